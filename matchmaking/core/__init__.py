@@ -1,0 +1,1 @@
+"""Balancing as pure functions. Nothing here knows Django or a database."""

@@ -1,0 +1,130 @@
+"""What the balancer saw, what it chose and why, in a form that is stored and never rewritten."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from matchmaking.core.parties import Member, Party, Split, join_order_split, members
+from matchmaking.core.rules import BalanceRules
+from matchmaking.core.splits import closest_splits, count_splits
+from ratings.core.match_rating import Strength, combine, forecast
+from ratings.core.rules import Rules
+
+RUNNERS_UP = 5
+
+
+class DecidedBy(StrEnum):
+    PARTIES = "parties"
+    HEAD_COUNT = "head_count"
+    GAP = "gap"
+
+
+@dataclass(frozen=True)
+class Option:
+    """One split, by player key, with its figures."""
+
+    team_1: list[int]
+    team_2: list[int]
+    mean_1: float
+    mean_2: float
+    gap: float
+    win_chance: float
+
+    @property
+    def shape(self) -> str:
+        return f"{len(self.team_1)}v{len(self.team_2)}"
+
+    def same_teams(self, other: "Option") -> bool:
+        return set(self.team_1) in (set(other.team_1), set(other.team_2))
+
+
+@dataclass(frozen=True)
+class Decision:
+    parties: list[Party]
+    chosen: Option
+    runners_up: list[Option]
+    join_order: Option | None
+    legal_splits: int
+    equally_even: int
+    decided_by: DecidedBy
+    short_side_credit: float
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"parties": [[member._asdict() for member in party] for party in self.parties]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Decision":
+        parts = {
+            "parties": [tuple(Member(**member) for member in party) for party in stored["parties"]],
+            "chosen": Option(**stored["chosen"]),
+            "runners_up": [Option(**option) for option in stored["runners_up"]],
+            "join_order": stored["join_order"] and Option(**stored["join_order"]),
+            "decided_by": DecidedBy(stored["decided_by"]),
+        }
+        return cls(**stored | parts)
+
+    def explanation(self) -> str:
+        """One plain sentence on why this split."""
+        shape = self.chosen.shape
+        if self.legal_splits == 1 and len(members(self.parties)) == 2:
+            return "Two players can only be split one way."
+        if self.decided_by == DecidedBy.PARTIES:
+            return f"Only one split kept the parties together, so this lobby had to be {shape}."
+        if self.decided_by == DecidedBy.HEAD_COUNT:
+            return f"With the parties kept together, no other split was as even in numbers as this {shape}."
+        credit = f", counting {self.short_side_credit:g} points a missing player," if self._credited else ""
+        forced = "Keeping the parties together allowed nothing more even. " if self._lopsided else ""
+        return (
+            f"{forced}Of the {self.equally_even:,} ways to make a {shape}, this one{credit} "
+            f"has the closest mean ratings: {self.chosen.gap:.1f} points apart."
+        )
+
+    @property
+    def _credited(self) -> bool:
+        return bool(self.short_side_credit) and len(self.chosen.team_1) != len(self.chosen.team_2)
+
+    @property
+    def _lopsided(self) -> bool:
+        return abs(len(self.chosen.team_1) - len(self.chosen.team_2)) > 1
+
+
+def appraise(split: Split, rules: Rules) -> Option:
+    side_1, side_2 = members(split.side_1), members(split.side_2)
+    odds = forecast(_strength(side_1), _strength(side_2), rules)
+    return Option(
+        [m.player for m in side_1], [m.player for m in side_2], odds.mean_1, odds.mean_2, odds.gap, odds.win_chance
+    )
+
+
+def decide(
+    parties: Sequence[Party], match_id: str, rules: Rules, balance: BalanceRules, *, in_join_order: bool = True
+) -> Decision:
+    """Balances a lobby. Raises `CannotSplit` for one party, or too many players."""
+    splits = closest_splits(parties, 1 + RUNNERS_UP, balance.short_side_credit)
+    if hashlib.sha256(match_id.encode()).digest()[0] % 2:  # so that nobody is always on side 1
+        splits = [split.swapped() for split in splits]
+    chosen, *runners_up = (appraise(split, rules) for split in splits)
+
+    counts = count_splits(parties)
+    equally_even = counts[min(counts)]
+    if counts.total() == 1:
+        decided_by = DecidedBy.PARTIES
+    else:
+        decided_by = DecidedBy.HEAD_COUNT if equally_even == 1 else DecidedBy.GAP
+
+    return Decision(
+        parties=list(parties),
+        chosen=chosen,
+        runners_up=runners_up,
+        join_order=appraise(join_order_split(parties), rules) if in_join_order else None,
+        legal_splits=counts.total(),
+        equally_even=equally_even,
+        decided_by=decided_by,
+        short_side_credit=balance.short_side_credit,
+    )
+
+
+def _strength(side: Sequence[Member]) -> Strength:
+    return combine([Strength(member.rating, member.rd) for member in side])

@@ -1,0 +1,62 @@
+"""Who is in a lobby, and the ways of putting them on two sides."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ratings.core.numbers import mean
+
+
+class Member(NamedTuple):
+    player: int
+    rating: float
+    rd: float
+
+
+Party = tuple[Member, ...]
+Side = tuple[Party, ...]
+
+
+def members(parties: Iterable[Party]) -> list[Member]:
+    return [member for party in parties for member in party]
+
+
+def mean_rating(parties: Iterable[Party]) -> float:
+    return mean([member.rating for member in members(parties)])
+
+
+class Split(NamedTuple):
+    side_1: Side
+    side_2: Side
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return len(members(self.side_1)), len(members(self.side_2))
+
+    @property
+    def head_count_difference(self) -> int:
+        size_1, size_2 = self.sizes
+        return abs(size_1 - size_2)
+
+    def gap(self, short_side_credit: float = 0.0) -> float:
+        """The difference in mean rating, after the credit for each player that a side is short."""
+        size_1, size_2 = self.sizes
+        lead = mean_rating(self.side_1) - mean_rating(self.side_2)
+        return abs(lead + short_side_credit * (size_1 - size_2))
+
+    def swapped(self) -> "Split":
+        return Split(self.side_2, self.side_1)
+
+
+def join_order_split(parties: Sequence[Party]) -> Split:
+    """The baseline: each party in turn goes to the side with fewer players."""
+    side_1: list[Party] = []
+    side_2: list[Party] = []
+    for party in parties:
+        min(side_1, side_2, key=lambda side: len(members(side))).append(party)
+    return Split(tuple(side_1), tuple(side_2))
+
+
+def side_for_late_joiners(split: Split) -> int:
+    """The shorter side or, of equal sides, the weaker."""
+    side_1, side_2 = ((len(members(side)), mean_rating(side)) for side in split)
+    return 1 if side_1 <= side_2 else 2

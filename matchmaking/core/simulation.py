@@ -1,0 +1,199 @@
+"""Simulated matches: true skill decides the results, and the real rating and balancer pick the sides."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+from itertools import accumulate
+from math import exp
+from random import Random
+from typing import NamedTuple
+
+from matchmaking.core.community import SimulatedPlayer
+from matchmaking.core.decisions import Decision, decide
+from matchmaking.core.parties import Member, Party, Split, side_for_late_joiners
+from matchmaking.core.rules import PUBLISHED_BALANCE
+from ratings.core.drift import start_of
+from ratings.core.inactivity import rd_at
+from ratings.core.numbers import mean
+from ratings.core.records import SIDES, TEAM_MODES, Appearance, LevelReport, MatchRecord, Mode, Result
+from ratings.core.replay import Replay
+from ratings.core.reports import MatchReport, ScoreLine
+from ratings.core.rules import PUBLISHED
+from ratings.core.seeding import Origins
+
+MODES = {
+    Mode.DOMINION: 32,
+    Mode.TEAM_DEATHMATCH: 28,
+    Mode.TEAM_CLASH: 20,
+    Mode.BATTLE_ROYALE: 11,
+    Mode.FREE_FOR_ALL: 4,
+    Mode.CUSTOM: 5,
+}
+LOBBY_SIZES = {2: 20, 3: 15, 4: 17, 5: 7, 6: 16, 7: 4, 8: 12, 10: 9}
+EVENING_STARTS, EVENING_LASTS = timedelta(hours=17), timedelta(hours=6)
+LONGEST_MATCH = timedelta(minutes=14)
+POINTS_PER_EXTRA_PLAYER = 120
+POINTS_PER_LOGIT = 150
+
+Group = list[SimulatedPlayer]
+
+
+class SimulatedMatch(NamedTuple):
+    formed_at: datetime
+    parties: list[Group]
+    decision: Decision | None
+    late_joiner: tuple[SimulatedPlayer, int] | None
+    report: MatchReport
+
+
+class Simulation:
+    def __init__(self, players: Sequence[SimulatedPlayer], first_day: date, days: int, seed: int) -> None:
+        self._players, self._first_day, self._days = players, first_day, days
+        self._by_id = {player.player_id: player for player in players}
+        self._appetites = list(accumulate(player.appetite for player in players))
+        self._random = Random(seed)
+        levels = {p.key: [LevelReport(start_of(first_day), p.mage_rank, p.class_mastery)] for p in players}
+        self._replay = Replay(PUBLISHED, Origins(PUBLISHED, levels))
+
+    def run(self, matches: int) -> Iterator[SimulatedMatch]:
+        for number, (formed_at, played_at) in enumerate(self._timetable(matches), 1):
+            match = self._play(f"sim-m{number:07}", formed_at, played_at)
+            self._replay.play(self._as_record(number, match.report))
+            yield match
+
+    def _timetable(self, matches: int) -> Iterator[tuple[datetime, datetime]]:
+        """Evenings, busier at weekends. Matches do not overlap."""
+        days = [self._first_day + timedelta(days=offset) for offset in range(self._days)]
+        crowds = [1.8 if day.weekday() >= 4 else 1.0 for day in days]
+        for day, count in sorted(Counter(self._random.choices(days, crowds, k=matches)).items()):
+            slot = EVENING_LASTS / count
+            for position in range(count):
+                formed_at = start_of(day) + EVENING_STARTS + slot * (position + self._random.random() / 4)
+                played_at = formed_at + min(LONGEST_MATCH, slot / 2)
+                yield formed_at.replace(microsecond=0), played_at.replace(microsecond=0)
+
+    def _play(self, match_id: str, formed_at: datetime, played_at: datetime) -> SimulatedMatch:
+        random = self._random
+        moment = (formed_at - start_of(self._first_day)) / timedelta(days=self._days)
+        mode = random.choices(list(MODES), list(MODES.values()))[0]
+        size = random.choices(list(LOBBY_SIZES), list(LOBBY_SIZES.values()))[0]
+        parties = self._gather(min(size, len(self._players)), moment)
+        present = [player for party in parties for player in party]
+
+        decision, late_joiner = None, None
+        if mode in TEAM_MODES:
+            decision = decide([self._rated(p, formed_at) for p in parties], match_id, PUBLISHED, PUBLISHED_BALANCE)
+            teams = {player: 1 if player.key in decision.chosen.team_1 else 2 for player in present}
+            if late_joiner := self._late_joiner(teams, formed_at, moment):
+                teams[late_joiner[0]] = late_joiner[1]
+            lines = self._team_lines(teams, late_joiner[0] if late_joiner else None)
+        elif mode == Mode.CUSTOM:
+            lines = self._team_lines({player: 1 + index % 2 for index, player in enumerate(present)}, None)
+        else:
+            lines = self._placement_lines(present, bots=4 if mode == Mode.BATTLE_ROYALE else 0)
+
+        party_of = {p.player_id: f"p{n}" for n, party in enumerate(parties, 1) if len(party) > 1 for p in party}
+        named = tuple(line if line.is_bot else self._identify(line, party_of, moment) for line in lines)
+        report = MatchReport(match_id, played_at, mode, named)
+        return SimulatedMatch(formed_at, parties, decision, late_joiner, report)
+
+    def _gather(self, size: int, moment: float) -> list[Group]:
+        parties: list[Group] = []
+        present: Group = []
+        while len(present) < size:
+            party = [self._someone(moment, present)]
+            if self._random.random() < 0.35:
+                room = size - max(len(present), 1) - 1  # one party never fills a lobby
+                party += [f for f in party[0].friends if f.is_around(moment) and f not in present][:room]
+            parties.append(party)
+            present += party
+        return parties
+
+    def _someone(self, moment: float, present: Group) -> SimulatedPlayer:
+        for _ in range(50):
+            (player,) = self._random.choices(self._players, cum_weights=self._appetites)
+            if player.is_around(moment) and player not in present:
+                return player
+        return self._random.choice([player for player in self._players if player not in present])
+
+    def _rated(self, group: Group, moment: datetime) -> Party:
+        standings = {player.key: self._replay.standing(player.key) for player in group}
+        return tuple(Member(key, s.rating, rd_at(s, moment, PUBLISHED)) for key, s in standings.items())
+
+    def _late_joiner(
+        self, teams: dict[SimulatedPlayer, int], formed_at: datetime, moment: float
+    ) -> tuple[SimulatedPlayer, int] | None:
+        if len(teams) == len(self._players) or self._random.random() > (0.3 if len(teams) % 2 else 0.06):
+            return None
+        sides = ([player for player in teams if teams[player] == team] for team in SIDES)
+        split = Split(*((self._rated(side, formed_at),) for side in sides))
+        return self._someone(moment, list(teams)), side_for_late_joiners(split)
+
+    def _team_lines(self, teams: dict[SimulatedPlayer, int], late: SimulatedPlayer | None) -> list[ScoreLine]:
+        random = self._random
+        leavers = [player for player in teams if random.random() < player.leave_chance]
+        side_1, side_2 = (
+            mean([player.skill for player in teams if teams[player] == team])
+            + POINTS_PER_EXTRA_PLAYER * sum(teams[player] == team and player not in leavers for player in teams)
+            for team in SIDES
+        )
+        winner = 1 if random.random() < 1 / (1 + exp((side_2 - side_1) / POINTS_PER_LOGIT)) else 2
+        results = {team: Result.WIN if team == winner else Result.LOSS for team in SIDES}
+        if random.random() < 0.02:
+            results = dict.fromkeys(SIDES, Result.DRAW)
+
+        lobby_skill = mean([player.skill for player in teams])
+        lines = [
+            self._stats(player, lobby_skill, share=0.4 if player in leavers else 1.0)._replace(
+                team=team, result=results[team], left=player in leavers, joined_late=player is late
+            )
+            for player, team in teams.items()
+        ]
+        if len(teams) % 2 and random.random() < 0.15:
+            short = min(SIDES, key=list(teams.values()).count)
+            lines.append(_bot(1)._replace(team=short, result=results[short]))
+        return lines
+
+    def _placement_lines(self, present: Group, bots: int) -> list[ScoreLine]:
+        lobby_skill = mean([player.skill for player in present])
+        entrants = [(player.skill, self._stats(player, lobby_skill)) for player in present]
+        entrants += [(600.0, _bot(number)) for number in range(1, bots + 1)]
+        entrants.sort(key=lambda entrant: -self._random.gauss(entrant[0], 200))
+        return [line._replace(placement=place) for place, (_, line) in enumerate(entrants, 1)]
+
+    def _stats(self, player: SimulatedPlayer, lobby_skill: float, share: float = 1.0) -> ScoreLine:
+        player.matches += 1
+        form = exp((player.skill - lobby_skill) / 500)
+
+        def around(typical: float) -> int:
+            return round(typical * share * self._random.lognormvariate(0, 0.3))
+
+        return ScoreLine(
+            player.player_id,
+            exiles=around(7 * form),
+            assists=around(3),
+            times_exiled=around(7 / form),
+            damage=around(1600 * form),
+        )
+
+    def _identify(self, line: ScoreLine, party_of: dict[str, str], moment: float) -> ScoreLine:
+        player = self._by_id[line.player_id]
+        return line._replace(
+            player_name=player.name_at(moment),
+            party_id=party_of.get(line.player_id),
+            player_class=player.player_class,
+        )
+
+    def _as_record(self, key: int, report: MatchReport) -> MatchRecord:
+        humans = tuple(
+            Appearance(
+                self._by_id[h.player_id].key, h.team, None, h.exiles, h.assists, h.times_exiled, h.damage, h.left
+            )
+            for h in report.humans
+        )
+        had_bots = len(humans) < len(report.lines)
+        return MatchRecord(key, report.match_id, report.played_at, report.mode, report.winner, humans, had_bots)
+
+
+def _bot(number: int) -> ScoreLine:
+    return ScoreLine(f"bot-{number}", f"Bot {number}", is_bot=True)

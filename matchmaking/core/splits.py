@@ -1,0 +1,133 @@
+"""The exact closest splits of a lobby, by meeting in the middle.
+
+1. Sort the parties, so that the order in which they came cannot matter.
+2. Pin the first party to one side, so that no split is found again as its mirror image.
+3. Cut the other parties into two halves, and list the size and rating sum of every subset of each.
+4. Once a side's size is fixed, the gap depends only on how far its rating sum is from one ideal
+   sum. So for each subset of one half, a binary search finds its best partners in the other.
+5. Try the sizes from the most even to the least, until enough splits are found.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from math import fsum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matchmaking.core.parties import Party, Split, members
+
+MAX_PLAYERS = 40
+
+
+class CannotSplit(ValueError):
+    pass
+
+
+def count_splits(parties: Sequence[Party]) -> Counter[int]:
+    """How many legal splits there are of each difference in head count."""
+    differences: Counter[int] = Counter()
+    for size, ways in _pinned_side_sizes(parties).items():
+        differences[abs(2 * size - len(members(parties)))] += ways
+    return differences
+
+
+def closest_splits(parties: Sequence[Party], count: int = 1, short_side_credit: float = 0.0) -> list[Split]:
+    """The `count` best splits, best first: by difference in head count, then by gap."""
+    players = len(members(parties))
+    if players > MAX_PLAYERS:
+        raise CannotSplit(f"A lobby holds at most {MAX_PLAYERS} players, and this one has {players}.")
+    if len(parties) < 2:
+        raise CannotSplit("A lobby needs at least two parties, because a party is never broken up.")
+
+    def unevenness(size: int) -> int:
+        return abs(2 * size - players)
+
+    ordered = sorted(tuple(sorted(party)) for party in parties)
+    search = _Search(ordered, short_side_credit)
+    found: list[Split] = []
+    for _, sizes in groupby(sorted(_pinned_side_sizes(ordered), key=unevenness), key=unevenness):
+        candidates = sorted(candidate for size in sizes for candidate in search.closest(size, count))
+        found += [search.split(mask) for _, mask in candidates[: count - len(found)]]
+        if len(found) == count:
+            break
+    return found
+
+
+def _pinned_side_sizes(parties: Sequence[Party]) -> Counter[int]:
+    """In how many ways the first party's side can reach each size, leaving someone for the other."""
+    ways = Counter({len(parties[0]): 1})
+    for party in parties[1:]:
+        ways += Counter({size + len(party): count for size, count in ways.items()})
+    del ways[len(members(parties))]
+    return ways
+
+
+def _rating_sum(parties: Sequence[Party]) -> float:
+    return fsum(member.rating for member in members(parties))
+
+
+class _Half:
+    """Every subset of some parties. A subset's index is its bit mask."""
+
+    def __init__(self, parties: Sequence[Party]) -> None:
+        self.width = len(parties)
+        self._sums = np.zeros(1)
+        self._sizes = np.zeros(1, dtype=np.int8)
+        for party in parties:
+            self._sums = np.concatenate([self._sums, self._sums + _rating_sum([party])])
+            self._sizes = np.concatenate([self._sizes, self._sizes + len(party)])
+        self.of_size = cache(self._of_size)
+
+    def _of_size(self, size: int) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """The rating sums, ascending, and the masks of the subsets with this many players."""
+        masks = np.flatnonzero(self._sizes == size)
+        masks = masks[np.argsort(self._sums[masks], kind="stable")]
+        return self._sums[masks], masks
+
+
+class _Search:
+    def __init__(self, parties: Sequence[Party], short_side_credit: float) -> None:
+        self._pinned, *self._free = parties
+        self._players, self._total = len(members(parties)), _rating_sum(parties)
+        self._credit = short_side_credit
+        middle = len(self._free) // 2
+        self._low, self._high = _Half(self._free[:middle]), _Half(self._free[middle:])
+
+    def closest(self, size: int, count: int) -> Iterator[tuple[float, int]]:
+        """Gaps and masks that include the `count` best in which the pinned side has `size` players."""
+        other = self._players - size
+        gap_per_point = 1 / size + 1 / other
+        ideal_sum = (self._total / other - self._credit * (size - other)) / gap_per_point
+        wanted, seats = ideal_sum - _rating_sum([self._pinned]), size - len(self._pinned)
+
+        for low_seats in range(seats + 1):
+            low_sums, low_masks = self._low.of_size(low_seats)
+            high_sums, high_masks = self._high.of_size(seats - low_seats)
+            if not (low_sums.size and high_sums.size):
+                continue
+            for miss, low, high in _nearest_pairs(low_sums, high_sums, wanted, count):
+                yield miss * gap_per_point, int(low_masks[low]) | int(high_masks[high]) << self._low.width
+
+    def split(self, mask: int) -> Split:
+        joins = [party for bit, party in enumerate(self._free) if mask >> bit & 1]
+        stays = [party for bit, party in enumerate(self._free) if not mask >> bit & 1]
+        return Split((self._pinned, *joins), tuple(stays))
+
+
+def _nearest_pairs(
+    left: NDArray[np.float64], right: NDArray[np.float64], wanted: float, count: int
+) -> Iterator[tuple[float, int, int]]:
+    """Misses and index pairs, among them the `count` whose sum is nearest `wanted`. `right` is sorted."""
+    needs = wanted - left
+    above = np.searchsorted(right, needs)
+    best_misses = np.minimum(
+        np.abs(right.take(above, mode="clip") - needs), np.abs(right.take(above - 1, mode="clip") - needs)
+    )
+    # The best pairs can only involve the values on the left whose own best pair is among the best.
+    for index in np.argsort(best_misses, kind="stable")[:count].tolist():
+        start, need = max(0, int(above[index]) - count), float(needs[index])
+        for partner, value in enumerate(right[start : above[index] + count].tolist(), start):
+            yield abs(value - need), index, partner

@@ -1,0 +1,1 @@
+"""The rating rules as pure functions. Nothing here knows Django or a database."""

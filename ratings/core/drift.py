@@ -1,0 +1,65 @@
+"""One summary of the active players' ratings for each day."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
+
+import numpy as np
+from more_itertools import peekable
+
+from ratings.core.inactivity import rd_at
+from ratings.core.numbers import mean
+from ratings.core.records import Standing
+from ratings.core.rules import Rules
+
+DAY = timedelta(days=1)
+ACTIVE_FOR = timedelta(days=30)
+
+
+class DaySummary(NamedTuple):
+    day: date
+    players: int
+    mean_rating: float
+    p10: float
+    p25: float
+    median: float
+    p75: float
+    p90: float
+    mean_rd: float
+    provisional_share: float
+
+
+def start_of(day: date) -> datetime:
+    return datetime.combine(day, time.min, UTC)
+
+
+def summarise_days(
+    ledger: Iterable[tuple[datetime, int, Standing]], first: date, last: date, rules: Rules
+) -> Iterator[DaySummary]:
+    """The state at the end of each UTC day on which anyone was active.
+
+    `ledger` holds each player's standing after each match, oldest first, from `ACTIVE_FOR`
+    before the first day.
+    """
+    upcoming = peekable(ledger)
+    active: dict[int, tuple[datetime, Standing]] = {}
+    day = first
+    while day <= last and (active or upcoming):
+        end = start_of(day + DAY)
+        while upcoming and upcoming.peek()[0] < end:
+            played_at, player, standing = next(upcoming)
+            active[player] = played_at, standing
+        since = end - ACTIVE_FOR
+        active = {player: seen for player, seen in active.items() if seen[0] >= since}
+        if active:
+            yield _summarise(day, [standing for _, standing in active.values()], rules)
+        day += DAY
+
+
+def _summarise(day: date, standings: list[Standing], rules: Rules) -> DaySummary:
+    ratings = [standing.rating for standing in standings]
+    p10, p25, median, p75, p90 = np.percentile(ratings, [10, 25, 50, 75, 90]).tolist()
+    end = start_of(day + DAY)
+    mean_rd = mean([rd_at(standing, end, rules) for standing in standings])
+    provisional = mean([standing.matches < rules.provisional_matches for standing in standings])
+    return DaySummary(day, len(ratings), mean(ratings), p10, p25, median, p75, p90, mean_rd, provisional)

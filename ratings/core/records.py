@@ -1,0 +1,112 @@
+"""The facts that ratings are derived from, and what is derived."""
+
+from datetime import datetime
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+SIDES = (1, 2)
+
+
+class Mode(StrEnum):
+    DOMINION = "dominion"
+    TEAM_DEATHMATCH = "team_deathmatch"
+    TEAM_CLASH = "team_clash"
+    BATTLE_ROYALE = "battle_royale"
+    FREE_FOR_ALL = "free_for_all"
+    CUSTOM = "custom"
+
+    @property
+    def label(self) -> str:
+        irregular = {Mode.FREE_FOR_ALL: "Free for all", Mode.CUSTOM: "Custom Match"}
+        return irregular.get(self) or self.replace("_", " ").title()
+
+
+TEAM_MODES = frozenset({Mode.DOMINION, Mode.TEAM_DEATHMATCH, Mode.TEAM_CLASH})
+
+
+class Result(StrEnum):
+    WIN = "win"
+    LOSS = "loss"
+    DRAW = "draw"
+
+
+class Winner(IntEnum):
+    DRAW = 0
+    SIDE_1 = 1
+    SIDE_2 = 2
+
+
+class Appearance(NamedTuple):
+    """One human in one match. `None` means unknown."""
+
+    player: int
+    team: int | None = None
+    party: int | None = None
+    exiles: int | None = None
+    assists: int | None = None
+    times_exiled: int | None = None
+    damage: float | None = None
+    left: bool = False
+    joined_late: bool = False
+    placement: int | None = None
+
+
+class MatchRecord(NamedTuple):
+    key: int
+    match_id: str
+    played_at: datetime
+    mode: str
+    winner: int | None
+    humans: tuple[Appearance, ...]
+    had_bots: bool = False
+    pvp_stats: bool = True
+    voided: bool = False
+
+
+class LevelReport(NamedTuple):
+    at: datetime
+    mage_rank: int | None
+    class_mastery: int | None
+
+
+class Standing(NamedTuple):
+    """A player's rating after `matches` rated matches, the last of them at `rated_at`."""
+
+    rating: float
+    rd: float
+    volatility: float
+    matches: int = 0
+    rated_at: datetime | None = None
+
+
+class Change(NamedTuple):
+    """One line of the ledger: rating_after = rating_before + weight * (glicko_change + bonus)."""
+
+    player: int
+    number: int
+    rating_before: float
+    rd_before: float
+    opponent_rating: float
+    opponent_rd: float
+    score: float
+    expected: float
+    glicko_change: float
+    impact: float | None
+    owed: float | None
+    bonus: float
+    weight: float
+    rating_after: float
+    rd_after: float
+    volatility_after: float
+
+
+class Forecast(NamedTuple):
+    """How two sides compare before they play."""
+
+    mean_1: float
+    mean_2: float
+    win_chance: float
+
+    @property
+    def gap(self) -> float:
+        return abs(self.mean_1 - self.mean_2)

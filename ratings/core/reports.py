@@ -1,0 +1,143 @@
+"""Players and matches as a file or a game server reports them, before they are stored."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from ratings.core.records import TEAM_MODES, Mode, Result, Winner
+
+MAX_ROSTER = 500
+MAX_COUNT = 1_000_000
+MAX_DAMAGE = 1e12
+MAX_LEVEL = 10**15
+TIERS = ("S", "A", "B", "C", "D", "E", "F")
+
+
+class PlayerReport(NamedTuple):
+    player_id: str
+    player_name: str | None = None
+    mage_rank: int | None = None
+    class_mastery: int | None = None
+    levels_at: datetime | None = None
+    discord_id: str | None = None
+    tier: str | None = None
+
+
+class ScoreLine(NamedTuple):
+    player_id: str
+    player_name: str | None = None
+    team: int | None = None
+    result: Result | None = None
+    party_id: str | None = None
+    exiles: int | None = None
+    assists: int | None = None
+    times_exiled: int | None = None
+    damage: float | None = None
+    left: bool = False
+    joined_late: bool = False
+    is_bot: bool = False
+    placement: int | None = None
+    player_class: str | None = None
+
+
+class Flaw(NamedTuple):
+    """Why the line at `position` cannot be right."""
+
+    position: int
+    field: str
+    value: object
+    problem: str
+
+
+class MatchReport(NamedTuple):
+    match_id: str
+    played_at: datetime
+    mode: Mode
+    lines: tuple[ScoreLine, ...]
+    pvp_stats: bool = True
+
+    @property
+    def humans(self) -> list[ScoreLine]:
+        return [line for line in self.lines if not line.is_bot]
+
+    @property
+    def has_result(self) -> bool:
+        """False for a roster that still waits for its scoreboard."""
+        if self.mode in TEAM_MODES:
+            return self.winner is not None
+        figures = ((line.result, line.placement, line.exiles, line.damage) for line in self.lines)
+        return any(figure is not None for line in figures for figure in line)
+
+    @property
+    def winner(self) -> Winner | None:
+        claims = set(self._claims().values())
+        return claims.pop() if len(claims) == 1 else None
+
+    def party_numbers(self) -> dict[str, int]:
+        """A number for each human in a party of two or more, the same however parties were labelled."""
+        members = defaultdict(list)
+        for line in self.humans:
+            if line.party_id is not None:
+                members[line.party_id].append(line.player_id)
+        parties = sorted(sorted(ids) for ids in members.values() if len(ids) > 1)
+        return {player_id: number for number, ids in enumerate(parties, 1) for player_id in ids}
+
+    def fingerprint(self) -> str:
+        """Equal for two reports of the same game, whatever their match id, names and order of lines."""
+        parties = self.party_numbers()
+        lines = sorted(_canonical(line, parties.get(line.player_id)) for line in self.lines)
+        game = (self.played_at.astimezone(UTC).isoformat(), str(self.mode), self.pvp_stats, lines)
+        return hashlib.sha256(repr(game).encode()).hexdigest()
+
+    def flaws(self) -> Iterator[Flaw]:
+        if len(self.lines) > MAX_ROSTER:
+            yield Flaw(MAX_ROSTER, "match_id", self.match_id, f"a match has at most {MAX_ROSTER} players")
+            return
+        seen = set()
+        for position, line in enumerate(self.lines):
+            if line.is_bot:
+                continue
+            if line.player_id in seen:
+                yield Flaw(position, "player_id", line.player_id, "this player is already in the match")
+            seen.add(line.player_id)
+        if self.mode in TEAM_MODES and any(line.result for line in self.lines):
+            yield from self._result_flaws()
+
+    def _result_flaws(self) -> Iterator[Flaw]:
+        for position, line in enumerate(self.lines):
+            if line.team is None and not line.is_bot:
+                yield Flaw(position, "team", None, "expected 1 or 2, since the match has a result")
+            elif line.result is None and not (line.is_bot or line.left):
+                yield Flaw(position, "result", None, "expected win, loss or draw, as the other players have")
+        claims = list(self._claims().items())
+        for position, claim in claims[1:]:
+            if claim != claims[0][1]:
+                first = self.lines[claims[0][0]]
+                problem = f"contradicts the {first.result} of {first.player_id} on team {first.team}"
+                yield Flaw(position, "result", self.lines[position].result, problem)
+                break
+
+    def _claims(self) -> dict[int, Winner]:
+        """The winner according to each line. Servers may give leavers a loss, so stayers are believed first."""
+        claims = {
+            position: _winner_by(line.team, line.result)
+            for position, line in enumerate(self.lines)
+            if line.team and line.result
+        }
+        return {position: claim for position, claim in claims.items() if not self.lines[position].left} or claims
+
+
+def _winner_by(team: int, result: Result) -> Winner:
+    if result == Result.DRAW:
+        return Winner.DRAW
+    return Winner(team if result == Result.WIN else 3 - team)
+
+
+def _canonical(line: ScoreLine, party: int | None) -> str:
+    # Fingerprints are stored, so this list must never change.
+    damage = None if line.damage is None else abs(float(line.damage))
+    who = (line.player_id, line.is_bot, line.team, None if line.is_bot else party, line.player_class)
+    stats = (line.exiles, line.assists, line.times_exiled, damage, line.placement)
+    return repr((*who, line.result and str(line.result), *stats, line.left, line.joined_late))
