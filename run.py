@@ -35,9 +35,9 @@ def install(extra: str = "") -> None:
 
 def become(command: list[str]) -> int:
     """Replaces this process where the system allows, so that signals reach the command."""
-    if os.name == "nt":
-        return subprocess.call(command)
-    os.execv(command[0], command)
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.call(command)
 
 
 def main(arguments: list[str]) -> int:

@@ -4,7 +4,14 @@ from dataclasses import dataclass, field
 from math import exp
 from random import Random
 
-CLASSES = {"Pyromancer": 24, "Frostborn": 22, "Stoneshaper": 20, "Toxicologist": 17, "Tempest": 16, "Conduit": 1}
+CLASSES = {
+    "Pyromancer": 24,
+    "Frostborn": 22,
+    "Stoneshaper": 20,
+    "Toxicologist": 17,
+    "Tempest": 16,
+    "Conduit": 1,
+}
 _PREFIXES = "Amber Ashen Brisk Cinder Dusk Ember Frost Gale Hollow Iron Lunar Moss Quartz Rune Storm Thorn"
 _SUFFIXES = "bloom brand drift fang flare glyph mantle shard spark spire tide veil ward weaver wisp wyrm"
 _HANDLES = [prefix + suffix for prefix in _PREFIXES.split() for suffix in _SUFFIXES.split()]

@@ -36,8 +36,21 @@ class Option:
     def shape(self) -> str:
         return f"{len(self.team_1)}v{len(self.team_2)}"
 
+    def team_of(self, player: int) -> int:
+        return 1 if player in self.team_1 else 2
+
+    def facing(self, other: "Option") -> "Option":
+        """The same split, numbered so that the most players keep the side they have in `other`."""
+        kept = len({*self.team_1} & {*other.team_1}) + len({*self.team_2} & {*other.team_2})
+        if 2 * kept >= len(self.team_1) + len(self.team_2):
+            return self
+        return Option(self.team_2, self.team_1, self.mean_2, self.mean_1, self.gap, 1 - self.win_chance)
+
     def same_teams(self, other: "Option") -> bool:
-        return set(self.team_1) in (set(other.team_1), set(other.team_2))
+        return {frozenset(self.team_1), frozenset(self.team_2)} == {
+            frozenset(other.team_1),
+            frozenset(other.team_2),
+        }
 
 
 @dataclass(frozen=True)
@@ -56,7 +69,7 @@ class Decision:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Decision":
-        parts = {
+        parts: dict[str, Any] = {
             "parties": [tuple(Member(**member) for member in party) for party in stored["parties"]],
             "chosen": Option(**stored["chosen"]),
             "runners_up": [Option(**option) for option in stored["runners_up"]],
@@ -94,12 +107,22 @@ def appraise(split: Split, rules: Rules) -> Option:
     side_1, side_2 = members(split.side_1), members(split.side_2)
     odds = forecast(_strength(side_1), _strength(side_2), rules)
     return Option(
-        [m.player for m in side_1], [m.player for m in side_2], odds.mean_1, odds.mean_2, odds.gap, odds.win_chance
+        [m.player for m in side_1],
+        [m.player for m in side_2],
+        odds.mean_1,
+        odds.mean_2,
+        odds.gap,
+        odds.win_chance,
     )
 
 
 def decide(
-    parties: Sequence[Party], match_id: str, rules: Rules, balance: BalanceRules, *, in_join_order: bool = True
+    parties: Sequence[Party],
+    match_id: str,
+    rules: Rules,
+    balance: BalanceRules,
+    *,
+    in_join_order: bool = True,
 ) -> Decision:
     """Balances a lobby. Raises `CannotSplit` for one party, or too many players."""
     splits = closest_splits(parties, 1 + RUNNERS_UP, balance.short_side_credit)

@@ -15,7 +15,7 @@ from matchmaking.core.rules import PUBLISHED_BALANCE
 from ratings.core.drift import start_of
 from ratings.core.inactivity import rd_at
 from ratings.core.numbers import mean
-from ratings.core.records import SIDES, TEAM_MODES, Appearance, LevelReport, MatchRecord, Mode, Result
+from ratings.core.records import SIDES, TEAM_MODES, LevelReport, Mode, Result
 from ratings.core.replay import Replay
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.core.rules import PUBLISHED
@@ -58,7 +58,7 @@ class Simulation:
     def run(self, matches: int) -> Iterator[SimulatedMatch]:
         for number, (formed_at, played_at) in enumerate(self._timetable(matches), 1):
             match = self._play(f"sim-m{number:07}", formed_at, played_at)
-            self._replay.play(self._as_record(number, match.report))
+            self._replay.play(match.report.as_record(lambda player_id: self._by_id[player_id].key))
             yield match
 
     def _timetable(self, matches: int) -> Iterator[tuple[datetime, datetime]]:
@@ -82,8 +82,10 @@ class Simulation:
 
         decision, late_joiner = None, None
         if mode in TEAM_MODES:
-            decision = decide([self._rated(p, formed_at) for p in parties], match_id, PUBLISHED, PUBLISHED_BALANCE)
-            teams = {player: 1 if player.key in decision.chosen.team_1 else 2 for player in present}
+            decision = decide(
+                [self._rated(p, formed_at) for p in parties], match_id, PUBLISHED, PUBLISHED_BALANCE
+            )
+            teams = {player: decision.chosen.team_of(player.key) for player in present}
             if late_joiner := self._late_joiner(teams, formed_at, moment):
                 teams[late_joiner[0]] = late_joiner[1]
             lines = self._team_lines(teams, late_joiner[0] if late_joiner else None)
@@ -92,7 +94,9 @@ class Simulation:
         else:
             lines = self._placement_lines(present, bots=4 if mode == Mode.BATTLE_ROYALE else 0)
 
-        party_of = {p.player_id: f"p{n}" for n, party in enumerate(parties, 1) if len(party) > 1 for p in party}
+        party_of = {
+            p.player_id: f"p{n}" for n, party in enumerate(parties, 1) if len(party) > 1 for p in party
+        }
         named = tuple(line if line.is_bot else self._identify(line, party_of, moment) for line in lines)
         report = MatchReport(match_id, played_at, mode, named)
         return SimulatedMatch(formed_at, parties, decision, late_joiner, report)
@@ -134,7 +138,8 @@ class Simulation:
         leavers = [player for player in teams if random.random() < player.leave_chance]
         side_1, side_2 = (
             mean([player.skill for player in teams if teams[player] == team])
-            + POINTS_PER_EXTRA_PLAYER * sum(teams[player] == team and player not in leavers for player in teams)
+            + POINTS_PER_EXTRA_PLAYER
+            * sum(teams[player] == team and player not in leavers for player in teams)
             for team in SIDES
         )
         winner = 1 if random.random() < 1 / (1 + exp((side_2 - side_1) / POINTS_PER_LOGIT)) else 2
@@ -183,16 +188,6 @@ class Simulation:
             party_id=party_of.get(line.player_id),
             player_class=player.player_class,
         )
-
-    def _as_record(self, key: int, report: MatchReport) -> MatchRecord:
-        humans = tuple(
-            Appearance(
-                self._by_id[h.player_id].key, h.team, None, h.exiles, h.assists, h.times_exiled, h.damage, h.left
-            )
-            for h in report.humans
-        )
-        had_bots = len(humans) < len(report.lines)
-        return MatchRecord(key, report.match_id, report.played_at, report.mode, report.winner, humans, had_bots)
 
 
 def _bot(number: int) -> ScoreLine:

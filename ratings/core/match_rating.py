@@ -71,7 +71,9 @@ def rate_match(
         for h in match.humans
     }
     side_1, side_2 = (combine([before[h.player] for h in match.humans if h.team == team]) for team in SIDES)
-    match_weight = uneven_weight(*(sum(h.team == team and not h.left for h in match.humans) for team in SIDES))
+    match_weight = uneven_weight(
+        *(sum(h.team == team and not h.left for h in match.humans) for team in SIDES)
+    )
     lobby_mean = mean([strength.rating for strength in before.values()])
     impacts = performance.match_impacts(match, rules)
 

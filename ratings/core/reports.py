@@ -2,11 +2,11 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from ratings.core.records import TEAM_MODES, Mode, Result, Winner
+from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner
 
 MAX_ROSTER = 500
 MAX_COUNT = 1_000_000
@@ -84,6 +84,23 @@ class MatchReport(NamedTuple):
         parties = sorted(sorted(ids) for ids in members.values() if len(ids) > 1)
         return {player_id: number for number, ids in enumerate(parties, 1) for player_id in ids}
 
+    def as_record(self, key_of: Callable[[str], int] = hash) -> MatchRecord:
+        """For rating in memory, without storing it first."""
+        parties = self.party_numbers()
+        humans = tuple(
+            Appearance(
+                key_of(line.player_id),
+                line.team,
+                parties.get(line.player_id),
+                *(getattr(line, name) for name in Appearance._fields[3:]),
+            )
+            for line in self.humans
+        )
+        had_bots = len(humans) < len(self.lines)
+        return MatchRecord(
+            0, self.match_id, self.played_at, self.mode, self.winner, humans, had_bots, self.pvp_stats
+        )
+
     def fingerprint(self) -> str:
         """Equal for two reports of the same game, whatever their match id, names and order of lines."""
         parties = self.party_numbers()
@@ -120,13 +137,15 @@ class MatchReport(NamedTuple):
                 break
 
     def _claims(self) -> dict[int, Winner]:
-        """The winner according to each line. Servers may give leavers a loss, so stayers are believed first."""
+        """The winner according to each line. Servers may give leavers a loss, so stayers come first."""
         claims = {
             position: _winner_by(line.team, line.result)
             for position, line in enumerate(self.lines)
             if line.team and line.result
         }
-        return {position: claim for position, claim in claims.items() if not self.lines[position].left} or claims
+        return {
+            position: claim for position, claim in claims.items() if not self.lines[position].left
+        } or claims
 
 
 def _winner_by(team: int, result: Result) -> Winner:

@@ -14,6 +14,13 @@ from ratings.core.performance import match_impacts
 from ratings.core.records import LevelReport, MatchRecord, Mode, Standing
 from ratings.core.rules import Rules
 
+SIGNAL_LABELS = {
+    "win_loss": "Wins and losses",
+    "impact": "Impact",
+    "royale": "Battle Royale placing",
+    "progression": "Level progress",
+}
+
 
 class Signal(NamedTuple):
     """One reading of skill, from -1 to 1, trusted more the more matches it rests on."""
@@ -23,6 +30,10 @@ class Signal(NamedTuple):
     matches: int
     half: float
     weight: float
+
+    @property
+    def label(self) -> str:
+        return SIGNAL_LABELS[self.name]
 
     @property
     def trust(self) -> float:
@@ -126,7 +137,11 @@ class Origins:
             Signal("impact", *seen.impact.summary(), r.seed_impact_half, r.seed_impact_weight),
             Signal("royale", *seen.royale.summary(), r.seed_royale_half, r.seed_royale_weight),
             Signal(
-                "progression", start.progress, seen.matches, r.seed_progression_half, r.seed_progression_weight
+                "progression",
+                start.progress,
+                seen.matches,
+                r.seed_progression_half,
+                r.seed_progression_weight,
             ),
         )
         seed = r.centre + r.seed_range * tanh(r.seed_gain * signal_total(signals))

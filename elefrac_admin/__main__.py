@@ -1,0 +1,3 @@
+from elefrac_admin.cli import main
+
+main()

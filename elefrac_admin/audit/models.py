@@ -1,0 +1,31 @@
+from django.conf import settings
+from django.contrib.contenttypes.fields import GenericForeignKey
+from django.contrib.contenttypes.models import ContentType
+from django.db import models
+from django.utils import timezone
+
+
+class Channel(models.TextChoices):
+    PAGE = "page", "Dashboard"
+    COMMAND = "command", "Command line"
+    AUTOMATIC = "automatic", "Automatic"
+
+
+class AuditEntry(models.Model):
+    """Something that staff did. It points at its subject by key, so that it holds no player's name."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    channel = models.CharField(max_length=16, choices=Channel)
+    action = models.CharField(max_length=100)
+    detail = models.TextField(blank=True)
+    subject_type = models.ForeignKey(ContentType, models.PROTECT, null=True, related_name="+")
+    subject_id = models.BigIntegerField(null=True)
+    subject = GenericForeignKey("subject_type", "subject_id")
+
+    def __str__(self) -> str:
+        return self.action
+
+    @property
+    def who(self) -> str:
+        return str(self.user or self.get_channel_display())

@@ -1,0 +1,20 @@
+from typing import Any
+
+import django_tables2 as tables
+
+from elefrac_admin.web.tables import Table, TimeColumn
+
+
+def _page_of(value: Any) -> str | None:
+    return value.get_absolute_url() if hasattr(value, "get_absolute_url") else None
+
+
+class AuditTable(Table):
+    at = TimeColumn("When")
+    who = tables.Column(orderable=False)
+    action = tables.Column()
+    subject = tables.Column(linkify=_page_of, orderable=False)
+    detail = tables.Column("Detail or reason", orderable=False, attrs={"td": {"class": "prose"}})
+
+    class Meta(Table.Meta):
+        order_by = "-at"

@@ -1,0 +1,85 @@
+"""Locks and snapshots that behave alike on SQLite and PostgreSQL, across processes."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from django.conf import settings
+from django.db import Error, connection, transaction
+from filelock import FileLock, Timeout
+
+
+class Busy(Exception):
+    """Another process holds the lock."""
+
+
+@contextmanager
+def write_lock(name: str) -> Iterator[None]:
+    """A transaction that no other with this name overlaps. SQLite has only one writer anyway."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            _advisory("pg_advisory_xact_lock", name)
+        yield
+
+
+@contextmanager
+def process_lock(name: str, *, wait: bool = True) -> Iterator[None]:
+    """A lock that spans transactions, and ends when its holder dies, however it dies."""
+    hold = _session_lock if connection.vendor == "postgresql" else _file_lock
+    with hold(name, wait):
+        yield
+
+
+@contextmanager
+def read_snapshot() -> Iterator[None]:
+    """Every query inside sees the database as of one moment, and no writer is held up."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        with _deferred_sqlite_transactions(connection), transaction.atomic():
+            yield
+
+
+@contextmanager
+def _deferred_sqlite_transactions(sqlite: Any) -> Iterator[None]:
+    sqlite.ensure_connection()  # connecting sets the mode from the settings
+    usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+    try:
+        yield
+    finally:
+        sqlite.transaction_mode = usual
+
+
+@contextmanager
+def _session_lock(name: str, wait: bool) -> Iterator[None]:
+    if wait:
+        _advisory("pg_advisory_lock", name)
+    elif not _advisory("pg_try_advisory_lock", name):
+        raise Busy(name)
+    try:
+        yield
+    finally:
+        with suppress(Error):  # a lost connection has let go already
+            _advisory("pg_advisory_unlock", name)
+
+
+@contextmanager
+def _file_lock(name: str, wait: bool) -> Iterator[None]:
+    try:
+        held = FileLock(settings.DATA_DIR / "locks" / f"{name}.lock").acquire(blocking=wait)
+    except Timeout:
+        raise Busy(name) from None
+    with held:
+        yield
+
+
+def _advisory(function: str, name: str) -> bool:
+    key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s)", [key])
+        return bool(cursor.fetchone()[0])

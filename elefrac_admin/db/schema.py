@@ -1,0 +1,26 @@
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from elefrac_admin.db.locks import process_lock
+from elefrac_admin.errors import Refusal
+
+
+def migrate() -> None:
+    with process_lock("migrate"):
+        if _is_behind(MigrationExecutor(connection)):
+            call_command("migrate", interactive=False, verbosity=0)
+
+
+def require_current_schema() -> None:
+    """Sets up an empty database. One that holds data is only ever upgraded on request."""
+    with process_lock("migrate"):
+        executor = MigrationExecutor(connection)
+        if not executor.loader.applied_migrations:
+            call_command("migrate", interactive=False, verbosity=0)
+        elif _is_behind(executor):
+            raise Refusal("The database is from an older version. Run `elefrac-admin migrate` first.")
+
+
+def _is_behind(executor: MigrationExecutor) -> bool:
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

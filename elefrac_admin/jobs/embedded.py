@@ -1,0 +1,82 @@
+"""The worker and schedule for a site with no broker.
+
+They run in a child process, so that a job never slows a page. The site only inserts job rows;
+the child finds them and hands them to Celery over its in-memory transport.
+"""
+
+import logging
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
+
+from celery.beat import Service
+from django.db import Error, connection
+
+from elefrac_admin.celery import app
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import send_to_worker
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.25
+RESTART_SECONDS = 2
+
+
+@contextmanager
+def worker_process() -> Iterator[None]:
+    """Keeps a worker running, and starts another if it dies."""
+    stop = Event()
+    supervisor = Thread(target=_supervise, args=[stop], daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        supervisor.join()
+
+
+def _supervise(stop: Event) -> None:
+    command = [sys.executable, "-m", "elefrac_admin", "embedded_worker"]
+    while not stop.is_set():
+        # In a session of its own, so that Ctrl-C reaches the site alone. Leaving the block closes its input.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            while worker.poll() is None and not stop.wait(POLL_SECONDS):
+                pass
+        if not stop.wait(RESTART_SECONDS):
+            logger.warning("The worker stopped with status %s. Starting another.", worker.returncode)
+
+
+def run_worker() -> None:
+    Thread(target=_exit_with_parent, daemon=True).start()
+    Thread(target=_forward_queued_jobs, daemon=True).start()
+    Thread(target=Service(app).start, daemon=True).start()
+    app.Worker(
+        pool="solo", concurrency=1, quiet=True, loglevel="WARNING", without_mingle=True, without_gossip=True
+    ).start()
+
+
+def _exit_with_parent() -> None:
+    """Standard input closes however the parent ends. A job cut short here is run again at the next start."""
+    sys.stdin.read()
+    os._exit(0)
+
+
+def _forward_queued_jobs() -> None:
+    sent: set[Job] = set()
+    while True:
+        try:
+            queued = list(Job.objects.filter(status=Job.Status.QUEUED).order_by("pk"))
+        except Error as error:
+            logger.warning("Cannot read the job queue: %s", error)
+            connection.close()
+            time.sleep(RESTART_SECONDS)
+            continue
+        for job in queued:
+            if job not in sent:
+                send_to_worker(job)
+        sent = set(queued)
+        time.sleep(POLL_SECONDS)

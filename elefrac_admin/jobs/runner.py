@@ -1,0 +1,112 @@
+"""Running jobs: once each, however often they are delivered, and never left "running" by a crash."""
+
+import logging
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from django.db import connection
+from django.db.models import F
+from django.dispatch import Signal
+from django.utils import timezone
+
+from elefrac_admin.audit.models import Channel
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.db.locks import Busy, process_lock
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import enter
+from elefrac_admin.jobs.reporting import Progress, unobserved
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+SECONDS_BETWEEN_SAVES = 0.3
+
+# Sent with `job`, once the failure is stored.
+job_failed = Signal()
+
+
+def run_queued(job_id: int) -> None:
+    job = Job.objects.filter(pk=job_id).first()
+    if job is None:
+        return
+    with suppress(Busy), process_lock(job.lock_name, wait=False):
+        if _claim(job):
+            _execute(job, unobserved)
+
+
+def run_here(kind: str, parameters: dict[str, Any], reason: str, watcher: Progress) -> Job:
+    """Runs a job in this process, for a command."""
+    recover_interrupted()
+    job = Job(
+        kind=kind, parameters=parameters, status=Job.Status.RUNNING, started_at=timezone.now(), attempts=1
+    )
+    with process_lock(job.lock_name):
+        enter(job, Actor.on_command_line(), reason)
+        _execute(job, watcher)
+    job.refresh_from_db()
+    return job
+
+
+def recover_interrupted() -> None:
+    """Queues a dead worker's jobs again. A command's job fails: its user saw it stop."""
+    for job in Job.objects.filter(status=Job.Status.RUNNING):
+        with suppress(Busy), process_lock(job.lock_name, wait=False):
+            if job.channel == Channel.COMMAND or job.attempts >= MAX_ATTEMPTS:
+                _finish(
+                    job, Job.Status.FAILED, error="Its process stopped before it had finished. Run it again."
+                )
+            else:
+                Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
+
+
+def _claim(job: Job) -> bool:
+    claimed = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(
+        status=Job.Status.RUNNING,
+        started_at=timezone.now(),
+        attempts=F("attempts") + 1,
+        open_request="" if job.definition.runs_again else job.open_request,
+    )
+    return bool(claimed)
+
+
+def _execute(job: Job, watcher: Progress) -> None:
+    preview = {"preview": job.is_preview} if job.definition.has_preview else {}
+    try:
+        report = job.definition.run(progress=_SavedProgress(job, watcher), **preview, **job.parameters)
+    except Refusal as refusal:
+        _finish(job, Job.Status.FAILED, error=str(refusal))
+    except Exception as error:
+        # A command prints the cause itself; a worker has only its log.
+        logger.log(
+            logging.DEBUG if job.channel == Channel.COMMAND else logging.ERROR,
+            "%s failed",
+            job,
+            exc_info=True,
+        )
+        _finish(job, Job.Status.FAILED, error=f"{type(error).__name__}: {error}")
+    else:
+        _finish(job, Job.Status.SUCCEEDED, report=asdict(report))
+
+
+def _finish(job: Job, status: Job.Status, **outcome: Any) -> None:
+    running = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
+    finished = running.update(status=status, finished_at=timezone.now(), open_request="", **outcome)
+    if finished and status == Job.Status.FAILED:
+        job_failed.send(Job, job=job)
+
+
+class _SavedProgress:
+    def __init__(self, job: Job, watcher: Progress) -> None:
+        self._job, self._watcher = job, watcher
+        self._stage, self._saved_at = "", 0.0
+
+    def __call__(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._watcher(stage, done, total)
+        due = stage != self._stage or time.monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES
+        # Inside a transaction, nobody else would see the row change.
+        if due and not connection.in_atomic_block:
+            Job.objects.filter(pk=self._job.pk).update(stage=stage, done=done, total=total)
+            self._stage, self._saved_at = stage, time.monotonic()

@@ -1,0 +1,85 @@
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.jobs.filters import JobFilter
+from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import applied_from, apply_preview, start_job
+from elefrac_admin.jobs.registry import KINDS, JobKind
+from elefrac_admin.jobs.tables import JobTable
+from elefrac_admin.tablefile.forms import UploadForm
+from elefrac_admin.tablefile.writing import csv_lines
+from elefrac_admin.web.lists import ListPage, csv_download
+from elefrac_admin.web.pages import Action, FormPage, Page, StaffView
+
+
+class JobList(ListPage):
+    template_name = "jobs/list.html"
+    table_class = JobTable
+    filterset_class = JobFilter
+
+    def rows(self) -> QuerySet[Job]:
+        return Job.objects.select_related("user")
+
+    def content(self) -> dict[str, Any]:
+        return super().content() | {
+            "kinds": sorted((kind for kind in KINDS.values() if kind.form), key=lambda kind: kind.title),
+            "busy": Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).exists(),
+        }
+
+
+class JobPage(Page):
+    template_name = "jobs/job.html"
+
+    def content(self) -> dict[str, Any]:
+        job = get_object_or_404(Job.objects.select_related("user"), pk=self.kwargs["pk"])
+        return {"job": job, "applied": applied_from(job)}
+
+
+class StartJob(FormPage):
+    template_name = "jobs/start.html"
+
+    @cached_property
+    def kind(self) -> JobKind:
+        return _startable(self.kwargs["kind"])
+
+    def get_form_class(self) -> Any:
+        return self.kind.form
+
+    def submit(self, form: JobForm) -> HttpResponse:
+        job = start_job(
+            self.kind.name,
+            self.actor,
+            form.parameters(),
+            reason=form.cleaned_data["reason"],
+            preview=self.kind.has_preview,
+            token=form.cleaned_data["token"],
+        )
+        return redirect(job)
+
+
+class ApplyPreview(Action):
+    fallback = "jobs:list"
+
+    def perform(self) -> HttpResponse:
+        return redirect(apply_preview(get_object_or_404(Job, pk=self.kwargs["pk"]), self.actor))
+
+
+class BlankFile(StaffView):
+    def get(self, request: HttpRequest, kind: str) -> HttpResponseBase:
+        form = _startable(kind).form
+        if not (form and issubclass(form, UploadForm)):
+            raise Http404
+        return csv_download(
+            f"{form.layout.name}.csv", csv_lines([[column.name for column in form.layout.columns]])
+        )
+
+
+def _startable(name: str) -> JobKind:
+    if name not in KINDS or KINDS[name].form is None:
+        raise Http404
+    return KINDS[name]

@@ -1,0 +1,135 @@
+"""What every command shares: results on standard output, the rest on standard error, no tracebacks."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from tqdm import tqdm
+
+from elefrac_admin.db.schema import require_current_schema
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.registry import KINDS
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.jobs.runner import run_here
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.times import TimeReader
+from elefrac_admin.tablefile.values import Unreadable
+
+
+class ProductCommand(BaseCommand):
+    requires_system_checks = []
+    needs_database = True
+
+    def run(self, **options: Any) -> None:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            if self.needs_database:
+                require_current_schema()
+            self.run(**options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from refusal
+
+    def say(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+
+class JobCommand(ProductCommand):
+    """Runs a kind of job here and now. A dry run leaves no trace, not even in the job list."""
+
+    kind: str
+
+    def parameters(self, **options: Any) -> dict[str, Any]:
+        return {}
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.description = KINDS[self.kind].description
+        parser.add_argument("--reason", default="", help="why, for the audit log")
+        if KINDS[self.kind].has_preview:
+            parser.add_argument(
+                "--dry-run", action="store_true", help="report what would change, and write nothing"
+            )
+
+    def run(self, **options: Any) -> None:
+        parameters = self.parameters(**options)
+        with progress_bar() as progress:
+            if options.get("dry_run"):
+                report = KINDS[self.kind].run(progress=progress, preview=True, **parameters)
+            else:
+                job = run_here(self.kind, parameters, options["reason"], progress)
+                if job.error:
+                    raise Refusal(job.error)
+                report = Report(**job.report)
+        self.show(report)
+        if options.get("dry_run"):
+            self.say("This was a dry run: nothing was changed.")
+
+    def show(self, report: Report) -> None:
+        for line in (report.summary, *report.notes):
+            self.say(line)
+
+
+class ImportCommand(JobCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add_file_arguments(parser)
+
+    def parameters(self, **options: Any) -> dict[str, Any]:
+        return {"source": source_from(options)._asdict()}
+
+
+def add_file_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a CSV or xlsx file")
+    parser.add_argument("--timezone", default="UTC", help="the zone of times with no offset (default: UTC)")
+    parser.add_argument("--date-order", choices=["dmy", "mdy"], default="", help="how to read 03/04/2026")
+    parser.add_argument(
+        "--decimal", choices=["point", "comma"], default="", help="the decimal mark, for 1,500"
+    )
+    parser.add_argument("--encoding", default="utf-8", help="a CSV file's text encoding (default: utf-8)")
+
+
+def source_from(options: dict[str, Any]) -> Source:
+    path = Path(options["file"])
+    return Source(
+        str(path.absolute()),
+        path.name,
+        options["timezone"],
+        options["date_order"],
+        options["decimal"],
+        options["encoding"],
+    )
+
+
+def time_argument(text: str) -> datetime:
+    try:
+        return TimeReader(order_hint="write it as year-month-day").read(text)
+    except Unreadable as problem:
+        raise ArgumentTypeError(f"{text!r}: {problem}") from None
+
+
+def number_argument(low: int, high: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise ArgumentTypeError(f"{text!r}: expected a whole number from {low:,} to {high:,}")
+        return int(text)
+
+    return whole_number
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shown only in a terminal."""
+    with tqdm(file=sys.stderr, disable=None, leave=False, unit="") as bar:
+
+        def show(stage: str, done: int = 0, total: int | None = None) -> None:
+            if not bar.disable:
+                bar.desc, bar.total, bar.n = stage, total, done
+                bar.refresh()
+
+        yield show

@@ -1,0 +1,182 @@
+"""Everything that an operator can set is an environment variable; docs/operations.md lists them."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import environ
+from celery.schedules import crontab
+from csp.constants import NONE, SELF, UNSAFE_INLINE
+from platformdirs import user_data_dir
+
+from elefrac_admin.secret_key import stored_secret_key
+
+env = environ.Env()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# A wheel carries the templates and static files inside the package; a checkout has them beside it.
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+
+DEMO = env.bool("ELEFRAC_DEMO", default=False)
+DATA_DIR = Path(env.str("ELEFRAC_DATA_DIR", default="") or user_data_dir("elefrac-admin", appauthor=False))
+DATA_DIR = DATA_DIR.expanduser().resolve() / ("demo" if DEMO else "")
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+SECRET_KEY = env.str("ELEFRAC_SECRET_KEY", default="") or stored_secret_key(DATA_DIR)
+DEBUG = env.bool("ELEFRAC_DEBUG", default=False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ELEFRAC_ALLOWED_HOSTS", default=[])]
+
+INSTALLED_APPS = [
+    "elefrac_admin",
+    "elefrac_admin.staff",
+    "elefrac_admin.audit",
+    "elefrac_admin.jobs",
+    "elefrac_admin.web",
+    "ratings",
+    "matchmaking",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_filters",
+    "django_htmx",
+    "django_tables2",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "elefrac_admin.staff.middleware.StaffOnlyMiddleware",
+    "elefrac_admin.staff.middleware.time_zone_middleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+ROOT_URLCONF = "elefrac_admin.urls"
+WSGI_APPLICATION = "elefrac_admin.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["elefrac_admin.web.templatetags.widgets", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "elefrac_admin.web.navigation.site_context",
+            ],
+        },
+    }
+]
+
+# Storage
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "elefrac.sqlite3",
+        # Readers never wait, and writers queue at BEGIN instead of failing half-way.
+        "OPTIONS": {
+            "init_command": "PRAGMA journal_mode=WAL",
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+        },
+    }
+}
+if env.str("DATABASE_URL", default=""):
+    DATABASES["default"] = env.db_url("DATABASE_URL")
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = DATA_DIR / "uploads"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+STATICFILES_FINDERS = [
+    "django.contrib.staticfiles.finders.FileSystemFinder",
+    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
+    "elefrac_admin.web.finders.PlotlyFinder",
+]
+WHITENOISE_USE_FINDERS = True
+
+# Staff access
+
+AUTH_USER_MODEL = "staff.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ["UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword"]
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+# Cookies ignore ports, so the demo would otherwise log staff out of a real site on the same machine.
+SESSION_COOKIE_NAME = "elefrac_demo_session" if DEMO else "sessionid"
+
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "staff/locked.html"
+# By account, not by address: behind a proxy, everyone has the same one.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "style-src": [SELF, UNSAFE_INLINE],  # Plotly styles its charts inline
+        "img-src": [SELF, "data:", "blob:"],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+if env.bool("ELEFRAC_HTTPS", default=False):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
+
+# Jobs
+
+EMBEDDED_WORKER = not env.str("CELERY_BROKER_URL", default="")
+CELERY_BROKER_URL = "memory://localhost/" if EMBEDDED_WORKER else env.str("CELERY_BROKER_URL")
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"polling_interval": 0.1} if EMBEDDED_WORKER else {"socket_connect_timeout": 2, "max_retries": 0}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the job's row is the queue; a sweep sends it again
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# Every scheduled task is safe to repeat, so the scheduler needs no memory between runs.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    "nightly": {"task": "ratings.start_nightly", "schedule": crontab(hour="0", minute="10")},
+    "sweep": {"task": "jobs.sweep", "schedule": timedelta(minutes=1)},
+}
+
+# Presentation
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+DATE_FORMAT = SHORT_DATE_FORMAT = "j M Y"
+DATETIME_FORMAT = SHORT_DATETIME_FORMAT = "j M Y, H:i"
+DJANGO_TABLES2_TEMPLATE = "widgets/table.html"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

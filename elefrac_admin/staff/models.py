@@ -1,0 +1,29 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from elefrac_admin.staff.roles import Role
+
+
+class User(AbstractUser):
+    is_moderator = models.BooleanField(default=False)
+    time_zone = models.CharField(max_length=64, default="UTC")
+
+    REQUIRED_FIELDS = []
+
+    @property
+    def role(self) -> Role:
+        """Read from Django's own flags, so that `createsuperuser` makes an admin."""
+        if not (self.is_active and self.is_staff):
+            return Role.NONE
+        if self.is_superuser:
+            return Role.ADMIN
+        return Role.MODERATOR if self.is_moderator else Role.STAFF
+
+    def assign_role(self, role: Role) -> None:
+        self.is_active = self.is_staff = role >= Role.STAFF
+        self.is_moderator = role == Role.MODERATOR
+        self.is_superuser = role == Role.ADMIN
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN

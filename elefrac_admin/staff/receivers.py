@@ -1,0 +1,28 @@
+"""Puts logins in the audit log."""
+
+from typing import Any
+
+from axes.signals import user_locked_out
+from django.contrib.auth.signals import user_logged_in, user_logged_out
+from django.dispatch import receiver
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.staff.models import User
+
+
+@receiver(user_logged_in)
+def audit_login(user: User, **kwargs: Any) -> None:
+    audit(Actor.on_page(user), "Logged in")
+
+
+@receiver(user_logged_out)
+def audit_logout(user: User | None, **kwargs: Any) -> None:
+    if user:
+        audit(Actor.on_page(user), "Logged out")
+
+
+@receiver(user_locked_out)
+def audit_lockout(username: str | None, **kwargs: Any) -> None:
+    # An unknown name is not kept: it is often a password typed into the wrong box.
+    if user := User.objects.filter(username=username).first():
+        audit(Actor.automatic(), "Refused a locked login", user)

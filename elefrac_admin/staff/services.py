@@ -1,0 +1,49 @@
+from axes.utils import reset as unlock_login
+from django.db import transaction
+from django.db.models import QuerySet
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.locks import write_lock
+from elefrac_admin.errors import Refusal
+from elefrac_admin.staff.models import User
+from elefrac_admin.staff.roles import Role
+
+
+def admins() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, is_staff=True, is_superuser=True)
+
+
+@transaction.atomic
+def create_account(actor: Actor, username: str, password: str, role: Role) -> User:
+    user = User(username=username)
+    user.assign_role(role)
+    user.set_password(password)
+    user.save()
+    audit(actor, "Created an account", user, f"Role: {role.label}")
+    return user
+
+
+def change_role(actor: Actor, user: User, role: Role) -> None:
+    with write_lock("staff"):
+        if role != Role.ADMIN and list(admins()) == [user]:
+            raise Refusal("This is the only admin. Make someone else an admin first.")
+        detail = f"{user.role.label} to {role.label}"
+        user.assign_role(role)
+        user.save()
+        audit(actor, "Changed a role", user, detail)
+
+
+@transaction.atomic
+def set_password(actor: Actor, user: User, password: str) -> None:
+    """Also ends the account's other logins and lifts any lockout."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    unlock_login(username=user.username)
+    audit(actor, "Set a password", user)
+
+
+@transaction.atomic
+def set_time_zone(actor: Actor, user: User, time_zone: str) -> None:
+    user.time_zone = time_zone
+    user.save(update_fields=["time_zone"])
+    audit(actor, "Set a time zone", user, time_zone)

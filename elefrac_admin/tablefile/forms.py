@@ -1,0 +1,62 @@
+import hashlib
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.tablefile.layout import Layout
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.web.fields import TimeZoneField
+
+MAX_UPLOAD_BYTES = 100 << 20
+
+
+class UploadForm(JobForm):
+    """Starts a job that reads a file. The fields mirror the import commands' options."""
+
+    layout: Layout
+
+    file = forms.FileField(
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
+        help_text=f"CSV or xlsx, up to {MAX_UPLOAD_BYTES >> 20} MB.",
+    )
+    time_zone = TimeZoneField(initial="UTC", required=False, help_text="For times that have no offset.")
+    date_order = forms.ChoiceField(
+        choices=[("", "Tell me if unclear"), ("dmy", "Day first (dmy)"), ("mdy", "Month first (mdy)")],
+        required=False,
+        help_text="For dates such as 03/04/2026.",
+    )
+    decimal = forms.ChoiceField(
+        label="Decimal mark",
+        choices=[("", "Tell me if unclear"), ("point", "Point"), ("comma", "Comma")],
+        required=False,
+        help_text="For numbers such as 1,500.",
+    )
+    encoding = forms.ChoiceField(
+        choices=[(name, name.upper()) for name in ("utf-8", "windows-1252", "utf-16")],
+        required=False,
+        help_text="For CSV files.",
+    )
+
+    def clean_file(self) -> UploadedFile:
+        upload = self.cleaned_data["file"]
+        if upload.size > MAX_UPLOAD_BYTES:
+            raise forms.ValidationError(
+                f"The file is over {MAX_UPLOAD_BYTES >> 20} MB. Split it, or import it with the command line."
+            )
+        return upload
+
+    def parameters(self) -> dict[str, Any]:
+        upload = self.cleaned_data["file"]
+        # Named by its content: the sender's file name never reaches the disk, and a second click finds it.
+        digest = hashlib.sha256()
+        for chunk in upload.chunks():
+            digest.update(chunk)
+        name = digest.hexdigest()
+        if not default_storage.exists(name):
+            name = default_storage.save(name, upload)
+        options = {key: value for key, value in self.cleaned_data.items() if value and key in Source._fields}
+        return {"source": Source(str(settings.MEDIA_ROOT / name), upload.name, **options)._asdict()}

@@ -1,0 +1,92 @@
+"""Which columns a kind of file has, and what each holds."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from elefrac_admin.tablefile import values
+from elefrac_admin.tablefile.numbers import NumberReader
+from elefrac_admin.tablefile.times import TimeReader
+
+# How databases, scripts and people write "unknown" where a number, time or choice belongs.
+_UNKNOWN = {"-", "–", "—", "n/a", "na", "#n/a", "null", "none", "\\n"}
+
+
+class Readers(NamedTuple):
+    """The parts of reading that depend on the whole file."""
+
+    numbers: NumberReader
+    times: TimeReader
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    _: KW_ONLY
+    required: bool = False
+
+    def read(self, cell: object, readers: Readers) -> Any:
+        raise NotImplementedError
+
+    def means_unknown(self, cell: object) -> bool:
+        return not self.required and isinstance(cell, str) and cell.lower() in _UNKNOWN
+
+
+class Text(Column):
+    def read(self, cell: object, readers: Readers) -> str:
+        return values.read_text(cell)
+
+    def means_unknown(self, cell: object) -> bool:
+        return cell in ("NULL", "\\N", "#N/A") and not self.required
+
+
+class Id(Column):
+    def read(self, cell: object, readers: Readers) -> str:
+        return values.read_id(cell)
+
+
+class Time(Column):
+    def read(self, cell: object, readers: Readers) -> Any:
+        return readers.times.read(cell)
+
+
+class YesNo(Column):
+    def read(self, cell: object, readers: Readers) -> bool:
+        return values.read_choice(cell, values.YES_OR_NO, "true or false")
+
+
+@dataclass(frozen=True)
+class Number(Column):
+    low: float
+    high: float
+    whole: bool = True
+
+    def read(self, cell: object, readers: Readers) -> float:
+        return readers.numbers.read(cell, self.low, self.high, whole=self.whole)
+
+
+@dataclass(frozen=True)
+class Choice(Column):
+    meanings: Mapping[str, object]
+    expected: str
+
+    @cached_property
+    def _folded_meanings(self) -> dict[str, object]:
+        return {values.folded(spelling): meaning for spelling, meaning in self.meanings.items()}
+
+    def read(self, cell: object, readers: Readers) -> object:
+        return values.read_choice(cell, self._folded_meanings, self.expected)
+
+
+class Layout(NamedTuple):
+    name: str
+    columns: tuple[Column, ...]
+
+    @property
+    def required(self) -> list[str]:
+        return [column.name for column in self.columns if column.required]
+
+    @property
+    def optional(self) -> list[str]:
+        return [column.name for column in self.columns if not column.required]

@@ -1,0 +1,103 @@
+"""Times in their ordinary spellings. What is ambiguous is refused, never guessed."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cached_property, lru_cache
+
+from dateutil import parser
+
+from elefrac_admin.tablefile.values import Unreadable
+
+FIRST_YEAR, LAST_YEAR = 1971, 2199
+EXPECTED = "expected a time such as 2026-03-02T20:00:00Z, or Unix seconds"
+ORDER_HINT = "settle it with --date-order dmy or --date-order mdy"
+
+_UNIX_SECONDS = re.compile(r"\d{9,10}([.,]\d+)?")
+_UNIX_MILLISECONDS = re.compile(r"\d{12,13}")
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([./-])(\d\d?)\2(\d\d?)(?!\d)\.?")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+# dateutil reads "UTC+2" the POSIX way, as two hours behind.
+_NAME_BEFORE_OFFSET = re.compile(r"\b(UTC|GMT) ?(?=[+-]\d)", re.IGNORECASE)
+_TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001 - they must not lend a zone
+
+
+class TimeReader:
+    def __init__(
+        self,
+        zone: tzinfo = UTC,
+        date_order: str = "",
+        all_times: Callable[[], Iterable[object]] = tuple,
+        order_hint: str = ORDER_HINT,
+    ) -> None:
+        self._zone, self._date_order, self._all_times, self._order_hint = (
+            zone,
+            date_order,
+            all_times,
+            order_hint,
+        )
+        self.assumed_zone = False
+        self.inferred_order = ""
+        # Every row of a match repeats its time.
+        self.read = lru_cache(maxsize=4096)(self._read)
+
+    def _read(self, cell: object) -> datetime:
+        moment = cell if isinstance(cell, datetime) else self._parse(str(cell))
+        if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+            raise Unreadable(f"expected a year from {FIRST_YEAR} to {LAST_YEAR}")
+        if moment.tzinfo is None:
+            self.assumed_zone = True
+            moment = moment.replace(tzinfo=self._zone)
+            if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+                raise Unreadable(
+                    f"the clocks changed at this time in {self._zone}; add its offset, such as +01:00"
+                )
+        return moment.astimezone(UTC)
+
+    def _parse(self, text: str) -> datetime:
+        if _UNIX_SECONDS.fullmatch(text):
+            return datetime.fromtimestamp(float(text.replace(",", ".")), UTC)
+        if _UNIX_MILLISECONDS.fullmatch(text):
+            return datetime.fromtimestamp(int(text) / 1000, UTC)
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+        if len(text) > 100 or (re.fullmatch(r"[\d+-]*[.,]?\d*", text) and not re.search(r"\d-\d", text)):
+            raise Unreadable(EXPECTED)
+
+        text = _YEAR_LAST.sub(self._as_iso_date, _NAME_BEFORE_OFFSET.sub("", text))
+        if (date := _YEAR_FIRST.search(text)) and int(date[3]) > 12:  # dateutil would swap day and month
+            raise Unreadable(f"there is no month {date[3]}")
+        try:
+            readings = {parser.parse(text, default=default, tzinfos=_zone_of) for default in _TWO_DEFAULTS}
+        except (parser.ParserError, ArithmeticError):
+            raise Unreadable(EXPECTED) from None
+        if len(readings) > 1:
+            raise Unreadable("expected a whole date, with day, month and year")
+        return readings.pop()
+
+    def _as_iso_date(self, date: re.Match[str]) -> str:
+        first, separator, second, year = int(date[1]), date[2], int(date[3]), date[4]
+        order = self._date_order or ("dmy" if separator == "." or first == second else self._order_in_file)
+        if not order:
+            raise Unreadable(f"the day and the month could be either way round; {self._order_hint}")
+        day, month = (first, second) if order == "dmy" else (second, first)
+        return f"{year if len(year) == 4 else '20' + year}-{month:02}-{day:02}"
+
+    @cached_property
+    def _order_in_file(self) -> str:
+        """A day above 12 shows the order, if the whole file agrees."""
+        dates = (_YEAR_LAST.search(str(cell)) for cell in self._all_times())
+        parts = {(int(date[1]) > 12, int(date[3]) > 12) for date in dates if date and date[2] != "."}
+        day_first, month_first = (True, False) in parts, (False, True) in parts
+        if day_first != month_first:
+            self.inferred_order = "dmy" if day_first else "mdy"
+        return self.inferred_order
+
+
+def _zone_of(name: str | None, offset: int | None) -> tzinfo | None:
+    if offset is not None and abs(offset) < 24 * 3600:
+        return timezone(timedelta(seconds=offset))
+    if name or offset:
+        raise Unreadable(f"the zone {name or offset} is not understood; write its offset, such as +01:00")
+    return None

@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from elefrac_admin.web.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("", include("elefrac_admin.staff.urls")),
+    path("audit/", include("elefrac_admin.audit.urls")),
+    path("jobs/", include("elefrac_admin.jobs.urls")),
+    path("", include("ratings.urls")),
+    path("", include("matchmaking.urls")),
+]

@@ -1,0 +1,62 @@
+from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
+
+import django_filters as filters
+from django import forms
+from django.db.models import Model, QuerySet
+from django.http import QueryDict
+from django.utils import timezone
+
+from elefrac_admin.web import formats
+from elefrac_admin.web.fields import DayField
+
+
+class DayFilter(filters.DateFilter):
+    """Bounds a time by a whole day in the viewer's zone: `gte` from its start, `lte` to its end."""
+
+    field_class = DayField
+
+    def filter(self, rows: QuerySet[Any], day: date | None) -> QuerySet[Any]:
+        if day is None:
+            return rows
+        lookup, edge = ("gte", day) if self.lookup_expr == "gte" else ("lt", day + timedelta(days=1))
+        return rows.filter(
+            **{f"{self.field_name}__{lookup}": timezone.make_aware(datetime.combine(edge, time.min))}
+        )
+
+
+class YesNoFilter(filters.TypedChoiceFilter):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        choices = [("", "Any"), ("yes", "Yes"), ("no", "No")]
+        super().__init__(*args, choices=choices, coerce=lambda answer: answer == "yes", **kwargs)
+
+
+class Chip(NamedTuple):
+    label: str
+    value: str
+    query_without: str
+
+
+def active_filters(form: forms.Form, query: QueryDict) -> list[Chip]:
+    chips = []
+    for name, value in form.cleaned_data.items():
+        if query.get(name):
+            others = query.copy()
+            del others[name]
+            others.pop("page", None)
+            chips.append(
+                Chip(
+                    str(form[name].label),
+                    _shown(form.fields[name], value, str(query[name])),
+                    others.urlencode(),
+                )
+            )
+    return chips
+
+
+def _shown(field: forms.Field, value: object, typed: str) -> str:
+    if isinstance(value, Model):
+        return str(value)
+    if isinstance(value, date):
+        return formats.day(value)
+    return next((str(label) for key, label in getattr(field, "choices", []) if str(key) == typed), typed)

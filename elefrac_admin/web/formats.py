@@ -1,0 +1,50 @@
+"""How numbers and times are written, on every page."""
+
+from datetime import date, datetime
+
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+
+BLANK = "–"
+
+
+def number(value: float | None, places: int = 0) -> str:
+    """Without a thousands separator, as ratings are written."""
+    return BLANK if value is None else f"{value:z.{places}f}".replace("-", "−")
+
+
+def count(value: float | None) -> str:
+    return BLANK if value is None else f"{value:,.0f}"
+
+
+def counted(value: int, noun: str, plural: str = "") -> str:
+    return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
+
+
+def percent(value: float | None, places: int = 0) -> str:
+    return BLANK if value is None else f"{value:.{places}%}"
+
+
+def change(value: float | None, places: int = 1) -> str:
+    if value is None or round(value, places) == 0:
+        return number(value, places)
+    direction, sign = ("up", "+") if value > 0 else ("down", "")
+    return format_html('<span class="{}">{}{}</span>', direction, sign, number(value, places))
+
+
+def day(value: date | None) -> str:
+    if isinstance(value, datetime):
+        value = timezone.localdate(value)
+    return BLANK if value is None else dateformat.format(value, "j M Y")
+
+
+def moment(value: datetime | None) -> str:
+    if value is None:
+        return BLANK
+    local = timezone.localtime(value)
+    exact, short = local.isoformat(timespec="seconds"), dateformat.format(local, "j M Y, H:i")
+    return format_html('<time datetime="{0}" title="{0}">{1}</time>', exact, short)
+
+
+def badge(text: str, tone: str = "") -> str:
+    return format_html('<span class="badge {}">{}</span>', tone, text)

@@ -1,0 +1,59 @@
+"""One view that gives any list its filters, sorting, pages and CSV."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django_filters import FilterSet
+
+from elefrac_admin.audit.services import audit
+from elefrac_admin.db.locks import read_snapshot
+from elefrac_admin.tablefile.writing import csv_lines
+from elefrac_admin.web.filters import active_filters
+from elefrac_admin.web.pages import Page
+from elefrac_admin.web.tables import Table
+
+
+class ListPage(Page):
+    table_class: type[Table]
+    filterset_class: type[FilterSet] = FilterSet
+    export_name = ""
+
+    def rows(self) -> QuerySet[Any]:
+        raise NotImplementedError
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if self.export_name and request.GET.get("export") == "csv" and self._filterset().is_valid():
+            audit(self.actor, "Exported a list", detail=self.export_name)
+            return csv_download(f"{self.export_name}.csv", self._csv())
+        return super().get(request, *args, **kwargs)
+
+    def content(self) -> dict[str, Any]:
+        filterset = self._filterset()
+        # A filter that cannot be read shows its error and no rows, never the unfiltered list.
+        rows = filterset.qs if filterset.is_valid() else filterset.queryset.none()
+        return {
+            "table": self.table_class(rows).for_request(self.request),
+            "filter_form": filterset.form,
+            "chips": active_filters(filterset.form, self.request.GET),
+        }
+
+    def _filterset(self) -> FilterSet:
+        return self.filterset_class(self.request.GET, queryset=self.rows(), request=self.request)
+
+    def _csv(self) -> Iterator[str]:
+        with read_snapshot():
+            yield from csv_lines(self.table_class(self._filterset().qs).sorted_for(self.request).export())
+
+
+def csv_download(file_name: str, lines: Iterator[str]) -> StreamingHttpResponse:
+    def with_byte_order_mark() -> Iterator[str]:
+        yield "\ufeff"  # without it, Excel garbles names outside ASCII
+        yield from lines
+
+    headers = {"Content-Disposition": str(content_disposition_header(True, file_name))}
+    return StreamingHttpResponse(
+        with_byte_order_mark(), content_type="text/csv; charset=utf-8", headers=headers
+    )

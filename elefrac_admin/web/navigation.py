@@ -1,0 +1,50 @@
+"""The side menu. An app joins it by listing `LINKS` in its own `navigation` module."""
+
+from enum import IntEnum
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from django.apps import apps
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.module_loading import module_has_submodule
+
+from elefrac_admin.staff.roles import Role
+
+
+class Section(IntEnum):
+    BROWSE = 1
+    MANAGE = 2
+
+
+class Link(NamedTuple):
+    section: Section
+    position: int
+    label: str
+    route: str
+    role: Role = Role.STAFF
+
+    @property
+    def url(self) -> str:
+        return reverse(self.route)
+
+
+@cache
+def _all_links() -> list[Link]:
+    names = (app.name for app in apps.get_app_configs() if module_has_submodule(app.module, "navigation"))
+    return sorted(
+        link for name in names for link in getattr(import_module(f"{name}.navigation"), "LINKS", [])
+    )
+
+
+def site_context(request: HttpRequest) -> dict[str, Any]:
+    role = getattr(getattr(request, "user", None), "role", Role.NONE)
+    links = [link for link in _all_links() if role >= link.role]
+    here = (
+        link
+        for link in links
+        if request.path == link.url or (link.url != "/" and request.path.startswith(link.url))
+    )
+    return {"menu": links, "menu_current": next(here, None), "is_demo": settings.DEMO}

@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+from django.utils.html import format_html
+
+from elefrac_admin.web import formats
+from elefrac_admin.web.charts import Chart
+
+register = template.Library()
+
+for formatter in (
+    formats.number,
+    formats.count,
+    formats.percent,
+    formats.change,
+    formats.day,
+    formats.moment,
+):
+    register.filter(formatter.__name__, formatter)
+
+
+@register.simple_tag
+def counted(value: int, noun: str, plural: str = "") -> str:
+    return formats.counted(value, noun, plural)
+
+
+@register.filter
+def page_numbers(page: Page[Any]) -> list[int | str]:
+    return list(page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1))
+
+
+@register.inclusion_tag("widgets/chart.html")
+def chart(drawn: Chart) -> dict[str, Chart]:
+    return {"chart": drawn}
+
+
+@register.simple_tag(takes_context=True)
+def query_with(context: template.RequestContext, name: str, value: object, without: str = "") -> str:
+    """Like `querystring`, for a parameter whose name is itself a variable."""
+    query = context.request.GET.copy()
+    query[name] = str(value)
+    query.pop(without, None)
+    return f"?{query.urlencode()}"
+
+
+@register.filter
+def link(target: Any) -> str:
+    return format_html('<a href="{}">{}</a>', target.get_absolute_url(), target)

@@ -1,0 +1,22 @@
+from collections.abc import Sequence
+
+from elefrac_admin.web.charts import GREY, Chart, bars, chart
+from matchmaking.services.activity import Week
+
+BAR_WIDTH_MS = 6 * 24 * 3600 * 1000
+
+
+def activity_chart(weeks: Sequence[Week]) -> Chart:
+    mondays = [week.monday for week in weeks]
+    traces = [
+        bars("Rated", mondays, [week.rated for week in weeks], width=BAR_WIDTH_MS),
+        bars(
+            "Not rated",
+            mondays,
+            [week.unrated for week in weeks],
+            GREY,
+            width=BAR_WIDTH_MS,
+            marker_pattern_shape="/",
+        ),
+    ]
+    return chart("Matches each week", traces, barmode="stack", xaxis_hoverformat="Week of %e %b %Y")

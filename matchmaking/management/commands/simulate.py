@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from datetime import date
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from elefrac_admin.management.base import ProductCommand, number_argument
+from elefrac_admin.tablefile.writing import csv_lines
+from matchmaking.core.community import make_community
+from matchmaking.core.simulation import Simulation
+from matchmaking.services.match_files import MATCHES_FILE, file_rows
+
+# Fixed, so that a seed gives the same file on any day.
+FIRST_DAY, DAYS = date(2025, 1, 1), 365
+
+
+class Command(ProductCommand):
+    help = "Prints a simulated matches file, from players of known true skill."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--players", type=number_argument(2, 1_000_000), default=100)
+        parser.add_argument("--matches", type=number_argument(0, 2_000_000), default=500)
+        parser.add_argument("--seed", type=int, default=1)
+        parser.add_argument(
+            "--skills", type=Path, metavar="FILE", help="also write each player's final true skill"
+        )
+
+    def run(self, **options: Any) -> None:
+        community = make_community(options["players"], options["seed"])
+        matches = Simulation(community, FIRST_DAY, DAYS, options["seed"]).run(options["matches"])
+        header = [column.name for column in MATCHES_FILE.columns]
+        for line in csv_lines(chain([header], (row for match in matches for row in file_rows(match.report)))):
+            self.stdout.write(line)
+        if options["skills"]:
+            skills = [
+                ("player_id", "true_skill"),
+                *((player.player_id, player.skill) for player in community),
+            ]
+            options["skills"].write_text("".join(csv_lines(skills)), encoding="utf-8")
+        self.say(f"Simulated {options['matches']:,} matches among {options['players']:,} players.")

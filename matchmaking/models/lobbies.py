@@ -1,0 +1,58 @@
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+
+from elefrac_admin.db.fields import ExternalIdField
+from matchmaking.core.decisions import Decision
+from ratings.models import MODE_CHOICES, Player, RuleSet
+
+
+class Lobby(models.Model):
+    """Players who were about to play. Its match, once reported, has the same `external_id`."""
+
+    external_id = ExternalIdField(unique=True)
+    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
+    formed_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.external_id
+
+
+class Party(models.Model):
+    """Players who queued together, or a solo."""
+
+    lobby = models.ForeignKey(Lobby, models.CASCADE, related_name="parties", db_index=False)
+    position = models.PositiveSmallIntegerField()
+    members = models.ManyToManyField(Player, related_name="parties")
+    # The side it was sent to; null in a lobby that was not balanced.
+    team = models.PositiveSmallIntegerField(null=True)
+    joined_late = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["lobby_id", "position"]
+        constraints = [models.UniqueConstraint(fields=["lobby", "position"], name="one_party_per_position")]
+
+    def __str__(self) -> str:
+        return f"Party {self.position}"
+
+
+class BalanceDecision(models.Model):
+    """What the balancer saw and chose. It names players by key, and is never rewritten."""
+
+    lobby = models.OneToOneField(Lobby, models.PROTECT, related_name="decision")
+    rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="+")
+    balancer = models.CharField(max_length=30, default="closest_split")
+    record = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Decision {self.pk}"
+
+    def save(self, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("A decision record is never rewritten.")
+        super().save(**kwargs)
+
+    @cached_property
+    def decision(self) -> Decision:
+        return Decision.from_json(self.record)

@@ -1,0 +1,14 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.dispatch import receiver
+
+from matchmaking.services.warnings import store_warnings
+from ratings.core.replay import Outcome
+from ratings.models import Generation
+from ratings.signals import history_changed
+
+
+@receiver(history_changed)
+def warn_about_lobbies(generation: Generation, outcomes: Sequence[Outcome], **kwargs: Any) -> None:
+    store_warnings(generation, outcomes)

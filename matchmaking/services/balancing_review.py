@@ -1,0 +1,80 @@
+"""A balancing decision laid out for people: its options by name, beside the sides as played."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from matchmaking.core.decisions import Decision, Option, appraise, decide
+from matchmaking.core.parties import Member, Split, members
+from matchmaking.core.splits import CannotSplit
+from matchmaking.models import BalanceDecision
+from matchmaking.services.lobbies import balance_rules
+from ratings.models import Player, RuleSet
+
+NamedParty = list[tuple[Player, Member]]
+
+
+class OptionRow(NamedTuple):
+    label: str
+    option: Option
+    sides: list[list[NamedParty]]
+    was_played: bool
+
+
+class BalancingReview(NamedTuple):
+    record: BalanceDecision | None
+    decision: Decision
+    sentence: str
+    parties: list[NamedParty]
+    rows: list[OptionRow]
+
+
+def review_record(record: BalanceDecision, played: Split | None = None) -> BalancingReview:
+    return _review(record, record.decision, record.decision.explanation(), played, record.rule_set)
+
+
+def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> BalancingReview | None:
+    """The same figures for an imported match, from the ratings before it. `None` if it is too large."""
+    try:
+        parties = played.side_1 + played.side_2
+        decision = decide(parties, match_id, rule_set.rules, balance_rules(rule_set), in_join_order=False)
+    except CannotSplit:
+        return None
+    as_played, best = appraise(played, rule_set.rules), decision.chosen
+    sentence = (
+        f"The sides as played were a {as_played.shape} with a gap of {as_played.gap:.1f} points; "
+        f"the balancer would have made a {best.shape} with a gap of {best.gap:.1f}."
+    )
+    if as_played.same_teams(best):
+        sentence = f"The balancer would have chosen the same sides. {decision.explanation()}"
+    return _review(None, decision, sentence, played, rule_set)
+
+
+def _review(
+    record: BalanceDecision | None, decision: Decision, sentence: str, played: Split | None, rule_set: RuleSet
+) -> BalancingReview:
+    options = [("Chosen" if record else "Closest split", decision.chosen)]
+    options += [(f"Alternative {rank}", option) for rank, option in enumerate(decision.runners_up, 1)]
+    if decision.join_order:
+        options.append(("Join order", decision.join_order))
+    as_played = appraise(played, rule_set.rules) if played else None
+    options = [(label, option.facing(as_played or decision.chosen)) for label, option in options]
+    played_parties = [*played.side_1, *played.side_2] if played else []
+    players = Player.objects.in_bulk([member.player for member in members(decision.parties + played_parties)])
+
+    parties = [_named(party, players) for party in decision.parties]
+    rows = [
+        OptionRow(label, option, _sides(option, parties), bool(as_played and as_played.same_teams(option)))
+        for label, option in options
+    ]
+    if as_played and not any(row.was_played for row in rows):
+        sides = _sides(as_played, [_named(party, players) for party in played_parties])
+        rows.append(OptionRow("As played", as_played, sides, was_played=True))
+    return BalancingReview(record, decision, sentence, parties, rows)
+
+
+def _named(party: tuple[Member, ...], players: Mapping[int, Player]) -> NamedParty:
+    return [(players[member.player], member) for member in party]
+
+
+def _sides(option: Option, parties: list[NamedParty]) -> list[list[NamedParty]]:
+    return [[party for party in parties if party[0][0].pk in team] for team in (option.team_1, option.team_2)]

@@ -1,0 +1,79 @@
+"""Fills an empty database with a simulated community."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.utils import timezone
+
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.staff.models import User
+from elefrac_admin.staff.roles import Role
+from elefrac_admin.staff.services import change_role, create_account, set_password
+from matchmaking.core.community import SimulatedPlayer, make_community
+from matchmaking.core.simulation import SimulatedMatch, Simulation
+from matchmaking.models import Lobby, Party
+from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
+from ratings.core.drift import start_of
+from ratings.core.reports import PlayerReport
+from ratings.models import Generation, Player
+from ratings.services.generations import ratings_lock
+from ratings.services.matches import put_matches
+from ratings.services.players import PlayerNews, known_keys
+from ratings.services.recalculation import catch_up
+from ratings.services.rerating import mark_stale
+
+PLAYERS, MATCHES, DAYS, SEED = 140, 1100, 210, 7
+ACCOUNTS = {"admin": Role.ADMIN, "moderator": Role.MODERATOR, "staff": Role.STAFF}
+
+
+def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
+    """Does nothing to a database that has players."""
+    first_day = timezone.now().date() - timedelta(days=DAYS)
+    with ratings_lock():
+        if not Player.objects.exists():
+            community = make_community(players, SEED)
+            reports = [
+                PlayerReport(p.player_id, p.name, p.mage_rank, p.class_mastery, start_of(first_day))
+                for p in community
+            ]
+            touched = PlayerNews(reports).store()
+            _adopt_stored_keys(community)
+            played = list(Simulation(community, first_day, DAYS, SEED).run(matches))
+            _store_lobbies(played)
+            put_matches([match.report for match in played], touched)
+            mark_stale(touched)
+    catch_up()
+
+
+def reset_accounts() -> dict[str, str]:
+    """An account for each role, by name, each with a new password."""
+    actor, passwords = Actor.on_command_line(), {name: secrets.token_hex(8) for name in ACCOUNTS}
+    for name, role in ACCOUNTS.items():
+        if user := User.objects.filter(username=name).first():
+            set_password(actor, user, passwords[name])
+            if user.role != role:
+                change_role(actor, user, role)
+        else:
+            create_account(actor, name, passwords[name], role)
+    return passwords
+
+
+def _adopt_stored_keys(community: Sequence[SimulatedPlayer]) -> None:
+    keys = known_keys(player.player_id for player in community)
+    for player in community:
+        player.key = keys[player.player_id]
+
+
+def _store_lobbies(played: Sequence[SimulatedMatch]) -> None:
+    lobbies, late_parties = [], []
+    for formed_at, parties, decision, late_joiner, report in played:
+        lobby = Lobby(external_id=report.match_id, mode=report.mode, formed_at=formed_at)
+        lobbies.append(NewLobby(lobby, [[player.key for player in party] for party in parties], decision))
+        if late_joiner:
+            player, team = late_joiner
+            late_parties.append(
+                (Party(lobby=lobby, position=len(parties) + 1, team=team, joined_late=True), [player.key])
+            )
+    store_lobbies(lobbies, Generation.live().rule_set)
+    store_parties(late_parties)

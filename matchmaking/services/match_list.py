@@ -1,0 +1,22 @@
+from django.db.models import F, FilteredRelation, Prefetch, Q, QuerySet
+
+from matchmaking.models import MatchWarning
+from ratings.models import Generation, Match, Participant
+
+
+def listed_matches(generation: Generation) -> QuerySet[Match]:
+    """With `unrated`, `gap` and `win_chance`. `unrated` is null while a match waits for a replay."""
+    return (
+        Match.objects.annotate(
+            derived=FilteredRelation("matchrating_rows", condition=Q(matchrating_rows__generation=generation))
+        )
+        .annotate(unrated=F("derived__unrated"), gap=F("derived__gap"), win_chance=F("derived__win_chance"))
+        .prefetch_related(
+            Prefetch(
+                "participants", Participant.objects.select_related("player").order_by("placement", "pk")
+            ),
+            Prefetch(
+                "matchwarning_rows", MatchWarning.objects.filter(generation=generation), to_attr="warnings"
+            ),
+        )
+    )

@@ -1,0 +1,139 @@
+"""Everything that the match page shows."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from matchmaking.core.parties import Member, Split
+from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_as_played, split_warnings
+from matchmaking.models import BalanceDecision
+from matchmaking.services.balancing_review import BalancingReview, review_record, review_without_record
+from matchmaking.services.lobbies import balance_rules, proposed_sides
+from ratings.core.records import SIDES, TEAM_MODES, MatchRecord
+from ratings.models import Generation, Match, MatchRating, Participant, RatingHistory
+from ratings.services.facts import read_matches
+
+# A class is judged rare from this many recent matches, if they name enough classes to tell.
+CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
+
+
+class Seat(NamedTuple):
+    participant: Participant
+    line: RatingHistory | None
+    provisional: bool
+
+
+class SideReview(NamedTuple):
+    """`team` is `None` for players who are on no side."""
+
+    team: int | None
+    seats: list[Seat]
+    won: bool
+    mean: float | None
+    win_chance: float | None
+
+
+class MatchReview(NamedTuple):
+    match: Match
+    generation: Generation
+    # `None` while the match waits for a replay.
+    rating: MatchRating | None
+    sides: list[SideReview]
+    warnings: list[Finding]
+    notes: list[str]
+    balancing: BalancingReview | None
+
+    @property
+    def seats(self) -> list[Seat]:
+        return [seat for side in self.sides for seat in side.seats]
+
+    @property
+    def is_rated(self) -> bool:
+        return bool(self.rating and not self.rating.unrated)
+
+    @property
+    def why_no_bonus(self) -> str:
+        if any(seat.line and seat.line.impact is not None for seat in self.seats):
+            return ""
+        if any(seat.participant.player_id is None for seat in self.seats):
+            return "a bot played"
+        return (
+            "no stat was reported for everyone"
+            if self.match.pvp_stats
+            else "the stats were not all against humans"
+        )
+
+    @property
+    def known(self) -> set[str]:
+        """The scoreboard's columns that hold anything."""
+        stats = ("exiles", "assists", "times_exiled", "damage", "placement")
+        return {stat for stat in stats for seat in self.seats if getattr(seat.participant, stat) is not None}
+
+
+def review_match(match: Match) -> MatchReview:
+    live = Generation.live()
+    rating = MatchRating.objects.filter(generation=live, match=match).first()
+    lines = {line.player_id: line for line in RatingHistory.objects.filter(generation=live, match=match)}
+    seats = [
+        Seat(participant, line, bool(line and line.number <= live.rules.provisional_matches))
+        for participant in match.participants.select_related("player")
+        for line in [lines.get(participant.player_id or 0)]
+    ]
+    (facts,) = read_matches(Match.objects.filter(pk=match.pk))
+    played = _as_played(facts, lines)
+
+    record = BalanceDecision.objects.filter(lobby__external_id=match.external_id).first()
+    balancing = review_record(record, played) if record else None
+    warnings, notes = [], []
+    if played:
+        rules = balance_rules(live.rule_set)
+        proposed = proposed_sides([match.external_id])[match.external_id]
+        warnings = [*split_warnings(played, rules), *play_warnings(facts.humans, proposed)]
+        rare = _rare_classes(match, seats, rules.rare_class_share)
+        notes = list(quiet_notes(facts.humans, sum(seat.provisional for seat in seats), rare))
+        balancing = balancing or review_without_record(match.external_id, played, live.rule_set)
+    return MatchReview(match, live, rating, _sides(match, rating, seats), warnings, notes, balancing)
+
+
+def _as_played(facts: MatchRecord, lines: dict[int, RatingHistory]) -> Split | None:
+    if not lines or facts.winner is None or lines.keys() != {human.player for human in facts.humans}:
+        return None
+    return split_as_played(
+        (human, Member(human.player, lines[human.player].rating_before, lines[human.player].rd_before))
+        for human in facts.humans
+    )
+
+
+def _sides(match: Match, rating: MatchRating | None, seats: list[Seat]) -> list[SideReview]:
+    def in_display_order(seat: Seat) -> tuple[object, ...]:
+        who, before = seat.participant, seat.line.rating_before if seat.line else 0
+        return (
+            who.placement is None,
+            who.placement,
+            who.player_id is None,
+            who.party is None,
+            who.party,
+            -before,
+        )
+
+    def side_of(seat: Seat) -> int | None:
+        return seat.participant.team if match.mode in TEAM_MODES or match.winner is not None else None
+
+    forecasts: dict[int | None, tuple[float | None, float | None]] = {}
+    if rating and rating.win_chance is not None:
+        forecasts = {1: (rating.mean_1, rating.win_chance), 2: (rating.mean_2, 1 - rating.win_chance)}
+    return [
+        SideReview(team, on_side, bool(team) and match.winner == team, *forecasts.get(team, (None, None)))
+        for team in (*SIDES, None)
+        if (on_side := sorted((seat for seat in seats if side_of(seat) == team), key=in_display_order))
+    ]
+
+
+def _rare_classes(match: Match, seats: list[Seat], rare_share: float) -> list[str]:
+    if not (present := {seat.participant.player_class for seat in seats} - {""}):
+        return []
+    recent = Match.objects.filter(played_at__lte=match.played_at, mode__in=TEAM_MODES).order_by("-played_at")
+    lines = Participant.objects.filter(match__in=recent[:CLASS_SAMPLE_MATCHES]).exclude(player_class="")
+    picks = Counter(name.casefold() for name in lines.values_list("player_class", flat=True))
+    if picks.total() < LEAST_CLASS_SAMPLE:
+        return []
+    return sorted(name for name in present if picks[name.casefold()] < rare_share * picks.total())

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Page
+from matchmaking.filters import MatchFilter
+from matchmaking.services.match_list import listed_matches
+from matchmaking.services.match_review import review_match
+from matchmaking.tables import MatchTable
+from ratings.models import Generation, Match
+
+
+class MatchList(ListPage):
+    template_name = "matchmaking/matches.html"
+    table_class = MatchTable
+    filterset_class = MatchFilter
+    export_name = "matches"
+
+    def rows(self) -> QuerySet[Match]:
+        return listed_matches(Generation.live())
+
+
+class MatchPage(Page):
+    template_name = "matchmaking/match.html"
+
+    def content(self) -> dict[str, Any]:
+        match = get_object_or_404(Match, pk=self.kwargs["pk"])
+        return {"match": match, "review": review_match(match)}

@@ -1,0 +1,33 @@
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.web.pages import Page
+from matchmaking.charts import activity_chart
+from matchmaking.services.activity import measure_activity
+from ratings.charts import distribution_chart, drift_chart
+from ratings.models import Generation
+from ratings.services import trends
+
+NIGHTLY_OVERDUE_AFTER = timedelta(hours=26)
+
+
+class Overview(Page):
+    template_name = "matchmaking/overview.html"
+
+    def content(self) -> dict[str, Any]:
+        live = Generation.live()
+        activity, days = measure_activity(live), trends.snapshots(live)
+        nightly = Job.objects.filter(kind="inflate_rd").order_by("created_at").last()
+        return {
+            "generation": live,
+            "activity": activity,
+            "activity_chart": activity_chart(activity.weeks),
+            "distribution_chart": distribution_chart(trends.distribution(live)),
+            "drift_chart": drift_chart(days, live.rules.centre) if days else None,
+            "latest": days[-1] if days else None,
+            "nightly": nightly,
+            "nightly_overdue": nightly and timezone.now() - nightly.created_at > NIGHTLY_OVERDUE_AFTER,
+        }

@@ -1,0 +1,43 @@
+from datetime import UTC
+from typing import Any
+
+from django import forms
+
+from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.tablefile.forms import UploadForm
+from elefrac_admin.web.fields import DayField, MomentField
+from ratings.models import Generation
+from ratings.services.player_files import PLAYERS_FILE
+
+
+class PlayersUploadForm(UploadForm):
+    layout = PLAYERS_FILE
+
+
+class SeedingForm(JobForm):
+    before = MomentField(
+        label="Cutover",
+        required=False,
+        initial=lambda: Generation.live().cutover,
+        help_text="In your time zone. Matches before it feed the seeds, and are no longer rated.",
+    )
+    clear = forms.BooleanField(label="Clear the cutover instead, and rate all history", required=False)
+
+    def clean(self) -> None:
+        if not (self.errors or self.cleaned_data["before"] or self.cleaned_data["clear"]):
+            self.add_error("before", "Give a time, or tick the box to clear the cutover.")
+
+    def parameters(self) -> dict[str, Any]:
+        if self.cleaned_data["clear"]:
+            return {"before": None}
+        return {"before": self.cleaned_data["before"].astimezone(UTC).isoformat()}
+
+
+class DayRangeForm(forms.Form):
+    since = DayField(label="From", required=False)
+    until = DayField(label="To", required=False)
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since and until and until < since:
+            self.add_error("until", "The range ends before it starts.")

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+
+from elefrac_admin.management.base import ProductCommand, time_argument
+from elefrac_admin.tablefile.writing import csv_lines
+from ratings.services.standings import export_rows
+
+
+class Command(ProductCommand):
+    help = "Prints every player's rating as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--as-of",
+            type=time_argument,
+            metavar="TIME",
+            help="leave out later matches; UTC if it has no offset",
+        )
+
+    def run(self, **options: Any) -> None:
+        for line in csv_lines(export_rows(options["as_of"] or timezone.now())):
+            self.stdout.write(line)

@@ -1,0 +1,5 @@
+from ratings.management.base import ReplayCommand
+
+
+class Command(ReplayCommand):
+    kind = "recalculate"

@@ -1,0 +1,452 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import elefrac_admin.db.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Player",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", elefrac_admin.db.fields.ExternalIdField(max_length=200, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("discord_id", models.CharField(blank=True, max_length=200)),
+                ("tier", models.CharField(blank=True, max_length=1)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RuleSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("model", models.CharField(default="glicko2", max_length=20)),
+                ("rating", models.JSONField(default=dict)),
+                ("balancing", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Match",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", elefrac_admin.db.fields.ExternalIdField(max_length=200, unique=True)),
+                ("played_at", models.DateTimeField()),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[
+                            ("dominion", "Dominion"),
+                            ("team_deathmatch", "Team Deathmatch"),
+                            ("team_clash", "Team Clash"),
+                            ("battle_royale", "Battle Royale"),
+                            ("free_for_all", "Free for all"),
+                            ("custom", "Custom Match"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("has_result", models.BooleanField()),
+                (
+                    "winner",
+                    models.PositiveSmallIntegerField(
+                        choices=[(0, "Draw"), (1, "Side 1 won"), (2, "Side 2 won")], null=True
+                    ),
+                ),
+                ("pvp_stats", models.BooleanField(default=True)),
+                ("voided", models.BooleanField(db_default=False)),
+                ("fingerprint", models.CharField(max_length=64)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["played_at", "external_id"], name="match_rating_order")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Participant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bot_name", models.CharField(blank=True, max_length=200)),
+                ("team", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "result",
+                    models.CharField(
+                        blank=True, choices=[("win", "Win"), ("loss", "Loss"), ("draw", "Draw")], max_length=4
+                    ),
+                ),
+                ("party", models.PositiveSmallIntegerField(null=True)),
+                ("exiles", models.PositiveIntegerField(null=True)),
+                ("assists", models.PositiveIntegerField(null=True)),
+                ("times_exiled", models.PositiveIntegerField(null=True)),
+                ("damage", models.FloatField(null=True)),
+                ("left", models.BooleanField(default=False)),
+                ("joined_late", models.BooleanField(default=False)),
+                ("placement", models.PositiveIntegerField(null=True)),
+                ("player_class", models.CharField(blank=True, max_length=200)),
+                (
+                    "match",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participants",
+                        to="ratings.match",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="appearances",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Levels",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                ("mage_rank", models.PositiveBigIntegerField(null=True)),
+                ("class_mastery", models.PositiveBigIntegerField(null=True)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="levels",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Generation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cutover", models.DateTimeField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("building", "Building"), ("live", "Live"), ("retired", "Retired")],
+                        default="building",
+                        max_length=10,
+                    ),
+                ),
+                ("snapshots_stale_from", models.DateField(null=True)),
+                (
+                    "rule_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ratings.ruleset"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StaleMark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("since", models.DateTimeField(null=True)),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="stale_marks",
+                        to="ratings.generation",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DailySnapshot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("players", models.PositiveIntegerField()),
+                ("mean_rating", models.FloatField()),
+                ("p10", models.FloatField()),
+                ("p25", models.FloatField()),
+                ("median", models.FloatField()),
+                ("p75", models.FloatField()),
+                ("p90", models.FloatField()),
+                ("mean_rd", models.FloatField()),
+                ("provisional_share", models.FloatField()),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("generation", "day"), name="one_snapshot_per_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="MatchRating",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("played_at", models.DateTimeField()),
+                (
+                    "unrated",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("voided", "Voided"),
+                            ("mode", "Not a rated mode"),
+                            ("no_result", "No result yet"),
+                            ("no_humans", "A side had no human"),
+                            ("before_cutover", "Played before the cutover"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("mean_1", models.FloatField(null=True)),
+                ("mean_2", models.FloatField(null=True)),
+                ("gap", models.FloatField(null=True)),
+                ("win_chance", models.FloatField(null=True)),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+                (
+                    "match",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="%(class)s_rows",
+                        to="ratings.match",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["match", "generation"], name="matchrating_match"),
+                    models.Index(fields=["generation", "played_at"], name="matchrating_time"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PlayerName",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("folded", models.TextField()),
+                ("last_seen_at", models.DateTimeField()),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="names",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("player", "name"), name="one_row_per_name")],
+            },
+        ),
+        migrations.CreateModel(
+            name="PlayerRating",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
+                ("rating", models.FloatField()),
+                ("rd", models.FloatField()),
+                ("volatility", models.FloatField()),
+                ("matches", models.PositiveIntegerField()),
+                ("rated_at", models.DateTimeField(null=True)),
+                ("listed_rd", models.FloatField()),
+                ("provisional", models.BooleanField()),
+                ("last_played_at", models.DateTimeField(null=True)),
+                ("origin_record", models.JSONField()),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="ratings",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["generation", "rating"], name="playerrating_rank")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("generation", "player", "pool"), name="one_rating_per_player"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RatingHistory",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("played_at", models.DateTimeField()),
+                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
+                ("number", models.PositiveIntegerField()),
+                ("rating_before", models.FloatField()),
+                ("rd_before", models.FloatField()),
+                ("opponent_rating", models.FloatField()),
+                ("opponent_rd", models.FloatField()),
+                ("score", models.FloatField()),
+                ("expected", models.FloatField()),
+                ("glicko_change", models.FloatField()),
+                ("impact", models.FloatField(null=True)),
+                ("owed", models.FloatField(null=True)),
+                ("bonus", models.FloatField()),
+                ("weight", models.FloatField()),
+                ("rating_after", models.FloatField()),
+                ("rd_after", models.FloatField()),
+                ("volatility_after", models.FloatField()),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+                (
+                    "match",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="%(class)s_rows",
+                        to="ratings.match",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="history",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["match", "generation"], name="ratinghistory_match"),
+                    models.Index(fields=["generation", "played_at"], name="ratinghistory_time"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("generation", "player", "number", "pool"), name="one_line_per_step"
+                    )
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="generation",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "live")), fields=("state",), name="one_live_generation"
+            ),
+        ),
+    ]

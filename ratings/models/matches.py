@@ -1,0 +1,61 @@
+from django.db import models
+from django.urls import reverse
+
+from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
+from ratings.core.records import Mode, Result, Winner
+from ratings.models.players import Player
+
+MODE_CHOICES = [(mode.value, mode.label) for mode in Mode]
+
+
+class Match(models.Model):
+    """A game as it was reported. Whether it is rated is derived, and lives in `MatchRating`."""
+
+    external_id = ExternalIdField(unique=True)
+    played_at = models.DateTimeField()
+    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
+    has_result = models.BooleanField()
+    winner = models.PositiveSmallIntegerField(
+        null=True,
+        choices=[
+            (Winner.DRAW.value, "Draw"),
+            (Winner.SIDE_1.value, "Side 1 won"),
+            (Winner.SIDE_2.value, "Side 2 won"),
+        ],
+    )
+    pvp_stats = models.BooleanField(default=True)
+    voided = models.BooleanField(db_default=False)
+    # Of the report, so that the same game is recognised when it is sent again.
+    fingerprint = models.CharField(max_length=64)
+
+    class Meta:
+        indexes = [models.Index(fields=["played_at", "external_id"], name="match_rating_order")]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.pk])
+
+
+class Participant(models.Model):
+    """One line of a scoreboard. Null figures are unknown, not zero."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="participants")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="appearances")
+    bot_name = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
+    team = models.PositiveSmallIntegerField(null=True)
+    result = models.CharField(max_length=4, blank=True, choices=[(r.value, r.title()) for r in Result])
+    # Shared by the members of a party within this match; null for a solo.
+    party = models.PositiveSmallIntegerField(null=True)
+    exiles = models.PositiveIntegerField(null=True)
+    assists = models.PositiveIntegerField(null=True)
+    times_exiled = models.PositiveIntegerField(null=True)
+    damage = models.FloatField(null=True)
+    left = models.BooleanField(default=False)
+    joined_late = models.BooleanField(default=False)
+    placement = models.PositiveIntegerField(null=True)
+    player_class = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
+
+    def __str__(self) -> str:
+        return self.player.name if self.player else self.bot_name

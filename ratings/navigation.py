@@ -1,0 +1,6 @@
+from elefrac_admin.web.navigation import Link, Section
+
+LINKS = [
+    Link(Section.BROWSE, 20, "Players", "ratings:players"),
+    Link(Section.BROWSE, 40, "Drift", "ratings:drift"),
+]

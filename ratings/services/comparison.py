@@ -1,0 +1,84 @@
+"""How a replay differs from the live ratings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from elefrac_admin.jobs.reporting import Report
+from elefrac_admin.web.formats import counted
+from ratings.core.replay import Outcome, Replay
+from ratings.models import Generation, MatchRating, Player, PlayerRating
+
+# Smaller moves do not show at two decimals.
+SMALLEST_MOVE = 0.005
+MOVERS_SHOWN = 10
+
+
+@dataclass
+class Totals:
+    matches: int = 0
+    rated: int = 0
+
+    def add(self, outcomes: Sequence[Outcome]) -> None:
+        self.matches += len(outcomes)
+        self.rated += sum(outcome.unrated is None for outcome in outcomes)
+
+
+class Move(NamedTuple):
+    player: int
+    before: float
+    after: float
+
+
+class Comparison(NamedTuple):
+    matches: int
+    rated: int
+    rated_before: int
+    players: int
+    seeded: int
+    moves: list[Move]
+
+    def report(self, *, preview: bool) -> Report:
+        move, stop, start, be = ("would move", "would stop", "would start", "would be")
+        if not preview:
+            move, stop, start, be = ("moved", "stopped", "started", "now")
+        summary = f"{len(self.moves):,} of {counted(self.players, 'player')} {move}."
+        notes = [f"{self.rated:,} of {counted(self.matches, 'match', 'matches')} {be} rated."]
+        if difference := self.rated - self.rated_before:
+            change = start if difference > 0 else stop
+            notes.append(f"{counted(abs(difference), 'match', 'matches')} {change} being rated.")
+        if self.seeded:
+            notes.append(f"{counted(self.seeded, 'account')} {be} seeded.")
+        return Report(summary, notes, {"movers": self.moves[:MOVERS_SHOWN]})
+
+
+def compare_with_live(other: Replay | Generation, totals: Totals) -> Comparison:
+    live = Generation.live()
+    before = dict(PlayerRating.objects.filter(generation=live).values_list("player", "rating"))
+    if isinstance(other, Replay):
+        after = {player: (other.standing(player).rating, other.origin(player)) for player in before}
+    else:
+        after = {
+            row.player_id: (row.rating, row.origin) for row in PlayerRating.objects.filter(generation=other)
+        }
+
+    moves = (
+        Move(player, before[player], rating) for player, (rating, _) in after.items() if player in before
+    )
+    return Comparison(
+        matches=totals.matches,
+        rated=totals.rated,
+        rated_before=MatchRating.objects.filter(generation=live, unrated="").count(),
+        players=len(after),
+        seeded=sum(bool(origin.signals) for _, origin in after.values()),
+        moves=sorted(
+            (move for move in moves if abs(move.after - move.before) >= SMALLEST_MOVE),
+            key=lambda move: -abs(move.after - move.before),
+        ),
+    )
+
+
+def named_moves(stored: Sequence[Sequence[Any]]) -> list[tuple[Player, float, float, float]]:
+    """A report's movers, as player, before, after and change."""
+    players = Player.objects.in_bulk([key for key, _, _ in stored])
+    return [(players[key], before, after, after - before) for key, before, after in stored if key in players]

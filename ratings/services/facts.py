@@ -1,0 +1,86 @@
+"""The one way in which a replay reads what is stored."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from elefrac_admin.db.bulk import in_batches
+from ratings.core.records import Appearance, LevelReport, MatchRecord
+from ratings.core.rules import Rules
+from ratings.core.seeding import Origins
+from ratings.models import Levels, Match, Participant
+
+MATCHES_PER_READ = 500
+# Beyond this many players, reading everyone's past is quicker than picking theirs out.
+FEW_PLAYERS = 2000
+
+
+def read_matches(matches: QuerySet[Match]) -> Iterator[MatchRecord]:
+    """In rating order. No cursor stays open, so the caller may write between matches."""
+    ordered = matches.order_by("played_at", "external_id")
+    fields = ("pk", "external_id", "played_at", "mode", "winner", "pvp_stats", "voided")
+    remaining = ordered
+    while batch := list(remaining.values_list(*fields)[:MATCHES_PER_READ]):
+        humans, with_bots = _rosters([row[0] for row in batch])
+        for key, match_id, played_at, mode, winner, pvp_stats, voided in batch:
+            roster = tuple(humans[key])
+            yield MatchRecord(
+                key, match_id, played_at, mode, winner, roster, key in with_bots, pvp_stats, voided
+            )
+        if len(batch) < MATCHES_PER_READ:
+            return
+        remaining = ordered.filter(after(played_at, match_id))
+
+
+def after(played_at: datetime, match_id: str) -> Q:
+    """The matches that are rated later than this one."""
+    return Q(played_at__gte=played_at) & (Q(played_at__gt=played_at) | Q(external_id__gt=match_id))
+
+
+def read_origins(
+    rules: Rules,
+    cutover: datetime | None,
+    players: Collection[int] | None = None,
+    as_of: datetime | None = None,
+) -> Origins:
+    """Good for `players`, or for everyone. With `as_of`, later matches feed no seed."""
+    levels, earlier = Levels.objects.all(), Match.objects.none()
+    if cutover is not None:
+        earlier = Match.objects.filter(played_at__lt=cutover)
+    if as_of is not None:
+        earlier = earlier.filter(played_at__lte=as_of)
+    if players is not None and len(players) <= FEW_PLAYERS:
+        levels = levels.filter(player__in=players)
+        earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=players).values("match"))
+
+    reports = defaultdict(list)
+    for player, *report in levels.values_list("player", *LevelReport._fields):
+        reports[player].append(LevelReport(*report))
+    for history in reports.values():
+        history.sort(key=lambda report: (report.at, report.mage_rank or 0, report.class_mastery or 0))
+    return Origins(rules, reports, cutover, read_matches(earlier))
+
+
+def players_in(matches: QuerySet[Match]) -> set[int]:
+    appearances = Participant.objects.filter(match__in=matches, player__isnull=False)
+    return set(appearances.values_list("player", flat=True).distinct())
+
+
+def _rosters(matches: list[int]) -> tuple[dict[int, list[Appearance]], set[int]]:
+    humans: dict[int, list[Appearance]] = defaultdict(list)
+    with_bots = set()
+    for batch in in_batches(matches):
+        lines: Any = (
+            Participant.objects.filter(match__in=batch)
+            .order_by("pk")
+            .values_list("match", *Appearance._fields)
+        )
+        for match, player, *line in lines:
+            if player is None:
+                with_bots.add(match)
+            else:
+                humans[match].append(Appearance(player, *line))
+    return humans, with_bots

@@ -1,0 +1,74 @@
+"""Stores reported matches. Writers hold `ratings_lock`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from more_itertools import chunked
+
+from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from ratings.core.reports import MatchReport
+from ratings.models import Match, Participant
+from ratings.services.facts import players_in
+from ratings.services.players import Sighting, ensure_players, record_names
+from ratings.services.rerating import Touched
+
+MATCHES_PER_WRITE = 2000
+_MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
+_COPIED_FIELDS = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined_late", "placement")
+
+
+def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
+    batches = (Match.objects.filter(external_id__in=batch) for batch in in_batches(match_ids))
+    return {match.external_id: match for batch in batches for match in batch}
+
+
+def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
+    """Stores each report under its id, in place of whatever is there. Callers decide whether it may."""
+    players = ensure_players({line.player_id for report in reports for line in report.humans}, touched)
+    for batch in chunked(reports, MATCHES_PER_WRITE):
+        replaced = stored_matches(report.match_id for report in batch)
+        _clear(list(replaced.values()), touched)
+        updates = [(*_match_row(r), replaced[r.match_id].pk) for r in batch if r.match_id in replaced]
+        update_rows(Match, _MATCH_FIELDS, updates)
+        insert_rows(Match, _MATCH_FIELDS, [_match_row(r) for r in batch if r.match_id not in replaced])
+
+        keys = dict(
+            Match.objects.filter(external_id__in=[r.match_id for r in batch]).values_list("external_id", "pk")
+        )
+        lines = (row for report in batch for row in _participant_rows(report, keys[report.match_id], players))
+        fields = ("match", "player", "bot_name", "party", "result", "player_class", *_COPIED_FIELDS)
+        insert_rows(Participant, fields, lines)
+        touched.matches += keys.values()
+    touched.reach_back_to(min((report.played_at for report in reports), default=None))
+    record_names(
+        Sighting(players[line.player_id], line.player_name, report.played_at)
+        for report in reports
+        for line in report.humans
+        if line.player_name
+    )
+
+
+def _clear(matches: Sequence[Match], touched: Touched) -> None:
+    if matches:
+        touched.players |= players_in(Match.objects.filter(pk__in=[match.pk for match in matches]))
+        touched.reach_back_to(min(match.played_at for match in matches))
+        touched.took_back_a_result |= any(match.has_result for match in matches)
+        Participant.objects.filter(match__in=matches).delete()
+
+
+def _match_row(report: MatchReport) -> tuple[object, ...]:
+    winner = None if report.winner is None else int(report.winner)
+    facts = (report.match_id, report.played_at, str(report.mode), report.has_result, winner, report.pvp_stats)
+    return (*facts, report.fingerprint())
+
+
+def _participant_rows(
+    report: MatchReport, match: int, players: Mapping[str, int]
+) -> Iterator[tuple[object, ...]]:
+    parties = report.party_numbers()
+    for line in report.lines:
+        if line.is_bot:
+            who: tuple[object, ...] = (None, line.player_name or line.player_id, None)
+        else:
+            who = (players[line.player_id], "", parties.get(line.player_id))
+        copied = (getattr(line, name) for name in _COPIED_FIELDS)
+        yield match, *who, str(line.result or ""), line.player_class or "", *copied

@@ -1,0 +1,91 @@
+"""A player's results, as their page shows them. Custom Match counts in no statistic."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, Max, Min, Q, QuerySet
+
+from ratings.core.records import TEAM_MODES, Mode, Result, Winner
+from ratings.models import Participant, Player
+
+TEAMMATES_SHOWN = 20
+BEST_OF = {"exiles": "Most exiles", "assists": "Most assists", "damage": "Most damage"}
+
+
+class ModeRecord(NamedTuple):
+    mode: Mode
+    played: int
+    wins: int
+    losses: int
+    draws: int
+    best_placement: int | None
+
+
+class BestScore(NamedTuple):
+    label: str
+    value: float
+    line: Participant
+
+
+class Teammate(NamedTuple):
+    player: Player
+    together: int
+    last_at: datetime
+
+
+def record_by_mode(player: Player) -> list[ModeRecord]:
+    # In team modes the side's result counts, whatever a leaver's own line says.
+    sided = Q(match__mode__in=TEAM_MODES)
+    won, drew = Q(match__winner=F("team")), Q(match__winner=Winner.DRAW)
+    rows: Any = (
+        _counted(player)
+        .values_list("match__mode")
+        .annotate(
+            played=Count("pk"),
+            wins=Count("pk", filter=(sided & won) | (~sided & (Q(result=Result.WIN) | Q(placement=1)))),
+            draws=Count("pk", filter=(sided & drew) | (~sided & Q(result=Result.DRAW))),
+            best=Min("placement"),
+        )
+        .order_by("-played", "match__mode")
+    )
+    return [
+        ModeRecord(Mode(mode), n, wins, n - wins - draws, draws, best) for mode, n, wins, draws, best in rows
+    ]
+
+
+def best_scores(player: Player) -> list[BestScore]:
+    scores = []
+    for stat, label in BEST_OF.items():
+        lines = _counted(player).filter(**{f"{stat}__gt": 0}).select_related("match")
+        if line := lines.order_by(f"-{stat}", "match__played_at").first():
+            scores.append(BestScore(label, getattr(line, stat), line))
+    return scores
+
+
+def recent_teammates(player: Player) -> list[Teammate]:
+    """Those on the same side or, in a mode without sides, in the same party."""
+    own = _counted(player)
+    beside = Q(match__in=own.filter(team=1).values("match"), team=1) | Q(
+        match__in=own.filter(team=2).values("match"), team=2
+    )
+    same_party = Participant.objects.filter(
+        match__in=own.filter(team=None).values("match"),
+        match__participants__player=player,
+        match__participants__party=F("party"),
+    )
+    lines = Participant.objects.filter(beside | Q(pk__in=same_party), match__in=own.values("match"))
+    recent = list(
+        lines.exclude(player=player)
+        .exclude(player=None)
+        .values_list("player")
+        .annotate(together=Count("pk"), last_at=Max("match__played_at"))
+        .order_by("-last_at", "-together", "player")[:TEAMMATES_SHOWN]
+    )
+    players = Player.objects.in_bulk([key for key, _, _ in recent])
+    return [Teammate(players[key], together, last_at) for key, together, last_at in recent]
+
+
+def _counted(player: Player) -> QuerySet[Participant]:
+    return player.appearances.filter(match__has_result=True, match__voided=False).exclude(
+        match__mode=Mode.CUSTOM
+    )

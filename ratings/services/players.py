@@ -1,0 +1,134 @@
+"""Stores what is reported about players. Writers hold `ratings_lock`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from ratings.core.reports import PlayerReport
+from ratings.models import Levels, Player, PlayerName
+from ratings.services.rerating import Touched
+
+
+class Sighting(NamedTuple):
+    player: int
+    name: str
+    at: datetime
+
+
+class PlayerCounts(NamedTuple):
+    created: int
+    updated: int
+    unchanged: int
+
+
+def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
+    keys: dict[str, int] = {}
+    for batch in in_batches(player_ids):
+        keys |= Player.objects.filter(external_id__in=batch).values_list("external_id", "pk")
+    return keys
+
+
+def ensure_players(player_ids: Collection[str], touched: Touched) -> dict[str, int]:
+    """The key for each id, creating the players who are new."""
+    keys = known_keys(player_ids)
+    if new := sorted(set(player_ids) - keys.keys()):
+        insert_rows(
+            Player, ("external_id", "name", "discord_id", "tier"), [(id_, id_, "", "") for id_ in new]
+        )
+        created = known_keys(new)
+        touched.players.update(created.values())
+        keys |= created
+    return keys
+
+
+def record_names(sightings: Iterable[Sighting]) -> None:
+    """A player goes by the name that was seen last, whatever order the reports come in."""
+    seen: dict[int, dict[str, datetime]] = defaultdict(dict)
+    for player, name, at in sightings:
+        seen[player][name] = max(at, seen[player].get(name, at))
+
+    for batch in in_batches(seen):
+        stored = PlayerName.objects.filter(player__in=batch)
+        for player, name, at in stored.values_list("player", "name", "last_seen_at"):
+            seen[player][name] = max(at, seen[player].get(name, at))
+        stored.delete()
+        names = [(player, name, name.casefold(), at) for player in batch for name, at in seen[player].items()]
+        insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at"), names)
+
+        latest = {player: max((at, name) for name, at in seen[player].items())[1] for player in batch}
+        current = Player.objects.filter(pk__in=batch).values_list("pk", "name")
+        update_rows(
+            Player, ["name"], [(latest[player], player) for player, name in current if name != latest[player]]
+        )
+
+
+class PlayerNews:
+    """The parts of some reports that are not stored already."""
+
+    def __init__(self, reports: Sequence[PlayerReport]) -> None:
+        self._now = timezone.now()
+        ids = {report.player_id for report in reports}
+        self._players: dict[str, Player] = {}
+        for batch in in_batches(ids):
+            found = Player.objects.filter(external_id__in=batch).prefetch_related("levels", "names")
+            self._players |= {player.external_id: player for player in found}
+
+        self._levels = list(dict.fromkeys(filter(self._has_new_levels, reports)))
+        self._names = list(filter(self._has_new_name, reports))
+        self._details = self._new_details(reports)
+        self._ids = ids
+        changed = {report.player_id for report in self._levels + self._names} | self._details.keys()
+        updated = len(changed & self._players.keys())
+        self.counts = PlayerCounts(len(ids) - len(self._players), updated, len(self._players) - updated)
+
+    def store(self) -> Touched:
+        touched = Touched()
+        keys = ensure_players(self._ids, touched)
+        levels = {
+            (keys[r.player_id], r.levels_at or self._now, r.mage_rank, r.class_mastery) for r in self._levels
+        }
+        insert_rows(Levels, ("player", "at", "mage_rank", "class_mastery"), levels)
+        touched.players.update(player for player, *_ in levels)
+        record_names(
+            Sighting(keys[r.player_id], r.player_name or "", r.levels_at or self._now) for r in self._names
+        )
+        update_rows(
+            Player, ["discord_id", "tier"], [(*details, keys[id_]) for id_, details in self._details.items()]
+        )
+        return touched
+
+    def _has_new_levels(self, report: PlayerReport) -> bool:
+        if report.mage_rank is None and report.class_mastery is None:
+            return False
+        player = self._players.get(report.player_id)
+        # Levels only rise, so an undated report of levels that were seen before is that report again.
+        return player is None or not any(
+            (known.mage_rank, known.class_mastery) == (report.mage_rank, report.class_mastery)
+            and report.levels_at in (None, known.at)
+            for known in player.levels.all()
+        )
+
+    def _has_new_name(self, report: PlayerReport) -> bool:
+        player = self._players.get(report.player_id)
+        if player is None or report.player_name is None:
+            return report.player_name is not None
+        if report.levels_at is None:
+            return report.player_name != player.name
+        return not any(
+            n.name == report.player_name and n.last_seen_at >= report.levels_at for n in player.names.all()
+        )
+
+    def _new_details(self, reports: Sequence[PlayerReport]) -> dict[str, tuple[str, str]]:
+        """Each player's Discord id and tier. The latest report wins, and a blank keeps what is known."""
+        stored = {player_id: (player.discord_id, player.tier) for player_id, player in self._players.items()}
+        details = dict(stored)
+        for report in sorted(reports, key=lambda report: report.levels_at or self._now):
+            discord_id, tier = details.get(report.player_id, ("", ""))
+            details[report.player_id] = (report.discord_id or discord_id, report.tier or tier)
+        return {
+            player_id: new for player_id, new in details.items() if new != stored.get(player_id, ("", ""))
+        }

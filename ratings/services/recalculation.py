@@ -1,0 +1,100 @@
+"""Rating all of history again, while the site keeps working.
+
+1. A new generation is announced, so that every change of facts from now on leaves it a mark.
+2. History is replayed into it, in short transactions.
+3. Under the lock, it takes in those marks and replaces the live generation.
+4. The old generation is deleted.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from more_itertools import chunked
+
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.db.locks import process_lock
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.jobs.reporting import Progress, unobserved
+from ratings.core.replay import Outcome, Replay
+from ratings.core.rules import Rules
+from ratings.models import Generation, Match, Player, StaleMark
+from ratings.services import facts, ledger
+from ratings.services.comparison import Comparison, Totals, compare_with_live
+from ratings.services.generations import discard_all_but_live, make_live, ratings_lock
+from ratings.services.rerating import Backlog
+from ratings.services.snapshots import refresh_snapshots
+
+# A longer replay would hold the lock for seconds, so it is done as a recalculation.
+MOST_MATCHES_IN_PLACE = 2000
+
+
+class NewCutover(NamedTuple):
+    at: datetime | None
+
+
+def request_catch_up(reason: str) -> None:
+    """Queues a replay if one is needed. Requests that come before it starts all share it."""
+    if StaleMark.objects.filter(generation__state=Generation.State.LIVE).exists():
+        start_job("catch_up", Actor.automatic(), reason=reason)
+
+
+def catch_up(progress: Progress = unobserved) -> int:
+    """Takes in every marked change. Returns how many matches were replayed."""
+    progress("Rating")
+    with ratings_lock():
+        backlog = Backlog(Generation.live())
+        if (matches := backlog.matches.count()) <= MOST_MATCHES_IN_PLACE:
+            backlog.clear()
+            return matches
+    return recalculate(progress).matches
+
+
+def recalculate(progress: Progress = unobserved, new_cutover: NewCutover | None = None) -> Comparison:
+    progress("Waiting for another recalculation")
+    with process_lock("rebuild"):
+        discard_all_but_live()
+        with ratings_lock():
+            live = Generation.live()
+            cutover = new_cutover.at if new_cutover else live.cutover
+            generation = Generation.objects.create(rule_set=live.rule_set, cutover=cutover)
+
+        replay, totals = _full_replay(generation.rules, cutover), Totals()
+        for outcomes in _play_all(replay, totals, progress):
+            ledger.write_outcomes(generation, outcomes)
+        players = list(Player.objects.values_list("pk", flat=True))
+        ledger.write_player_ratings(generation, replay, players, {})
+        progress("Drawing the drift")
+        refresh_snapshots(generation)
+
+        progress("Going live")
+        with ratings_lock():
+            Backlog(generation).clear()
+            comparison = compare_with_live(generation, totals)
+            make_live(generation)
+        discard_all_but_live()
+    return comparison
+
+
+def preview(progress: Progress = unobserved, new_cutover: NewCutover | None = None) -> Comparison:
+    """What `recalculate` would change. Writes nothing."""
+    live = Generation.live()
+    replay, totals = _full_replay(live.rules, new_cutover.at if new_cutover else live.cutover), Totals()
+    for _ in _play_all(replay, totals, progress):
+        pass
+    return compare_with_live(replay, totals)
+
+
+def _full_replay(rules: Rules, cutover: datetime | None) -> Replay:
+    return Replay(rules, facts.read_origins(rules, cutover), cutover)
+
+
+def _play_all(replay: Replay, totals: Totals, progress: Progress) -> Iterator[list[Outcome]]:
+    expected = Match.objects.count()
+    progress("Replaying matches", 0, expected)
+    for outcomes in chunked(
+        map(replay.play, facts.read_matches(Match.objects.all())), facts.MATCHES_PER_READ
+    ):
+        totals.add(outcomes)
+        yield outcomes
+        progress("Replaying matches", totals.matches, max(expected, totals.matches))

@@ -1,0 +1,53 @@
+"""Ratings at a moment. The balancer, the exports and the replay all ask here."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+
+from django.db.models import OuterRef, Subquery
+
+from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.db.locks import read_snapshot
+from ratings.core.inactivity import rd_at
+from ratings.core.records import Standing
+from ratings.models import Generation, Player, RatingHistory
+from ratings.services.facts import read_origins
+
+EXPORT_COLUMNS = ("player_id", "player_name", "rating", "rd", "volatility", "matches", "provisional")
+
+
+def last_lines(
+    generation: Generation, players: Collection[int], as_of: datetime | None = None
+) -> dict[int, Standing]:
+    """The standing after each player's last rated match, for those who have one."""
+    ledger = RatingHistory.objects.filter(generation=generation, player=OuterRef("pk")).order_by("-number")
+    if as_of is not None:
+        ledger = ledger.filter(played_at__lte=as_of)
+    found: dict[int, Standing] = {}
+    for batch in in_batches(players):
+        last = Player.objects.filter(pk__in=batch).values(line=Subquery(ledger.values("pk")[:1]))
+        lines = RatingHistory.objects.filter(pk__in=last).values_list(
+            "player", *RatingHistory.STANDING_FIELDS
+        )
+        found |= {player: Standing(*standing) for player, *standing in lines}
+    return found
+
+
+def standings_at(generation: Generation, players: Collection[int], moment: datetime) -> dict[int, Standing]:
+    """As if history ended at `moment`, with each RD grown to it."""
+    rules = generation.rules
+    standings = last_lines(generation, players, moment)
+    if newcomers := [player for player in players if player not in standings]:
+        origins = read_origins(rules, generation.cutover, newcomers, as_of=moment)
+        standings |= {player: origins.of(player, moment).standing(rules) for player in newcomers}
+    return {player: s._replace(rd=rd_at(s, moment, rules)) for player, s in standings.items()}
+
+
+def export_rows(moment: datetime) -> Iterator[Sequence[object]]:
+    with read_snapshot():
+        generation = Generation.live()
+        players = list(Player.objects.order_by("external_id").values_list("pk", "external_id", "name"))
+        standings = standings_at(generation, [key for key, _, _ in players], moment)
+    yield EXPORT_COLUMNS
+    for key, player_id, name in players:
+        rating, rd, volatility, matches, _ = standings[key]
+        yield player_id, name, rating, rd, volatility, matches, matches < generation.rules.provisional_matches

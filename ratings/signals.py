@@ -1,0 +1,5 @@
+from django.dispatch import Signal
+
+# Sent with `generation` and `outcomes`, inside the transaction that stores them. A receiver may add
+# `MatchRow`s of its own; they are deleted along with the rest whenever the match is rated again.
+history_changed = Signal()

@@ -1,0 +1,53 @@
+import django_tables2 as tables
+
+from elefrac_admin.web import formats
+from elefrac_admin.web.tables import ChangeColumn, NumberColumn, Table, TimeColumn
+from ratings.glossary import TERMS
+from ratings.models import PlayerRating
+
+
+class PlayerTable(Table):
+    player_name = tables.Column(
+        "Player", "player__name", linkify=lambda record: record.player.get_absolute_url()
+    )
+    player_id = tables.Column(
+        "Id", "player__external_id", attrs={"td": {"class": "muted optional"}, "th": {"class": "optional"}}
+    )
+    rating = NumberColumn()
+    rd = NumberColumn("RD", "listed_rd", hint=TERMS["rd"])
+    matches = NumberColumn(hint="Rated matches")
+    provisional = tables.Column("Status")
+    last_played = TimeColumn("Last played", "last_played_at")
+
+    class Meta(Table.Meta):
+        order_by = "-rating"
+
+    def render_provisional(self, record: PlayerRating) -> str:
+        if not record.provisional:
+            return "Established"
+        return formats.badge(
+            f"provisional {record.matches}/{record.generation.rules.provisional_matches}", "warn"
+        )
+
+
+class LedgerTable(Table):
+    number = NumberColumn("#")
+    played_at = TimeColumn(
+        "Played", linkify=lambda record: record.match.get_absolute_url(), order_by="number"
+    )
+    mode = tables.Column(accessor="match__mode")
+    score = tables.Column("Result")
+    rating_before = NumberColumn("Before", places=2)
+    expected = NumberColumn(places=2, hint=TERMS["expected"])
+    glicko_change = ChangeColumn("Glicko", places=2, hint=TERMS["glicko"])
+    bonus = ChangeColumn(places=2, hint=TERMS["bonus"])
+    weight = NumberColumn(places=2, hint=TERMS["weight"])
+    change = ChangeColumn(places=2, orderable=False)
+    rating_after = NumberColumn("After", places=2)
+    rd_after = NumberColumn("RD", hint=TERMS["rd"])
+
+    class Meta(Table.Meta):
+        order_by = "-number"
+
+    def render_score(self, value: float) -> str:
+        return {1.0: "Win", 0.0: "Loss"}.get(value, "Draw")

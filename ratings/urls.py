@@ -1,0 +1,11 @@
+from django.urls import path
+
+from ratings.views.drift import DriftPage
+from ratings.views.players import PlayerList, PlayerPage
+
+app_name = "ratings"
+urlpatterns = [
+    path("players/", PlayerList.as_view(), name="players"),
+    path("players/<int:pk>/", PlayerPage.as_view(), name="player"),
+    path("drift/", DriftPage.as_view(), name="drift"),
+]

@@ -1,0 +1,80 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import F, QuerySet, Sum
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Page
+from ratings.charts import rating_chart
+from ratings.core.inactivity import rd_at
+from ratings.core.seeding import level_share, signal_total
+from ratings.filters import PlayerFilter
+from ratings.models import Generation, Player, PlayerRating, RatingHistory
+from ratings.services import player_record
+from ratings.tables import LedgerTable, PlayerTable
+
+LEDGER_ROWS_PER_PAGE = 15
+
+
+class PlayerList(ListPage):
+    template_name = "ratings/players.html"
+    table_class = PlayerTable
+    filterset_class = PlayerFilter
+    export_name = "players"
+
+    def rows(self) -> QuerySet[PlayerRating]:
+        ratings = PlayerRating.objects.filter(generation=Generation.live())
+        return ratings.select_related("player").prefetch_related("generation__rule_set")
+
+
+class PlayerPage(Page):
+    template_name = "ratings/player.html"
+
+    def content(self) -> dict[str, Any]:
+        player, live = get_object_or_404(Player, pk=self.kwargs["pk"]), Generation.live()
+        current = PlayerRating.objects.filter(generation=live, player=player).first()
+        return {
+            "player": player,
+            "past_names": player.names.exclude(name=player.name).order_by("-last_seen_at"),
+            "levels": player.levels.order_by("at").last(),
+            "record": player_record.record_by_mode(player),
+            "best_scores": player_record.best_scores(player),
+            "teammates": player_record.recent_teammates(player),
+            **(self._rating(live, current) if current else {}),
+        }
+
+    def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
+        rd_now = rd_at(current.standing, timezone.now(), live.rules)
+        lines = RatingHistory.objects.filter(generation=live, player=current.player_id)
+        return {
+            "current": current,
+            "rd_now": rd_now,
+            "likely_low": current.rating - 2 * rd_now,
+            "likely_high": current.rating + 2 * rd_now,
+            "rules": live.rules,
+            "cutover": live.cutover,
+            "origin": current.origin,
+            "rank_progress": level_share(current.origin.mage_rank, live.rules.full_rank),
+            "mastery_progress": level_share(current.origin.class_mastery, live.rules.full_mastery),
+            "signal_total": signal_total(current.origin.signals),
+            "totals": lines.aggregate(
+                glicko=Sum(F("weight") * F("glicko_change")), bonus=Sum(F("weight") * F("bonus"))
+            ),
+            "ledger": LedgerTable(lines.select_related("match")).for_request(
+                self.request, LEDGER_ROWS_PER_PAGE
+            ),
+            "rating_chart": rating_chart(_trajectory(lines)) if current.matches else None,
+        }
+
+
+def _trajectory(lines: QuerySet[RatingHistory]) -> list[tuple[datetime, float, float]]:
+    """The start, then each match. An RD that grew during a break shows as it was on returning."""
+    points: list[tuple[datetime, float, float]] = []
+    fields = ("played_at", "rating_before", "rd_before", "rating_after", "rd_after")
+    for at, rating_before, rd_before, rating_after, rd_after in lines.order_by("number").values_list(*fields):
+        if not points or (at - points[-1][0]).days >= 7:
+            points.append((at, rating_before, rd_before))
+        points.append((at, rating_after, rd_after))
+    return points
