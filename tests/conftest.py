@@ -1,0 +1,45 @@
+import pytest
+from django.test import Client
+from hypothesis import HealthCheck, settings
+
+from elefrac_admin.staff.models import User
+from elefrac_admin.staff.roles import Role
+from tests.support import example
+from tests.support.history import import_matches, import_players
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def client_for(db):
+    """A browser that is logged in with the given role."""
+
+    def log_in(role):
+        user, _ = User.objects.get_or_create(username=role.name.lower())
+        user.assign_role(role)
+        user.is_active = True
+        user.save()
+        client = Client()
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def staff(client_for):
+    return client_for(Role.STAFF)
+
+
+@pytest.fixture
+def admin(client_for):
+    return client_for(Role.ADMIN)
+
+
+@pytest.fixture
+def example_history(db):
+    import_players(example.PLAYERS)
+    import_matches(example.MATCHES)

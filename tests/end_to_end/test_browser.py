@@ -1,0 +1,72 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import example
+from tests.support.pages import log_in
+
+
+def test_a_newcomers_tour_of_the_demo(page, local_site):
+    local_site.env["DATABASE_URL"] = f"sqlite:///{local_site.folder}/real.sqlite3"
+    local_site.serve("demo")
+    log_in(page, local_site, re.search(r"admin +password: (\w+)", local_site.log("demo"))[1])
+    expect(page.get_by_text("every player and match here is simulated")).to_be_visible()
+    expect(page.locator(".plot .cartesianlayer")).to_have_count(3)
+    assert not (local_site.folder / "real.sqlite3").exists()
+
+    page.keyboard.press("/")
+    page.keyboard.type("ember\n")
+    page.locator("tbody a").first.click()
+    expect(page.locator(".plot .scatterlayer path.js-line").last).to_be_visible()
+    page.locator("#ledger tbody a").first.click()
+    expect(page.get_by_role("heading", name="Balancing")).to_be_visible()
+    expect(page.get_by_role("cell", name="Join order")).to_be_visible()
+
+    page.get_by_role("link", name="Drift", exact=True).click()
+    expect(page.locator(".plot .cartesianlayer")).to_have_count(4)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download data").first.click()
+    assert '"Mean",' in download.value.path().read_text()
+    page.get_by_role("button", name="Switch between light and dark").click()
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 18, 25)")
+
+    page.get_by_role("link", name="Jobs").click()
+    page.get_by_role("link", name="Recalculate Replays").click()
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("0 of 140 players would move.")).to_be_visible()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("0 of 140 players moved.")).to_be_visible()
+
+    page.set_viewport_size({"width": 375, "height": 700})
+    for address in [
+        "/",
+        "/players/",
+        "/players/1/",
+        "/matches/",
+        "/matches/1/",
+        "/drift/",
+        "/jobs/",
+        "/audit/",
+    ]:
+        page.goto(local_site.url + address)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+
+
+def test_an_admin_uploads_history_and_a_worker_rates_it(page, site):
+    password = site.add_admin()
+    site.serve()
+    log_in(page, site, password)
+
+    page.get_by_role("link", name="Import matches").click()
+    file = {"name": "matches.csv", "mimeType": "text/csv", "buffer": example.MATCHES.encode()}
+    page.get_by_label("File").set_input_files(file)
+    page.get_by_role("button", name="Check the file").click()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("heading", name="Import matches", exact=True)).to_be_visible()
+    expect(page.get_by_text("Succeeded")).to_be_visible()
+
+    page.get_by_role("link", name="Players").click()
+    expect(page.locator("tbody tr")).to_have_count(4)
+    if site.distributed:
+        assert "Task jobs.import_matches" in site.log("worker")

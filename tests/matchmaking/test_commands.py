@@ -1,0 +1,97 @@
+import csv
+import json
+from statistics import correlation
+
+import pytest
+from django.core.management import CommandError
+
+from matchmaking.models import BalanceDecision, Party
+from matchmaking.services.demo import ensure_community, reset_accounts
+from ratings.core.records import Mode
+from ratings.models import Participant, RatingHistory
+from tests.support import example
+from tests.support.history import command, exported, import_matches, with_file
+
+
+def balance(rows, *options):
+    return json.loads(with_file("balance", "player_id,rating,party_id\n" + rows, *options)[0])
+
+
+def test_balance_needs_no_database():
+    sides = balance("low,864,\n007,1074,\nhigh,1096,\n")
+    assert sorted([sides["team_1"], sides["team_2"]]) == [["007"], ["high", "low"]]
+    assert sides["gap"] == 94
+
+
+def test_balance_keeps_parties_and_gives_unknown_players_the_starting_rating():
+    assert balance("a,1500,x\nb,1300,x\nc,,\nd,1000,\n")["gap"] == 400
+
+
+def test_balance_offers_the_short_side_credit():
+    assert ["c"] in balance("a,800,\nb,1000,\nc,1200,\n", "--short-side-credit", "300").values()
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("a,1,x\nb,2,x\n", "at least two parties"),
+        ("a,1,\na,2,\n", "already in the lobby"),
+        ("a,nan,\nb,2,\n", "Row 2, column rating"),
+        ("".join(f"p{n},1000,\n" for n in range(41)), "at most 40"),
+    ],
+)
+def test_balance_refuses_with_the_cause(rows, cause):
+    with pytest.raises(CommandError, match=cause):
+        balance(rows)
+
+
+def test_a_seed_always_simulates_the_same_file():
+    first, again, other = (
+        command("simulate", "--players", 2, "--matches", 30, "--seed", seed)[0] for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert len({row["match_id"] for row in csv.DictReader(first.splitlines())}) == 30
+
+
+def test_ratings_find_the_simulated_players_true_skill(db, tmp_path):
+    skills = tmp_path / "skills.csv"
+    import_matches(command("simulate", "--players", 30, "--matches", 600, "--skills", skills)[0])
+    truth = {
+        row["player_id"]: float(row["true_skill"]) for row in csv.DictReader(skills.read_text().splitlines())
+    }
+    settled = {player: float(row["rating"]) for player, row in exported().items() if int(row["matches"]) > 30}
+    assert correlation([truth[player] for player in settled], list(settled.values())) > 0.7
+
+
+def test_the_demos_records_hold_the_ratings_that_the_ledger_shows(db):
+    ensure_community(players=40, matches=250)
+
+    assert set(Participant.objects.values_list("match__mode", flat=True)) == set(Mode)
+    for oddity in ({"left": True}, {"joined_late": True}, {"player": None}, {"party": 1}):
+        assert Participant.objects.filter(**oddity).exists()
+    assert Party.objects.filter(joined_late=True).exists()
+    before = {
+        (m, p): r
+        for m, p, r in RatingHistory.objects.values_list("match__external_id", "player", "rating_before")
+    }
+    seen = {
+        (record.lobby.external_id, member.player): member.rating
+        for record in BalanceDecision.objects.select_related("lobby")
+        for party in record.decision.parties
+        for member in party
+    }
+    assert len(seen) > 500
+    assert len(seen.items() & before.items()) == len(seen.keys() & before.keys()) > 500
+
+
+def test_a_decision_record_is_never_rewritten(db):
+    ensure_community(players=10, matches=20)
+    records = list(BalanceDecision.objects.values())
+    command("seed_accounts", "--before", example.CUTOVER)
+    assert list(BalanceDecision.objects.values()) == records
+    with pytest.raises(TypeError, match="never rewritten"):
+        BalanceDecision.objects.first().save()
+
+
+def test_demo_passwords_are_new_every_time(db):
+    assert not set(reset_accounts().values()) & set(reset_accounts().values())

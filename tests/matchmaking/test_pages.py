@@ -1,0 +1,135 @@
+import html
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from matchmaking.models import BalanceDecision
+from matchmaking.services.demo import ensure_community
+from ratings.models import Match, Player
+from tests.support.history import HEADER, command, game, import_matches, import_players, roster
+from tests.support.pages import listed, text_of
+
+
+def page_of(client, match_id):
+    return text_of(client.get(Match.objects.get(external_id=match_id).get_absolute_url()))
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("", "m5 m4 m3 m2 m1"),
+        ("player=dune", "m5 m4 m2"),
+        ("mode=custom", "m4"),
+        ("since=2026-03-02&until=2026-03-09", "m3 m2"),
+        ("min_gap=20&sort=gap", "m3 m5"),
+        ("max_gap=20", "m2"),
+        ("warning=uneven", "m3"),
+        ("warning=leaver", "m5"),
+        ("warning=any", "m5 m3 m2"),
+        ("rated=no", "m4 m1"),
+        ("rated=yes&sort=-gap", "m5 m3 m2"),
+        ("reason=mode", "m4 m1"),
+    ],
+)
+def test_the_list_filters_and_sorts(example_history, staff, query, found):
+    assert listed(staff.get(f"/matches/?{query}"), str) == found.split()
+
+
+def test_days_are_those_of_the_viewers_time_zone(example_history, staff):
+    staff.post("/profile/", {"time_zone": "Asia/Tokyo"})
+    response = staff.get("/matches/?since=2026-03-03&until=2026-03-03")
+    assert listed(response, str) == ["m2"]
+    assert "3 Mar 2026, 05:00" in text_of(response)
+
+
+def test_an_imported_match_shows_its_terms_and_a_derived_split(example_history, staff):
+    page = page_of(staff, "m3")
+    assert "Ash 1 987.56 1018 ±183 0.463 1 +74.78 1.66 0.97 +5.00 0.50 +39.89 1027.45 184 → 167" in page
+    assert "The balancer would have chosen the same sides." in page
+    assert "no decision record and no known join order" in page
+    assert "The sides were 1v2." in page
+
+
+def test_a_match_that_is_not_rated_says_why(example_history, staff):
+    import_matches(HEADER + roster("waiting", "ash", "dune"))
+    assert "Not rated. No result yet." in page_of(staff, "waiting")
+    assert "Not rated. Not a rated mode." in page_of(staff, "m1")
+
+
+def test_a_match_too_large_to_balance_still_has_a_page(staff):
+    import_matches(HEADER + game("huge", " ".join(map(str, range(40))), "x"))
+    assert "too large for the balancer" in page_of(staff, "huge")
+
+
+def test_a_balanced_match_shows_its_record(staff):
+    ensure_community(players=20, matches=40)
+    for match in Match.objects.all():
+        page = page_of(staff, match.external_id)
+        if record := BalanceDecision.objects.filter(lobby__external_id=match.external_id).first():
+            assert record.decision.explanation() in page
+            assert "Join order" in page
+        else:
+            assert "Join order" not in page
+
+
+def test_each_count_on_the_overview_links_to_that_many_rows(staff):
+    ensure_community(players=30, matches=80)
+    markup = staff.get("/").content.decode()
+    counts = re.findall(r'href="(/(?:players|matches)/[^"]*)">(?:<span>[^<]*</span><strong>)?(\d+)<', markup)
+    assert len(counts) >= 7
+    for address, count in counts:
+        assert staff.get(html.unescape(address)).context["table"].paginator.count == int(count), address
+
+
+@pytest.mark.parametrize("address", ["/", "/players/", "/matches/", "/drift/"])
+def test_an_empty_site_says_what_to_do_next(admin, staff, address):
+    assert "Import matches" in text_of(admin.get(address))
+    assert "Ask an admin" in text_of(staff.get(address))
+
+
+def test_names_stay_text(staff):
+    import_matches(HEADER + game("<i>m</i>", "a", "b"))
+    import_players("player_id,player_name\na,<script>alert(1)</script>\n")
+    player, match = Player.objects.get(external_id="a"), Match.objects.get()
+    for address in [
+        "/players/",
+        "/matches/",
+        "/drift/",
+        "/search/?q=<",
+        player.get_absolute_url(),
+        match.get_absolute_url(),
+    ]:
+        markup = staff.get(address).content.decode()
+        assert "&lt;script&gt;alert" in markup
+        assert "<script>alert" not in markup
+        assert "<i>m" not in markup
+
+
+def test_more_history_costs_no_more_queries(example_history, staff):
+    ash, match = Player.objects.get(external_id="ash"), Match.objects.get(external_id="m2")
+    addresses = [
+        "/",
+        "/players/",
+        "/matches/",
+        "/drift/",
+        "/search/?q=m",
+        "/jobs/",
+        "/audit/",
+        ash.get_absolute_url(),
+        match.get_absolute_url(),
+    ]
+    import_players("player_id\nmate\n")
+
+    def query_counts():
+        counts = {}
+        for address in addresses:
+            with CaptureQueriesContext(connection) as queries:
+                staff.get(address)
+            counts[address] = len(queries)
+        return counts
+
+    few = query_counts()
+    import_matches(command("simulate", "--players", 30, "--matches", 60)[0].replace("sim-0001,", "ash,"))
+    assert query_counts() == few

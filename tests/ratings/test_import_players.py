@@ -1,0 +1,47 @@
+import pytest
+from django.core.management import CommandError
+
+from ratings.models import Levels, Player
+from tests.support import example
+from tests.support.history import exported, import_players
+
+pytestmark = pytest.mark.django_db
+
+
+def test_the_same_file_again_changes_nothing():
+    assert "4 new" in import_players(example.PLAYERS)
+    assert "0 new, 0 updated, 4 unchanged" in import_players(example.PLAYERS)
+    assert Levels.objects.count() == 4
+
+
+def test_a_dry_run_writes_nothing():
+    assert "4 new" in import_players(example.PLAYERS, "--dry-run")
+    assert not Player.objects.exists()
+
+
+def test_ids_stay_text_and_blanks_keep_what_is_known():
+    import_players("player_id,player_name,discord_id,tier\n007,Seven,1234567890123456789,s\n7,Other,,\n")
+    import_players("player_id,player_name,discord_id,tier\n007,,,\n")
+    stored = Player.objects.order_by("external_id").values_list("external_id", "name", "discord_id", "tier")
+    assert list(stored) == [("007", "Seven", "1234567890123456789", "S"), ("7", "Other", "", "")]
+
+
+def test_an_export_is_safe_in_a_spreadsheet_and_can_be_imported_again():
+    import_players("player_id,player_name\n-x,=1+1\n")
+    assert exported()["'-x"]["player_name"] == "'=1+1"
+    assert "1 unchanged" in import_players("player_id,player_name\n'-x,'=1+1\n")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("b,0,", "Row 3, column mage_rank, '0': expected a whole number from 1"),
+        ("b,2.5,", "Row 3, column mage_rank, '2.5'"),
+        ("b,2,Z", "Row 3, column tier, 'Z': expected one of S, A"),
+        ("a,6,", "Row 3, column player_id, 'a': row 2 describes this player differently"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_imported(row, message):
+    with pytest.raises(CommandError, match=message):
+        import_players(f"player_id,mage_rank,tier\na,5,\n{row}\n")
+    assert not Player.objects.exists()

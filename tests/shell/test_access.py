@@ -1,0 +1,92 @@
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.staff.models import User
+from elefrac_admin.staff.roles import Role
+from ratings.models import Match, Player
+
+PUBLIC = {"healthz", "login/", "logout/"}
+STAFF, ADMIN = Role.STAFF, Role.ADMIN
+
+# Every other route, with the role it takes to look and to post, and whose key goes in its address.
+ROUTES = {
+    "": (STAFF, ADMIN, None),
+    "search/": (STAFF, ADMIN, None),
+    "players/": (STAFF, ADMIN, None),
+    "players/<int:pk>/": (STAFF, ADMIN, Player),
+    "matches/": (STAFF, ADMIN, None),
+    "matches/<int:pk>/": (STAFF, ADMIN, Match),
+    "drift/": (STAFF, ADMIN, None),
+    "audit/": (STAFF, ADMIN, None),
+    "jobs/": (STAFF, ADMIN, None),
+    "jobs/<int:pk>/": (STAFF, ADMIN, Job),
+    "jobs/<int:pk>/apply/": (ADMIN, ADMIN, Job),
+    "jobs/new/<slug:kind>/": (ADMIN, ADMIN, None),
+    "jobs/new/<slug:kind>/template.csv": (STAFF, ADMIN, None),
+    "profile/": (STAFF, STAFF, None),
+    "profile/password/": (STAFF, STAFF, None),
+    "staff/": (ADMIN, ADMIN, None),
+    "staff/new/": (ADMIN, ADMIN, None),
+    "staff/<int:pk>/": (ADMIN, ADMIN, User),
+    "staff/<int:pk>/password/": (ADMIN, ADMIN, User),
+}
+
+
+def all_routes(resolver=None, prefix=""):
+    for entry in (resolver or get_resolver()).url_patterns:
+        route = prefix + str(entry.pattern)
+        yield from all_routes(entry, route) if isinstance(entry, URLResolver) else [route]
+
+
+def address_of(route):
+    model = ROUTES[route][2]
+    key = str(model.objects.earliest("pk").pk) if model else ""
+    return "/" + route.replace("<int:pk>", key).replace("<slug:kind>", "import_matches")
+
+
+@pytest.mark.parametrize("role", [None, *Role], ids=lambda role: "stranger" if role is None else role.label)
+def test_every_url_admits_exactly_the_roles_it_should(example_history, client_for, staff, role):
+    client = Client() if role is None else client_for(role)
+    assert set(all_routes()) == PUBLIC | ROUTES.keys()
+
+    for route, (to_view, to_change, _) in ROUTES.items():
+        for send, needed in ((client.get, to_view), (client.post, to_change)):
+            response = send(address_of(route))
+            if role is None:
+                assert (response.status_code, response.url[:7]) == (302, "/login/"), route
+            elif role < needed:
+                assert response.status_code == 403, route
+            else:
+                assert response.status_code in (200, 302, 405), route
+                assert "/login/" not in response.get("Location", "")
+
+
+def test_the_health_check_is_public_and_reveals_nothing(db, client):
+    response = client.get("/healthz")
+    assert (response.status_code, response.content) == (200, b"ok")
+
+
+def test_pages_are_not_cached_and_may_load_only_from_the_site(example_history, staff):
+    response = staff.get("/")
+    assert "no-store" in response["Cache-Control"]
+    assert "default-src 'self'" in response["Content-Security-Policy"]
+    assert not re.search(r'(src|href)="(https?:)?//', response.content.decode())
+
+
+@pytest.mark.parametrize(
+    "address", ["/players/999999/", "/matches/99999999999999999999999/", "/jobs/new/catch_up/", "/nowhere"]
+)
+def test_what_does_not_exist_is_not_found(admin, address):
+    assert admin.get(address).status_code == 404
+
+
+@pytest.mark.parametrize("junk", ["\x00", "1e999", "nan", "9" * 40, "0000-00-00", "'%"])
+def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
+    for address in ["/players/", "/matches/", "/jobs/", "/audit/", "/drift/"]:
+        for name in [*staff.get(address).context["filter_form"].fields, "sort", "page"]:
+            assert staff.get(address, {name: junk}).status_code == 200, (address, name)
+    assert staff.get("/search/", {"q": junk}).status_code == 200

@@ -1,0 +1,209 @@
+import io
+from datetime import UTC, datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.tablefile.layout import Id, Layout, Number, Text, Time, YesNo
+from elefrac_admin.tablefile.reader import TableFile
+from elefrac_admin.tablefile.source import Source
+
+LAYOUT = Layout(
+    "test",
+    (
+        Id("player_id", required=True),
+        Text("name"),
+        Time("at"),
+        Number("damage", 0, 1e9, whole=False),
+        YesNo("left"),
+    ),
+)
+CLEAN = "player_id,name,at,damage,left\n007,Zoë,2026-03-02T20:00:00Z,1234.5,true\nb,,,,\n"
+MOMENT = datetime(2026, 3, 2, 20, tzinfo=UTC)
+ROWS = [{"player_id": "007", "name": "Zoë", "at": MOMENT, "damage": 1234.5, "left": True}, {"player_id": "b"}]
+
+
+@pytest.fixture
+def open_file(tmp_path):
+    def opened(content, **options):
+        path = tmp_path / "file"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return TableFile(Source(str(path), "file", **options), LAYOUT)
+
+    return opened
+
+
+@pytest.fixture
+def read(open_file):
+    return lambda content, **options: [row.values for row in open_file(content, **options).rows()]
+
+
+@pytest.fixture
+def column(read):
+    def cells(name, *values, **options):
+        return [
+            row[name] for row in read(f"player_id;{name}\n" + "".join(f"p;{v}\n" for v in values), **options)
+        ]
+
+    return cells
+
+
+def workbook(*sheets):
+    book, saved = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        "sep=;\n" + CLEAN.replace(",", ";").replace("1234.5", "1.234,5"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("1234.5", '"1,234.5"').replace("true", "Yes"),
+        CLEAN.replace("player_id,name,at,damage,left", "Player ID,NAME,At,Damage ,Left?"),
+        "Season one, exported by hand\n\n" + CLEAN.replace("\n", "\n,,,,\n\n"),
+        CLEAN.replace("\nb,,,,", "\nplayer_id,name,at,damage,left\nb,,N/A,-"),
+        "left,damage,at,name,player_id\nTRUE,1 234.5,1772481600,Zoë,007\n,,,,b\n",
+        workbook(
+            [["Notes"]],
+            [
+                ["Title"],
+                [],
+                CLEAN.split()[0].split(","),
+                ["007", "Zoë", MOMENT.replace(tzinfo=None), 1234.5, True],
+                ["b"],
+            ],
+        ),
+    ],
+    ids=range(12),
+)
+def test_files_as_people_save_them_read_like_the_clean_one(read, content):
+    assert read(content) == ROWS
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2026-03-02 20:00",
+        "2026-03-02T22:00+02:00",
+        "2026/3/2 20:00:00",
+        "02.03.2026 20:00",
+        "2.3.26 20:00",
+        "2 Mar 2026 8:00 PM",
+        "March 2, 2026 20:00 UTC",
+        "2026-03-02 22:00 UTC+2",
+        "Mon, 02 Mar 2026 15:00:00 -0500",
+        "1772481600000",
+    ],
+)
+def test_ordinary_spellings_of_a_time(column, spelling):
+    assert column("at", spelling) == [MOMENT]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "cause"),
+    [
+        ("at", "03/04/2026", "--date-order"),
+        ("at", "2026-03-02 20:00 CET", "the zone CET is not understood"),
+        ("at", "2026-13-02", "no month 13"),
+        ("at", "31.02.2026", "expected a time"),
+        ("at", "March 2026", "whole date"),
+        ("at", "20:00", "whole date"),
+        ("at", "46083.83", "expected a time"),
+        ("at", "0001-01-01", "expected a year"),
+        ("damage", "1,500", "could be 1500 or 1.5; name the decimal mark with --decimal"),
+        ("damage", "1.500", "--decimal"),
+        ("damage", "1_000", "expected a number"),
+        ("left", "maybe", "expected true or false"),
+        ("name", "x" * 201, "at most 200 characters"),
+        ("name", "a\x00b", "control characters"),
+    ],
+)
+def test_an_unclear_cell_is_refused_with_its_cause(column, name, cell, cause):
+    with pytest.raises(Refusal, match=f"Row 2, column {name}, .*{cause}"):
+        column(name, cell)
+
+
+def test_options_settle_what_is_ambiguous(column, read):
+    assert (
+        column("at", "02/03/2026 20:00", date_order="dmy")
+        == column("at", "03/02/2026 20:00", date_order="mdy")
+        == [MOMENT]
+    )
+    assert column("at", "2026-03-02 21:00", time_zone="Europe/Berlin") == [MOMENT]
+    assert column("damage", "1,500", decimal="comma") + column("damage", "1,500", decimal="point") == [
+        1.5,
+        1500,
+    ]
+    assert (
+        read(CLEAN.encode("cp1252"), encoding="windows-1252")
+        == read(CLEAN.encode("utf-16"), encoding="utf-16")
+        == ROWS
+    )
+
+
+def test_the_rest_of_a_file_can_settle_it_too(column):
+    assert (
+        column("at", "02/03/2026 20:00", "25/03/2026")[0]
+        == column("at", "03/02/2026 20:00", "03/25/2026")[0]
+        == MOMENT
+    )
+    assert column("damage", "1.500", "2,5") == [1500, 2.5]
+    with pytest.raises(Refusal, match="--date-order"):
+        column("at", "25/03/2026", "03/25/2026")
+
+
+def test_a_local_time_that_happened_twice_is_refused(column):
+    with pytest.raises(Refusal, match="clocks changed"):
+        column("at", "2026-10-25 02:30", time_zone="Europe/Berlin")
+
+
+def test_the_notes_name_what_was_ignored_and_assumed(open_file):
+    file = open_file("player_id,at,Shoe size\na,2026-03-02 20:00,9\n")
+    list(file.rows())
+    assert file.notes() == ["Ignored unknown columns: Shoe size.", "Times with no offset were read as UTC."]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "The file is empty"),
+        ("a,b\n1,2\n", "No header row"),
+        ("playr_id,name\na,b\n", "lacks the required column player_id. Is 'playr_id' meant"),
+        ("player_id,name,Name\na,b,c\n", "column name more than once"),
+        ("player_id,damage\na,1,5\n", "Row 2 has more cells than the header"),
+        ('player_id,name\na,"open\nb,c\n', "Row 2, column name"),
+        ("player_id\n1.23457E+18\n", "a spreadsheet has rounded this id"),
+        (workbook([["player_id"], [1234567890123456789]]), "a spreadsheet has rounded this id"),
+        (workbook([["player_id"], ["a"]], [["player_id"], ["b"]]), "Save each as its own file"),
+        (CLEAN.encode("cp1252"), "Row 2 is not utf-8 text.*--encoding"),
+        (b"PK\x03\x04 broken", "not a readable xlsx"),
+        ("player_id,left\n" + "a,?!\n" * 5000, "100 or more errors"),
+    ],
+    ids=range(12),
+)
+def test_an_unusable_file_is_refused_with_its_cause(read, content, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(content)
+
+
+@given(
+    st.sampled_from(["at", "damage", "left", "name"]), st.text('0123456789-/.:,+ TZeUC"\n\x00é', max_size=25)
+)
+def test_any_cell_is_read_or_refused(read, name, cell):
+    try:
+        rows = read(f"player_id;{name}\np;{cell}\n")
+    except Refusal as refusal:
+        rows = [{"player_id": "p"}] if "Row " in str(refusal) else []
+    assert rows[0]["player_id"] == "p"

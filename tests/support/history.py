@@ -1,0 +1,89 @@
+"""Builds and reads histories the way a user would: through files and commands."""
+
+import csv
+import io
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from django.core.management import call_command
+
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.runner import run_queued
+from matchmaking.models import MatchWarning
+from ratings.core.drift import DaySummary
+from ratings.core.records import Change
+from ratings.models import DailySnapshot, Generation, MatchRating, PlayerRating, RatingHistory
+
+T0 = datetime(2026, 3, 1, 20, tzinfo=UTC)
+HEADER = "match_id,played_at,mode,player_id,team,result\n"
+
+
+def command(*arguments):
+    """Returns standard output and standard error."""
+    out, err = io.StringIO(), io.StringIO()
+    call_command(*map(str, arguments), stdout=out, stderr=err)
+    return out.getvalue(), err.getvalue()
+
+
+def with_file(name, content, *options):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "file.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return command(name, path, *options)
+
+
+def import_matches(content, *options):
+    return with_file("import_matches", content, *options)[1]
+
+
+def import_players(content, *options):
+    return with_file("import_players", content, *options)[1]
+
+
+def game(match_id, winners, losers, at=T0, mode="dominion", results=("win", "loss")):
+    """Rows for `HEADER`. Sides are strings of ids with spaces between."""
+    at = T0 + at if isinstance(at, timedelta) else at
+    when = at if isinstance(at, str) else at.isoformat()
+    return "".join(
+        f"{match_id},{when},{mode},{player},{team},{result}\n"
+        for team, (side, result) in enumerate(zip((winners, losers), results, strict=True), 1)
+        for player in side.split()
+    )
+
+
+def roster(match_id, side_1, side_2, at=T0, mode="dominion"):
+    return game(match_id, side_1, side_2, at, mode, results=("", ""))
+
+
+def exported(*options):
+    return {
+        row["player_id"]: row for row in csv.DictReader(io.StringIO(command("export_ratings", *options)[0]))
+    }
+
+
+def ratings(*options):
+    return {player: float(row["rating"]) for player, row in exported(*options).items()}
+
+
+def derived_state():
+    """Everything that the live generation holds, without database keys."""
+    live = Generation.live()
+
+    def rows(model, *fields):
+        return sorted(model.objects.filter(generation=live).values_list(*fields), key=repr)
+
+    player, match = "player__external_id", "match__external_id"
+    return {
+        "history": rows(RatingHistory, player, match, "played_at", *Change._fields[1:]),
+        "matches": rows(MatchRating, match, "unrated", "gap", "win_chance"),
+        "players": rows(PlayerRating, player, "rating", "rd", "matches", "last_played_at", "origin_record"),
+        "warnings": rows(MatchWarning, match, "concern"),
+        "snapshots": rows(DailySnapshot, *DaySummary._fields),
+    }
+
+
+def work_off_jobs():
+    """Does what a worker would."""
+    while job := Job.objects.filter(status=Job.Status.QUEUED).order_by("pk").first():
+        run_queued(job.pk)

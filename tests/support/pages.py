@@ -1,0 +1,30 @@
+import html
+import json
+import re
+
+from django.utils.html import strip_tags
+
+
+def text_of(response):
+    """What a reader sees, on one line."""
+    assert response.status_code == 200
+    markup = re.sub(r"<script.*?</script>", "", response.content.decode(), flags=re.DOTALL)
+    return " ".join(html.unescape(strip_tags(markup.replace("><", "> <"))).split())
+
+
+def figures_of(response):
+    found = re.findall(r'<script type="application/json">(.*?)</script>', response.content.decode())
+    return [json.loads(figure) for figure in found]
+
+
+def listed(response, attribute):
+    """One attribute of each record on a list's page."""
+    return [attribute(row.record) for row in response.context["table"].page.object_list]
+
+
+def log_in(page, site, password):
+    """As `admin`, in a real browser."""
+    page.goto(site.url)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
