@@ -1,5 +1,6 @@
 import os
 import sys
+from io import TextIOWrapper
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -13,6 +14,8 @@ def main() -> None:
         os.environ["ELEFRAC_DEMO"] = "true"
         os.environ.pop("DATABASE_URL", None)
         os.environ.pop("CELERY_BROKER_URL", None)
+    if isinstance(sys.stdout, TextIOWrapper):  # exports are UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         execute_from_command_line(["elefrac-admin", *arguments])
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -8,6 +8,8 @@ from itertools import dropwhile, islice
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from more_itertools import mark_ends
+
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.grids import Grid, NumberedRows, open_grids
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
@@ -15,9 +17,11 @@ from elefrac_admin.tablefile.numbers import NumberReader
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
-from elefrac_admin.tablefile.values import Unreadable, folded
+from elefrac_admin.tablefile.values import Unreadable, folded, lookalikes
 
 HEADER_WITHIN = 50
+LOOKALIKES_SHOWN = 5
+TOTAL_LABELS = {"total", "totals", "grandtotal", "sum"}
 
 
 class Row(NamedTuple):
@@ -46,15 +50,21 @@ class TableFile:
             NumberReader(source.decimal, lambda: self._cells_of(Number), self._header.grid.separator == ","),
             TimeReader(_zone(source.time_zone), source.date_order, lambda: self._cells_of(Time)),
         )
+        self._player_ids: set[str] = set()
         self.problems = Problems(source.name or source.path)
 
     def rows(self) -> Iterator[Row]:
         """The good rows. If any row was bad, the end of the file raises a `Refusal` that lists them."""
-        for number, cells in self._body():
-            if self._header.grid.separator and any(cells[len(self._header.cells) :]):
+        for _, is_last, (number, cells) in mark_ends(self._body()):
+            if is_last and folded(cells[0]) in TOTAL_LABELS:
+                self.problems.add_for_row(
+                    number, " looks like a total; delete it or, if it is data, move it up"
+                )
+            elif self._header.grid.separator and any(cells[len(self._header.cells) :]):
                 remark = f"quote any value that holds a {self._header.grid.separator!r}"
                 self.problems.add_for_row(number, f" has more cells than the header; {remark}")
             elif (values := self._read(number, cells)) is not None:
+                self._player_ids.add(values.get("player_id", ""))
                 yield Row(number, values)
         self.problems.refuse_if_any()
 
@@ -71,6 +81,10 @@ class TableFile:
         notes = []
         if unknown:
             notes.append(f"Ignored unknown columns: {', '.join(unknown)}.")
+        notes += [
+            f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
+            for ids in lookalikes(self._player_ids)[:LOOKALIKES_SHOWN]
+        ]
         if times.assumed_zone:
             notes.append(f"Times with no offset were read as {self._source.time_zone}.")
         if times.inferred_order:
@@ -81,8 +95,8 @@ class TableFile:
     def _body(self) -> NumberedRows:
         header = self._header
         for number, cells in dropwhile(lambda row: row[0] <= header.number, header.grid.rows()):
-            # Files that were joined end to end repeat their header.
-            if cells != header.cells and any(cell is not None for cell in cells):
+            # Joined files repeat their header, and a table pasted from a chat ends in a fence.
+            if cells not in (header.cells, ["```"]) and any(cell is not None for cell in cells):
                 yield number, cells
 
     def _cells_of(self, kind: type[Column]) -> Iterator[object]:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
+
+from more_itertools import map_reduce
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.tablefile.writing import unescaped
@@ -25,6 +27,12 @@ def folded(cell: object) -> str:
     """`Team Deathmatch`, `team-deathmatch` and `TeamDeathmatch` all fold to the same word."""
     words = re.findall(r"[^\W_]+", str(cell).casefold())
     return ("_" if all(word.isdigit() for word in words) else "").join(words)
+
+
+def lookalikes(ids: Iterable[str]) -> list[list[str]]:
+    """Groups that differ only in letter case, Unicode form or a final full stop: probably slips."""
+    groups = map_reduce(sorted(ids), lambda text: unicodedata.normalize("NFKC", text).casefold().rstrip("."))
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def read_text(cell: object) -> str:

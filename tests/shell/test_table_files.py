@@ -1,5 +1,6 @@
 import io
 from datetime import UTC, datetime
+from itertools import count
 
 import openpyxl
 import pytest
@@ -65,6 +66,7 @@ def workbook(*sheets):
     "content",
     [
         CLEAN,
+        f"```csv\n{CLEAN}```\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
@@ -86,7 +88,7 @@ def workbook(*sheets):
             ],
         ),
     ],
-    ids=range(12),
+    ids=count(),
 )
 def test_files_as_people_save_them_read_like_the_clean_one(read, content):
     assert read(content) == ROWS
@@ -169,6 +171,12 @@ def test_a_local_time_that_happened_twice_is_refused(column):
         column("at", "2026-10-25 02:30", time_zone="Europe/Berlin")
 
 
+def test_ids_that_look_alike_stay_apart_and_are_pointed_out(open_file):
+    file = open_file("player_id\nash\nASH\nbirch\n")
+    assert len(list(file.rows())) == 3
+    assert file.notes() == ["The ids 'ASH' and 'ash' look alike, but count as different players."]
+
+
 def test_the_notes_name_what_was_ignored_and_assumed(open_file):
     file = open_file("player_id,at,Shoe size\na,2026-03-02 20:00,9\n")
     list(file.rows())
@@ -179,6 +187,7 @@ def test_the_notes_name_what_was_ignored_and_assumed(open_file):
     ("content", "cause"),
     [
         ("", "The file is empty"),
+        (CLEAN + "Total,,,1234.5,\n", "Row 4 looks like a total"),
         ("a,b\n1,2\n", "No header row"),
         ("playr_id,name\na,b\n", "lacks the required column player_id. Is 'playr_id' meant"),
         ("player_id,name,Name\na,b,c\n", "column name more than once"),
@@ -191,7 +200,7 @@ def test_the_notes_name_what_was_ignored_and_assumed(open_file):
         (b"PK\x03\x04 broken", "not a readable xlsx"),
         ("player_id,left\n" + "a,?!\n" * 5000, "100 or more errors"),
     ],
-    ids=range(12),
+    ids=count(),
 )
 def test_an_unusable_file_is_refused_with_its_cause(read, content, cause):
     with pytest.raises(Refusal, match=cause):
