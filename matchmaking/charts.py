@@ -16,7 +16,7 @@ def activity_chart(weeks: Sequence[Week]) -> Chart:
             [week.unrated for week in weeks],
             GREY,
             width=BAR_WIDTH_MS,
-            marker_pattern_shape="/",
+            hatch="/",
         ),
     ]
     return chart("Matches each week", traces, barmode="stack", xaxis_hoverformat="Week of %e %b %Y")

@@ -16,7 +16,7 @@ class MatchFilter(filters.FilterSet):
     player_key = filters.ModelChoiceFilter(
         label="Player", queryset=Player.objects.all(), method="with_player", widget=forms.HiddenInput
     )
-    mode = filters.ChoiceFilter(label="Mode", choices=MODE_CHOICES, empty_label="Any")
+    mode = filters.ChoiceFilter(label="Mode", choices=MODE_CHOICES)
     since = DayFilter("played_at", "gte", label="From")
     until = DayFilter("played_at", "lte", label="To")
     min_gap = filters.NumberFilter("gap", "gte", label="Gap from")
@@ -29,7 +29,7 @@ class MatchFilter(filters.FilterSet):
     )
     rated = YesNoFilter(label="Rated", method="rated_or_not")
     reason = filters.ChoiceFilter(
-        "unrated", label="Not rated because", choices=[(r.value, r.label) for r in Unrated], empty_label="Any"
+        "unrated", label="Not rated because", choices=[(r.value, r.label) for r in Unrated]
     )
 
     def with_name(self, matches: QuerySet[Match], name: str, text: str) -> QuerySet[Match]:

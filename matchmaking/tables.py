@@ -4,7 +4,7 @@ import django_tables2 as tables
 from django.utils.html import format_html, format_html_join
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NumberColumn, PercentColumn, Table, TimeColumn
+from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, NumberColumn, PercentColumn, Table, TimeColumn
 from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
 from ratings.glossary import TERMS
@@ -15,13 +15,9 @@ NAMES_SHOWN = 2
 
 class MatchTable(Table):
     played_at = TimeColumn("Played", linkify=True)
-    match_id = tables.Column(
-        "Match", "external_id", attrs={"td": {"class": "muted optional"}, "th": {"class": "optional"}}
-    )
+    match_id = tables.Column("Match", "external_id", attrs=NOT_ON_PHONES)
     mode = tables.Column()
-    players = tables.Column(
-        orderable=False, empty_values=(), exclude_from_export=True, attrs={"td": {"class": "prose"}}
-    )
+    players = tables.Column(orderable=False, empty_values=(), exclude_from_export=True, attrs=PROSE)
     winner = tables.Column("Result")
     gap = NumberColumn(hint=TERMS["gap"])
     win_chance = PercentColumn("Chance", hint="The chance that side 1 would win")

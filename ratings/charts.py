@@ -28,10 +28,8 @@ def distribution_chart(bins: Sequence[RatingBin]) -> Chart:
     shared: dict[str, Any] = {"width": BIN_WIDTH * 0.9}
     traces = [
         bars("Established", centres, [b.established for b in bins], **shared),
-        bars(
-            "Provisional", centres, [b.provisional for b in bins], AMBER, marker_pattern_shape="/", **shared
-        ),
-        bars("No rated match", centres, [b.unplayed for b in bins], GREY, marker_pattern_shape=".", **shared),
+        bars("Provisional", centres, [b.provisional for b in bins], AMBER, hatch="/", **shared),
+        bars("No rated match", centres, [b.unplayed for b in bins], GREY, hatch=".", **shared),
     ]
     return chart("Players by rating", traces, barmode="stack", xaxis_title="Rating", yaxis_title="Players")
 

@@ -7,13 +7,13 @@ from ratings.models import Player, PlayerRating
 
 class PlayerFilter(filters.FilterSet):
     q = filters.CharFilter(label="Name, past name or id", method="search")
+    provisional = YesNoFilter(label="Provisional")
     min_rating = filters.NumberFilter("rating", "gte", label="Rating from")
     max_rating = filters.NumberFilter("rating", "lte", label="Rating to")
     min_rd = filters.NumberFilter("listed_rd", "gte", label="RD from")
     max_rd = filters.NumberFilter("listed_rd", "lte", label="RD to")
     min_matches = filters.NumberFilter("matches", "gte", label="Matches from")
     max_matches = filters.NumberFilter("matches", "lte", label="Matches to")
-    provisional = YesNoFilter(label="Provisional")
     played_since = DayFilter("last_played_at", "gte", label="Last played from")
     played_until = DayFilter("last_played_at", "lte", label="Last played to")
 

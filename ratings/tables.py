@@ -1,7 +1,7 @@
 import django_tables2 as tables
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import ChangeColumn, NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table, TimeColumn
 from ratings.glossary import TERMS
 from ratings.models import PlayerRating
 
@@ -10,9 +10,7 @@ class PlayerTable(Table):
     player_name = tables.Column(
         "Player", "player__name", linkify=lambda record: record.player.get_absolute_url()
     )
-    player_id = tables.Column(
-        "Id", "player__external_id", attrs={"td": {"class": "muted optional"}, "th": {"class": "optional"}}
-    )
+    player_id = tables.Column("Id", "player__external_id", attrs=NOT_ON_PHONES)
     rating = NumberColumn()
     rd = NumberColumn("RD", "listed_rd", hint=TERMS["rd"])
     matches = NumberColumn(hint="Rated matches")
@@ -31,14 +29,14 @@ class PlayerTable(Table):
 
 
 class LedgerTable(Table):
-    number = NumberColumn("#")
+    number = NumberColumn("#", on_phones=False)
     played_at = TimeColumn(
         "Played", linkify=lambda record: record.match.get_absolute_url(), order_by="number"
     )
-    mode = tables.Column(accessor="match__mode")
+    mode = tables.Column(accessor="match__mode", attrs=NOT_ON_PHONES)
     score = tables.Column("Result")
-    rating_before = NumberColumn("Before", places=2)
-    expected = NumberColumn(places=2, hint=TERMS["expected"])
+    rating_before = NumberColumn("Before", places=2, on_phones=False)
+    expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
     glicko_change = ChangeColumn("Glicko", places=2, hint=TERMS["glicko"])
     bonus = ChangeColumn(places=2, hint=TERMS["bonus"])
     weight = NumberColumn(places=2, hint=TERMS["weight"])

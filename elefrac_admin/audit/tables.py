@@ -2,7 +2,7 @@ from typing import Any
 
 import django_tables2 as tables
 
-from elefrac_admin.web.tables import Table, TimeColumn
+from elefrac_admin.web.tables import PROSE, Table, TimeColumn
 
 
 def _page_of(value: Any) -> str | None:
@@ -14,7 +14,7 @@ class AuditTable(Table):
     who = tables.Column(orderable=False)
     action = tables.Column()
     subject = tables.Column(linkify=_page_of, orderable=False)
-    detail = tables.Column("Detail or reason", orderable=False, attrs={"td": {"class": "prose"}})
+    detail = tables.Column("Detail or reason", orderable=False, attrs=PROSE)
 
     class Meta(Table.Meta):
         order_by = "-at"

@@ -1,6 +1,6 @@
 import django_tables2 as tables
 
-from elefrac_admin.web.tables import NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import PROSE, NumberColumn, Table, TimeColumn
 
 
 class JobTable(Table):
@@ -9,7 +9,7 @@ class JobTable(Table):
     created_at = TimeColumn("Started")
     who = tables.Column(orderable=False)
     seconds = NumberColumn(places=1, orderable=False)
-    outcome = tables.Column(orderable=False, attrs={"td": {"class": "prose"}})
+    outcome = tables.Column(orderable=False, attrs=PROSE)
 
     class Meta(Table.Meta):
         order_by = "-created_at"

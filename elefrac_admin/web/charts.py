@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 # Legible on both the light and the dark background.
 VIOLET, TEAL, AMBER, GREY = "#7c6cf0", "#14a39a", "#d98a1f", "#8b90a0"
-VIOLET_WASH = "rgba(124, 108, 240, 0.16)"
+VIOLET_WASH = "rgba(124, 108, 240, 0.22)"
 MAX_POINTS = 1500
 
 Point = TypeVar("Point")
@@ -67,8 +67,12 @@ def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -
     ]
 
 
-def bars(name: str, x: Sequence[Any], y: Sequence[Any], colour: str = VIOLET, **options: Any) -> Any:
-    return go.Bar(name=name, x=x, y=y, marker_color=colour, **options)
+def bars(
+    name: str, x: Sequence[Any], y: Sequence[Any], colour: str = VIOLET, hatch: str = "", **options: Any
+) -> Any:
+    """The hatch tells series apart without colour."""
+    pattern = {"shape": hatch, "fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.4, "size": 6}
+    return go.Bar(name=name, x=x, y=y, marker={"color": colour, "pattern": pattern}, **options)
 
 
 def thinned(points: Sequence[Point]) -> list[Point]:

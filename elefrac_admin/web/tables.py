@@ -11,6 +11,10 @@ from elefrac_admin.web import formats
 
 ROWS_PER_PAGE = 25
 
+# For a column's `attrs`.
+PROSE = {"td": {"class": "prose"}}
+NOT_ON_PHONES = {"th": {"class": "optional"}, "td": {"class": "optional muted"}}
+
 
 class Table(tables.Table):
     class Meta:
@@ -46,8 +50,11 @@ def _stably_ordered(rows: QuerySet[Any]) -> QuerySet[Any]:
 
 
 class NumberColumn(tables.Column):
-    def __init__(self, *args: Any, places: int = 0, hint: str = "", **kwargs: Any) -> None:
-        attrs = {"th": {"class": "number", "title": hint or None}, "td": {"class": "number"}}
+    def __init__(
+        self, *args: Any, places: int = 0, hint: str = "", on_phones: bool = True, **kwargs: Any
+    ) -> None:
+        classes = "number" if on_phones else "number optional"
+        attrs = {"th": {"class": classes, "title": hint or None}, "td": {"class": classes}}
         super().__init__(*args, attrs=attrs, initial_sort_descending=True, **kwargs)
         self.places = places
 
