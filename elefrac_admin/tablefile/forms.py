@@ -2,7 +2,6 @@ import hashlib
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
@@ -59,4 +58,4 @@ class UploadForm(JobForm):
         if not default_storage.exists(name):
             name = default_storage.save(name, upload)
         options = {key: value for key, value in self.cleaned_data.items() if value and key in Source._fields}
-        return {"source": Source(str(settings.MEDIA_ROOT / name), upload.name, **options)._asdict()}
+        return {"source": Source(name, upload.name, **options)._asdict()}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import openpyxl
+from django.conf import settings
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.source import Source
@@ -28,11 +29,12 @@ class Grid(NamedTuple):
     rows: Callable[[], NumberedRows]
     sheet: str = ""
     separator: str = ""
+    ends_mid_line: bool = False
 
 
 def open_grids(source: Source) -> list[Grid]:
     try:
-        content = Path(source.path).read_bytes()
+        content = Path(settings.MEDIA_ROOT, source.path).read_bytes()
     except OSError as error:
         raise Refusal(f"Cannot read {source.name or source.path}: {error.strerror}.") from None
     if content.startswith(_OLD_EXCEL):
@@ -40,16 +42,19 @@ def open_grids(source: Source) -> list[Grid]:
     if content.startswith(_ZIP):
         return [Grid(partial(_sheet_rows, sheet), sheet=sheet.title) for sheet in _sheets(content)]
     text = _decoded(content, source.encoding)
-    return [Grid(partial(_text_rows, text, separator), separator=separator) for separator in SEPARATORS]
+    return [
+        Grid(partial(_text_rows, text, separator), "", separator, not text.endswith(("\n", "\r")))
+        for separator in SEPARATORS
+    ]
 
 
 def _decoded(content: bytes, encoding: str) -> str:
     try:
-        return content.decode(encoding).removeprefix("\ufeff")
+        return content.decode(encoding).replace("\ufeff", "")
     except LookupError:
         raise Refusal(f"There is no text encoding called {encoding!r}.") from None
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = len((content[: error.start] + b".").splitlines())
         raise Refusal(
             f"Row {line} is not {encoding} text. Save the file as CSV UTF-8, or name its encoding, "
             "such as --encoding windows-1252 or --encoding utf-16."
@@ -57,7 +62,9 @@ def _decoded(content: bytes, encoding: str) -> str:
 
 
 def _text_rows(text: str, separator: str) -> NumberedRows:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
     number = 1
     try:
         for cells in reader:
@@ -65,7 +72,7 @@ def _text_rows(text: str, separator: str) -> NumberedRows:
             number = reader.line_num + 1
     except csv.Error as error:
         raise Refusal(
-            f"Row {number} cannot be read ({error}). Look for a quotation mark left open."
+            f"Row {number} cannot be read ({error}). Look for a stray or open quotation mark."
         ) from None
 
 

@@ -1,17 +1,16 @@
-"""Finds a file's header, and reads the rows below it into typed values."""
+"""Reads a file's rows into typed values."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import tzinfo
-from difflib import get_close_matches
-from itertools import dropwhile, islice
+from itertools import dropwhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from more_itertools import mark_ends
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.tablefile.grids import Grid, NumberedRows, open_grids
+from elefrac_admin.tablefile.grids import NumberedRows, open_grids
+from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
 from elefrac_admin.tablefile.problems import Problems
@@ -19,7 +18,6 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable, folded, lookalikes
 
-HEADER_WITHIN = 50
 LOOKALIKES_SHOWN = 5
 TOTAL_LABELS = {"total", "totals", "grandtotal", "sum"}
 
@@ -31,36 +29,31 @@ class Row(NamedTuple):
     values: dict[str, Any]
 
 
-class _Header(NamedTuple):
-    grid: Grid
-    number: int
-    cells: list[object]
-    columns: list[tuple[int, Column]]
-
-    @property
-    def names(self) -> set[str]:
-        return {column.name for _, column in self.columns}
-
-
 class TableFile:
     def __init__(self, source: Source, layout: Layout) -> None:
         self._source, self._layout = source, layout
-        self._header = _find_header(open_grids(source), layout)
+        self._grids = open_grids(source)
+        self._header = find_header(self._grids, layout)
         self._readers = Readers(
             NumberReader(source.decimal, lambda: self._cells_of(Number), self._header.grid.separator == ","),
             TimeReader(_zone(source.time_zone), source.date_order, lambda: self._cells_of(Time)),
         )
+        self._read_as_empty: set[tuple[str, object]] = set()
         self._player_ids: set[str] = set()
         self.problems = Problems(source.name or source.path)
 
     def rows(self) -> Iterator[Row]:
         """The good rows. If any row was bad, the end of the file raises a `Refusal` that lists them."""
-        for _, is_last, (number, cells) in mark_ends(self._body()):
+        width, all_full = len(self._header.cells), True
+        for is_first, is_last, (number, cells) in mark_ends(self._body()):
+            was_full, all_full = all_full and not is_first, all_full and len(cells) >= width
             if is_last and folded(cells[0]) in TOTAL_LABELS:
                 self.problems.add_for_row(
                     number, " looks like a total; delete it or, if it is data, move it up"
                 )
-            elif self._header.grid.separator and any(cells[len(self._header.cells) :]):
+            elif is_last and was_full and not all_full and self._header.grid.ends_mid_line:
+                self.problems.add_for_row(number, " stops short, unlike the rest; the file may be cut off")
+            elif self._header.grid.separator and any(cells[width:]):
                 remark = f"quote any value that holds a {self._header.grid.separator!r}"
                 self.problems.add_for_row(number, f" has more cells than the header; {remark}")
             elif (values := self._read(number, cells)) is not None:
@@ -85,6 +78,11 @@ class TableFile:
             f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
             for ids in lookalikes(self._player_ids)[:LOOKALIKES_SHOWN]
         ]
+        notes += sorted(
+            f"{cell!r} in the column {name} was read as empty." for name, cell in self._read_as_empty
+        )
+        if self._header.grid.sheet and len(self._grids) > 1:
+            notes.append(f"Only the sheet {self._header.grid.sheet} was read.")
         if times.assumed_zone:
             notes.append(f"Times with no offset were read as {self._source.time_zone}.")
         if times.inferred_order:
@@ -114,55 +112,12 @@ class TableFile:
                     values[column.name] = column.read(cell, self._readers)
                 elif column.required:
                     raise Unreadable("a value is required")
+                elif cell is not None:
+                    self._read_as_empty.add((column.name, cell))
             except Unreadable as problem:
                 self.problems.add(number, column.name, cell, str(problem))
                 readable = False
         return values if readable else None
-
-
-def _find_header(grids: list[Grid], layout: Layout) -> _Header:
-    """The header is the row that names the most columns, which also settles the separator or sheet."""
-    candidates = [header for grid in grids if (header := _best_header(grid, layout))]
-    if not candidates:
-        raise Refusal(
-            f"The file is empty. A {layout.name} file has the columns {', '.join(layout.required)}."
-        )
-    best = max(candidates, key=lambda header: (header.names >= set(layout.required), len(header.columns)))
-
-    if missing := [name for name in layout.required if name not in best.names]:
-        raise Refusal(_missing_columns_message(best, missing, layout))
-    if repeated := [name for name, count in Counter(c.name for _, c in best.columns).items() if count > 1]:
-        raise Refusal(f"Row {best.number}, the header, has the column {repeated[0]} more than once.")
-    if len(sheets := [h.grid.sheet for h in candidates if h.grid.sheet and h.names == best.names]) > 1:
-        raise Refusal(f"The sheets {', '.join(sheets)} all hold {layout.name}. Save each as its own file.")
-    return best
-
-
-def _best_header(grid: Grid, layout: Layout) -> _Header | None:
-    by_name = {folded(column.name): column for column in layout.columns}
-    headers = []
-    for number, cells in islice(grid.rows(), HEADER_WITHIN):
-        if any(cells):
-            names = enumerate(folded(cell) for cell in cells)
-            headers.append(
-                _Header(grid, number, cells, [(p, by_name[name]) for p, name in names if name in by_name])
-            )
-    return max(headers, key=lambda header: len(header.columns), default=None)
-
-
-def _missing_columns_message(header: _Header, missing: list[str], layout: Layout) -> str:
-    if any("\x00" in str(cell) for cell in header.cells):
-        return (
-            "This is not UTF-8 text. Save it as CSV UTF-8, or name its encoding, such as --encoding utf-16."
-        )
-    if not header.columns:
-        return f"No header row was found. A {layout.name} file has the columns {', '.join(layout.required)}."
-    known = dict(header.columns)
-    others = [str(cell) for position, cell in enumerate(header.cells) if cell and position not in known]
-    guesses = "".join(
-        f" Is {near!r} meant as {name}?" for name in missing for near in get_close_matches(name, others, 1)
-    )
-    return f"Row {header.number}, the header, lacks the required column {', '.join(missing)}.{guesses}"
 
 
 def _zone(name: str) -> tzinfo:

@@ -14,10 +14,11 @@ FIRST_YEAR, LAST_YEAR = 1971, 2199
 EXPECTED = "expected a time such as 2026-03-02T20:00:00Z, or Unix seconds"
 ORDER_HINT = "settle it with --date-order dmy or --date-order mdy"
 
-_UNIX_SECONDS = re.compile(r"\d{9,10}([.,]\d+)?")
-_UNIX_MILLISECONDS = re.compile(r"\d{12,13}")
+_UNIX_SECONDS = re.compile(r"(?!20\d\d[01]\d[0-3]\d[0-2]\d$)\d{9,10}([.,]\d+)?")  # but not 2026030220
+_UNIX_MILLISECONDS = re.compile(r"1\d{12}")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([./-])(\d\d?)\2(\d\d?)(?!\d)\.?")
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([./ -]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_DOTTED_CLOCK = re.compile(r"(?<=\d[ T])\d\d?(\.\d\d){1,2}(?![\d.])")
 # dateutil reads "UTC+2" the POSIX way, as two hours behind.
 _NAME_BEFORE_OFFSET = re.compile(r"\b(UTC|GMT) ?(?=[+-]\d)", re.IGNORECASE)
 _TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001 - they must not lend a zone
@@ -60,12 +61,16 @@ class TimeReader:
             return datetime.fromtimestamp(float(text.replace(",", ".")), UTC)
         if _UNIX_MILLISECONDS.fullmatch(text):
             return datetime.fromtimestamp(int(text) / 1000, UTC)
+        if ":" not in text:
+            text = _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), text)
         with suppress(ValueError):
             return datetime.fromisoformat(text)
         if len(text) > 100 or (re.fullmatch(r"[\d+-]*[.,]?\d*", text) and not re.search(r"\d-\d", text)):
             raise Unreadable(EXPECTED)
 
-        text = _YEAR_LAST.sub(self._as_iso_date, _NAME_BEFORE_OFFSET.sub("", text))
+        text = _NAME_BEFORE_OFFSET.sub("", text)
+        if not re.match(r"\d{4}", text):
+            text = _YEAR_LAST.sub(self._as_iso_date, text, count=1)
         if (date := _YEAR_FIRST.search(text)) and int(date[3]) > 12:  # dateutil would swap day and month
             raise Unreadable(f"there is no month {date[3]}")
         try:

@@ -67,9 +67,14 @@ def record_names(sightings: Iterable[Sighting]) -> None:
 
 
 class PlayerNews:
-    """The parts of some reports that are not stored already."""
+    """The parts of some reports that are not stored already.
 
-    def __init__(self, reports: Sequence[PlayerReport]) -> None:
+    A server's undated report is `live`, and can return a player to an old name. In a file, an old name
+    means an old file.
+    """
+
+    def __init__(self, reports: Sequence[PlayerReport], *, live: bool = False) -> None:
+        self._live = live
         self._now = timezone.now()
         ids = {report.player_id for report in reports}
         self._players: dict[str, Player] = {}
@@ -117,7 +122,8 @@ class PlayerNews:
         if player is None or report.player_name is None:
             return report.player_name is not None
         if report.levels_at is None:
-            return report.player_name != player.name
+            known = [player.name] if self._live else [past.name for past in player.names.all()]
+            return report.player_name not in known
         return not any(
             n.name == report.player_name and n.last_seen_at >= report.levels_at for n in player.names.all()
         )

@@ -45,3 +45,9 @@ def test_a_bad_row_is_named_and_nothing_is_imported(row, message):
     with pytest.raises(CommandError, match=message):
         import_players(f"player_id,mage_rank,tier\na,5,\n{row}\n")
     assert not Player.objects.exists()
+
+
+def test_an_old_file_does_not_bring_back_an_old_name():
+    for name in ("Old", "New", "Old"):
+        import_players(f"player_id,player_name\nz,{name}\n")
+    assert Player.objects.get().name == "New"

@@ -66,6 +66,8 @@ def workbook(*sheets):
     "content",
     [
         CLEAN,
+        CLEAN.replace("Zoë", '"Zoë"').replace("player_id,name", '"player_id","name"'),
+        CLEAN.replace("\nb", "\n\ufeffplayer_id,name,at,damage,left\nb"),
         f"```csv\n{CLEAN}```\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
@@ -107,6 +109,9 @@ def test_files_as_people_save_them_read_like_the_clean_one(read, content):
         "2026-03-02 22:00 UTC+2",
         "Mon, 02 Mar 2026 15:00:00 -0500",
         "1772481600000",
+        "2.3.2026 20.00.00",
+        "2026-03-02 20.00",
+        "2026 03 02 20:00",
     ],
 )
 def test_ordinary_spellings_of_a_time(column, spelling):
@@ -117,6 +122,10 @@ def test_ordinary_spellings_of_a_time(column, spelling):
     ("name", "cell", "cause"),
     [
         ("at", "03/04/2026", "--date-order"),
+        ("at", "03 / 04 / 2026", "--date-order"),
+        ("at", "03 04 2026 20:00", "--date-order"),
+        ("at", "202603022015", "expected a time"),
+        ("at", "2026030220", "expected a time"),
         ("at", "2026-03-02 20:00 CET", "the zone CET is not understood"),
         ("at", "2026-13-02", "no month 13"),
         ("at", "31.02.2026", "expected a time"),
@@ -187,12 +196,20 @@ def test_the_notes_name_what_was_ignored_and_assumed(open_file):
     ("content", "cause"),
     [
         ("", "The file is empty"),
+        ('player_id,notes\na,"gg wp\nb,\n', "Row 2 cannot be read"),
+        ('player_id,name\na,"Ace" Bob\n', "Row 2 cannot be read"),
+        ("player_id,damage,left\na,10,no\nb,1", "Row 3 stops short"),
+        ("player_id\ra\rZoë\r".encode("cp1252"), "Row 3 is not utf-8"),
+        (
+            workbook([["player_id", "at"], ["a"]], [["at", "player_id"], [None, "b"]]),
+            "Save each as its own file",
+        ),
         (CLEAN + "Total,,,1234.5,\n", "Row 4 looks like a total"),
         ("a,b\n1,2\n", "No header row"),
         ("playr_id,name\na,b\n", "lacks the required column player_id. Is 'playr_id' meant"),
         ("player_id,name,Name\na,b,c\n", "column name more than once"),
         ("player_id,damage\na,1,5\n", "Row 2 has more cells than the header"),
-        ('player_id,name\na,"open\nb,c\n', "Row 2, column name"),
+        ('player_id,name\na,"open\nb,c\n', "Row 2 cannot be read.*quotation mark"),
         ("player_id\n1.23457E+18\n", "a spreadsheet has rounded this id"),
         (workbook([["player_id"], [1234567890123456789]]), "a spreadsheet has rounded this id"),
         (workbook([["player_id"], ["a"]], [["player_id"], ["b"]]), "Save each as its own file"),
@@ -216,3 +233,16 @@ def test_any_cell_is_read_or_refused(read, name, cell):
     except Refusal as refusal:
         rows = [{"player_id": "p"}] if "Row " in str(refusal) else []
     assert rows[0]["player_id"] == "p"
+
+
+def test_a_dotted_clock_keeps_its_minutes_and_seconds(column):
+    assert column("at", "2.3.2026 20.15.30", "2026-03-02 20.15") == [
+        MOMENT.replace(minute=15, second=30),
+        MOMENT.replace(minute=15),
+    ]
+
+
+def test_the_notes_name_a_sheet_left_out_and_a_word_read_as_empty(open_file):
+    file = open_file(workbook([["player_id", "name"], ["a", "NULL"]], [["player_id"], ["b"]]))
+    list(file.rows())
+    assert file.notes() == ["'NULL' in the column name was read as empty.", "Only the sheet Sheet was read."]
