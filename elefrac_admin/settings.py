@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "elefrac_admin.staff",
     "elefrac_admin.audit",
     "elefrac_admin.jobs",
+    "elefrac_admin.backups",
     "elefrac_admin.web",
     "ratings",
     "matchmaking",
@@ -43,6 +44,7 @@ INSTALLED_APPS = [
     "django_filters",
     "django_htmx",
     "django_tables2",
+    "ninja",
 ]
 
 MIDDLEWARE = [
@@ -100,6 +102,8 @@ if env.str("DATABASE_URL", default=""):
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+BACKUP_DIR = Path(env.str("ELEFRAC_BACKUP_DIR", default="") or DATA_DIR / "backups")
+BACKUPS_KEPT = 7
 MEDIA_ROOT = DATA_DIR / "uploads"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
@@ -160,9 +164,11 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 # Every scheduled task is safe to repeat, so the scheduler needs no memory between runs.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    "nightly": {"task": "ratings.start_nightly", "schedule": crontab(hour="0", minute="10")},
+    "nightly": {"task": "jobs.start_nightly", "schedule": crontab(hour="0", minute="10")},
     "sweep": {"task": "jobs.sweep", "schedule": timedelta(minutes=1)},
 }
+
+WEBHOOK_URL = env.str("ELEFRAC_WEBHOOK_URL", default="")
 
 # Presentation
 

@@ -3,4 +3,6 @@ from elefrac_admin.web.navigation import Link, Section
 LINKS = [
     Link(Section.BROWSE, 10, "Overview", "overview"),
     Link(Section.BROWSE, 30, "Matches", "matches"),
+    Link(Section.MANAGE, 5, "Results inbox", "inbox:held"),
+    Link(Section.MANAGE, 20, "Servers", "servers:keys"),
 ]

@@ -5,12 +5,18 @@ from hypothesis import HealthCheck, settings
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from tests.support import example
-from tests.support.history import import_matches, import_players
+from tests.support.game_server import GameServer
+from tests.support.history import command, import_matches, import_players
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr("ratings.services.catching_up.LULL_SECONDS", 0)
 
 
 @pytest.fixture
@@ -43,3 +49,8 @@ def admin(client_for):
 def example_history(db):
     import_players(example.PLAYERS)
     import_matches(example.MATCHES)
+
+
+@pytest.fixture
+def server(db):
+    return GameServer(command("create_api_key", "EU 1")[0].strip())

@@ -1,6 +1,4 @@
 from django.conf import settings
-from django.contrib.contenttypes.fields import GenericForeignKey
-from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.utils import timezone
 
@@ -19,9 +17,12 @@ class AuditEntry(models.Model):
     channel = models.CharField(max_length=16, choices=Channel)
     action = models.CharField(max_length=100)
     detail = models.TextField(blank=True)
-    subject_type = models.ForeignKey(ContentType, models.PROTECT, null=True, related_name="+")
+    # A model's label, not a content type, whose key can differ between a backup and a running site.
+    subject_type = models.CharField(max_length=100, blank=True)
     subject_id = models.BigIntegerField(null=True)
-    subject = GenericForeignKey("subject_type", "subject_id")
+
+    # Filled in by `services.attach_subjects`.
+    subject: models.Model | None = None
 
     def __str__(self) -> str:
         return self.action

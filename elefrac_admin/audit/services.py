@@ -1,6 +1,9 @@
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from django.apps import apps
 from django.db.models import Model
+from more_itertools import map_reduce
 
 from elefrac_admin.audit.models import AuditEntry, Channel
 from elefrac_admin.staff.models import User
@@ -26,4 +29,16 @@ class Actor(NamedTuple):
 
 
 def audit(actor: Actor, action: str, subject: Model | None = None, detail: str = "") -> None:
-    AuditEntry(user=actor.user, channel=actor.channel, action=action, subject=subject, detail=detail).save()
+    entry = AuditEntry(user=actor.user, channel=actor.channel, action=action, detail=detail)
+    if subject is not None:
+        entry.subject_type, entry.subject_id = subject._meta.label_lower, subject.pk
+    entry.save()
+
+
+def attach_subjects(entries: Iterable[AuditEntry]) -> None:
+    """One query for each kind of subject."""
+    for label, group in map_reduce(entries, lambda entry: entry.subject_type).items():
+        if label:
+            subjects = apps.get_model(label)._default_manager.in_bulk([entry.subject_id for entry in group])
+            for entry in group:
+                entry.subject = subjects.get(entry.subject_id)

@@ -13,7 +13,9 @@ class AuditTable(Table):
     at = TimeColumn("When")
     who = tables.Column(orderable=False)
     action = tables.Column()
-    subject = tables.Column(linkify=_page_of, orderable=False)
+    subject = tables.Column(linkify=_page_of, orderable=False, exclude_from_export=True)
+    subject_type = tables.Column(visible=False)
+    subject_id = tables.Column(visible=False)
     detail = tables.Column("Detail or reason", orderable=False, attrs=PROSE)
 
     class Meta(Table.Meta):

@@ -1,7 +1,10 @@
+from typing import Any
+
 from django.db.models import QuerySet
 
 from elefrac_admin.audit.filters import AuditFilter
 from elefrac_admin.audit.models import AuditEntry
+from elefrac_admin.audit.services import attach_subjects
 from elefrac_admin.audit.tables import AuditTable
 from elefrac_admin.web.lists import ListPage
 
@@ -13,4 +16,9 @@ class AuditLog(ListPage):
     export_name = "audit-log"
 
     def rows(self) -> QuerySet[AuditEntry]:
-        return AuditEntry.objects.select_related("user").prefetch_related("subject")
+        return AuditEntry.objects.select_related("user")
+
+    def content(self) -> dict[str, Any]:
+        content = super().content()
+        attach_subjects(content["table"].page.object_list.data)
+        return content

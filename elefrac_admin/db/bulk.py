@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection, models
@@ -19,16 +20,16 @@ def in_batches(keys: Iterable[Key]) -> Iterator[list[Key]]:
     return chunked(keys, KEYS_PER_QUERY)
 
 
-def insert_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], into: Any = connection
+) -> None:
     """Field defaults are not applied, so name every field that cannot be null."""
-    columns = _columns(model, names)
-    prepared = _prepared(model, names, rows)
-    target = f"{_table(model)} ({', '.join(columns)})"
-    if not prepared:
+    if not (prepared := _prepared(model, names, rows, into)):
         return
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+    target = f"{_table(model)} ({', '.join(_columns(model, names))})"
+    with into.cursor() as cursor:
+        if into.vendor == "postgresql":
+            with into.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in prepared:
                     copy.write_row(row)
         else:
@@ -60,17 +61,19 @@ def _columns(model: type[models.Model], names: Sequence[str]) -> list[str]:
 
 
 def _prepared(
-    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], database: Any = connection
 ) -> list[list[Any]]:
     by_type: dict[str, Callable[[Any], Any]] = {
-        "DateTimeField": connection.ops.adapt_datetimefield_value,
-        "DateField": connection.ops.adapt_datefield_value,
+        "DateTimeField": database.ops.adapt_datetimefield_value,
+        "DateField": database.ops.adapt_datefield_value,
         "JSONField": json.dumps,
+        "UUIDField": attrgetter("hex"),
     }
     types = [model._meta.get_field(name).get_internal_type() for name in names]
     adapters = [(position, by_type[kind]) for position, kind in enumerate(types) if kind in by_type]
     prepared = [list(row) for row in rows]
     for position, adapt in adapters:
         for row in prepared:
-            row[position] = adapt(row[position])
+            if row[position] is not None:
+                row[position] = adapt(row[position])
     return prepared

@@ -53,7 +53,7 @@ def _supervise(stop: Event) -> None:
 def run_worker() -> None:
     Thread(target=_exit_with_parent, daemon=True).start()
     Thread(target=_forward_queued_jobs, daemon=True).start()
-    Thread(target=Service(app).start, daemon=True).start()
+    Thread(target=Service(app, scheduler_cls=app.conf.beat_scheduler).start, daemon=True).start()
     app.Worker(
         pool="solo", concurrency=1, quiet=True, loglevel="WARNING", without_mingle=True, without_gossip=True
     ).start()

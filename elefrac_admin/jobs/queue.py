@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Q
 from kombu.exceptions import OperationalError
 
+from elefrac_admin.audit.models import Channel
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
@@ -59,10 +60,11 @@ def applied_from(preview: Job) -> Job | None:
 
 @transaction.atomic
 def enter(job: Job, actor: Actor, reason: str) -> None:
-    """Puts a new job in the job list and the audit log."""
+    """Puts a new job in the job list and, if staff started it, the audit log."""
     job.user, job.channel, job.reason = actor.user, actor.channel, reason
     job.save()
-    audit(actor, "Started a job", job, reason)
+    if actor.channel != Channel.AUTOMATIC:
+        audit(actor, "Started a job", job, reason)
 
 
 def send_to_worker(job: Job) -> None:

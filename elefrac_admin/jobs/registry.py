@@ -15,11 +15,10 @@ class JobKind:
     # Called with `progress`, the job's parameters and, if it has previews, `preview`.
     run: Callable[..., Report]
     # Staff can start only the kinds that have a form.
-    form: type[JobForm] | None
-    has_preview: bool
-    details_template: str
-    # Work that arrives after such a job has started needs another run, not the one under way.
-    runs_again: bool
+    form: type[JobForm] | None = None
+    has_preview: bool = False
+    details_template: str = ""
+    nightly: bool = False
 
     @property
     def task_name(self) -> str:

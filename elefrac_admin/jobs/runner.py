@@ -24,8 +24,8 @@ logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_SAVES = 0.3
 
-# Sent with `job`, once the failure is stored.
-job_failed = Signal()
+# Sent once an equal request would start a new job, so that last-moment work is not missed.
+job_succeeded = Signal()
 
 
 def run_queued(job_id: int) -> None:
@@ -67,7 +67,6 @@ def _claim(job: Job) -> bool:
         status=Job.Status.RUNNING,
         started_at=timezone.now(),
         attempts=F("attempts") + 1,
-        open_request="" if job.definition.runs_again else job.open_request,
     )
     return bool(claimed)
 
@@ -94,8 +93,8 @@ def _execute(job: Job, watcher: Progress) -> None:
 def _finish(job: Job, status: Job.Status, **outcome: Any) -> None:
     running = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
     finished = running.update(status=status, finished_at=timezone.now(), open_request="", **outcome)
-    if finished and status == Job.Status.FAILED:
-        job_failed.send(Job, job=job)
+    if finished and status == Job.Status.SUCCEEDED:
+        job_succeeded.send(Job)
 
 
 class _SavedProgress:

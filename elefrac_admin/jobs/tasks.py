@@ -1,21 +1,24 @@
 from collections.abc import Callable
 from inspect import cleandoc
 from typing import Any
+from uuid import NAMESPACE_OID, uuid5
 
 from celery import shared_task
 from celery.signals import worker_ready
 from django.dispatch import Signal
+from django.utils import timezone
 
+from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.models import Job
-from elefrac_admin.jobs.queue import send_to_worker
+from elefrac_admin.jobs.queue import send_to_worker, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
 
 Work = Callable[..., Report]
 
-# Sent by every sweep, so that an app can start work that a crash or a night's downtime left undone.
+# Sent by every sweep, so that an app can take up work that a crash left undone.
 sweeping = Signal()
 
 
@@ -25,20 +28,27 @@ def job(
     form: type[JobForm] | None = None,
     has_preview: bool = False,
     details_template: str = "",
-    runs_again: bool = False,
+    nightly: bool = False,
 ) -> Callable[[Work], Work]:
     """Makes a function a kind of job, with a Celery task of its own. Staff read its docstring."""
 
     def register(work: Work) -> Work:
         description = cleandoc(work.__doc__ or "")
-        kind = JobKind(
-            work.__name__, title, description, work, form, has_preview, details_template, runs_again
-        )
+        kind = JobKind(work.__name__, title, description, work, form, has_preview, details_template, nightly)
         KINDS[kind.name] = kind
         shared_task(name=kind.task_name)(run_queued)
         return work
 
     return register
+
+
+@shared_task(name="jobs.start_nightly")
+def start_nightly() -> None:
+    """Once a day, however many schedulers ask."""
+    token = uuid5(NAMESPACE_OID, f"nightly {timezone.now().date()}")
+    for kind in KINDS.values():
+        if kind.nightly:
+            start_job(kind.name, Actor.automatic(), reason="The nightly schedule", token=token)
 
 
 @shared_task(name="jobs.sweep")
@@ -47,7 +57,9 @@ def sweep() -> None:
     recover_interrupted()
     for queued in Job.objects.filter(status=Job.Status.QUEUED).order_by("pk"):
         send_to_worker(queued)
-    sweeping.send(Job)
+    if timezone.now().hour > 0:  # in case the site was down at the scheduled time
+        start_nightly()
+    sweeping.send_robust(Job)
 
 
 @worker_ready.connect

@@ -108,7 +108,7 @@ def source_from(options: dict[str, Any]) -> Source:
 
 def time_argument(text: str) -> datetime:
     try:
-        return TimeReader(order_hint="write it as year-month-day").read(text)
+        return TimeReader(all_times=lambda: [text], order_hint="write it as year-month-day").read(text)
     except Unreadable as problem:
         raise ArgumentTypeError(f"{text!r}: {problem}") from None
 

@@ -30,13 +30,14 @@ class Table(tables.Table):
         return self
 
     def for_request(self, request: HttpRequest, per_page: int = ROWS_PER_PAGE) -> Self:
+        self.request = request  # for cells that hold a form
         self.sorted_for(request).paginate(per_page=per_page)
         self.page = self.paginator.get_page(request.GET.get(self.prefixed_page_field))
         return self
 
     def export(self) -> Iterator[Sequence[object]]:
         """A header, then unformatted values."""
-        columns = [column for column in self.columns if not column.column.exclude_from_export]
+        columns = [column for column in self.columns.iterall() if not column.column.exclude_from_export]
         yield [column.name for column in columns]
         for record in self.data.data.iterator(chunk_size=2000):
             yield [tables.A(column.accessor).resolve(record, quiet=True) for column in columns]

@@ -10,6 +10,7 @@ from matchmaking.core.parties import Member, Party, Split, join_order_split, mem
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import closest_splits, count_splits
 from ratings.core.match_rating import Strength, combine, forecast
+from ratings.core.records import TEAM_MODES, Mode
 from ratings.core.rules import Rules
 
 RUNNERS_UP = 5
@@ -101,6 +102,13 @@ class Decision:
     @property
     def _lopsided(self) -> bool:
         return abs(len(self.chosen.team_1) - len(self.chosen.team_2)) > 1
+
+
+def why_not_balanced(mode: Mode, parties: int) -> str:
+    """Empty for a lobby that is."""
+    if mode not in TEAM_MODES:
+        return f"{mode.label} is never balanced."
+    return "A lobby of one party cannot be split." if parties < 2 else ""
 
 
 def appraise(split: Split, rules: Rules) -> Option:

@@ -1,4 +1,6 @@
 from matchmaking.models.lobbies import BalanceDecision, Lobby, Party
+from matchmaking.models.results import ReceivedResult
+from matchmaking.models.servers import Announcement, ApiKey
 from matchmaking.models.warnings import MatchWarning
 
-__all__ = ["BalanceDecision", "Lobby", "MatchWarning", "Party"]
+__all__ = ["Announcement", "ApiKey", "BalanceDecision", "Lobby", "MatchWarning", "Party", "ReceivedResult"]

@@ -2,9 +2,11 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
+from django.urls import reverse
 
 from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.decisions import Decision
+from matchmaking.models.servers import ApiKey
 from ratings.models import MODE_CHOICES, Player, RuleSet
 
 
@@ -14,9 +16,16 @@ class Lobby(models.Model):
     external_id = ExternalIdField(unique=True)
     mode = models.CharField(max_length=20, choices=MODE_CHOICES)
     formed_at = models.DateTimeField(db_index=True)
+    server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
+    unbalanced_because = models.CharField(max_length=100, blank=True)
+    # An admin has stopped expecting its result. One that comes after all is still filed.
+    written_off = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.external_id
+
+    def get_absolute_url(self) -> str:
+        return reverse("inbox:lobby", args=[self.pk])
 
 
 class Party(models.Model):

@@ -11,16 +11,19 @@ from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
 from matchmaking.core.community import SimulatedPlayer, make_community
+from matchmaking.core.decisions import why_not_balanced
 from matchmaking.core.simulation import SimulatedMatch, Simulation
-from matchmaking.models import Lobby, Party
+from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
+from matchmaking.services.api_keys import create_key
+from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
 from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
 from ratings.core.drift import start_of
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Player
+from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
 from ratings.services.matches import put_matches
 from ratings.services.players import PlayerNews, known_keys
-from ratings.services.recalculation import catch_up
 from ratings.services.rerating import mark_stale
 
 PLAYERS, MATCHES, DAYS, SEED = 140, 1100, 210, 7
@@ -40,9 +43,19 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             touched = PlayerNews(reports).store()
             _adopt_stored_keys(community)
             played = list(Simulation(community, first_day, DAYS, SEED).run(matches))
-            _store_lobbies(played)
-            put_matches([match.report for match in played], touched)
+            server, _ = create_key(Actor.on_command_line(), "Simulated server")
+            _store_lobbies(played, server)
+            delivered, troubled = split_off_troubled([match.report for match in played])
+            put_matches(delivered, touched)
+            ReceivedResult.objects.bulk_create(
+                ReceivedResult.of(
+                    r, server=server, received_at=r.played_at, status="accepted", filed_under=r.match_id
+                )
+                for r in delivered
+            )
             mark_stale(touched)
+            catch_up()
+            misdeliver(server, delivered, troubled)
     catch_up()
 
 
@@ -65,10 +78,11 @@ def _adopt_stored_keys(community: Sequence[SimulatedPlayer]) -> None:
         player.key = keys[player.player_id]
 
 
-def _store_lobbies(played: Sequence[SimulatedMatch]) -> None:
+def _store_lobbies(played: Sequence[SimulatedMatch], server: ApiKey) -> None:
     lobbies, late_parties = [], []
     for formed_at, parties, decision, late_joiner, report in played:
-        lobby = Lobby(external_id=report.match_id, mode=report.mode, formed_at=formed_at)
+        lobby = Lobby(external_id=report.match_id, mode=report.mode, formed_at=formed_at, server=server)
+        lobby.unbalanced_because = why_not_balanced(report.mode, len(parties))
         lobbies.append(NewLobby(lobby, [[player.key for player in party] for party in parties], decision))
         if late_joiner:
             player, team = late_joiner

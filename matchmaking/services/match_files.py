@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.tablefile.layout import Choice, Id, Layout, Number, Text, Time, YesNo
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Row, TableFile
-from ratings.core.records import SIDES, Mode, Result
-from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MatchReport, ScoreLine
+from ratings.core.records import MODE_SPELLINGS, SIDES, Mode, Result
+from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_ROSTER, MatchReport, ScoreLine
 
 SPECTATOR = "spectator"
 ROWS_PER_PROGRESS = 5000
 
-_MODES = {spelling: mode for mode in Mode for spelling in (mode.value, mode.label)}
 _TEAMS = {
     spelling.format(team): team
     for team in SIDES
@@ -32,7 +33,7 @@ MATCHES_FILE = Layout(
     (
         Id("match_id", required=True),
         Time("played_at", required=True),
-        Choice("mode", _MODES, f"one of {', '.join(Mode)}", required=True),
+        Choice("mode", MODE_SPELLINGS, f"one of {', '.join(Mode)}", required=True),
         Id("player_id", required=True),
         Text("player_name"),
         Choice("team", {**_TEAMS, SPECTATOR: SPECTATOR}, "1 or 2"),
@@ -65,14 +66,18 @@ class FiledMatch(NamedTuple):
     report: MatchReport
 
 
-def read_matches_file(file: TableFile, progress: Progress) -> list[FiledMatch]:
+def read_matches_file(file: TableFile, progress: Progress) -> dict[str, list[FiledMatch]]:
+    """The games under each id: one, unless scoreboards were filed under the wrong match."""
     by_match: dict[str, list[_Entry]] = defaultdict(list)
     for count, row in enumerate(file.rows()):
         if count % ROWS_PER_PROGRESS == 0:
             progress("Reading rows", count)
         if row.values.get("team") != SPECTATOR:
             by_match[row.values["match_id"]].append(_entry(row))
-    found = [_assemble(match_id, entries, file.problems) for match_id, entries in by_match.items()]
+    found = {
+        match_id: [_assemble(match_id, game, file.problems) for game in _separate_games(entries)]
+        for match_id, entries in by_match.items()
+    }
     file.problems.refuse_if_any()
     return found
 
@@ -90,6 +95,22 @@ def _entry(row: Row) -> _Entry:
         player_class=values.get("class"), **{k: v for k, v in values.items() if k in ScoreLine._fields}
     )
     return _Entry(row.number, values["played_at"], values["mode"], values.get("pvp_stats"), line)
+
+
+def _separate_games(entries: list[_Entry]) -> list[list[_Entry]]:
+    """Rows are told apart only if every part is a whole game. Anything less is a slip, and an error."""
+    if len(entries) > MAX_ROSTER:
+        return [entries]
+    games = []
+    for rows in map_reduce(entries, lambda entry: (entry.played_at, entry.mode)).values():
+        roster = [row for row in rows if row.line.result is None and not (row.line.left or row.line.is_bot)]
+        scoreboard = [row for row in rows if row not in roster] if _is_whole(roster) else []
+        games += [roster, scoreboard] if any(row.line.result for row in scoreboard) else [rows]
+    return games if len(games) > 1 and all(map(_is_whole, games)) else [entries]
+
+
+def _is_whole(rows: list[_Entry]) -> bool:
+    return {row.line.team for row in rows} >= set(SIDES)
 
 
 def _assemble(match_id: str, entries: list[_Entry], problems: Problems) -> FiledMatch:

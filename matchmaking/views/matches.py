@@ -5,10 +5,11 @@ from django.shortcuts import get_object_or_404
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
-from matchmaking.filters import MatchFilter
+from matchmaking.filters.matches import MatchFilter
+from matchmaking.models import ReceivedResult
 from matchmaking.services.match_list import listed_matches
 from matchmaking.services.match_review import review_match
-from matchmaking.tables import MatchTable
+from matchmaking.tables.matches import MatchTable
 from ratings.models import Generation, Match
 
 
@@ -27,4 +28,5 @@ class MatchPage(Page):
 
     def content(self) -> dict[str, Any]:
         match = get_object_or_404(Match, pk=self.kwargs["pk"])
-        return {"match": match, "review": review_match(match)}
+        received = ReceivedResult.objects.filter(filed_under=match.external_id, fingerprint=match.fingerprint)
+        return {"match": match, "review": review_match(match), "received": received.order_by("pk").first()}

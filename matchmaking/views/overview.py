@@ -7,6 +7,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.web.pages import Page
 from matchmaking.charts import activity_chart
 from matchmaking.services.activity import measure_activity
+from matchmaking.services.delivery import current_alerts, measure_delivery
 from ratings.charts import distribution_chart, drift_chart
 from ratings.models import Generation
 from ratings.services import trends
@@ -28,6 +29,8 @@ class Overview(Page):
             "distribution_chart": distribution_chart(trends.distribution(live)),
             "drift_chart": drift_chart(days, live.rules.centre) if days else None,
             "latest": days[-1] if days else None,
+            "delivery": measure_delivery(),
+            "alerts": current_alerts(),
             "nightly": nightly,
             "nightly_overdue": nightly and timezone.now() - nightly.created_at > NIGHTLY_OVERDUE_AFTER,
         }

@@ -21,6 +21,7 @@ class Mode(StrEnum):
         return irregular.get(self) or self.replace("_", " ").title()
 
 
+MODE_SPELLINGS = {spelling: mode for mode in Mode for spelling in (mode.value, mode.label)}
 TEAM_MODES = frozenset({Mode.DOMINION, Mode.TEAM_DEATHMATCH, Mode.TEAM_CLASH})
 
 

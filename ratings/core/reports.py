@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner
 
@@ -83,6 +83,19 @@ class MatchReport(NamedTuple):
                 members[line.party_id].append(line.player_id)
         parties = sorted(sorted(ids) for ids in members.values() if len(ids) > 1)
         return {player_id: number for number, ids in enumerate(parties, 1) for player_id in ids}
+
+    def to_json(self) -> dict[str, Any]:
+        lines = [line._asdict() for line in self.lines]
+        return self._asdict() | {"played_at": self.played_at.isoformat(), "lines": lines}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "MatchReport":
+        lines = (
+            ScoreLine(**line | {"result": line["result"] and Result(line["result"])})
+            for line in stored["lines"]
+        )
+        played_at = datetime.fromisoformat(stored["played_at"])
+        return cls(stored["match_id"], played_at, Mode(stored["mode"]), tuple(lines), stored["pvp_stats"])
 
     def as_record(self, key_of: Callable[[str], int] = hash) -> MatchRecord:
         """For rating in memory, without storing it first."""

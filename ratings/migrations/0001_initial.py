@@ -91,6 +91,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("bot_id", models.CharField(blank=True, max_length=200)),
                 ("bot_name", models.CharField(blank=True, max_length=200)),
                 ("team", models.PositiveSmallIntegerField(null=True)),
                 (

@@ -43,6 +43,7 @@ class Participant(models.Model):
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="participants")
     player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="appearances")
+    bot_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     bot_name = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     team = models.PositiveSmallIntegerField(null=True)
     result = models.CharField(max_length=4, blank=True, choices=[(r.value, r.title()) for r in Result])

@@ -36,6 +36,7 @@ class Comparison(NamedTuple):
     rated_before: int
     players: int
     seeded: int
+    behind: bool
     moves: list[Move]
 
     def report(self, *, preview: bool) -> Report:
@@ -47,6 +48,8 @@ class Comparison(NamedTuple):
         if difference := self.rated - self.rated_before:
             change = start if difference > 0 else stop
             notes.append(f"{counted(abs(difference), 'match', 'matches')} {change} being rated.")
+        if self.behind:
+            notes.append("Some stored changes were still waiting to be rated, and are among these.")
         if self.seeded:
             notes.append(f"{counted(self.seeded, 'account')} {be} seeded.")
         return Report(summary, notes, {"movers": self.moves[:MOVERS_SHOWN]})
@@ -70,6 +73,7 @@ def compare_with_live(other: Replay | Generation, totals: Totals) -> Comparison:
         rated=totals.rated,
         rated_before=MatchRating.objects.filter(generation=live, unrated="").count(),
         players=len(after),
+        behind=live.stale_marks.exists(),
         seeded=sum(bool(origin.signals) for _, origin in after.values()),
         moves=sorted(
             (move for move in moves if abs(move.after - move.before) >= SMALLEST_MOVE),

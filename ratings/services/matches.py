@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from django.db.models import Prefetch, QuerySet
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
-from ratings.core.reports import MatchReport
+from ratings.core.records import Mode, Result
+from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Match, Participant
 from ratings.services.facts import players_in
-from ratings.services.players import Sighting, ensure_players, record_names
+from ratings.services.players import Sighting, ensure_players, known_keys, record_names
 from ratings.services.rerating import Touched
 
 MATCHES_PER_WRITE = 2000
@@ -35,15 +37,53 @@ def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
             Match.objects.filter(external_id__in=[r.match_id for r in batch]).values_list("external_id", "pk")
         )
         lines = (row for report in batch for row in _participant_rows(report, keys[report.match_id], players))
-        fields = ("match", "player", "bot_name", "party", "result", "player_class", *_COPIED_FIELDS)
+        fields = ("match", "player", "bot_id", "bot_name", "party", "result", "player_class", *_COPIED_FIELDS)
         insert_rows(Participant, fields, lines)
         touched.matches += keys.values()
     touched.reach_back_to(min((report.played_at for report in reports), default=None))
+    note_names(reports)
+
+
+def note_names(reports: Sequence[MatchReport]) -> None:
+    named = [(line, report.played_at) for report in reports for line in report.humans if line.player_name]
+    keys = known_keys({line.player_id for line, _ in named})
     record_names(
-        Sighting(players[line.player_id], line.player_name, report.played_at)
-        for report in reports
-        for line in report.humans
-        if line.player_name
+        Sighting(keys[line.player_id], line.player_name or "", at)
+        for line, at in named
+        if line.player_id in keys
+    )
+
+
+def remove_match(match: Match, touched: Touched) -> None:
+    _clear([match], touched)
+    touched.took_back_a_result = True
+    match.delete()
+
+
+def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
+    """The reports that these matches were stored from, without the humans' names."""
+    lines = Prefetch("participants", Participant.objects.select_related("player").order_by("pk"))
+    return [
+        MatchReport(
+            m.external_id,
+            m.played_at,
+            Mode(m.mode),
+            tuple(map(_score_line, m.participants.all())),
+            m.pvp_stats,
+        )
+        for m in matches.prefetch_related(lines)
+    ]
+
+
+def _score_line(who: Participant) -> ScoreLine:
+    return ScoreLine(
+        player_id=who.player.external_id if who.player else who.bot_id,
+        player_name=who.bot_name or None,
+        is_bot=who.player is None,
+        result=Result(who.result) if who.result else None,
+        party_id=str(who.party) if who.party else None,
+        player_class=who.player_class or None,
+        **{name: getattr(who, name) for name in _COPIED_FIELDS},
     )
 
 
@@ -67,8 +107,8 @@ def _participant_rows(
     parties = report.party_numbers()
     for line in report.lines:
         if line.is_bot:
-            who: tuple[object, ...] = (None, line.player_name or line.player_id, None)
+            who: tuple[object, ...] = (None, line.player_id, line.player_name or line.player_id, None)
         else:
-            who = (players[line.player_id], "", parties.get(line.player_id))
+            who = (players[line.player_id], "", "", parties.get(line.player_id))
         copied = (getattr(line, name) for name in _COPIED_FIELDS)
         yield match, *who, str(line.result or ""), line.player_class or "", *copied

@@ -6,9 +6,9 @@ from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.formats import counted
 from ratings.core.reports import MAX_LEVEL, TIERS, PlayerReport
+from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
 from ratings.services.players import PlayerNews
-from ratings.services.recalculation import catch_up
 from ratings.services.rerating import mark_stale
 
 PLAYERS_FILE = Layout(

@@ -12,42 +12,20 @@ from typing import NamedTuple
 
 from more_itertools import chunked
 
-from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.locks import process_lock
-from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from ratings.core.replay import Outcome, Replay
 from ratings.core.rules import Rules
-from ratings.models import Generation, Match, Player, StaleMark
+from ratings.models import Generation, Match, Player
 from ratings.services import facts, ledger
 from ratings.services.comparison import Comparison, Totals, compare_with_live
 from ratings.services.generations import discard_all_but_live, make_live, ratings_lock
 from ratings.services.rerating import Backlog
 from ratings.services.snapshots import refresh_snapshots
 
-# A longer replay would hold the lock for seconds, so it is done as a recalculation.
-MOST_MATCHES_IN_PLACE = 2000
-
 
 class NewCutover(NamedTuple):
     at: datetime | None
-
-
-def request_catch_up(reason: str) -> None:
-    """Queues a replay if one is needed. Requests that come before it starts all share it."""
-    if StaleMark.objects.filter(generation__state=Generation.State.LIVE).exists():
-        start_job("catch_up", Actor.automatic(), reason=reason)
-
-
-def catch_up(progress: Progress = unobserved) -> int:
-    """Takes in every marked change. Returns how many matches were replayed."""
-    progress("Rating")
-    with ratings_lock():
-        backlog = Backlog(Generation.live())
-        if (matches := backlog.matches.count()) <= MOST_MATCHES_IN_PLACE:
-            backlog.clear()
-            return matches
-    return recalculate(progress).matches
 
 
 def recalculate(progress: Progress = unobserved, new_cutover: NewCutover | None = None) -> Comparison:

@@ -24,3 +24,21 @@ document.querySelector("form.filters")?.addEventListener("formdata", ({ formData
     if (value === "") formData.delete(name);
   }
 });
+
+document.querySelector("[data-choose-all]")?.addEventListener("change", ({ target }) => {
+  for (const box of target.form.querySelectorAll("[name=chosen]")) box.checked = target.checked;
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const field = document.getElementById(button.dataset.copy);
+    field.select(); // over plain HTTP there is no clipboard, and the selection has to do
+    await navigator.clipboard?.writeText(field.value);
+    if (navigator.clipboard) button.textContent = "Copied";
+  });
+}

@@ -48,6 +48,9 @@ def test_a_newcomers_tour_of_the_demo(page, local_site):
         "/drift/",
         "/jobs/",
         "/audit/",
+        "/inbox/",
+        "/inbox/results/",
+        "/servers/",
     ]:
         page.goto(local_site.url + address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address

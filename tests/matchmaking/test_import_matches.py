@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 from django.core.management import CommandError
 from pytest import approx
@@ -95,3 +98,25 @@ def test_a_huge_roster_is_refused():
 
 def test_the_summary_warns_of_matches_in_the_future():
     assert "Dated in the future: 1" in import_matches(HEADER + game("m", "a", "b", "2126-03-01"))
+
+
+def test_names_given_for_a_stored_match_are_kept():
+    import_matches(HEADER + game("m", "a", "b"))
+    import_matches(HEADER.replace("\n", ",player_name\n") + game("m", "a", "b").replace("win", "win,Ann"))
+    assert Player.objects.get(external_id="a").name == "Ann"
+
+
+def test_an_export_rates_what_an_interrupted_import_left(monkeypatch):
+    monkeypatch.setattr("matchmaking.services.match_import.catch_up", lambda progress: 1 / 0)
+    with pytest.raises(CommandError):
+        import_matches(HEADER + game("m", "a", "b"))
+    assert ratings() == approx({"a": 1078.80, "b": 921.20}, abs=0.005)
+
+
+def test_a_workbook_of_several_months_is_not_half_read():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(HEADER.strip().split(","))
+    book.create_sheet("Feb").append([*HEADER.strip().split(","), "exiles"])
+    book.save(saved)
+    with pytest.raises(CommandError, match="Sheet, Feb all hold matches"):
+        import_matches(saved.getvalue())

@@ -77,8 +77,11 @@ def test_a_balanced_match_shows_its_record(staff):
 def test_each_count_on_the_overview_links_to_that_many_rows(staff):
     ensure_community(players=30, matches=80)
     markup = staff.get("/").content.decode()
-    counts = re.findall(r'href="(/(?:players|matches)/[^"]*)">(?:<span>[^<]*</span><strong>)?(\d+)<', markup)
-    assert len(counts) >= 7
+    counts = re.findall(
+        r'href="(/(?:players|matches|inbox/results|inbox/lobbies)/[^"]*)">(?:<span>[^<]*</span><strong>)?(\d+)<',
+        markup,
+    )
+    assert len(counts) >= 11
     for address, count in counts:
         assert staff.get(html.unescape(address)).context["table"].paginator.count == int(count), address
 

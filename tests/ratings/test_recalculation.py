@@ -10,7 +10,7 @@ from pytest import approx
 
 from elefrac_admin.db.locks import read_snapshot
 from ratings.models import Generation, PlayerRating, RatingHistory
-from ratings.services import facts, recalculation
+from ratings.services import catching_up, facts, recalculation
 from tests.support import example
 from tests.support.history import (
     HEADER,
@@ -64,7 +64,7 @@ def test_a_late_result_takes_its_place_in_history(db):
 
 def test_reading_in_batches_loses_no_match_at_a_tie(db, monkeypatch):
     monkeypatch.setattr(facts, "MATCHES_PER_READ", 2)
-    monkeypatch.setattr(recalculation, "MOST_MATCHES_IN_PLACE", 3)
+    monkeypatch.setattr(catching_up, "MOST_MATCHES_IN_PLACE", 3)
     import_matches(HEADER + "".join(game(f"m{n}", "a", "b") for n in range(7)))
     assert PlayerRating.objects.get(player__external_id="a").matches == 7
 

@@ -7,9 +7,12 @@ from django.urls import URLResolver, get_resolver
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
+from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from ratings.models import Match, Player
 
 PUBLIC = {"healthz", "login/", "logout/"}
+KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
+NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
 STAFF, ADMIN = Role.STAFF, Role.ADMIN
 
 # Every other route, with the role it takes to look and to post, and whose key goes in its address.
@@ -27,6 +30,17 @@ ROUTES = {
     "jobs/<int:pk>/apply/": (ADMIN, ADMIN, Job),
     "jobs/new/<slug:kind>/": (ADMIN, ADMIN, None),
     "jobs/new/<slug:kind>/template.csv": (STAFF, ADMIN, None),
+    "inbox/": (STAFF, ADMIN, None),
+    "inbox/act/": (ADMIN, ADMIN, None),
+    "inbox/results/": (STAFF, ADMIN, None),
+    "inbox/results/<int:pk>/": (STAFF, ADMIN, ReceivedResult),
+    "inbox/lobbies/": (STAFF, ADMIN, None),
+    "inbox/lobbies/<int:pk>/": (STAFF, ADMIN, Lobby),
+    "servers/": (STAFF, ADMIN, None),
+    "servers/new/": (ADMIN, ADMIN, None),
+    "servers/<int:pk>/revoke/": (ADMIN, ADMIN, ApiKey),
+    "api/v1/docs": (STAFF, ADMIN, None),
+    "api/v1/openapi.json": (STAFF, ADMIN, None),
     "profile/": (STAFF, STAFF, None),
     "profile/password/": (STAFF, STAFF, None),
     "staff/": (ADMIN, ADMIN, None),
@@ -49,9 +63,14 @@ def address_of(route):
 
 
 @pytest.mark.parametrize("role", [None, *Role], ids=lambda role: "stranger" if role is None else role.label)
-def test_every_url_admits_exactly_the_roles_it_should(example_history, client_for, staff, role):
+def test_every_url_admits_exactly_the_roles_it_should(example_history, client_for, staff, server, role):
     client = Client() if role is None else client_for(role)
-    assert set(all_routes()) == PUBLIC | ROUTES.keys()
+    server.lobby("m", "a", "b")
+    server.result("m", "a", "b")
+    assert set(all_routes()) == PUBLIC | KEYED | NOT_FOUND | ROUTES.keys()
+
+    for route in KEYED:  # no login stands in for a key
+        assert client.post("/" + route.replace("<path:match_id>", "m")).status_code == 401
 
     for route, (to_view, to_change, _) in ROUTES.items():
         for send, needed in ((client.get, to_view), (client.post, to_change)):
@@ -86,7 +105,15 @@ def test_what_does_not_exist_is_not_found(admin, address):
 
 @pytest.mark.parametrize("junk", ["\x00", "1e999", "nan", "9" * 40, "0000-00-00", "'%"])
 def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
-    for address in ["/players/", "/matches/", "/jobs/", "/audit/", "/drift/"]:
+    for address in [
+        "/players/",
+        "/matches/",
+        "/jobs/",
+        "/audit/",
+        "/drift/",
+        "/inbox/results/",
+        "/inbox/lobbies/",
+    ]:
         for name in [*staff.get(address).context["filter_form"].fields, "sort", "page"]:
             assert staff.get(address, {name: junk}).status_code == 200, (address, name)
     assert staff.get("/search/", {"q": junk}).status_code == 200

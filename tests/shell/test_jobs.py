@@ -110,12 +110,15 @@ def test_only_a_job_whose_process_died_is_recovered(transactional_db, channel, a
     assert Job.objects.get().status == status
 
 
-def test_the_schedule_starts_one_nightly_job_a_day(db):
+def test_the_schedule_starts_each_nightly_job_once_a_day(transactional_db):
     scheduled = app.tasks[settings.CELERY_BEAT_SCHEDULE["nightly"]["task"]]
     for _ in range(2):
         scheduled.run()
         work_off_jobs()
-    assert Job.objects.values_list("kind", "status").get() == ("inflate_rd", "succeeded")
+    assert sorted(Job.objects.values_list("kind", "status")) == [
+        ("backup", "succeeded"),
+        ("inflate_rd", "succeeded"),
+    ]
 
 
 def test_the_migrations_match_the_models(db):

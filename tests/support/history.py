@@ -10,12 +10,17 @@ from django.core.management import call_command
 
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.runner import run_queued
+from elefrac_admin.tablefile.writing import csv_lines
+from matchmaking.core.community import make_community
+from matchmaking.core.simulation import Simulation
 from matchmaking.models import MatchWarning
+from matchmaking.services.match_files import MATCHES_FILE, file_rows
 from ratings.core.drift import DaySummary
 from ratings.core.records import Change
 from ratings.models import DailySnapshot, Generation, MatchRating, PlayerRating, RatingHistory
 
 T0 = datetime(2026, 3, 1, 20, tzinfo=UTC)
+MINUTE = timedelta(minutes=1)
 HEADER = "match_id,played_at,mode,player_id,team,result\n"
 
 
@@ -87,3 +92,12 @@ def work_off_jobs():
     """Does what a worker would."""
     while job := Job.objects.filter(status=Job.Status.QUEUED).order_by("pk").first():
         run_queued(job.pk)
+
+
+def simulated(players, matches, seed=1, days=30):
+    return list(Simulation(make_community(players, seed), T0.date(), days, seed).run(matches))
+
+
+def as_file(reports):
+    header = [column.name for column in MATCHES_FILE.columns]
+    return "".join(csv_lines([header, *(row for report in reports for row in file_rows(report))]))

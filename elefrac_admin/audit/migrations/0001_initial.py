@@ -8,7 +8,6 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("contenttypes", "0002_remove_content_type_name"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -36,16 +35,8 @@ class Migration(migrations.Migration):
                 ),
                 ("action", models.CharField(max_length=100)),
                 ("detail", models.TextField(blank=True)),
+                ("subject_type", models.CharField(blank=True, max_length=100)),
                 ("subject_id", models.BigIntegerField(null=True)),
-                (
-                    "subject_type",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="contenttypes.contenttype",
-                    ),
-                ),
                 (
                     "user",
                     models.ForeignKey(

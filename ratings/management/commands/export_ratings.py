@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from elefrac_admin.management.base import ProductCommand, time_argument
 from elefrac_admin.tablefile.writing import csv_lines
+from ratings.services.catching_up import catch_up, is_behind
 from ratings.services.standings import export_rows
 
 
@@ -20,5 +21,8 @@ class Command(ProductCommand):
         )
 
     def run(self, **options: Any) -> None:
+        if is_behind():
+            self.say("Rating the stored changes that were still waiting.")
+            catch_up()
         for line in csv_lines(export_rows(options["as_of"] or timezone.now())):
             self.stdout.write(line)

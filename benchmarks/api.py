@@ -1,0 +1,108 @@
+"""Times the API over real HTTP, on a throwaway site with a simulated history.
+
+Usage: python benchmarks/api.py [--history N] [--requests N] [--database-url URL_OF_AN_EMPTY_DATABASE]
+"""
+
+import argparse
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from random import Random
+from statistics import median, quantiles
+from typing import Any
+
+COMMAND = [sys.executable, "-m", "elefrac_admin"]
+PLAYERS = 500
+TARGETS_MS = {"10-player lobby": 50, "10-player result": 100}
+
+
+@contextmanager
+def running_site(history: int, database_url: str) -> Iterator[tuple[int, str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        env = {
+            name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
+        }
+        env |= {"ELEFRAC_DATA_DIR": folder, "DATABASE_URL": database_url}
+
+        def run(*arguments: object) -> str:
+            return subprocess.check_output([*COMMAND, *map(str, arguments)], env=env, text=True)
+
+        matches = Path(folder, "matches.csv")
+        matches.write_text(run("simulate", "--players", PLAYERS, "--matches", history))
+        run("import_matches", matches)
+        run("inflate_rd")
+        key = run("create_api_key", "benchmark").strip()
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        with subprocess.Popen([*COMMAND, "serve", "--port", str(port)], env=env) as server:
+            try:
+                time.sleep(12)  # for the start, and the nightly jobs that follow it
+                yield port, key
+            finally:
+                server.terminate()
+
+
+def measure(port: int, key: str, requests: int) -> dict[str, list[float]]:
+    connection, random = HTTPConnection("127.0.0.1", port), Random(1)
+    timings: dict[str, list[float]] = defaultdict(list)
+
+    def timed(label: str, path: str, body: object = None) -> Any:
+        start = time.perf_counter()
+        sent = None if body is None else json.dumps(body)
+        connection.request("POST" if sent else "GET", path, sent, {"Authorization": f"Bearer {key}"})
+        answer = connection.getresponse()
+        content = answer.read()
+        timings[label].append((time.perf_counter() - start) * 1000)
+        if answer.status != 200:
+            sys.exit(f"{path} answered {answer.status}: {content!r}")
+        return sent and json.loads(content)
+
+    for number in range(requests):
+        match = {"match_id": f"benchmark-{number:06}", "mode": "dominion"}
+        solos = [[f"sim-{player:04}"] for player in random.sample(range(1, PLAYERS + 1), 10)]
+        timed("/healthz, for scale", "/healthz")
+        sides = timed("10-player lobby", "/api/v1/lobbies", match | {"parties": solos})
+        players = [
+            {
+                "player_id": player,
+                "team": team,
+                "result": result,
+                "exiles": random.randrange(15),
+                "damage": 900,
+            }
+            for team, result in ((1, "win"), (2, "loss"))
+            for player in sides[f"team_{team}"]
+        ]
+        filed = timed(
+            "10-player result", "/api/v1/results", match | {"played_at": time.time(), "players": players}
+        )
+        if filed["status"] != "accepted":
+            sys.exit(f"A result was {filed['status']}.")
+    return timings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--history", type=int, default=10_000)
+    parser.add_argument("--requests", type=int, default=500)
+    parser.add_argument("--database-url", default="")
+    options = parser.parse_args()
+    with running_site(options.history, options.database_url) as (port, key):
+        timings = measure(port, key, options.requests)
+    print("| Request | Median | 95% under | Target |\n|---|---|---|---|")
+    for label, times in timings.items():
+        target = f"{TARGETS_MS[label]} ms" if label in TARGETS_MS else ""
+        print(f"| {label} | {median(times):.1f} ms | {quantiles(times, n=20)[-1]:.1f} ms | {target} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Copies every stored row between the site's database and a SQLite file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+from more_itertools import chunked
+
+from elefrac_admin.db.bulk import insert_rows
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.reporting import Progress
+
+ROWS_PER_COPY = 10_000
+# Logins are not kept, so that a backup cannot be used to take one over.
+LEFT_OUT = {"sessions"}
+
+
+@contextmanager
+def sqlite_file(path: Path) -> Iterator[DatabaseWrapper]:
+    """A connection to a scratch file, migrated to the present schema."""
+    options = {"init_command": "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"}
+    described = {
+        DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path), "OPTIONS": options}
+    }
+    alias = f"backup-{uuid4()}"
+    connections[alias] = file = DatabaseWrapper(
+        connections.configure_settings(described)[DEFAULT_DB_ALIAS], alias
+    )
+    try:
+        executor = MigrationExecutor(file)
+        if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+            raise Refusal("This backup is from a newer version. Upgrade first, then restore it.")
+        executor.migrate(executor.loader.graph.leaf_nodes())
+        yield file
+    finally:
+        file.close()
+        del connections[alias]
+
+
+def copy_rows(source: Any, target: Any, progress: Progress) -> int:
+    """The target's tables must be empty, and in a transaction: keys are checked only at its end."""
+    copied = 0
+    for model in _all_models():
+        if model._meta.app_label not in LEFT_OUT:
+            names = [field.name for field in model._meta.fields]
+            rows = model._base_manager.using(source.alias).order_by().values_list(*names)
+            for batch in chunked(rows.iterator(ROWS_PER_COPY), ROWS_PER_COPY):
+                insert_rows(model, names, batch, into=target)
+                copied += len(batch)
+                progress("Copying rows", copied)
+    return copied
+
+
+def lock_all_tables() -> None:
+    """Until the transaction ends, other writers wait, and readers see the rows as they were."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {', '.join(_all_tables())} IN EXCLUSIVE MODE")
+
+
+def replace_all_rows(source: Any, progress: Progress) -> int:
+    with connection.cursor() as cursor:
+        for table in _all_tables():
+            cursor.execute(f"DELETE FROM {table}")
+        copied = copy_rows(source, connection, progress)
+        for statement in connection.ops.sequence_reset_sql(no_style(), _all_models()):
+            cursor.execute(statement)
+    return copied
+
+
+def _all_models() -> list[type[Model]]:
+    return apps.get_models(include_auto_created=True)
+
+
+def _all_tables() -> list[str]:
+    return [connection.ops.quote_name(model._meta.db_table) for model in _all_models()]

@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import NinjaAPI, Swagger
+from ninja.errors import ValidationError
+
+from elefrac_admin.errors import NotFound
+from matchmaking.api import schemas
+from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors
+from matchmaking.models import ApiKey
+from matchmaking.services import balancing, results
+from ratings.services.player_reports import report_players
+
+api = NinjaAPI(
+    title="Elemental Fracture game servers",
+    version="1",
+    description="Balance lobbies and report results. Every call is safe to send again.",
+    urls_namespace="api",
+    auth=ServerKey(),
+    parser=Utf8Json(),
+    # Swagger's validator is another host.
+    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+)
+explain_errors(api)
+
+
+def _answers(success: type, *refusals: int) -> dict[int, type]:
+    return {200: success} | dict.fromkeys((401, 413, 422, *refusals), schemas.ErrorOut)
+
+
+def _server(request: Any) -> ApiKey:
+    return request.auth
+
+
+@api.post("players", response=_answers(schemas.PlayersOut))
+def report_player_details(request: HttpRequest, body: schemas.PlayersIn) -> dict[str, Any]:
+    """Stores names and levels. Levels decide where a new player's rating starts."""
+    return report_players([player.report() for player in body.players])._asdict()
+
+
+@api.post("lobbies", response=_answers(schemas.LobbyOut, 409), exclude_defaults=True)
+def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
+    """Splits parties into two sides. Asking again gives the same sides."""
+    sides = balancing.form_lobby(_server(request), body.match_id, body.mode, body.parties, body.formed_at)
+    return {"match_id": body.match_id, **sides._asdict()}
+
+
+@api.post("lobbies/{path:match_id}/join", response=_answers(schemas.JoinOut, 404, 409), exclude_defaults=True)
+def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dict[str, Any]:
+    """Finds the side for a party that arrives after the split."""
+    if "\x00" in match_id:  # PostgreSQL cannot even look it up
+        raise NotFound("match_id: no lobby has this id.")
+    team, reason = balancing.join_lobby(match_id, body.party)
+    return {"team": team, "reason": reason}
+
+
+@api.post("results", response=_answers(schemas.ResultOut))
+def report_result(request: HttpRequest, body: schemas.ResultIn) -> dict[str, Any]:
+    """Stores a scoreboard. Any 200 means that it is safe with us, so stop retrying."""
+    report = body.report()
+    if flaws := list(report.flaws()):
+        raise ValidationError(
+            [{"loc": ("body", "body", "players", f.position, f.field), "msg": f.problem} for f in flaws]
+        )
+    match_id, status = results.receive_result(_server(request), report, body_text(request))
+    return {"match_id": match_id, "status": status.value}

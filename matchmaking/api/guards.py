@@ -1,0 +1,88 @@
+"""What stands before the endpoints: the key, the size limit, and an answer for every kind of refusal."""
+
+import json
+import logging
+from typing import Any
+
+from django.db import OperationalError
+from django.http import HttpRequest, JsonResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.parser import Parser
+from ninja.security import HttpBearer
+
+from elefrac_admin.errors import Conflict, NotFound, Refusal
+from matchmaking.models import ApiKey
+from matchmaking.services.api_keys import authenticate
+
+logger = logging.getLogger(__name__)
+
+MAX_BODY_BYTES = 1 << 20
+ERRORS_SHOWN = 10
+
+
+class ServerKey(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
+        key = authenticate(token.strip())
+        # Checked here because it is the last step before the body is read.
+        if key and int(request.headers.get("Content-Length") or 0) > MAX_BODY_BYTES:
+            raise HttpError(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+        return key
+
+
+class Utf8Json(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return json.loads(body_text(request))
+
+
+def body_text(request: HttpRequest) -> str:
+    return request.body.decode("utf-8-sig")
+
+
+def refusal(status: int, detail: str, **more: object) -> JsonResponse:
+    return JsonResponse({"detail": detail, **more}, status=status)
+
+
+def explain_errors(api: NinjaAPI) -> None:
+    api.add_exception_handler(AuthenticationError, _unauthenticated)
+    api.add_exception_handler(HttpError, _unreadable)
+    api.add_exception_handler(ValidationError, _invalid)
+    api.add_exception_handler(Refusal, _refused)
+    api.add_exception_handler(OperationalError, _unavailable)
+
+
+def _unauthenticated(request: HttpRequest, error: Any) -> JsonResponse:
+    response = refusal(401, "The key is missing, wrong or revoked. Send it as `Authorization: Bearer KEY`.")
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _unreadable(request: HttpRequest, error: Any) -> JsonResponse:
+    if error.status_code != 400:
+        return refusal(error.status_code, str(error))
+    return _field_errors([("body", f"it is not valid UTF-8 JSON ({error.__cause__})")])
+
+
+def _invalid(request: HttpRequest, error: Any) -> JsonResponse:
+    # A location begins with where Ninja looked, and the name of the endpoint's argument.
+    return _field_errors(
+        [
+            (".".join(map(str, e["loc"][2:])) or "body", e["msg"].removeprefix("Value error, "))
+            for e in error.errors
+        ]
+    )
+
+
+def _field_errors(errors: list[tuple[str, str]]) -> JsonResponse:
+    shown = errors[:ERRORS_SHOWN]
+    detail = "; ".join(f"{field}: {message}" for field, message in shown)
+    return refusal(422, detail, errors=[{"field": field, "message": message} for field, message in shown])
+
+
+def _refused(request: HttpRequest, error: Any) -> JsonResponse:
+    return refusal({Conflict: 409, NotFound: 404}.get(type(error), 422), str(error))
+
+
+def _unavailable(request: HttpRequest, error: Any) -> JsonResponse:
+    logger.error("The database is unavailable: %s", error)
+    return refusal(503, "The database is busy or down. Send the same request again.")

@@ -1,0 +1,76 @@
+from functools import cached_property
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from elefrac_admin.db.fields import ExternalIdField
+from matchmaking.core.filing import Hold
+from matchmaking.models.servers import ApiKey
+from ratings.core.reports import MatchReport
+from ratings.models import MODE_CHOICES
+
+
+class ReceivedResult(models.Model):
+    """A scoreboard as it came, and what became of it. None is ever deleted.
+
+    Every result from a server has one. A scoreboard from a file has one only if it was held or moved.
+    """
+
+    class Status(models.TextChoices):
+        PENDING = "pending", "Not filed yet"
+        ACCEPTED = "accepted"
+        DUPLICATE = "duplicate"
+        REFILED = "refiled"
+        HELD = "held"
+        FILED = "filed", "Filed by an admin"
+        DISCARDED = "discarded"
+
+    server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+    body = models.TextField(blank=True)
+    record = models.JSONField()
+    claimed_id = ExternalIdField()
+    played_at = models.DateTimeField()
+    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
+    fingerprint = models.CharField(max_length=64, db_index=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
+    hold = models.CharField(max_length=10, blank=True, choices=[(hold.value, hold.label) for hold in Hold])
+    filed_under = ExternalIdField(blank=True, db_index=True)
+    # The roster or result that filing this one replaced, for an undo.
+    displaced = models.JSONField(null=True)
+    # Recovery took it out of a stored match, so an undo puts it back there.
+    was_stored = models.BooleanField(default=False)
+    # An admin has had the last word, so recovery leaves it alone.
+    by_hand = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["claimed_id", "fingerprint"], name="one_row_per_report")
+        ]
+
+    def __str__(self) -> str:
+        return f"Result #{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("inbox:result", args=[self.pk])
+
+    @classmethod
+    def of(cls, report: MatchReport, **fields: object) -> "ReceivedResult":
+        identity = {"claimed_id": report.match_id, "fingerprint": report.fingerprint()}
+        return cls(
+            record=report.to_json(), played_at=report.played_at, mode=report.mode, **identity, **fields
+        )
+
+    @cached_property
+    def report(self) -> MatchReport:
+        return MatchReport.from_json(self.record)
+
+    @property
+    def sender(self) -> str:
+        return str(self.server or "An imported file")
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.status in (self.Status.REFILED, self.Status.FILED, self.Status.DISCARDED)

@@ -1,0 +1,26 @@
+from django.db import models
+from django.utils import timezone
+
+
+class ApiKey(models.Model):
+    """A game server's key. Only its hash is kept. While one replaces another, two share a name."""
+
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    last_characters = models.CharField(max_length=4)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Announcement(models.Model):
+    """Something that the webhook has been told, and need not be told again."""
+
+    event = models.CharField(max_length=200, unique=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.event

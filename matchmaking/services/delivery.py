@@ -1,0 +1,115 @@
+"""Whether results are reaching us, and the warnings when they are not."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Value, When
+from django.urls import reverse
+from django.utils import timezone
+
+from matchmaking.core.filing import LONGEST_MATCH
+from matchmaking.models import ApiKey, Lobby, ReceivedResult
+from matchmaking.services.rosters import lobbies_without_result
+from ratings.core.records import TEAM_MODES
+from ratings.models import Generation, MatchRating
+
+QUIET_AFTER = timedelta(days=2)
+RECENT, USUAL = timedelta(days=7), timedelta(days=35)
+# One crashed game in a quiet week is no trend.
+LEAST_MISSING, ALARMING_SHARE = 3, 0.10
+
+LOBBY_STATES = {
+    "reported": "Reported",
+    "waiting": "Not yet",
+    "missing": "Missing",
+    "written_off": "Written off",
+}
+
+
+class Delivery(NamedTuple):
+    lobbies: int
+    received: int
+    rated: int
+    held: int
+    missing: int
+
+
+class Alert(NamedTuple):
+    """`event` stays the same for as long as it is the same piece of news."""
+
+    event: str
+    text: str
+    url: str
+
+
+def overdue_lobbies() -> QuerySet[Lobby]:
+    """Team lobbies whose match must be over by now, with or without a result."""
+    return Lobby.objects.filter(
+        mode__in=TEAM_MODES, formed_at__lt=timezone.now() - LONGEST_MATCH, written_off=False
+    )
+
+
+def missing_lobbies() -> QuerySet[Lobby]:
+    return overdue_lobbies() & lobbies_without_result()
+
+
+def lobbies_with_state() -> QuerySet[Lobby]:
+    """Each with a `state` from `LOBBY_STATES`."""
+    state = Case(
+        When(~Exists(lobbies_without_result().filter(pk=OuterRef("pk"))), then=Value("reported")),
+        When(written_off=True, then=Value("written_off")),
+        When(Exists(overdue_lobbies().filter(pk=OuterRef("pk"))), then=Value("missing")),
+        default=Value("waiting"),
+    )
+    return Lobby.objects.annotate(state=state)
+
+
+def held_results() -> QuerySet[ReceivedResult]:
+    return ReceivedResult.objects.filter(status=ReceivedResult.Status.HELD)
+
+
+def rated_results() -> QuerySet[ReceivedResult]:
+    rated = MatchRating.objects.filter(
+        generation__state=Generation.State.LIVE,
+        unrated="",
+        match__external_id=OuterRef("filed_under"),
+        match__fingerprint=OuterRef("fingerprint"),
+    )
+    return ReceivedResult.objects.filter(Exists(rated)).exclude(status=ReceivedResult.Status.DUPLICATE)
+
+
+def measure_delivery() -> Delivery:
+    counted = (
+        Lobby.objects.all(),
+        ReceivedResult.objects.all(),
+        rated_results(),
+        held_results(),
+        missing_lobbies(),
+    )
+    return Delivery(*(rows.count() for rows in counted))
+
+
+def current_alerts() -> list[Alert]:
+    return [*_quiet_servers(), *_missing_share()]
+
+
+def _quiet_servers() -> Iterator[Alert]:
+    now = timezone.now()
+    servers = ApiKey.objects.filter(revoked_at=None).values_list("name").annotate(heard=Max("last_used_at"))
+    for name, heard in servers.filter(heard__lt=now - QUIET_AFTER).order_by("name"):
+        text = f"The server {name} has been quiet for {(now - heard).days} days."
+        yield Alert(f"quiet {name} {heard.isoformat()}", text, reverse("inbox:lobbies"))
+
+
+def _missing_share() -> Iterator[Alert]:
+    now = timezone.now()
+    recent, earlier = Q(formed_at__gte=now - RECENT), Q(formed_at__range=(now - USUAL, now - RECENT))
+    missing, formed = missing_lobbies().filter(recent).count(), overdue_lobbies().filter(recent).count()
+    if missing < LEAST_MISSING or missing < ALARMING_SHARE * formed:
+        return
+    text = f"{missing:,} of the last week's {formed:,} team lobbies ({missing / formed:.0%}) have no result."
+    if formed_before := overdue_lobbies().filter(earlier).count():
+        usual = missing_lobbies().filter(earlier).count() / formed_before
+        text += f" In the four weeks before, it was {usual:.0%}."
+    yield Alert(f"missing {now:%G-%V}", text, f"{reverse('inbox:lobbies')}?state=missing")

@@ -1,0 +1,163 @@
+"""Puts the misfiled scoreboards of all history where they belong.
+
+1. A stored result that does not fit the lobby, or the held roster, of its id is taken out and held.
+2. Each held result is placed again. Two that want the same match both wait, and the round is
+   repeated while filing one settles another.
+3. A stored roster takes the scoreboard of the same players and end time from under another id.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from more_itertools import map_reduce
+
+from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.web.formats import counted
+from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
+from matchmaking.models import Lobby, ReceivedResult
+from matchmaking.services.filing import Status, file_under, hold, take_out
+from matchmaking.services.rosters import lobby_rosters, rosters_of, waiting_rosters
+from ratings.core.records import SIDES, TEAM_MODES
+from ratings.core.reports import MatchReport
+from ratings.models import Match, Participant
+from ratings.services.catching_up import catch_up
+from ratings.services.generations import ratings_lock
+from ratings.services.matches import as_reported
+from ratings.services.rerating import Touched, mark_stale
+
+# The same players cannot finish two games this close together.
+SAME_END = timedelta(minutes=2)
+MOVES_SHOWN = 100
+
+Move = tuple[str, str]
+
+
+def recover_results(progress: Progress, *, preview: bool) -> Report:
+    """A preview does the same work, and rolls it back."""
+    suspects = [report.match_id for report in _misfits(_with_lobby(), progress)]
+    progress("Pairing scoreboards with rosters")
+    with ratings_lock():
+        before, touched = usable_matches(), Touched()
+        for batch in in_batches(suspects):
+            for report in list(_misfits(_unvouched().filter(external_id__in=batch), progress)):
+                hold(_withdraw(report, touched), Hold.NO_FIT)
+        _reinstate_held_rosters(touched)
+        moves = _place_held(touched) + _pair_stored(touched)
+        after, held = usable_matches(), ReceivedResult.objects.filter(status=Status.HELD).count()
+        mark_stale(touched)
+        transaction.set_rollback(preview)
+    if not preview:
+        catch_up(progress)
+
+    be = "would be" if preview else "now"
+    notes = [f"{counted(len(moves), 'scoreboard')} {be} filed.", f"{held:,} {be} held in the inbox."]
+    return Report(
+        f"Usable team matches: {before:,} before, {after:,} after.", notes, {"moves": moves[:MOVES_SHOWN]}
+    )
+
+
+def usable_matches() -> int:
+    """Those that are rated, or would be without a cutover."""
+    humans = Participant.objects.filter(match=OuterRef("pk"), player__isnull=False)
+    both_sides = (Exists(humans.filter(team=team)) for team in SIDES)
+    return Match.objects.filter(*both_sides, mode__in=TEAM_MODES, has_result=True, voided=False).count()
+
+
+def _unvouched() -> QuerySet[Match]:
+    """Stored results that no admin has put where they are."""
+    by_hand = ReceivedResult.objects.filter(by_hand=True).values("filed_under")
+    return Match.objects.filter(has_result=True).exclude(external_id__in=by_hand)
+
+
+def _with_lobby() -> QuerySet[Match]:
+    return _unvouched().filter(external_id__in=Lobby.objects.values("external_id"))
+
+
+def _without_lobby() -> QuerySet[Match]:
+    return _unvouched().exclude(external_id__in=Lobby.objects.values("external_id"))
+
+
+def _misfits(matches: QuerySet[Match], progress: Progress) -> Iterator[MatchReport]:
+    ids = list(matches.values_list("external_id", flat=True))
+    checked = 0
+    for batch in in_batches(ids):
+        progress("Checking results against their lobbies", checked, len(ids))
+        lobbies, checked = lobby_rosters(batch), checked + len(batch)
+        for report in as_reported(Match.objects.filter(external_id__in=batch)):
+            if compare(report, lobbies[report.match_id]).fit == Fit.NONE:
+                yield report
+
+
+def _reinstate_held_rosters(touched: Touched) -> None:
+    """A roster is held when it finds other players' scoreboard under its id."""
+    for held in ReceivedResult.objects.filter(status=Status.HELD, hold=Hold.SHARED_ID, by_hand=False):
+        occupants = (
+            []
+            if held.report.has_result
+            else as_reported(_without_lobby().filter(external_id=held.claimed_id))
+        )
+        for occupant in occupants:
+            if compare(occupant, Roster.of(held.report)).fit == Fit.NONE:
+                hold(_withdraw(occupant, touched), Hold.NO_FIT)
+                file_under(held, held.claimed_id, touched)
+
+
+def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:
+    """Turns a stored match back into a result that waits to be filed."""
+    known = ReceivedResult.objects.filter(fingerprint=report.fingerprint(), filed_under=report.match_id)
+    result = known.order_by("pk").first() or ReceivedResult.of(report)
+    take_out(result, Match.objects.get(external_id=report.match_id), touched)
+    result.was_stored = True
+    return result
+
+
+def _place_held(touched: Touched) -> list[Move]:
+    moves: list[Move] = []
+    while True:
+        held = list(
+            ReceivedResult.objects.filter(status=Status.HELD, by_hand=False).order_by("played_at", "pk")
+        )
+        waiting, rosters = Waiting(waiting_rosters()), rosters_of({result.claimed_id for result in held})
+        targets = {
+            result: place(result.report, own, waiting)
+            if (own := rosters.get(result.claimed_id))
+            else place_one_of_several(result.report, waiting)
+            for result in held
+        }
+        claims = map_reduce((r for r in held if not isinstance(targets[r], Hold)), targets.__getitem__)
+        # Copies of one game are not rivals, and only one of them is filed.
+        settled = {
+            results[0].fingerprint: (results[0], target)
+            for target, results in claims.items()
+            if len({result.fingerprint for result in results}) == 1
+        }
+        if not settled:
+            for result, target in targets.items():
+                hold(result, target if isinstance(target, Hold) else Hold.AMBIGUOUS)
+            return moves
+        for result, target in settled.values():
+            file_under(result, target, touched)
+            moves.append((result.claimed_id, target))
+
+
+def _pair_stored(touched: Touched) -> list[Move]:
+    rosters = rosters_of(Match.objects.filter(has_result=False).values_list("external_id", flat=True))
+    pairs = [
+        (report, roster.match_id)
+        for roster in rosters.values()
+        for report in as_reported(
+            _without_lobby().filter(played_at__range=(roster.at - SAME_END, roster.at + SAME_END))
+        )
+        if compare(report, roster).fit == Fit.EXACT
+    ]
+    mentions = Counter(match_id for report, target in pairs for match_id in (report.match_id, target))
+    moves = []
+    for report, target in pairs:
+        if mentions[report.match_id] == mentions[target] == 1:
+            file_under(_withdraw(report, touched), target, touched)
+            moves.append((report.match_id, target))
+    return moves

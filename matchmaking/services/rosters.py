@@ -1,0 +1,56 @@
+"""Who is known to belong to which match id."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from elefrac_admin.db.bulk import in_batches
+from matchmaking.core.filing import Roster
+from matchmaking.models import Lobby, Party
+from ratings.models import Match, Participant
+
+
+def lobbies_without_result() -> QuerySet[Lobby]:
+    return Lobby.objects.filter(
+        ~Exists(Match.objects.filter(external_id=OuterRef("external_id"), has_result=True))
+    )
+
+
+def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:
+    members = Party.objects.filter(lobby__external_id__in=match_ids).order_by()
+    fields = ("lobby__external_id", "lobby__mode", "lobby__formed_at", "members__external_id")
+    return _grouped(members.values_list(*fields))
+
+
+def rosters_of(match_ids: Iterable[str]) -> dict[str, Roster]:
+    """Where there is a lobby, it says who belongs; otherwise the stored match does."""
+    found: dict[str, Roster] = {}
+    for batch in in_batches(match_ids):
+        lines = Participant.objects.filter(match__external_id__in=batch)
+        fields = ("match__external_id", "match__mode", "match__played_at", "player__external_id")
+        rosters = _grouped(lines.values_list(*fields)) | lobby_rosters(batch)
+        decided = set(
+            Match.objects.filter(external_id__in=batch, has_result=True).values_list("external_id", flat=True)
+        )
+        found |= {
+            match_id: roster._replace(has_result=match_id in decided) for match_id, roster in rosters.items()
+        }
+    return found
+
+
+def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Roster]:
+    """The lobbies and stored rosters that still lack a result."""
+    lobbies, matches = lobbies_without_result(), Match.objects.filter(has_result=False)
+    if between:
+        lobbies, matches = lobbies.filter(formed_at__range=between), matches.filter(played_at__range=between)
+    ids = {*lobbies.values_list("external_id", flat=True), *matches.values_list("external_id", flat=True)}
+    return list(rosters_of(ids).values())
+
+
+def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str, Roster]:
+    players = defaultdict(list)
+    for match_id, mode, at, player_id in rows:
+        players[match_id, mode, at].append(player_id)
+    return {key[0]: Roster(*key, frozenset(filter(None, ids))) for key, ids in players.items()}

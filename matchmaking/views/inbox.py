@@ -1,0 +1,138 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.web.formats import counted
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Action, Page
+from matchmaking.core.filing import Fit, Hold
+from matchmaking.filters.inbox import LobbyFilter, ResultFilter
+from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
+from matchmaking.services import delivery, inbox
+from matchmaking.services.balancing_review import review_record
+from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
+from ratings.models import Match
+
+HELD_PER_PAGE = 20
+
+
+def _tab_counts() -> dict[str, int]:
+    return {
+        "held_count": delivery.held_results().count(),
+        "missing_count": delivery.missing_lobbies().count(),
+        "refiled_count": ReceivedResult.objects.filter(status=ReceivedResult.Status.REFILED).count(),
+    }
+
+
+def _held_card(result: ReceivedResult) -> dict[str, Any]:
+    """A choice is made in advance only where one waiting match is clearly the best."""
+    candidates = inbox.candidates_for(result)
+    fitting = [c for c in candidates if c.fit > Fit.NONE and c.in_time and not c.roster.has_result]
+    clear = len(fitting) == 1 and result.hold != Hold.AMBIGUOUS
+    return {"result": result, "candidates": candidates, "suggested": fitting[0] if clear else None}
+
+
+class HeldResults(Page):
+    template_name = "inbox/held.html"
+
+    def content(self) -> dict[str, Any]:
+        held = delivery.held_results().select_related("server").order_by("played_at", "pk")
+        page = Paginator(held, HELD_PER_PAGE).get_page(self.request.GET.get("page"))
+        return {"page": page, "cards": [_held_card(result) for result in page], **_tab_counts()}
+
+
+class ResultList(ListPage):
+    template_name = "inbox/results.html"
+    table_class = ResultTable
+    filterset_class = ResultFilter
+    export_name = "results"
+
+    def rows(self) -> QuerySet[ReceivedResult]:
+        return ReceivedResult.objects.select_related("server").defer("body", "record", "displaced")
+
+    def content(self) -> dict[str, Any]:
+        return super().content() | _tab_counts()
+
+
+class LobbyList(ListPage):
+    template_name = "inbox/lobbies.html"
+    table_class = LobbyTable
+    filterset_class = LobbyFilter
+    export_name = "lobbies"
+
+    def rows(self) -> QuerySet[Lobby]:
+        return delivery.lobbies_with_state().select_related("server")
+
+    def content(self) -> dict[str, Any]:
+        return super().content() | _tab_counts()
+
+
+class ResultPage(Page):
+    template_name = "inbox/result.html"
+
+    def content(self) -> dict[str, Any]:
+        result = get_object_or_404(ReceivedResult, pk=self.kwargs["pk"])
+        return {
+            "result": result,
+            "badge": status_badge(result),
+            "match": Match.objects.filter(external_id=result.filed_under).first(),
+            "card": _held_card(result) if result.status == ReceivedResult.Status.HELD else None,
+        }
+
+
+class LobbyPage(Page):
+    template_name = "inbox/lobby.html"
+
+    def content(self) -> dict[str, Any]:
+        lobby = get_object_or_404(Lobby, pk=self.kwargs["pk"])
+        record = BalanceDecision.objects.filter(lobby=lobby).first()
+        return {
+            "lobby": lobby,
+            "parties": lobby.parties.prefetch_related("members"),
+            "match": Match.objects.filter(external_id=lobby.external_id, has_result=True).first(),
+            "balancing": review_record(record) if record else None,
+        }
+
+
+class InboxAction(Action):
+    """Acts on the one row whose button was pressed, or else on every ticked row."""
+
+    fallback = "inbox:held"
+
+    def perform(self) -> HttpResponse:
+        sent = self.request.POST
+        action, _, only = sent.get("action", "").partition(":")
+        keys = _keys([only] if only else sent.getlist("chosen"))
+        match action:
+            case "file":
+                inbox.file_results(
+                    self.actor, {key: sent.get(f"target-{key}", "").replace("\x00", "") for key in keys}
+                )
+                return self._done(f"Filed {counted(len(keys), 'result')}.")
+            case "discard":
+                inbox.discard_results(self.actor, keys)
+                return self._done(
+                    f"Discarded {counted(len(keys), 'result')}. You can undo it under All results."
+                )
+            case "undo":
+                inbox.undo_results(self.actor, keys)
+                return self._done(f"Put back {counted(len(keys), 'result')}.")
+            case "write-off" | "expect":
+                inbox.write_off_lobbies(self.actor, keys, written_off=action == "write-off")
+                return self._done(f"Updated {counted(len(keys), 'lobby', 'lobbies')}.", "inbox:lobbies")
+        raise Refusal("Choose what to do.")
+
+    def _done(self, message: str, page: str = "inbox:held") -> HttpResponse:
+        messages.success(self.request, message)
+        return redirect(page)
+
+
+def _keys(sent: list[str]) -> set[int]:
+    if not sent or not all(key.isdecimal() and len(key) < 19 for key in sent):
+        raise Refusal("Tick at least one row first.")
+    return set(map(int, sent))

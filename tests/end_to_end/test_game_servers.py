@@ -1,0 +1,111 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from random import Random
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import example
+from tests.support.game_server import body_of
+from tests.support.history import as_file, simulated
+from tests.support.pages import log_in
+from tests.support.sites import POSTGRESQL, Site, wait_for
+
+DOCS = Path(__file__).parents[2] / "docs"
+IN_A_YEAR = ("--as-of", "2027-03-01")
+
+
+def run(site, *command, **env):
+    done = subprocess.run(
+        command, env=site.env | env | {"no_proxy": "127.0.0.1"}, capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_eight_clients_send_2000_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
+    reports = [match.report for match in simulated(players=150, matches=2000, days=60)]
+    bodies = [json.dumps(body_of(report)) for report in reports] * 2
+    Random(1).shuffle(bodies)
+    (clean := tmp_path / "clean.csv").write_text(as_file(reports))
+    local_site.run("import_matches", clean)
+
+    with Site(tmp_path / "busy", distributed=bool(POSTGRESQL)) as site:
+        headers = {"Authorization": f"Bearer {site.run('create_api_key', 'load').stdout.strip()}"}
+        site.serve()
+
+        def client(share):
+            answers = Counter()
+            with closing(HTTPConnection(site.url.removeprefix("http://"), timeout=120)) as connection:
+                for body in share:
+                    connection.request("POST", "/api/v1/results", body, headers)
+                    answer = connection.getresponse()
+                    answers[answer.status, json.load(answer).get("status")] += 1
+            return answers
+
+        with ThreadPoolExecutor(8) as pool:
+            answers = sum(pool.map(client, [bodies[start::8] for start in range(8)]), Counter())
+
+        assert answers == {(200, "accepted"): 2000, (200, "duplicate"): 2000}
+        wait_for(lambda: site.evaluate("print(StaleMark.objects.count())") == "0")
+        assert site.evaluate("print(Job.objects.filter(status='failed').count())") == "0"
+        assert (
+            site.run("export_ratings", *IN_A_YEAR).stdout
+            == local_site.run("export_ratings", *IN_A_YEAR).stdout
+        )
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl and bash")
+def test_the_walk_through_and_the_python_example_work_as_written(local_site):
+    key = local_site.run("create_api_key", "docs").stdout.strip()
+    local_site.serve()
+
+    steps = re.findall(r"```sh\n(curl .*?)\n# ([^\n]*)\n```", (DOCS / "api.md").read_text(), re.DOTALL)
+    assert len(steps) == 4
+    for command, answer in steps:
+        assert json.loads(run(local_site, "bash", "-c", command, SITE=local_site.url, KEY=key)) == json.loads(
+            answer
+        )
+
+    assert "'accepted'" in run(
+        local_site, sys.executable, DOCS / "examples/game_server.py", local_site.url, key
+    )
+
+
+def test_a_backup_moves_a_site_from_sqlite(local_site, site, tmp_path):
+    (matches := tmp_path / "matches.csv").write_text(example.MATCHES)
+    local_site.run("import_matches", matches)
+    local_site.run("backup", tmp_path / "saved")
+    site.run("restore", tmp_path / "saved")
+    assert (
+        site.run("export_ratings", *IN_A_YEAR).stdout == local_site.run("export_ratings", *IN_A_YEAR).stdout
+    )
+    assert "0 of 4 players moved" in site.run("recalculate").stderr
+
+
+def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, local_site):
+    local_site.serve("demo")
+    log_in(page, local_site, re.search(r"admin +password: (\w+)", local_site.log("demo"))[1])
+    page.get_by_role("link", name="Held 2").click()
+    page.get_by_role("radio").first.check()
+    page.get_by_role("button", name="File", exact=True).first.click()
+    expect(page.get_by_text("Filed 1 result.")).to_be_visible()
+    page.get_by_role("button", name="Discard", exact=True).click()
+    expect(page.get_by_text("Nothing is held")).to_be_visible()
+
+    page.get_by_role("link", name="All results").click()
+    page.get_by_label("Tick all").check()
+    page.get_by_role("button", name="Undo ticked").click()
+    expect(page.get_by_text("Put back 3 results.")).to_be_visible()
+
+    page.get_by_role("link", name="Servers").click()
+    page.get_by_role("link", name="API reference").click()
+    expect(page.get_by_text("/api/v1/results")).to_be_visible()

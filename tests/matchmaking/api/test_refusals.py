@@ -1,0 +1,148 @@
+import json
+
+import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from matchmaking.models import ApiKey, Lobby, ReceivedResult
+from ratings.models import Match, Player
+from tests.support.game_server import GameServer, result_body
+from tests.support.pages import text_of
+
+RESULT = result_body("m", "a", "b")
+LOBBY = {"match_id": "m", "mode": "dominion", "parties": [["a"], ["b"]]}
+PLAYERS = {"players": [{"player_id": "a", "mage_rank": 3}]}
+
+
+def nothing_is_stored():
+    return not any(model.objects.exists() for model in (Player, Match, Lobby, ReceivedResult))
+
+
+def second_player(**fields):
+    return RESULT | {"players": [RESULT["players"][0], RESULT["players"][1] | fields]}
+
+
+@pytest.mark.parametrize("header", ["", "Bearer", "Bearer wrong", "Bearer é", "Basic {key}", "{key}"])
+def test_a_missing_or_wrong_key_gets_401(server, client, header):
+    headers = {"Authorization": header.format(key=server.key)}
+    response = client.post("/api/v1/results", RESULT, content_type="application/json", headers=headers)
+    assert (response.status_code, "key" in response.json()["detail"]) == (401, True)
+    assert nothing_is_stored()
+
+
+def test_a_key_is_shown_once_stored_hashed_and_revocable(admin):
+    secret = admin.post("/servers/new/", {"name": "EU 2"}).context["secret"]
+    assert secret not in str(ApiKey.objects.values().get()) + text_of(admin.get("/servers/"))
+    assert "Never" in text_of(admin.get("/servers/"))
+
+    GameServer(secret).call("players", PLAYERS)
+    assert "Never" not in text_of(admin.get("/servers/"))
+    admin.post(f"/servers/{ApiKey.objects.get().pk}/revoke/")
+    assert GameServer(secret).post("players", PLAYERS).status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "field"),
+    [
+        ("results", "", "body"),
+        ("results", "{not json", "body"),
+        ("results", "[]", "body"),
+        ("results", "[" * 100_000, "body"),
+        ("results", b"\xff\xfe", "body"),
+        ("results", RESULT | {"match_id": None}, "match_id"),
+        ("results", RESULT | {"match_id": "x" * 201}, "match_id"),
+        ("results", RESULT | {"match_id": "a\x00b"}, "match_id"),
+        ("results", RESULT | {"mode": "chess"}, "mode"),
+        ("results", RESULT | {"played_at": "2026-03-01T20:00:00"}, "played_at"),
+        ("results", RESULT | {"played_at": "0001-01-01T00:00:00+05:00"}, "played_at"),
+        ("results", RESULT | {"players": []}, "players"),
+        ("results", second_player(damage=float("nan")), "players.1.damage"),
+        ("results", second_player(damage=float("inf")), "players.1.damage"),
+        ("results", second_player(damage=-1), "players.1.damage"),
+        ("results", second_player(exiles=10**30), "players.1.exiles"),
+        ("results", second_player(team=3), "players.1.team"),
+        ("results", second_player(team=True), "players.1.team"),
+        ("results", second_player(result="win"), "players.1.result"),
+        ("results", second_player(player_id="a"), "players.1.player_id"),
+        ("results", second_player(player_name="\ud800"), "players.1.player_name"),
+        ("lobbies", LOBBY | {"parties": []}, "parties"),
+        ("lobbies", LOBBY | {"parties": [["a"], []]}, "parties.1"),
+        ("lobbies", LOBBY | {"parties": [["a"], ["a"]]}, "parties"),
+        ("lobbies", LOBBY | {"parties": [[f"p{n}"] for n in range(41)]}, "parties"),
+        (
+            "players",
+            {"players": [{"player_id": "a"}, {"player_id": "b", "mage_rank": 0}]},
+            "players.1.mage_rank",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_a_malformed_body_gets_422_with_its_field_named(server, path, body, field):
+    response = server.post(path, body)
+    assert (response.status_code, response.json()["errors"][0]["field"]) == (422, field)
+    assert nothing_is_stored()
+
+
+def test_an_oversized_body_gets_413(server):
+    response = server.post("results", RESULT | {"padding": "x" * 2**20})
+    assert (response.status_code, "1,048,576 bytes" in response.json()["detail"]) == (413, True)
+    assert nothing_is_stored()
+
+
+def test_a_wrong_path_never_leads_to_the_login_page(server):
+    assert server.post("results/", RESULT).status_code == 404
+
+
+def test_no_answer_can_hold_a_hidden_number(staff):
+    described = staff.get("/api/v1/openapi.json").json()["components"]["schemas"]
+    answers = json.dumps([schema["properties"] for name, schema in described.items() if name.endswith("Out")])
+    assert "team_1" in answers
+    assert not any(word in answers for word in ('"number"', "rating", '"rd"', "gap", "chance"))
+
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6)
+json_values = st.recursive(
+    scalars, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=3), inner), max_leaves=5
+)
+FIELDS = [
+    "player_id",
+    "player_name",
+    "team",
+    "result",
+    "party_id",
+    "exiles",
+    "damage",
+    "left",
+    "is_bot",
+    "class",
+    "tier",
+]
+FIELDS += [
+    "match_id",
+    "played_at",
+    "formed_at",
+    "levels_at",
+    "mode",
+    "players",
+    "parties",
+    "kills",
+    "mage_rank",
+]
+
+
+@settings(max_examples=150)
+@given(field=st.sampled_from(FIELDS), value=json_values)
+def test_any_value_in_any_field_is_taken_or_refused_whole(server, field, value):
+    odd = {field: value}
+    calls = [
+        ("results", second_player(**odd) | odd),
+        ("lobbies", LOBBY | odd),
+        ("players", {"players": [{"player_id": "a"} | odd]}),
+    ]
+    for path, body in calls:
+        with transaction.atomic():
+            status = server.post(path, body).status_code
+            assert status == 200 or (status == 422 and nothing_is_stored())
+            assert not ReceivedResult.objects.filter(status="pending").exists()
+            transaction.set_rollback(True)

@@ -1,0 +1,97 @@
+import json
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.tasks import sweeping
+from matchmaking.models import Announcement, ApiKey
+from tests.support.history import MINUTE, T0, import_matches
+from tests.support.pages import text_of
+
+
+@pytest.fixture
+def webhook(settings, monkeypatch):
+    """A local stand-in for Discord."""
+
+    class Inbox(BaseHTTPRequestHandler):
+        messages, status = [], 204
+
+        def do_POST(self):
+            self.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(self.status)
+            self.end_headers()
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Inbox) as listener:
+        Thread(target=listener.serve_forever, args=[0.01]).start()
+        settings.WEBHOOK_URL = f"http://127.0.0.1:{listener.server_port}/hook"
+        yield Inbox
+        listener.shutdown()
+
+
+def go_quiet(days):
+    ApiKey.objects.update(last_used_at=timezone.now() - timedelta(days=days))
+
+
+def play(server, days_ago, reported, lost):
+    minute = (timezone.now() - timedelta(days=days_ago) - T0) // MINUTE
+    for number in range(reported + lost):
+        server.lobby(f"{days_ago}-{number}", "a", "b", minute=minute)
+        if number < reported:
+            server.result(f"{days_ago}-{number}", "a", "b", minute=minute + 9)
+
+
+@pytest.mark.parametrize(
+    ("days", "revoked", "warned"), [(1, False, False), (3, False, True), (3, True, False)]
+)
+def test_the_overview_warns_of_a_quiet_server(server, staff, days, revoked, warned):
+    go_quiet(days)
+    ApiKey.objects.update(revoked_at=timezone.now() if revoked else None)
+    assert ("The server EU 1 has been quiet for 3 days" in text_of(staff.get("/"))) == warned
+
+
+def test_the_overview_warns_when_the_missing_share_rises(server, staff):
+    play(server, days_ago=20, reported=9, lost=1)
+    play(server, days_ago=2, reported=3, lost=2)
+    assert "have no result" not in text_of(staff.get("/"))
+    play(server, days_ago=1, reported=0, lost=1)
+    warning = (
+        "3 of the last week's 6 team lobbies (50%) have no result. In the four weeks before, it was 10%."
+    )
+    assert warning in text_of(staff.get("/"))
+
+
+def test_the_webhook_hears_each_piece_of_news_once(server, webhook):
+    play(server, days_ago=1, reported=0, lost=3)
+    server.result("m", "secret-name", "b")
+    server.result("m", "b", "secret-name")
+    go_quiet(3)
+    with pytest.raises(CommandError):
+        import_matches("secret-content")
+
+    for _ in range(2):
+        sweeping.send(Job)
+
+    (message,) = webhook.messages
+    for news in ("EU 1 has been quiet", "have no result", "is held in the inbox", "Import matches #"):
+        assert news in message["content"]
+    assert not any(hidden in message["content"] for hidden in ("secret", "1078", "921"))
+    assert message["allowed_mentions"] == {"parse": []}
+
+
+def test_a_message_that_fails_is_sent_again(server, webhook):
+    go_quiet(3)
+    for webhook.status in (500, 204, 204):
+        sweeping.send(Job)
+    assert len(webhook.messages) == 2
+
+
+def test_the_webhook_is_off_by_default(server, settings):
+    go_quiet(3)
+    sweeping.send(Job)
+    assert (settings.WEBHOOK_URL, Announcement.objects.count()) == ("", 0)

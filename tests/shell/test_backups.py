@@ -1,0 +1,127 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from django.core.management import CommandError
+
+from elefrac_admin.backups.services import back_up, back_up_and_rotate
+from elefrac_admin.db.locks import process_lock
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.reporting import unobserved
+from matchmaking.models import BalanceDecision, ReceivedResult
+from matchmaking.services.demo import ensure_community
+from ratings.models import Match
+from tests.support import example
+from tests.support.history import command, derived_state, ratings
+from tests.support.threads import together
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def folders(settings, tmp_path):
+    settings.BACKUP_DIR, settings.MEDIA_ROOT = tmp_path / "backups", tmp_path / "uploads"
+
+
+@pytest.fixture
+def backup(tmp_path):
+    return tmp_path / "saved.sqlite3"
+
+
+def everything():
+    return derived_state(), *(
+        list(model.objects.order_by("pk").values()) for model in (BalanceDecision, ReceivedResult)
+    )
+
+
+def test_a_restore_brings_back_identical_ratings_and_records(server, staff, backup, settings):
+    ensure_community(players=30, matches=60)
+    settings.MEDIA_ROOT.mkdir()
+    (upload := settings.MEDIA_ROOT / "abc").write_bytes(b"\x00 a file")
+    saved = everything()
+    command("backup", backup)
+
+    upload.unlink()
+    server.result("later", "x", "y")
+    command("seed_accounts", "--before", "2100-01-01")
+    changed = everything()
+    command("restore", backup, "--reason", "A mistake")
+
+    assert everything() == saved != changed
+    assert upload.read_bytes() == b"\x00 a file"
+    assert list(Job.objects.order_by("pk").values_list("kind", "status"))[-2:] == [
+        ("backup", "succeeded"),
+        ("restore", "succeeded"),
+    ]
+    assert staff.get("/").status_code == 302
+    assert server.result("after", "x", "y") == ("accepted", "after")
+
+    command("restore", next(settings.BACKUP_DIR.glob("before-restore-*")))
+    assert everything() == changed
+
+
+def test_a_backup_is_of_one_moment_while_results_keep_coming(example_history, server, backup):
+    saved, answers = everything(), []
+
+    def meanwhile(*_):
+        answers.extend(together(lambda: server.result(f"during-{len(answers)}", "ash", "dune", minute=10**6)))
+
+    back_up(backup, meanwhile)
+    assert {status for status, _ in answers} == {"accepted"}
+    command("restore", backup)
+    assert everything() == saved
+
+
+def test_the_nightly_backup_keeps_the_last_few(settings):
+    settings.BACKUPS_KEPT = 2
+    names = [back_up_and_rotate(unobserved).summary.rsplit("/")[-1][:-1] for _ in range(3)]
+    assert sorted(path.name for path in settings.BACKUP_DIR.iterdir()) == names[1:]
+
+
+def from_the_future(path):
+    with closing(sqlite3.connect(path)) as file, file:
+        file.execute(
+            "INSERT INTO django_migrations (app, name, applied) VALUES ('ratings', '9999', '2030-01-01')"
+        )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: path.unlink(), "does not exist"),
+        (lambda path: path.write_text(example.MATCHES), "not a backup"),
+        (lambda path: path.write_bytes(path.read_bytes()[:50_000]), "damaged"),
+        (from_the_future, "newer version"),
+    ],
+)
+def test_a_bad_backup_restores_nothing(example_history, backup, spoil, cause):
+    command("backup", backup)
+    spoil(backup)
+    with pytest.raises(CommandError, match=cause):
+        command("restore", backup)
+    assert Match.objects.count() == 5
+
+
+def test_a_restore_that_fails_half_way_changes_nothing(example_history, server, backup, monkeypatch):
+    command("backup", backup)
+    server.result("later", "x", "y")
+    monkeypatch.setattr("elefrac_admin.backups.services._unpack_uploads", lambda file: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        command("restore", backup)
+    assert "x" in ratings()
+
+
+def test_a_restore_is_refused_while_a_job_runs(backup):
+    command("backup", backup)
+    job = Job.objects.create(kind="recalculate", status="running")
+    with process_lock(job.lock_name), pytest.raises(CommandError, match="is running"):
+        together(lambda: command("restore", backup))
+
+
+def test_a_backup_overwrites_only_another_backup(backup, tmp_path):
+    for _ in range(2):
+        command("backup", backup)
+    (precious := tmp_path / "matches.csv").write_text(example.MATCHES)
+    with pytest.raises(CommandError, match="left alone"):
+        command("backup", precious)
+    assert precious.read_text() == example.MATCHES
