@@ -1,0 +1,80 @@
+"""Turns a rated match into what the signals need to know of each player in it."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection
+from math import log
+from typing import NamedTuple
+
+from ratings.core.eligibility import Unrated
+from ratings.core.numbers import mean
+from ratings.core.records import Winner
+from ratings.core.replay import Outcome
+
+SLUMP_SHARE = 0.65
+FORM_MATCHES, MIN_FORM_MATCHES = 30, 5
+LOWEST_IMPACT = 0.05  # an empty score line has no logarithm
+
+
+class Play(NamedTuple):
+    """`won` is `None` for a draw. `impact` and `slumped` are `None` when they cannot be judged."""
+
+    match: int
+    player: int
+    number: int
+    won: bool | None
+    win_chance: float
+    left: bool
+    impact: float | None
+    slumped: bool | None
+
+
+class PlayReader:
+    def __init__(self) -> None:
+        self._before_cutover: Counter[int] = Counter()
+        self._form: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=FORM_MATCHES))
+
+    def read(self, outcome: Outcome) -> list[Play]:
+        """Nothing for an unrated match."""
+        match, forecast = outcome.match, outcome.forecast
+        if outcome.unrated == Unrated.BEFORE_CUTOVER:
+            # The ledger starts again at a cutover, but that makes nobody's account new.
+            self._before_cutover.update(human.player for human in match.humans)
+        if forecast is None:
+            return []
+        impacts = {
+            human.player: change.impact
+            for human, change in zip(match.humans, outcome.changes, strict=True)
+            if change.impact is not None and not (human.left or human.joined_late)
+        }
+        slumped = self._judge_form(impacts) if impacts else {}
+        return [
+            Play(
+                match=match.key,
+                player=human.player,
+                number=change.number + self._before_cutover[human.player],
+                won=None if match.winner == Winner.DRAW else human.team == match.winner,
+                win_chance=forecast.win_chance if human.team == 1 else 1 - forecast.win_chance,
+                left=human.left,
+                impact=impacts.get(human.player),
+                slumped=slumped.get(human.player),
+            )
+            for human, change in zip(match.humans, outcome.changes, strict=True)
+        ]
+
+    def _judge_form(self, impacts: dict[int, float]) -> dict[int, bool]:
+        """Who fell far below their own good form. Ratings are no guide here: losing lowers them."""
+        good = {player: _good_form(self._form[player]) for player in impacts}
+        # Impact is relative to the lobby, so strong company lowers it through no fault of the player.
+        company = mean(list(good.values()))
+        slumped = {}
+        for player, impact in impacts.items():
+            form = log(max(impact, LOWEST_IMPACT)) + company
+            if len(self._form[player]) >= MIN_FORM_MATCHES:
+                slumped[player] = form - good[player] < log(SLUMP_SHARE)
+            self._form[player].append(form)
+        return slumped
+
+
+def _good_form(recent: Collection[float]) -> float:
+    """The level reached in a third of matches. Thrown matches would drag a mean or a median down."""
+    return sorted(recent)[len(recent) * 2 // 3] if recent else 0.0

@@ -1,0 +1,105 @@
+"""Two signs of deliberate losing: losses far below one's own form, and a run that no forecast explains."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import exp, log
+
+from matchmaking.core.leads.chance import Habit, Tally
+from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
+from matchmaking.core.leads.plays import SLUMP_SHARE, Play
+
+MIN_LOSSES, MIN_SLUMPS = 8, 4
+MIN_RUN_MATCHES = 10
+# A run is scored against a player who gives away this share of their matches.
+THROWN_SHARE = 0.7
+
+
+class Slumps:
+    """A weak player is weak every night. One who throws is far below their own level, in some losses."""
+
+    def __init__(self) -> None:
+        self.everyone = Habit()
+        self.habits: dict[int, Habit] = defaultdict(Habit)
+        self._telling: dict[int, tuple[int, ...]] = defaultdict(tuple)
+
+    def see(self, plays: Sequence[Play]) -> None:
+        for play in plays:
+            if play.won is False and play.slumped is not None:
+                self.everyone.add(play.slumped)
+                self.habits[play.player].add(play.slumped)
+                if play.slumped:
+                    self._telling[play.player] = with_latest(self._telling[play.player], play.match)
+
+    def findings(self) -> Iterator[Finding]:
+        p_values = {
+            player: habit.p_value(self.everyone) if habit.hits >= MIN_SLUMPS else 1.0
+            for player, habit in self.habits.items()
+            if habit.trials >= MIN_LOSSES
+        }
+        for player, strength in shortlist(p_values).items():
+            habit = self.habits[player]
+            evidence = (
+                f"In {habit.hits} of {habit.trials} losses, "
+                f"had under {SLUMP_SHARE:.0%} of the impact they have on a good day. "
+                f"Other players fall that far in about {self.everyone.rate_without(habit):.0%} of losses."
+            )
+            yield Finding(
+                LeadKind.THROWING, (player,), evidence, habit.trials, strength, self._telling[player]
+            )
+
+
+@dataclass(slots=True)
+class _Run:
+    log_ratio: float = 0.0
+    losses: Tally = field(default_factory=Tally)
+    telling: tuple[int, ...] = ()
+
+    def extended(self, play: Play) -> "_Run":
+        losses, loss_chance = replace(self.losses), 1 - play.win_chance
+        losses.add(not play.won, loss_chance)
+        if play.won:
+            return _Run(self.log_ratio + log(1 - THROWN_SHARE), losses, self.telling)
+        ratio = 1 - THROWN_SHARE + THROWN_SHARE / max(loss_chance, 0.01)
+        return _Run(self.log_ratio + log(ratio), losses, with_latest(self.telling, play.match))
+
+
+@dataclass(slots=True)
+class _Career:
+    matches: int = 0
+    current: _Run = field(default_factory=_Run)
+    worst: _Run = field(default_factory=_Run)
+
+    @property
+    def p_value(self) -> float:
+        # An honest run ever reaches a likelihood ratio of r with chance 1/r at most, and every match
+        # could have begun one.
+        return min(1.0, self.matches * exp(-self.worst.log_ratio))
+
+
+class LosingRuns:
+    """Each player's worst stretch of results (a CUSUM). It needs no stats."""
+
+    def __init__(self) -> None:
+        self._careers: dict[int, _Career] = defaultdict(_Career)
+
+    def see(self, plays: Sequence[Play]) -> None:
+        for play in plays:
+            if play.won is None:
+                continue
+            career = self._careers[play.player]
+            career.matches += 1
+            run = career.current.extended(play)
+            career.current = run if run.log_ratio > 0 else _Run()
+            if run.log_ratio > career.worst.log_ratio:
+                career.worst = run
+
+    def findings(self) -> Iterator[Finding]:
+        p_values = {p: c.p_value for p, c in self._careers.items() if c.matches >= MIN_RUN_MATCHES}
+        for player, strength in shortlist(p_values).items():
+            run = self._careers[player].worst
+            evidence = (
+                f"Lost {run.losses.hits} of {run.losses.trials} matches in one stretch, "
+                f"where the win chances gave {run.losses.expected:.1f} losses."
+            )
+            yield Finding(LeadKind.THROWING, (player,), evidence, run.losses.trials, strength, run.telling)
