@@ -17,6 +17,7 @@ _SUFFIXES = "bloom brand drift fang flare glyph mantle shard spark spire tide ve
 _HANDLES = [prefix + suffix for prefix in _PREFIXES.split() for suffix in _SUFFIXES.split()]
 
 MATCHES_TO_LEARN = 30
+HABITUAL_LEAVE_CHANCE = 0.12
 
 
 @dataclass(eq=False)
@@ -37,6 +38,8 @@ class SimulatedPlayer:
     renames: float
     friends: list["SimulatedPlayer"] = field(default_factory=list, repr=False)
     matches: int = 0
+    throw_chance: float = 0.0
+    pact: "Pact | None" = field(default=None, repr=False)
 
     @property
     def skill(self) -> float:
@@ -47,6 +50,22 @@ class SimulatedPlayer:
 
     def name_at(self, moment: float) -> str:
         return f"{self.name}TV" if moment >= self.renames else self.name
+
+
+@dataclass(eq=False)
+class Pact:
+    """Two win traders. Unless they take turns, the same one always gives the match away."""
+
+    giver: SimulatedPlayer
+    taker: SimulatedPlayer
+    takes_turns: bool
+
+    def partner_of(self, player: SimulatedPlayer) -> SimulatedPlayer:
+        return self.taker if player is self.giver else self.giver
+
+    def settle(self) -> None:
+        if self.takes_turns:
+            self.giver, self.taker = self.taker, self.giver
 
 
 def make_community(size: int, seed: int) -> list[SimulatedPlayer]:
@@ -78,7 +97,7 @@ def _make_player(key: int, name: str, random: Random) -> SimulatedPlayer:
         peak_skill=random.gauss(1040, 170),
         room_to_improve=160 * (1 - experience),
         appetite=random.lognormvariate(0, 0.8),
-        leave_chance=random.choices([0.008, 0.12], [19, 1])[0],
+        leave_chance=random.choices([0.008, HABITUAL_LEAVE_CHANCE], [19, 1])[0],
         mage_rank=1 + round(39 * experience),
         class_mastery=1 + round(11 * experience * random.random()),
         joins=joins,

@@ -34,6 +34,9 @@ EVENING_STARTS, EVENING_LASTS = timedelta(hours=17), timedelta(hours=6)
 LONGEST_MATCH = timedelta(minutes=14)
 POINTS_PER_EXTRA_PLAYER = 120
 POINTS_PER_LOGIT = 150
+# Offenders hold back without standing still, and win traders do not manage it every time.
+POINTS_HELD_BACK = (300, 700)
+QUEUES_WITH_PARTNER, KEEPS_PACT = 0.5, 0.9
 
 Group = list[SimulatedPlayer]
 
@@ -111,7 +114,18 @@ class Simulation:
                 party += [f for f in party[0].friends if f.is_around(moment) and f not in present][:room]
             parties.append(party)
             present += party
+            partner = self._trading_partner(party[0], moment)
+            if partner and partner not in present and len(present) < size:
+                parties.append([partner])
+                present.append(partner)
         return parties
+
+    def _trading_partner(self, player: SimulatedPlayer, moment: float) -> SimulatedPlayer | None:
+        """Traders queue apart at the same moment, and hope that the balancer puts them on opposite sides."""
+        if player.pact is None or self._random.random() > QUEUES_WITH_PARTNER:
+            return None
+        partner = player.pact.partner_of(player)
+        return partner if partner.is_around(moment) else None
 
     def _someone(self, moment: float, present: Group) -> SimulatedPlayer:
         for _ in range(50):
@@ -136,8 +150,11 @@ class Simulation:
     def _team_lines(self, teams: dict[SimulatedPlayer, int], late: SimulatedPlayer | None) -> list[ScoreLine]:
         random = self._random
         leavers = [player for player in teams if random.random() < player.leave_chance]
+        pacts = [p.pact for p in teams if p.pact and p is p.pact.giver and _opposed(p, p.pact.taker, teams)]
+        givers = [pact.giver for pact in pacts]
+        held_back = {player: self._held_back(player, owes_a_win=player in givers) for player in teams}
         side_1, side_2 = (
-            mean([player.skill for player in teams if teams[player] == team])
+            mean([player.skill - held_back[player] for player in teams if teams[player] == team])
             + POINTS_PER_EXTRA_PLAYER
             * sum(teams[player] == team and player not in leavers for player in teams)
             for team in SIDES
@@ -146,18 +163,26 @@ class Simulation:
         results = {team: Result.WIN if team == winner else Result.LOSS for team in SIDES}
         if random.random() < 0.02:
             results = dict.fromkeys(SIDES, Result.DRAW)
+        for pact in pacts:
+            if results[teams[pact.taker]] == Result.WIN:
+                pact.settle()
 
-        lobby_skill = mean([player.skill for player in teams])
+        lobby_skill = mean([player.skill - held_back[player] for player in teams])
         lines = [
-            self._stats(player, lobby_skill, share=0.4 if player in leavers else 1.0)._replace(
-                team=team, result=results[team], left=player in leavers, joined_late=player is late
-            )
+            self._stats(
+                player, lobby_skill, held_back[player], share=0.4 if player in leavers else 1.0
+            )._replace(team=team, result=results[team], left=player in leavers, joined_late=player is late)
             for player, team in teams.items()
         ]
         if len(teams) % 2 and random.random() < 0.15:
             short = min(SIDES, key=list(teams.values()).count)
             lines.append(_bot(1)._replace(team=short, result=results[short]))
         return lines
+
+    def _held_back(self, player: SimulatedPlayer, owes_a_win: bool) -> float:
+        # An honest player draws no random number, so a seed's history is the same without offenders.
+        chance = KEEPS_PACT if owes_a_win else player.throw_chance
+        return self._random.uniform(*POINTS_HELD_BACK) if chance and self._random.random() < chance else 0.0
 
     def _placement_lines(self, present: Group, bots: int) -> list[ScoreLine]:
         lobby_skill = mean([player.skill for player in present])
@@ -166,9 +191,11 @@ class Simulation:
         entrants.sort(key=lambda entrant: -self._random.gauss(entrant[0], 200))
         return [line._replace(placement=place) for place, (_, line) in enumerate(entrants, 1)]
 
-    def _stats(self, player: SimulatedPlayer, lobby_skill: float, share: float = 1.0) -> ScoreLine:
+    def _stats(
+        self, player: SimulatedPlayer, lobby_skill: float, held_back: float = 0.0, share: float = 1.0
+    ) -> ScoreLine:
         player.matches += 1
-        form = exp((player.skill - lobby_skill) / 500)
+        form = exp((player.skill - held_back - lobby_skill) / 500)
 
         def around(typical: float) -> int:
             return round(typical * share * self._random.lognormvariate(0, 0.3))
@@ -188,6 +215,10 @@ class Simulation:
             party_id=party_of.get(line.player_id),
             player_class=player.player_class,
         )
+
+
+def _opposed(player: SimulatedPlayer, other: SimulatedPlayer, teams: dict[SimulatedPlayer, int]) -> bool:
+    return other in teams and teams[other] != teams[player]
 
 
 def _bot(number: int) -> ScoreLine:
