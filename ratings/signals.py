@@ -3,3 +3,6 @@ from django.dispatch import Signal
 # Sent with `generation` and `outcomes`, inside the transaction that stores them. A receiver may add
 # `MatchRow`s of its own; they are deleted along with the rest whenever the match is rated again.
 history_changed = Signal()
+
+# Sent with `player`, inside the transaction of an erasure, for the app that knows every place a name can be.
+erasing = Signal()

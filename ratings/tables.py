@@ -1,9 +1,12 @@
+from typing import Any
+
 import django_tables2 as tables
 
 from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table, TimeColumn
 from ratings.glossary import TERMS
 from ratings.models import PlayerRating
+from ratings.services.player_ledger import AdjustmentLine
 
 
 class PlayerTable(Table):
@@ -28,13 +31,15 @@ class PlayerTable(Table):
         )
 
 
+def _source_of(record: Any) -> str:
+    return (record.correction if isinstance(record, AdjustmentLine) else record.match).get_absolute_url()
+
+
 class LedgerTable(Table):
-    number = NumberColumn("#", on_phones=False)
-    played_at = TimeColumn(
-        "Played", linkify=lambda record: record.match.get_absolute_url(), order_by="number"
-    )
+    number = NumberColumn("#", on_phones=False, orderable=True)
+    played_at = TimeColumn("Played", linkify=_source_of, order_by="number", orderable=True)
     mode = tables.Column(accessor="match__mode", attrs=NOT_ON_PHONES)
-    score = tables.Column("Result")
+    score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)
     expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
     glicko_change = ChangeColumn("Glicko", places=2, hint=TERMS["glicko"])
@@ -46,6 +51,12 @@ class LedgerTable(Table):
 
     class Meta(Table.Meta):
         order_by = "-number"
+        orderable = False
 
-    def render_score(self, value: float) -> str:
-        return {1.0: "Win", 0.0: "Loss"}.get(value, "Draw")
+    def render_number(self, record: Any) -> str:
+        return formats.BLANK if isinstance(record, AdjustmentLine) else str(record.number)
+
+    def render_score(self, record: Any) -> str:
+        if isinstance(record, AdjustmentLine):
+            return formats.badge("Adjusted by hand", "accent")
+        return {1.0: "Win", 0.0: "Loss"}.get(record.score, "Draw")

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import job_succeeded
@@ -10,7 +11,9 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.formats import counted
 from ratings.forms import PlayersUploadForm, SeedingForm
-from ratings.services import catching_up, nightly, player_files, recalculation
+from ratings.models import Correction
+from ratings.services import catching_up, corrections, nightly, player_files, recalculation
+from ratings.services.correction_preview import Effect
 
 
 @job("Recalculate", form=JobForm, has_preview=True, details_template="ratings/movers.html")
@@ -49,6 +52,37 @@ def catch_up(progress: Progress) -> Report:
     """Rates history again from the earliest match that has changed."""
     catching_up.wait_for_a_lull(progress)
     return Report(f"Replayed {counted(catching_up.catch_up(progress), 'match', 'matches')}.")
+
+
+@job("Void a match", has_preview=True, details_template="ratings/movers.html")
+def void_match(progress: Progress, preview: bool, reason: str, match_id: str) -> Report:
+    """Voids a match, and rates everything after it again. It can be undone on the Corrections page."""
+    return _correct(
+        Correction(kind=Correction.Kind.VOID, reason=reason, match_id=match_id), progress, preview
+    )
+
+
+@job("Merge players", has_preview=True, details_template="ratings/movers.html")
+def merge_players(progress: Progress, preview: bool, reason: str, keep: int, drop: int) -> Report:
+    """Rates two accounts as one. It can be undone on the Corrections page."""
+    merge = Correction(kind=Correction.Kind.MERGE, reason=reason, player_id=keep, dropped_id=drop)
+    return _correct(merge, progress, preview)
+
+
+def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:
+    progress("Working out the effect")
+    if preview:
+        effect = corrections.preview(correction)
+    else:
+        actor = Actor.on_command_line()
+        corrections.apply(actor, corrections.propose(actor, correction), seen_digest=None)
+        catching_up.catch_up(progress)
+        effect = Effect(**correction.effect or {})
+    summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."
+    notes = [
+        f"Matches changed: {effect.changed_matches:,}. Later ones affected: {effect.knock_on_matches:,}."
+    ]
+    return Report(summary, notes, {"movers": effect.movers})
 
 
 @receiver([sweeping, job_succeeded])

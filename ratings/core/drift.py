@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from more_itertools import peekable
 
+from ratings.core.adjustments import Adjustments
 from ratings.core.inactivity import rd_at
 from ratings.core.numbers import mean
 from ratings.core.records import Standing
@@ -34,7 +35,11 @@ def start_of(day: date) -> datetime:
 
 
 def summarise_days(
-    ledger: Iterable[tuple[datetime, int, Standing]], first: date, last: date, rules: Rules
+    ledger: Iterable[tuple[datetime, int, Standing]],
+    first: date,
+    last: date,
+    rules: Rules,
+    adjustments: Adjustments,
 ) -> Iterator[DaySummary]:
     """The state at the end of each UTC day on which anyone was active.
 
@@ -52,7 +57,9 @@ def summarise_days(
         since = end - ACTIVE_FOR
         active = {player: seen for player, seen in active.items() if seen[0] >= since}
         if active:
-            yield _summarise(day, [standing for _, standing in active.values()], rules)
+            yield _summarise(
+                day, [adjustments.applied(p, standing, end) for p, (_, standing) in active.items()], rules
+            )
         day += DAY
 
 

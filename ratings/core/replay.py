@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from ratings.core.adjustments import Adjustments
 from ratings.core.eligibility import Unrated, why_unrated
 from ratings.core.match_rating import rate_match
 from ratings.core.records import Change, Forecast, MatchRecord, Standing
@@ -29,9 +30,12 @@ class Replay:
         origins: Origins,
         cutover: datetime | None = None,
         resume_from: Mapping[int, Standing] | None = None,
+        adjustments: Adjustments | None = None,
     ) -> None:
+        self._adjustments = adjustments or Adjustments()
         self._rules, self._origins, self._cutover = rules, origins, cutover
         self._standings = dict(resume_from or {})
+        self.resumed = frozenset(self._standings)
         self._first_rated_at: dict[int, datetime] = {}
 
     def play(self, match: MatchRecord) -> Outcome:
@@ -40,7 +44,7 @@ class Replay:
         for human in match.humans:
             if human.player not in self._standings:
                 self._first_rated_at[human.player] = match.played_at
-        before = {human.player: self.standing(human.player) for human in match.humans}
+        before = {human.player: self.standing(human.player, match.played_at) for human in match.humans}
         forecast, changes = rate_match(match, before, self._rules)
         for change in changes:
             self._standings[change.player] = Standing(
@@ -48,8 +52,9 @@ class Replay:
             )
         return Outcome(match, None, forecast, changes)
 
-    def standing(self, player: int) -> Standing:
-        return self._standings.get(player) or self.origin(player).standing(self._rules)
+    def standing(self, player: int, before: datetime | None = None) -> Standing:
+        last = self._standings.get(player) or self.origin(player).standing(self._rules)
+        return self._adjustments.applied(player, last, before)
 
     def origin(self, player: int) -> Origin:
         """The origin of a player who was not resumed."""

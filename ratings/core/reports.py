@@ -57,6 +57,8 @@ class MatchReport(NamedTuple):
     mode: Mode
     lines: tuple[ScoreLine, ...]
     pvp_stats: bool = True
+    # Set where the lines are no longer word for word what was reported.
+    pinned_fingerprint: str = ""
 
     @property
     def humans(self) -> list[ScoreLine]:
@@ -95,7 +97,8 @@ class MatchReport(NamedTuple):
             for line in stored["lines"]
         )
         played_at = datetime.fromisoformat(stored["played_at"])
-        return cls(stored["match_id"], played_at, Mode(stored["mode"]), tuple(lines), stored["pvp_stats"])
+        typed: dict[str, Any] = {"played_at": played_at, "mode": Mode(stored["mode"]), "lines": tuple(lines)}
+        return cls(**stored | typed)
 
     def as_record(self, key_of: Callable[[str], int] = hash) -> MatchRecord:
         """For rating in memory, without storing it first."""
@@ -116,6 +119,8 @@ class MatchReport(NamedTuple):
 
     def fingerprint(self) -> str:
         """Equal for two reports of the same game, whatever their match id, names and order of lines."""
+        if self.pinned_fingerprint:
+            return self.pinned_fingerprint
         parties = self.party_numbers()
         lines = sorted(_canonical(line, parties.get(line.player_id)) for line in self.lines)
         game = (self.played_at.astimezone(UTC).isoformat(), str(self.mode), self.pvp_stats, lines)

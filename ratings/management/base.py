@@ -1,3 +1,6 @@
+from typing import Any
+
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.management.base import JobCommand
 from ratings.services.comparison import named_moves
@@ -12,3 +15,13 @@ class ReplayCommand(JobCommand):
             self.stdout.write(
                 f"{before:8.2f} -> {after:8.2f}  {change:+8.2f}  {player.name} ({player.external_id})"
             )
+
+
+class CorrectionCommand(ReplayCommand):
+    def subject(self, **options: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def parameters(self, **options: Any) -> dict[str, Any]:
+        if not (options["reason"].strip() or options["dry_run"]):
+            raise Refusal("A correction needs a --reason.")
+        return {"reason": options["reason"], **self.subject(**options)}

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import elefrac_admin.db.fields
@@ -8,24 +9,11 @@ import elefrac_admin.db.fields
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
-        migrations.CreateModel(
-            name="Player",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("external_id", elefrac_admin.db.fields.ExternalIdField(max_length=200, unique=True)),
-                ("name", models.CharField(max_length=200)),
-                ("discord_id", models.CharField(blank=True, max_length=200)),
-                ("tier", models.CharField(blank=True, max_length=1)),
-            ],
-        ),
         migrations.CreateModel(
             name="RuleSet",
             fields=[
@@ -77,10 +65,50 @@ class Migration(migrations.Migration):
                 ("pvp_stats", models.BooleanField(default=True)),
                 ("voided", models.BooleanField(db_default=False)),
                 ("fingerprint", models.CharField(max_length=64)),
+                ("before_edits", models.JSONField(null=True)),
             ],
             options={
-                "indexes": [models.Index(fields=["played_at", "external_id"], name="match_rating_order")],
+                "indexes": [
+                    models.Index(fields=["played_at", "external_id"], name="match_rating_order"),
+                    models.Index(
+                        condition=models.Q(("voided", True)), fields=["voided"], name="match_voided"
+                    ),
+                ],
             },
+        ),
+        migrations.CreateModel(
+            name="Player",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", elefrac_admin.db.fields.ExternalIdField(max_length=200, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("discord_id", models.CharField(blank=True, max_length=200)),
+                ("tier", models.CharField(blank=True, max_length=1)),
+                ("tombstone", models.CharField(blank=True, db_default="", db_index=True, max_length=64)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="aliases",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "staff_account",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="players",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Participant",
@@ -115,6 +143,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="participants",
                         to="ratings.match",
+                    ),
+                ),
+                (
+                    "account",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
                     ),
                 ),
                 (
@@ -168,6 +205,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("revision", models.BigIntegerField(default=0)),
                 ("snapshots_stale_from", models.DateField(null=True)),
                 (
                     "rule_set",
@@ -297,6 +335,87 @@ class Migration(migrations.Migration):
                     models.Index(fields=["match", "generation"], name="matchrating_match"),
                     models.Index(fields=["generation", "played_at"], name="matchrating_time"),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("void", "Void a match"),
+                            ("edit", "Edit a match"),
+                            ("void_player", "Void a player's matches"),
+                            ("merge", "Merge two accounts"),
+                            ("adjust", "Adjust a rating"),
+                            ("erase", "Erase an identity"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("applied", "Applied"),
+                            ("undone", "Undone"),
+                            ("rejected", "Rejected"),
+                        ],
+                        default="proposed",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("proposed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("applied_at", models.DateTimeField(null=True)),
+                (
+                    "match_id",
+                    elefrac_admin.db.fields.ExternalIdField(blank=True, db_index=True, max_length=200),
+                ),
+                ("since", models.DateTimeField(null=True)),
+                ("until", models.DateTimeField(null=True)),
+                ("points", models.FloatField(null=True)),
+                ("changes", models.JSONField(default=dict)),
+                ("preview", models.JSONField(null=True)),
+                ("effect", models.JSONField(null=True)),
+                (
+                    "proposed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "dropped",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corrections",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["state", "kind"], name="correction_in_force")],
             },
         ),
         migrations.CreateModel(

@@ -35,6 +35,8 @@ class Generation(models.Model):
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="+")
     cutover = models.DateTimeField(null=True)
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
+    # Counts the changes of facts, so that a preview can tell that it is out of date.
+    revision = models.BigIntegerField(default=0)
     snapshots_stale_from = models.DateField(null=True)
 
     class Meta:

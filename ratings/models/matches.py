@@ -9,7 +9,7 @@ MODE_CHOICES = [(mode.value, mode.label) for mode in Mode]
 
 
 class Match(models.Model):
-    """A game as it was reported. Whether it is rated is derived, and lives in `MatchRating`."""
+    """A game, with the corrections in force. Whether it is rated is derived, and lives in `MatchRating`."""
 
     external_id = ExternalIdField(unique=True)
     played_at = models.DateTimeField()
@@ -27,9 +27,14 @@ class Match(models.Model):
     voided = models.BooleanField(db_default=False)
     # Of the report, so that the same game is recognised when it is sent again.
     fingerprint = models.CharField(max_length=64)
+    # The reported values of whatever an edit can change, for as long as one is in force.
+    before_edits = models.JSONField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["played_at", "external_id"], name="match_rating_order")]
+        indexes = [
+            models.Index(fields=["played_at", "external_id"], name="match_rating_order"),
+            models.Index(fields=["voided"], condition=models.Q(voided=True), name="match_voided"),
+        ]
 
     def __str__(self) -> str:
         return self.external_id
@@ -43,6 +48,8 @@ class Participant(models.Model):
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="participants")
     player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="appearances")
+    # As reported. `player` differs from it while the account is merged into another.
+    account = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
     bot_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     bot_name = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     team = models.PositiveSmallIntegerField(null=True)

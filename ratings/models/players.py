@@ -1,4 +1,6 @@
+from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
@@ -6,11 +8,10 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 
 class PlayerQuerySet(models.QuerySet["Player"]):
     def matching(self, text: str) -> "PlayerQuerySet":
-        """By part of a name, a past name or an id."""
+        """By part of a name, a past name or an id, an alias's too."""
         named = PlayerName.objects.filter(folded__contains=text.casefold()).values("player")
-        return self.filter(
-            models.Q(pk__in=named) | models.Q(external_id__icontains=text) | models.Q(discord_id=text)
-        )
+        found = models.Q(pk__in=named) | models.Q(external_id__icontains=text) | models.Q(discord_id=text)
+        return self.filter(pk__in=Player.objects.filter(found).values(key=Coalesce("merged_into", "pk")))
 
 
 class Player(models.Model):
@@ -22,6 +23,15 @@ class Player(models.Model):
     discord_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     tier = models.CharField(max_length=1, blank=True)
 
+    # Follows from the merges in force, and is never an alias itself.
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="aliases")
+    # The hash of an erased account's id, by which it is recognised when the game sends it again.
+    tombstone = models.CharField(max_length=64, blank=True, db_default="", db_index=True)
+    # The staff account of the same person, so that nobody judges their own match unnoticed.
+    staff_account = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="players"
+    )
+
     objects = PlayerQuerySet.as_manager()
 
     def __str__(self) -> str:
@@ -29,6 +39,14 @@ class Player(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ratings:player", args=[self.pk])
+
+    @property
+    def person(self) -> "Player":
+        return self.merged_into or self
+
+    @property
+    def person_key(self) -> int:
+        return self.merged_into_id or self.pk
 
 
 class PlayerName(models.Model):

@@ -1,6 +1,6 @@
 """How a replay differs from the live ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -65,9 +65,6 @@ def compare_with_live(other: Replay | Generation, totals: Totals) -> Comparison:
             row.player_id: (row.rating, row.origin) for row in PlayerRating.objects.filter(generation=other)
         }
 
-    moves = (
-        Move(player, before[player], rating) for player, (rating, _) in after.items() if player in before
-    )
     return Comparison(
         matches=totals.matches,
         rated=totals.rated,
@@ -75,11 +72,14 @@ def compare_with_live(other: Replay | Generation, totals: Totals) -> Comparison:
         players=len(after),
         behind=live.stale_marks.exists(),
         seeded=sum(bool(origin.signals) for _, origin in after.values()),
-        moves=sorted(
-            (move for move in moves if abs(move.after - move.before) >= SMALLEST_MOVE),
-            key=lambda move: -abs(move.after - move.before),
-        ),
+        moves=biggest_first(before, {player: rating for player, (rating, _) in after.items()}),
     )
+
+
+def biggest_first(before: Mapping[int, float], after: Mapping[int, float]) -> list[Move]:
+    moves = (Move(player, before[player], rating) for player, rating in after.items() if player in before)
+    visible = (move for move in moves if abs(move.after - move.before) >= SMALLEST_MOVE)
+    return sorted(visible, key=lambda move: (-round(abs(move.after - move.before), 6), move.player))
 
 
 def named_moves(stored: Sequence[Sequence[Any]]) -> list[tuple[Player, float, float, float]]:

@@ -6,16 +6,19 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from elefrac_admin.db.bulk import in_batches
+from ratings.core.adjustments import Adjustment, Adjustments
 from ratings.core.records import Appearance, LevelReport, MatchRecord
 from ratings.core.rules import Rules
 from ratings.core.seeding import Origins
-from ratings.models import Levels, Match, Participant
+from ratings.models import Correction, Levels, Match, Participant
 
 MATCHES_PER_READ = 500
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
 FEW_PLAYERS = 2000
+PERSON = Coalesce("player__merged_into", "player")
 
 
 def read_matches(matches: QuerySet[Match]) -> Iterator[MatchRecord]:
@@ -53,15 +56,20 @@ def read_origins(
     if as_of is not None:
         earlier = earlier.filter(played_at__lte=as_of)
     if players is not None and len(players) <= FEW_PLAYERS:
-        levels = levels.filter(player__in=players)
+        levels = levels.filter(Q(player__in=players) | Q(player__merged_into__in=players))
         earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=players).values("match"))
 
     reports = defaultdict(list)
-    for player, *report in levels.values_list("player", *LevelReport._fields):
+    for player, *report in levels.values_list(PERSON, *LevelReport._fields):
         reports[player].append(LevelReport(*report))
     for history in reports.values():
         history.sort(key=lambda report: (report.at, report.mage_rank or 0, report.class_mastery or 0))
     return Origins(rules, reports, cutover, read_matches(earlier))
+
+
+def read_adjustments() -> Adjustments:
+    made: Any = Correction.objects.in_force(Correction.Kind.ADJUST).values_list(PERSON, "since", "points")
+    return Adjustments(Adjustment(*row) for row in made)
 
 
 def players_in(matches: QuerySet[Match]) -> set[int]:

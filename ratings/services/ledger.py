@@ -12,11 +12,12 @@ from ratings.core.inactivity import rd_at
 from ratings.core.records import Change, Mode, Standing
 from ratings.core.replay import Outcome, Replay
 from ratings.core.seeding import Origin
-from ratings.models import Generation, MatchRating, MatchRow, Participant, PlayerRating, RatingHistory
+from ratings.models import Generation, MatchRating, MatchRow, Participant, Player, PlayerRating, RatingHistory
 from ratings.services.generations import models_based_on
 from ratings.signals import history_changed
 
 _OF_MATCH = ("generation", "match", "played_at")
+_FOR_PAGES = ("listed_rd", "provisional", "last_played_at", "origin_record")
 
 
 @transaction.atomic(savepoint=False)
@@ -42,36 +43,15 @@ def write_player_ratings(
 ) -> None:
     """`known_origins` holds those of the players whom the replay resumed."""
     rules, now = generation.rules, timezone.now()
-    fields = (
-        "generation",
-        "player",
-        *Standing._fields,
-        "listed_rd",
-        "provisional",
-        "last_played_at",
-        "origin_record",
-    )
     for batch in in_batches(players):
         last_played, rows = _last_played(batch), []
-        for player in batch:
-            standing = replay.standing(player)
-            listed = (
-                rd_at(standing, now, rules),
-                standing.matches < rules.provisional_matches,
-                last_played.get(player),
-            )
-            rows.append(
-                (
-                    generation.pk,
-                    player,
-                    *standing,
-                    *listed,
-                    known_origins.get(player) or replay.origin(player),
-                )
-            )
+        for player in Player.objects.filter(pk__in=batch, merged_into=None).values_list("pk", flat=True):
+            standing, origin = replay.standing(player), known_origins.get(player) or replay.origin(player)
+            listed = (rd_at(standing, now, rules), standing.matches < rules.provisional_matches)
+            rows.append((generation.pk, player, *standing, *listed, last_played.get(player), origin))
         with transaction.atomic(savepoint=False):
             PlayerRating.objects.filter(generation=generation, player__in=batch).delete()
-            insert_rows(PlayerRating, fields, rows)
+            insert_rows(PlayerRating, ("generation", "player", *Standing._fields, *_FOR_PAGES), rows)
 
 
 def stored_origins(generation: Generation, players: Collection[int]) -> dict[int, Origin]:

@@ -9,8 +9,10 @@ from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from ratings.core.records import Mode, Result
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Match, Participant
+from ratings.services.corrected_facts import refresh_voids, require_uncorrected
 from ratings.services.facts import players_in
-from ratings.services.players import Sighting, ensure_players, known_keys, record_names
+from ratings.services.identities import known_keys, people_of, require_distinct
+from ratings.services.players import Sighting, ensure_players, record_names
 from ratings.services.rerating import Touched
 
 MATCHES_PER_WRITE = 2000
@@ -26,6 +28,9 @@ def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
 def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
     """Stores each report under its id, in place of whatever is there. Callers decide whether it may."""
     players = ensure_players({line.player_id for report in reports for line in report.humans}, touched)
+    people = people_of(players.values())
+    for report in reports:
+        require_distinct(report.match_id, [people[players[line.player_id]] for line in report.humans])
     for batch in chunked(reports, MATCHES_PER_WRITE):
         replaced = stored_matches(report.match_id for report in batch)
         _clear(list(replaced.values()), touched)
@@ -36,11 +41,26 @@ def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
         keys = dict(
             Match.objects.filter(external_id__in=[r.match_id for r in batch]).values_list("external_id", "pk")
         )
-        lines = (row for report in batch for row in _participant_rows(report, keys[report.match_id], players))
-        fields = ("match", "player", "bot_id", "bot_name", "party", "result", "player_class", *_COPIED_FIELDS)
+        lines = (
+            row
+            for report in batch
+            for row in _participant_rows(report, keys[report.match_id], players, people)
+        )
+        fields = (
+            "match",
+            "player",
+            "account",
+            "bot_id",
+            "bot_name",
+            "party",
+            "result",
+            "player_class",
+            *_COPIED_FIELDS,
+        )
         insert_rows(Participant, fields, lines)
         touched.matches += keys.values()
     touched.reach_back_to(min((report.played_at for report in reports), default=None))
+    refresh_voids(touched)
     note_names(reports)
 
 
@@ -62,7 +82,7 @@ def remove_match(match: Match, touched: Touched) -> None:
 
 def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
     """The reports that these matches were stored from, without the humans' names."""
-    lines = Prefetch("participants", Participant.objects.select_related("player").order_by("pk"))
+    lines = Prefetch("participants", Participant.objects.select_related("account").order_by("pk"))
     return [
         MatchReport(
             m.external_id,
@@ -70,6 +90,7 @@ def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
             Mode(m.mode),
             tuple(map(_score_line, m.participants.all())),
             m.pvp_stats,
+            m.fingerprint,
         )
         for m in matches.prefetch_related(lines)
     ]
@@ -77,9 +98,9 @@ def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
 
 def _score_line(who: Participant) -> ScoreLine:
     return ScoreLine(
-        player_id=who.player.external_id if who.player else who.bot_id,
+        player_id=who.account.external_id if who.account else who.bot_id,
         player_name=who.bot_name or None,
-        is_bot=who.player is None,
+        is_bot=who.account is None,
         result=Result(who.result) if who.result else None,
         party_id=str(who.party) if who.party else None,
         player_class=who.player_class or None,
@@ -89,6 +110,7 @@ def _score_line(who: Participant) -> ScoreLine:
 
 def _clear(matches: Sequence[Match], touched: Touched) -> None:
     if matches:
+        require_uncorrected(matches)
         touched.players |= players_in(Match.objects.filter(pk__in=[match.pk for match in matches]))
         touched.reach_back_to(min(match.played_at for match in matches))
         touched.took_back_a_result |= any(match.has_result for match in matches)
@@ -102,13 +124,14 @@ def _match_row(report: MatchReport) -> tuple[object, ...]:
 
 
 def _participant_rows(
-    report: MatchReport, match: int, players: Mapping[str, int]
+    report: MatchReport, match: int, accounts: Mapping[str, int], people: Mapping[int, int]
 ) -> Iterator[tuple[object, ...]]:
     parties = report.party_numbers()
     for line in report.lines:
         if line.is_bot:
-            who: tuple[object, ...] = (None, line.player_id, line.player_name or line.player_id, None)
+            who: tuple[object, ...] = (None, None, line.player_id, line.player_name or line.player_id, None)
         else:
-            who = (players[line.player_id], "", "", parties.get(line.player_id))
+            account = accounts[line.player_id]
+            who = (people[account], account, "", "", parties.get(line.player_id))
         copied = (getattr(line, name) for name in _COPIED_FIELDS)
         yield match, *who, str(line.result or ""), line.player_class or "", *copied

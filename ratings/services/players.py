@@ -10,6 +10,7 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from ratings.core.reports import PlayerReport
 from ratings.models import Levels, Player, PlayerName
+from ratings.services.identities import erased_accounts, known_keys, people_of
 from ratings.services.rerating import Touched
 
 
@@ -23,13 +24,6 @@ class PlayerCounts(NamedTuple):
     created: int
     updated: int
     unchanged: int
-
-
-def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
-    keys: dict[str, int] = {}
-    for batch in in_batches(player_ids):
-        keys |= Player.objects.filter(external_id__in=batch).values_list("external_id", "pk")
-    return keys
 
 
 def ensure_players(player_ids: Collection[str], touched: Touched) -> dict[str, int]:
@@ -51,7 +45,8 @@ def record_names(sightings: Iterable[Sighting]) -> None:
     for player, name, at in sightings:
         seen[player][name] = max(at, seen[player].get(name, at))
 
-    for batch in in_batches(seen):
+    erased = Player.objects.exclude(tombstone="").values_list("pk", flat=True) if seen else []
+    for batch in in_batches(seen.keys() - set(erased)):
         stored = PlayerName.objects.filter(player__in=batch)
         for player, name, at in stored.values_list("player", "name", "last_seen_at"):
             seen[player][name] = max(at, seen[player].get(name, at))
@@ -76,6 +71,8 @@ class PlayerNews:
     def __init__(self, reports: Sequence[PlayerReport], *, live: bool = False) -> None:
         self._live = live
         self._now = timezone.now()
+        erased = erased_accounts({report.player_id for report in reports})
+        reports = [report for report in reports if report.player_id not in erased]
         ids = {report.player_id for report in reports}
         self._players: dict[str, Player] = {}
         for batch in in_batches(ids):
@@ -88,7 +85,9 @@ class PlayerNews:
         self._ids = ids
         changed = {report.player_id for report in self._levels + self._names} | self._details.keys()
         updated = len(changed & self._players.keys())
-        self.counts = PlayerCounts(len(ids) - len(self._players), updated, len(self._players) - updated)
+        self.counts = PlayerCounts(
+            len(ids) - len(self._players), updated, len(self._players) - updated + len(erased)
+        )
 
     def store(self) -> Touched:
         touched = Touched()
@@ -97,7 +96,7 @@ class PlayerNews:
             (keys[r.player_id], r.levels_at or self._now, r.mage_rank, r.class_mastery) for r in self._levels
         }
         insert_rows(Levels, ("player", "at", "mage_rank", "class_mastery"), levels)
-        touched.players.update(player for player, *_ in levels)
+        touched.players.update(people_of({player for player, *_ in levels}).values())
         record_names(
             Sighting(keys[r.player_id], r.player_name or "", r.levels_at or self._now) for r in self._names
         )

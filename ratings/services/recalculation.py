@@ -8,6 +8,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from more_itertools import chunked
@@ -63,8 +64,13 @@ def preview(progress: Progress = unobserved, new_cutover: NewCutover | None = No
     return compare_with_live(replay, totals)
 
 
+def outcomes_in_memory(rules: Rules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
+    """All of history under any rules, for analysis. Writes nothing."""
+    return chain.from_iterable(_play_all(_full_replay(rules, cutover), Totals(), progress))
+
+
 def _full_replay(rules: Rules, cutover: datetime | None) -> Replay:
-    return Replay(rules, facts.read_origins(rules, cutover), cutover)
+    return Replay(rules, facts.read_origins(rules, cutover), cutover, adjustments=facts.read_adjustments())
 
 
 def _play_all(replay: Replay, totals: Totals, progress: Progress) -> Iterator[list[Outcome]]:

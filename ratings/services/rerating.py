@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import in_batches, insert_rows
@@ -15,7 +15,7 @@ from ratings.core.replay import Replay
 from ratings.models import Generation, Match, RatingHistory, StaleMark
 from ratings.services import facts, ledger
 from ratings.services.snapshots import mark_snapshots_stale, refresh_snapshots
-from ratings.services.standings import last_lines
+from ratings.services.standings import INSTANT, last_lines
 
 
 @dataclass
@@ -32,7 +32,9 @@ class Touched:
 
 
 def mark_stale(touched: Touched, generations: Iterable[Generation] | None = None) -> None:
-    """Leaves the work for `recalculation.catch_up`, or for the recalculation under way."""
+    """Leaves the work for `catching_up.catch_up`, or for the recalculation under way."""
+    if touched.since or touched.players:
+        Generation.objects.filter(state=Generation.State.LIVE).update(revision=F("revision") + 1)
     if generations is None:
         generations = Generation.objects.exclude(state=Generation.State.RETIRED)
     marks: list[tuple[datetime | None, int | None]] = [(None, player) for player in touched.players]
@@ -68,8 +70,7 @@ class Backlog:
         marks = list(generation.stale_marks.values_list("since", "player"))
         self._touched = Touched(players={player for _, player in marks if player})
         self._touched.reach_back_to(min((since for since, _ in marks if since), default=None))
-        self._touched.reach_back_to(_first_changed_origin(generation, self._touched.players))
-        since = self._touched.since
+        self._touched.since = since = replay_start(generation, self._touched)
         self.matches = Match.objects.filter(played_at__gte=since) if since else Match.objects.none()
 
     def clear(self) -> None:
@@ -82,18 +83,31 @@ class Backlog:
             refresh_snapshots(generation)
 
 
+def replay_start(generation: Generation, touched: Touched) -> datetime | None:
+    return min(
+        filter(None, [touched.since, _first_changed_origin(generation, touched.players)]), default=None
+    )
+
+
+def resumed_replay(generation: Generation, players: set[int], before: datetime | None = None) -> Replay:
+    """Ready to carry on from the players' ledgers, or from the part of them before a moment."""
+    resumed = last_lines(generation, players, before - INSTANT if before else None)
+    origins = facts.read_origins(generation.rules, generation.cutover, players - resumed.keys())
+    return Replay(generation.rules, origins, generation.cutover, resumed, facts.read_adjustments())
+
+
 def _rate_again(generation: Generation, matches: QuerySet[Match], stale: Q, also: Collection[int]) -> None:
     """Erases the `stale` rows, then rates `matches` on from what is left of each ledger."""
     had_lines = RatingHistory.objects.filter(stale, generation=generation).values_list("player", flat=True)
-    players = {*also, *had_lines.distinct(), *facts.players_in(matches)}
+    players = {*also, *had_lines, *facts.players_in(matches)}
     ledger.erase_outcomes(generation, stale)
 
-    resumed = last_lines(generation, players)
-    origins = facts.read_origins(generation.rules, generation.cutover, players - resumed.keys())
-    replay = Replay(generation.rules, origins, generation.cutover, resumed)
+    replay = resumed_replay(generation, players)
     for outcomes in chunked(map(replay.play, facts.read_matches(matches)), facts.MATCHES_PER_READ):
         ledger.write_outcomes(generation, outcomes)
-    ledger.write_player_ratings(generation, replay, players, ledger.stored_origins(generation, resumed))
+    ledger.write_player_ratings(
+        generation, replay, players, ledger.stored_origins(generation, replay.resumed)
+    )
 
 
 def _has_later_lines(generation: Generation, matches: QuerySet[Match]) -> bool:

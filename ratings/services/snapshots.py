@@ -10,6 +10,7 @@ from elefrac_admin.db.bulk import insert_rows
 from ratings.core.drift import ACTIVE_FOR, DaySummary, start_of, summarise_days
 from ratings.core.records import Standing
 from ratings.models import DailySnapshot, Generation, RatingHistory
+from ratings.services.facts import read_adjustments
 
 
 def mark_snapshots_stale(generation: Generation, day: date) -> None:
@@ -28,10 +29,13 @@ def refresh_snapshots(generation: Generation) -> int:
     else:
         first = (history.aggregate(at=Min("played_at"))["at"] or timezone.now()).astimezone(UTC).date()
 
+    adjustments = read_adjustments()
     lines = history.filter(played_at__gte=start_of(first) - ACTIVE_FOR).order_by("played_at", "number")
     rows = lines.values_list("player", *RatingHistory.STANDING_FIELDS).iterator(chunk_size=5000)
     ledger = ((standing[-1], player, Standing(*standing)) for player, *standing in rows)
-    days = [(generation.pk, *day) for day in summarise_days(ledger, first, today, generation.rules)]
+    days = [
+        (generation.pk, *day) for day in summarise_days(ledger, first, today, generation.rules, adjustments)
+    ]
     ledger.close()  # matches dated after today leave its cursor open
 
     with transaction.atomic():

@@ -1,7 +1,7 @@
 """Ratings at a moment. The balancer, the exports and the replay all ask here."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import OuterRef, Subquery
 
@@ -10,8 +10,9 @@ from elefrac_admin.db.locks import read_snapshot
 from ratings.core.inactivity import rd_at
 from ratings.core.records import Standing
 from ratings.models import Generation, Player, RatingHistory
-from ratings.services.facts import read_origins
+from ratings.services.facts import read_adjustments, read_origins
 
+INSTANT = timedelta(microseconds=1)
 EXPORT_COLUMNS = ("player_id", "player_name", "rating", "rd", "volatility", "matches", "provisional")
 
 
@@ -39,13 +40,23 @@ def standings_at(generation: Generation, players: Collection[int], moment: datet
     if newcomers := [player for player in players if player not in standings]:
         origins = read_origins(rules, generation.cutover, newcomers, as_of=moment)
         standings |= {player: origins.of(player, moment).standing(rules) for player in newcomers}
-    return {player: s._replace(rd=rd_at(s, moment, rules)) for player, s in standings.items()}
+    adjustments = read_adjustments()
+    return {
+        player: adjustments.applied(player, standing, moment + INSTANT)._replace(
+            rd=rd_at(standing, moment, rules)
+        )
+        for player, standing in standings.items()
+    }
 
 
 def export_rows(moment: datetime) -> Iterator[Sequence[object]]:
     with read_snapshot():
         generation = Generation.live()
-        players = list(Player.objects.order_by("external_id").values_list("pk", "external_id", "name"))
+        players = list(
+            Player.objects.filter(merged_into=None)
+            .order_by("external_id")
+            .values_list("pk", "external_id", "name")
+        )
         standings = standings_at(generation, [key for key, _, _ in players], moment)
     yield EXPORT_COLUMNS
     for key, player_id, name in players:

@@ -2,7 +2,8 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import F, QuerySet, Sum
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from elefrac_admin.web.lists import ListPage
@@ -11,8 +12,8 @@ from ratings.charts import rating_chart
 from ratings.core.inactivity import rd_at
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters import PlayerFilter
-from ratings.models import Generation, Player, PlayerRating, RatingHistory
-from ratings.services import player_record
+from ratings.models import Correction, Generation, Player, PlayerRating, RatingHistory
+from ratings.services import player_ledger, player_record
 from ratings.tables import LedgerTable, PlayerTable
 
 LEDGER_ROWS_PER_PAGE = 15
@@ -32,12 +33,18 @@ class PlayerList(ListPage):
 class PlayerPage(Page):
     template_name = "ratings/player.html"
 
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        player = get_object_or_404(Player, pk=kwargs["pk"])
+        return redirect(player.merged_into) if player.merged_into else super().get(request, *args, **kwargs)
+
     def content(self) -> dict[str, Any]:
         player, live = get_object_or_404(Player, pk=self.kwargs["pk"]), Generation.live()
         current = PlayerRating.objects.filter(generation=live, player=player).first()
         return {
             "player": player,
             "past_names": player.names.exclude(name=player.name).order_by("-last_seen_at"),
+            "aliases": player.aliases.all(),
+            "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
             "levels": player.levels.order_by("at").last(),
             "record": player_record.record_by_mode(player),
             "best_scores": player_record.best_scores(player),
@@ -48,7 +55,12 @@ class PlayerPage(Page):
     def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
         rd_now = rd_at(current.standing, timezone.now(), live.rules)
         lines = RatingHistory.objects.filter(generation=live, player=current.player_id)
+        adjustments = player_ledger.adjustments_of(current.player_id)
+        ledger: Any = lines.select_related("match")
+        if adjustments:
+            ledger = player_ledger.full_ledger(current, ledger, adjustments)
         return {
+            "adjusted": sum(adjustment.points or 0 for adjustment in adjustments) if adjustments else None,
             "current": current,
             "rd_now": rd_now,
             "likely_low": current.rating - 2 * rd_now,
@@ -62,9 +74,7 @@ class PlayerPage(Page):
             "totals": lines.aggregate(
                 glicko=Sum(F("weight") * F("glicko_change")), bonus=Sum(F("weight") * F("bonus"))
             ),
-            "ledger": LedgerTable(lines.select_related("match")).for_request(
-                self.request, LEDGER_ROWS_PER_PAGE
-            ),
+            "ledger": LedgerTable(ledger).for_request(self.request, LEDGER_ROWS_PER_PAGE),
             "rating_chart": rating_chart(_trajectory(lines)) if current.matches else None,
         }
 
@@ -74,7 +84,7 @@ def _trajectory(lines: QuerySet[RatingHistory]) -> list[tuple[datetime, float, f
     points: list[tuple[datetime, float, float]] = []
     fields = ("played_at", "rating_before", "rd_before", "rating_after", "rd_after")
     for at, rating_before, rd_before, rating_after, rd_after in lines.order_by("number").values_list(*fields):
-        if not points or (at - points[-1][0]).days >= 7:
+        if not points or (at - points[-1][0]).days >= 7 or rating_before != points[-1][1]:
             points.append((at, rating_before, rd_before))
         points.append((at, rating_after, rd_after))
     return points

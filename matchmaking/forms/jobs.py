@@ -1,0 +1,6 @@
+from elefrac_admin.tablefile.forms import UploadForm
+from matchmaking.services.match_files import MATCHES_FILE
+
+
+class MatchesUploadForm(UploadForm):
+    layout = MATCHES_FILE

@@ -1,0 +1,32 @@
+"""Points given or taken by hand. One made at the very moment of a match comes after it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from math import fsum
+from typing import NamedTuple
+
+from more_itertools import map_reduce
+
+from ratings.core.records import Standing
+
+
+class Adjustment(NamedTuple):
+    player: int
+    at: datetime
+    points: float
+
+
+class Adjustments:
+    def __init__(self, adjustments: Iterable[Adjustment] = ()) -> None:
+        self._by_player = map_reduce(adjustments, lambda adjustment: adjustment.player)
+
+    def applied(self, player: int, standing: Standing, before: datetime | None = None) -> Standing:
+        """The standing after a match, plus what was adjusted from that match up to `before`."""
+        if player not in self._by_player:
+            return standing
+        points = fsum(
+            points
+            for _, at, points in self._by_player[player]
+            if (standing.rated_at is None or at >= standing.rated_at) and (before is None or at < before)
+        )
+        return standing._replace(rating=standing.rating + points)

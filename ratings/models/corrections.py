@@ -1,0 +1,67 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from elefrac_admin.db.fields import ExternalIdField
+from ratings.models.players import Player
+
+
+class CorrectionQuerySet(models.QuerySet["Correction"]):
+    def in_force(self, *kinds: str) -> "CorrectionQuerySet":
+        return self.filter(state=Correction.State.APPLIED, kind__in=kinds).order_by("applied_at", "pk")
+
+
+class Correction(models.Model):
+    """A fact about history. What was reported is kept, so undoing one restores it exactly."""
+
+    class Kind(models.TextChoices):
+        VOID = "void", "Void a match"
+        EDIT = "edit", "Edit a match"
+        VOID_PLAYER = "void_player", "Void a player's matches"
+        MERGE = "merge", "Merge two accounts"
+        ADJUST = "adjust", "Adjust a rating"
+        ERASE = "erase", "Erase an identity"
+
+    class State(models.TextChoices):
+        PROPOSED = "proposed"
+        APPLIED = "applied"
+        UNDONE = "undone"
+        REJECTED = "rejected"
+
+    kind = models.CharField(max_length=12, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.PROPOSED)
+    reason = models.TextField()
+    proposed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    proposed_at = models.DateTimeField(default=timezone.now)
+    applied_at = models.DateTimeField(null=True)
+
+    match_id = ExternalIdField(blank=True, db_index=True)
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="corrections")
+    # In a merge, `player` is kept and this account becomes its alias.
+    dropped = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
+    # When an adjustment counts from, or the first and last moments of a voided range.
+    since = models.DateTimeField(null=True)
+    until = models.DateTimeField(null=True)
+    points = models.FloatField(null=True)
+    # An edit's new values: {"winner": 2, "lines": {account key: {field: value}}}.
+    changes = models.JSONField(default=dict)
+
+    # The effect of applying it or, once it is applied, of undoing it; then the effect that it had.
+    preview = models.JSONField(null=True)
+    effect = models.JSONField(null=True)
+
+    objects = CorrectionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "kind"], name="correction_in_force")]
+
+    def __str__(self) -> str:
+        return f"Correction #{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("corrections:correction", args=[self.pk])
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.state == self.State.APPLIED and self.kind != self.Kind.ERASE

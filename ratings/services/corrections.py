@@ -1,0 +1,152 @@
+"""The life of a correction: proposed with a preview, applied, and undone."""
+
+from copy import copy
+
+from django.db import transaction
+from django.utils import timezone
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.errors import Refusal
+from elefrac_admin.web.formats import counted
+from ratings.models import Correction, Match
+from ratings.services.catching_up import settle
+from ratings.services.corrected_facts import enact, shared_matches, voided_by
+from ratings.services.correction_preview import Effect, current_basis, effect_of
+from ratings.services.generations import ratings_lock
+from ratings.services.rerating import Touched
+from ratings.signals import erasing
+
+Kind = Correction.Kind
+State = Correction.State
+PREVIEW_TRIES = 3
+
+
+def preview(correction: Correction) -> Effect:
+    """Of applying it or, if it is in force, of undoing it. It need not be saved."""
+    if correction.kind == Kind.ERASE:
+        _check(correction)
+        return effect_of(Touched)
+    return effect_of(lambda: _switch(copy(correction)))
+
+
+def propose(actor: Actor, correction: Correction) -> Correction:
+    if not correction.reason.strip():
+        raise Refusal("A correction needs a reason.")
+    correction.preview, correction.proposed_by = preview(correction)._asdict(), actor.user
+    with transaction.atomic():
+        correction.save()
+        audit(actor, f"Proposed: {correction.get_kind_display().lower()}", correction, correction.reason)
+    return correction
+
+
+def refresh_preview(correction: Correction) -> None:
+    correction.preview = preview(correction)._asdict()
+    Correction.objects.filter(pk=correction.pk, state=correction.state).update(preview=correction.preview)
+
+
+def apply(actor: Actor, correction: Correction, seen_digest: str | None) -> None:
+    """Only if it still does what the preview with `seen_digest` showed. `None` accepts any effect."""
+    _carry_out(actor, correction, State.PROPOSED, seen_digest, correction.reason)
+
+
+def undo(actor: Actor, correction: Correction, seen_digest: str | None, reason: str) -> None:
+    if correction.kind == Kind.ERASE:
+        raise Refusal("An erasure cannot be undone.")
+    if not reason.strip():
+        raise Refusal("An undo needs a reason.")
+    _carry_out(actor, correction, State.APPLIED, seen_digest, reason)
+
+
+@transaction.atomic
+def reject(actor: Actor, correction: Correction) -> None:
+    proposed = Correction.objects.filter(pk=correction.pk, state=State.PROPOSED)
+    if not proposed.update(state=State.REJECTED, preview=None):
+        raise Refusal(f"{correction} is no longer a proposal.")
+    audit(actor, "Rejected a correction", correction)
+
+
+def _carry_out(
+    actor: Actor, correction: Correction, state: State, seen_digest: str | None, reason: str
+) -> None:
+    for _ in range(PREVIEW_TRIES):
+        with ratings_lock():
+            correction.refresh_from_db()
+            if correction.state != state:
+                raise Refusal(
+                    f"{correction} is {correction.get_state_display().lower()} now, so nothing was done."
+                )
+            effect = Effect(**correction.preview) if correction.preview else None
+            if effect and seen_digest not in (None, effect.digest):
+                raise Refusal(
+                    "History has changed since that preview, so nothing was done. Here is a fresh one."
+                )
+            if effect and effect.basis == current_basis():
+                return _commit(actor, correction, reason)
+        refresh_preview(correction)
+    raise Refusal("Results are coming in too fast for a preview to stay current. Try again in a moment.")
+
+
+def _commit(actor: Actor, correction: Correction, reason: str) -> None:
+    applying = correction.state == State.PROPOSED
+    correction.effect, correction.preview = correction.preview if applying else correction.effect, None
+    touched = _switch(correction)
+    audit(
+        actor,
+        f"{'Applied' if applying else 'Undid'}: {correction.get_kind_display().lower()}",
+        correction,
+        reason,
+    )
+    if correction.kind == Kind.ERASE:
+        erasing.send(Correction, player=correction.player)
+    settle(touched, "History was corrected")
+
+
+def _switch(correction: Correction) -> Touched:
+    if correction.state == State.APPLIED:
+        correction.state = State.UNDONE
+    else:
+        _check(correction)
+        correction.state, correction.applied_at = State.APPLIED, timezone.now()
+    correction.save()
+    return enact(correction)
+
+
+def _check(correction: Correction) -> None:
+    """Against history as it is now, which may have changed since the proposal."""
+    player, dropped = correction.player, correction.dropped
+    for account in filter(None, (player, dropped)):
+        account.refresh_from_db()
+    if correction.match_id:
+        _check_match(correction)
+    if correction.kind == Kind.VOID_PLAYER and not voided_by(correction).filter(voided=False).exists():
+        raise Refusal("The player has no match in that range that is not void already.")
+    if correction.kind == Kind.ADJUST and correction.since and correction.since > timezone.now():
+        raise Refusal("An adjustment cannot be dated in the future.")
+    if correction.kind == Kind.ERASE and player and player.person.tombstone:
+        raise Refusal("This identity is already erased.")
+    if player and dropped:
+        if player.person_key == dropped.person_key:
+            raise Refusal("These are already one account.")
+        if dropped.merged_into:
+            raise Refusal(
+                f"{dropped.external_id} is an alias of {dropped.person.external_id}. Merge that instead."
+            )
+        if player.person.tombstone or dropped.tombstone:
+            raise Refusal("An erased account cannot be merged: that would give it a name again.")
+        if shared := list(shared_matches(player, dropped).order_by("played_at")):
+            matches = counted(len(shared), "match", "matches")
+            raise Refusal(
+                f"They played in the same match, so they are two people: {matches}, first {shared[0]}."
+            )
+
+
+def _check_match(correction: Correction) -> None:
+    match = Match.objects.filter(external_id=correction.match_id).first()
+    if match is None:
+        raise Refusal(f"No match has the id {correction.match_id}.")
+    if correction.kind == Kind.VOID and Correction.objects.in_force(Kind.VOID).filter(
+        match_id=match.external_id
+    ):
+        raise Refusal(f"{match} is already voided.")
+    if correction.kind == Kind.EDIT and correction.changes.get("of") != match.fingerprint:
+        raise Refusal(f"{match} has been given another result since this edit was proposed.")
