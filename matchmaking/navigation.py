@@ -3,6 +3,9 @@ from elefrac_admin.web.navigation import Link, Section
 LINKS = [
     Link(Section.BROWSE, 10, "Overview", "overview"),
     Link(Section.BROWSE, 30, "Matches", "matches"),
+    Link(Section.MODERATE, 10, "Cases", "cases:queue"),
+    Link(Section.MODERATE, 20, "Leads", "leads:list"),
+    Link(Section.MODERATE, 30, "Corrections", "corrections:list"),
     Link(Section.MANAGE, 5, "Results inbox", "inbox:held"),
     Link(Section.MANAGE, 20, "Servers", "servers:keys"),
 ]

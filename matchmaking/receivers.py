@@ -3,12 +3,18 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from matchmaking.services.erasure import erase_identity
 from matchmaking.services.warnings import store_warnings
 from ratings.core.replay import Outcome
-from ratings.models import Generation
-from ratings.signals import history_changed
+from ratings.models import Generation, Player
+from ratings.signals import erasing, history_changed
 
 
 @receiver(history_changed)
 def warn_about_lobbies(generation: Generation, outcomes: Sequence[Outcome], **kwargs: Any) -> None:
     store_warnings(generation, outcomes)
+
+
+@receiver(erasing)
+def erase_everywhere(player: Player, **kwargs: Any) -> None:
+    erase_identity(player)

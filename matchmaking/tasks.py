@@ -6,8 +6,8 @@ from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.source import Source
-from matchmaking.forms import MatchesUploadForm
-from matchmaking.services import match_import, recovery, results, webhook
+from matchmaking.forms.jobs import MatchesUploadForm
+from matchmaking.services import leads, match_import, recovery, results, webhook
 
 
 @job("Import matches", form=MatchesUploadForm, has_preview=True)
@@ -20,6 +20,12 @@ def import_matches(progress: Progress, preview: bool, source: dict[str, str]) ->
 def recover_results(progress: Progress, preview: bool) -> Report:
     """Pairs matches that lack a result with scoreboards that were filed under another id."""
     return recovery.recover_results(progress, preview=preview)
+
+
+@job("Find leads", form=JobForm, nightly=True)
+def find_leads(progress: Progress) -> Report:
+    """Looks for smurfs, win trading, deliberate losing and habitual leaving. It also runs every night."""
+    return leads.refresh_leads(progress)
 
 
 @receiver(sweeping)

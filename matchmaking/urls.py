@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from matchmaking.views import inbox, servers
+from matchmaking.views import cases, corrections, inbox, leads, servers
 from matchmaking.views.matches import MatchList, MatchPage
 from matchmaking.views.overview import Overview
 from matchmaking.views.search import Search
+from ratings.models import Player
 
 inbox_patterns = [
     path("", inbox.HeldResults.as_view(), name="held"),
@@ -18,6 +19,25 @@ server_patterns = [
     path("new/", servers.NewKey.as_view(), name="new"),
     path("<int:pk>/revoke/", servers.RevokeKey.as_view(), name="revoke"),
 ]
+case_patterns = [
+    path("", cases.CaseQueue.as_view(), name="queue"),
+    path("find/", cases.Finder.as_view(), name="find"),
+    path("new/<int:pk>/", cases.Complaint.as_view(), name="complaint"),
+    path("staff-link/<int:pk>/", cases.LinkStaff.as_view(), name="link-staff"),
+    path("<int:pk>/", cases.CasePage.as_view(), name="case"),
+    path("<int:pk>/act/", cases.CaseAction.as_view(), name="act"),
+]
+lead_patterns = [
+    path("", leads.LeadList.as_view(), name="list"),
+    path("<int:pk>/act/", leads.LeadAction.as_view(), name="act"),
+]
+correction_patterns = [
+    path("", corrections.CorrectionList.as_view(), name="list"),
+    path("match/<int:pk>/<slug:kind>/", corrections.Propose.as_view(), name="for-match"),
+    path("player/<int:pk>/<slug:kind>/", corrections.Propose.as_view(about=Player), name="for-player"),
+    path("<int:pk>/", corrections.CorrectionPage.as_view(), name="correction"),
+    path("<int:pk>/decide/", corrections.Decide.as_view(), name="decide"),
+]
 
 urlpatterns = [
     # No namespace: these are the site's own top-level pages, which the shell and `ratings` link to by name.
@@ -25,6 +45,9 @@ urlpatterns = [
     path("search/", Search.as_view(), name="search"),
     path("matches/", MatchList.as_view(), name="matches"),
     path("matches/<int:pk>/", MatchPage.as_view(), name="match"),
+    path("cases/", include((case_patterns, "cases"))),
+    path("leads/", include((lead_patterns, "leads"))),
+    path("corrections/", include((correction_patterns, "corrections"))),
     path("inbox/", include((inbox_patterns, "inbox"))),
     path("servers/", include((server_patterns, "servers"))),
     path("api/v1/", include("matchmaking.api.urls")),

@@ -25,5 +25,9 @@ class User(AbstractUser):
         self.is_superuser = role == Role.ADMIN
 
     @property
+    def can_moderate(self) -> bool:
+        return self.role >= Role.MODERATOR
+
+    @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN

@@ -30,3 +30,10 @@ class MomentField(forms.DateTimeField):
         MinValueValidator(datetime(1970, 1, 1, tzinfo=UTC)),
         MaxValueValidator(datetime(2999, 12, 31, tzinfo=UTC)),
     ]
+
+
+class ProseField(forms.CharField):
+    widget = forms.Textarea({"rows": 3})
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(max_length=4000, **kwargs)

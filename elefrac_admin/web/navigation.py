@@ -16,7 +16,8 @@ from elefrac_admin.staff.roles import Role
 
 class Section(IntEnum):
     BROWSE = 1
-    MANAGE = 2
+    MODERATE = 2
+    MANAGE = 3
 
 
 class Link(NamedTuple):

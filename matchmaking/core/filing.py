@@ -26,6 +26,8 @@ class Roster(NamedTuple):
     at: datetime
     players: frozenset[str]
     has_result: bool = False
+    # Further ids of the same people, from merges.
+    aliases: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, report: MatchReport) -> "Roster":
@@ -45,6 +47,7 @@ class Hold(StrEnum):
     CONFLICT = "conflict"
     SHARED_ID = "shared_id"
     UNDONE = "undone"
+    MERGED = "merged"
 
     @property
     def label(self) -> str:
@@ -53,6 +56,7 @@ class Hold(StrEnum):
             Hold.AMBIGUOUS: "Could belong to more than one match",
             Hold.CONFLICT: "Its match has a different result",
             Hold.SHARED_ID: "Shares its id with another game",
+            Hold.MERGED: "Holds two accounts that were merged",
             Hold.UNDONE: "Put back by an admin",
         }[self]
 
@@ -112,8 +116,9 @@ class Waiting:
 
 
 def compare(report: MatchReport, roster: Roster) -> Candidate:
-    shared = sum(line.player_id in roster.players for line in report.humans)
-    strangers = sum(line.player_id not in roster.players and not line.joined_late for line in report.humans)
+    known = roster.players | roster.aliases
+    shared = min(len(roster.players), sum(line.player_id in known for line in report.humans))
+    strangers = sum(line.player_id not in known and not line.joined_late for line in report.humans)
     return Candidate(roster, shared, strangers, roster.mode == report.mode, report.played_at - roster.at)
 
 

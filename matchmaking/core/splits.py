@@ -20,6 +20,9 @@ from numpy.typing import NDArray
 from matchmaking.core.parties import Party, Split, members
 
 MAX_PLAYERS = 40
+TIE = 1e-6
+
+_Subsets = tuple[NDArray[np.float64], NDArray[np.intp]]
 
 
 class CannotSplit(ValueError):
@@ -56,6 +59,17 @@ def closest_splits(parties: Sequence[Party], count: int = 1, short_side_credit: 
     return found
 
 
+def rank_of(split: Split, short_side_credit: float = 0.0) -> int:
+    """1 for the best of its parties' legal splits. Equally good ones share a rank."""
+    parties, difference = split.side_1 + split.side_2, split.head_count_difference
+    players, search = len(members(parties)), _Search(parties, short_side_credit)
+    more_even = sum(ways for other, ways in count_splits(parties).items() if other < difference)
+    sizes = (size for size in _pinned_side_sizes(parties) if abs(2 * size - players) == difference)
+    return (
+        1 + more_even + sum(search.count_closer(size, split.gap(short_side_credit) - TIE) for size in sizes)
+    )
+
+
 def _pinned_side_sizes(parties: Sequence[Party]) -> Counter[int]:
     """In how many ways the first party's side can reach each size, leaving someone for the other."""
     ways = Counter({len(parties[0]): 1})
@@ -81,7 +95,7 @@ class _Half:
             self._sizes = np.concatenate([self._sizes, self._sizes + len(party)])
         self.of_size = cache(self._of_size)
 
-    def _of_size(self, size: int) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    def _of_size(self, size: int) -> _Subsets:
         """The rating sums, ascending, and the masks of the subsets with this many players."""
         masks = np.flatnonzero(self._sizes == size)
         masks = masks[np.argsort(self._sums[masks], kind="stable")]
@@ -98,18 +112,37 @@ class _Search:
 
     def closest(self, size: int, count: int) -> Iterator[tuple[float, int]]:
         """Gaps and masks that include the `count` best in which the pinned side has `size` players."""
+        wanted, gap_per_point = self._aim(size)
+        for (low_sums, low_masks), (high_sums, high_masks) in self._subsets(size):
+            for miss, low, high in _nearest_pairs(low_sums, high_sums, wanted, count):
+                yield miss * gap_per_point, int(low_masks[low]) | int(high_masks[high]) << self._low.width
+
+    def count_closer(self, size: int, gap: float) -> int:
+        wanted, gap_per_point = self._aim(size)
+        miss = max(0.0, gap) / gap_per_point
+        return sum(
+            int(
+                (
+                    np.searchsorted(high, wanted - low + miss) - np.searchsorted(high, wanted - low - miss)
+                ).sum()
+            )
+            for (low, _), (high, _) in self._subsets(size)
+        )
+
+    def _aim(self, size: int) -> tuple[float, float]:
+        """The ideal rating sum of the pinned party's teammates, and the gap that each point off costs."""
         other = self._players - size
         gap_per_point = 1 / size + 1 / other
         ideal_sum = (self._total / other - self._credit * (size - other)) / gap_per_point
-        wanted, seats = ideal_sum - _rating_sum([self._pinned]), size - len(self._pinned)
+        return ideal_sum - _rating_sum([self._pinned]), gap_per_point
 
+    def _subsets(self, size: int) -> Iterator[tuple[_Subsets, _Subsets]]:
+        """Each way of sharing the pinned side's free seats between the halves."""
+        seats = size - len(self._pinned)
         for low_seats in range(seats + 1):
-            low_sums, low_masks = self._low.of_size(low_seats)
-            high_sums, high_masks = self._high.of_size(seats - low_seats)
-            if not (low_sums.size and high_sums.size):
-                continue
-            for miss, low, high in _nearest_pairs(low_sums, high_sums, wanted, count):
-                yield miss * gap_per_point, int(low_masks[low]) | int(high_masks[high]) << self._low.width
+            low, high = self._low.of_size(low_seats), self._high.of_size(seats - low_seats)
+            if low[0].size and high[0].size:
+                yield low, high
 
     def split(self, mask: int) -> Split:
         joins = [party for bit, party in enumerate(self._free) if mask >> bit & 1]

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import elefrac_admin.db.fields
@@ -10,6 +11,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("ratings", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -41,6 +43,116 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("last_used_at", models.DateTimeField(null=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("match_id", elefrac_admin.db.fields.ExternalIdField(blank=True, max_length=200)),
+                (
+                    "category",
+                    models.CharField(
+                        choices=[
+                            ("unfair_teams", "Unfair Teams"),
+                            ("wrong_result", "Wrong Result"),
+                            ("cheating", "Cheating"),
+                            ("smurf", "Smurf"),
+                            ("win_trading", "Win Trading"),
+                            ("throwing", "Deliberate losing"),
+                            ("leaving", "Leaving"),
+                            ("other", "Other"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("open", "Open"), ("upheld", "Upheld"), ("no_fault", "No Fault")],
+                        db_index=True,
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("changes_at_opening", models.JSONField(default=dict)),
+                ("corrections", models.ManyToManyField(related_name="+", to="ratings.correction")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("players", models.ManyToManyField(related_name="cases", to="ratings.player")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Lead",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("smurf", "Likely smurf"),
+                            ("win_trading", "Win trading"),
+                            ("throwing", "Deliberate losing"),
+                            ("leaving", "Habitual leaving"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                ("evidence", models.TextField()),
+                ("sample", models.PositiveIntegerField()),
+                ("strength", models.FloatField()),
+                ("match_keys", models.JSONField(default=list)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("dismissed", "Dismissed"), ("case", "Became a case")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("found_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "case",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="leads",
+                        to="matchmaking.case",
+                    ),
+                ),
+                (
+                    "partner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ratings.player"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -155,11 +267,53 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
-                "indexes": [
-                    models.Index(fields=["match", "generation"], name="matchwarning_match"),
-                    models.Index(fields=["generation", "played_at"], name="matchwarning_time"),
-                ],
             },
+        ),
+        migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("complaint", "Complaint"), ("note", "Note"), ("event", "Event")],
+                        max_length=10,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("text", models.TextField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="notes",
+                        to="matchmaking.case",
+                    ),
+                ),
+                (
+                    "complainant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Party",
@@ -186,9 +340,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["lobby_id", "position"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("lobby", "position"), name="one_party_per_position")
-                ],
             },
         ),
         migrations.CreateModel(
@@ -247,6 +398,7 @@ class Migration(migrations.Migration):
                             ("conflict", "Its match has a different result"),
                             ("shared_id", "Shares its id with another game"),
                             ("undone", "Put back by an admin"),
+                            ("merged", "Holds two accounts that were merged"),
                         ],
                         max_length=10,
                     ),
@@ -268,10 +420,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("claimed_id", "fingerprint"), name="one_row_per_report")
-                ],
-            },
+        ),
+        migrations.AddConstraint(
+            model_name="case",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("match_id", ""), _negated=True),
+                fields=("match_id",),
+                name="one_case_per_match",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="matchwarning",
+            index=models.Index(fields=["match", "generation"], name="matchwarning_match"),
+        ),
+        migrations.AddIndex(
+            model_name="matchwarning",
+            index=models.Index(fields=["generation", "played_at"], name="matchwarning_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="party",
+            constraint=models.UniqueConstraint(fields=("lobby", "position"), name="one_party_per_position"),
+        ),
+        migrations.AddConstraint(
+            model_name="receivedresult",
+            constraint=models.UniqueConstraint(
+                fields=("claimed_id", "fingerprint"), name="one_row_per_report"
+            ),
         ),
     ]

@@ -12,11 +12,12 @@ from matchmaking.core.parties import Member, Split, side_for_late_joiners
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.models import ApiKey, Lobby, Party
-from matchmaking.services.lobbies import NewLobby, balance_rules, store_lobbies, store_parties
+from matchmaking.services.lobbies import MEMBER, NewLobby, balance_rules, store_lobbies, store_parties
 from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
+from ratings.services.identities import people_of, require_distinct
 from ratings.services.players import ensure_players
 from ratings.services.rerating import Touched
 from ratings.services.standings import standings_at
@@ -24,7 +25,6 @@ from ratings.services.standings import standings_at
 
 class Seat(NamedTuple):
     player: int
-    player_id: str
     position: int
     team: int | None
     joined_late: bool
@@ -44,20 +44,24 @@ def form_lobby(
     formed_at: datetime | None,
 ) -> Sides:
     with ratings_lock():
+        keys = _admit(match_id, [player_id for party in parties for player_id in party])
+        keyed = [[keys[player_id] for player_id in party] for party in parties]
         lobby = Lobby.objects.filter(external_id=match_id).first()
         if lobby is None:
             lobby = Lobby(
                 external_id=match_id, mode=mode, formed_at=formed_at or timezone.now(), server=server
             )
-            _balance_and_store(lobby, parties)
+            _balance_and_store(lobby, keyed)
         seats = [seat for seat in _seats(lobby) if not seat.joined_late]
+        stored = {frozenset(s.player for s in seats if s.position == seat.position) for seat in seats}
+        if lobby.mode != mode or stored != set(map(frozenset, keyed)):
+            raise Conflict("match_id: a different lobby already has this id.")
 
-    stored = {frozenset(s.player_id for s in seats if s.position == seat.position) for seat in seats}
-    if lobby.mode != mode or stored != set(map(frozenset, parties)):
-        raise Conflict("match_id: a different lobby already has this id.")
     if lobby.unbalanced_because:
         return Sides(None, None, lobby.unbalanced_because)
-    team_1, team_2 = ([seat.player_id for seat in seats if seat.team == team] for team in SIDES)
+    # The answer uses the ids as they were sent, whatever they are an alias of.
+    sent = {key: player_id for player_id, key in keys.items()}
+    team_1, team_2 = ([sent[seat.player] for seat in seats if seat.team == team] for team in SIDES)
     return Sides(team_1, team_2)
 
 
@@ -67,15 +71,15 @@ def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
         lobby = Lobby.objects.filter(external_id=match_id).first()
         if lobby is None:
             raise NotFound("match_id: no lobby has this id.")
-        seats = _seats(lobby)
-        if present := [seat for seat in seats if seat.player_id in party]:
+        seats, keys = _seats(lobby), _admit(match_id, party)
+        if present := [seat for seat in seats if seat.player in keys.values()]:
             if len(present) < len(party) or len({seat.team for seat in present}) > 1:
-                raise Conflict(f"party: {present[0].player_id} is already in this lobby, with another party.")
+                raise Conflict("party: one of its players is already in this lobby, with another party.")
             return present[0].team, lobby.unbalanced_because
         if len(seats) + len(party) > MAX_PLAYERS:
             raise Refusal(f"party: a lobby holds at most {MAX_PLAYERS} players.")
 
-        keys, team = _admit(party), None
+        team = None
         if not lobby.unbalanced_because:
             sides = [[seat.player for seat in seats if seat.team == side] for side in SIDES]
             side_1, side_2 = _rated(Generation.live(), sides, max(lobby.formed_at, timezone.now()))
@@ -86,11 +90,9 @@ def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
     return team, lobby.unbalanced_because
 
 
-def _balance_and_store(lobby: Lobby, parties: Sequence[Sequence[str]]) -> None:
-    keys = _admit([player_id for party in parties for player_id in party])
-    keyed = [[keys[player_id] for player_id in party] for party in parties]
+def _balance_and_store(lobby: Lobby, keyed: Sequence[Sequence[int]]) -> None:
     live, decision = Generation.live(), None
-    lobby.unbalanced_because = why_not_balanced(Mode(lobby.mode), len(parties))
+    lobby.unbalanced_because = why_not_balanced(Mode(lobby.mode), len(keyed))
     if not lobby.unbalanced_because:
         rated = _rated(live, keyed, lobby.formed_at)
         decision = decide(rated, lobby.external_id, live.rules, balance_rules(live.rule_set))
@@ -98,12 +100,15 @@ def _balance_and_store(lobby: Lobby, parties: Sequence[Sequence[str]]) -> None:
     _review_result_again(lobby)
 
 
-def _admit(player_ids: Sequence[str]) -> dict[str, int]:
+def _admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
+    """The person behind each id."""
     touched = Touched()
     keys = ensure_players(player_ids, touched)
     if touched.players:
         take_in(touched, "New players joined a lobby")
-    return keys
+    people = people_of(keys.values())
+    require_distinct(match_id, people.values())
+    return {player_id: people[key] for player_id, key in keys.items()}
 
 
 def _review_result_again(lobby: Lobby) -> None:
@@ -119,5 +124,5 @@ def _rated(live: Generation, groups: Sequence[Sequence[int]], moment: datetime) 
 
 def _seats(lobby: Lobby) -> list[Seat]:
     """In join order."""
-    rows = lobby.parties.values_list("members", "members__external_id", "position", "team", "joined_late")
-    return sorted((Seat(*row) for row in rows), key=lambda seat: (seat.position, seat.player_id))
+    rows = lobby.parties.values_list(MEMBER, "position", "team", "joined_late")
+    return sorted((Seat(*row) for row in rows), key=lambda seat: (seat.position, seat.player))

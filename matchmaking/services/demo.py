@@ -12,9 +12,11 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
 from matchmaking.core.community import SimulatedPlayer, make_community
 from matchmaking.core.decisions import why_not_balanced
+from matchmaking.core.offenders import plant_offenders
 from matchmaking.core.simulation import SimulatedMatch, Simulation
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
 from matchmaking.services.api_keys import create_key
+from matchmaking.services.demo_cases import add_disputes
 from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
 from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
 from ratings.core.drift import start_of
@@ -22,8 +24,9 @@ from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Player
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
+from ratings.services.identities import known_keys
 from ratings.services.matches import put_matches
-from ratings.services.players import PlayerNews, known_keys
+from ratings.services.players import PlayerNews
 from ratings.services.rerating import mark_stale
 
 PLAYERS, MATCHES, DAYS, SEED = 140, 1100, 210, 7
@@ -36,6 +39,7 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
     with ratings_lock():
         if not Player.objects.exists():
             community = make_community(players, SEED)
+            plant_offenders(community, SEED)
             reports = [
                 PlayerReport(p.player_id, p.name, p.mage_rank, p.class_mastery, start_of(first_day))
                 for p in community
@@ -56,6 +60,8 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             mark_stale(touched)
             catch_up()
             misdeliver(server, delivered, troubled)
+            catch_up()
+            add_disputes()
     catch_up()
 
 

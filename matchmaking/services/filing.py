@@ -4,6 +4,7 @@ from matchmaking.core.filing import Hold
 from matchmaking.models import ReceivedResult
 from ratings.core.reports import MatchReport
 from ratings.models import Match
+from ratings.services.identities import SamePersonTwice
 from ratings.services.matches import as_reported, put_matches, remove_match
 from ratings.services.rerating import Touched
 
@@ -22,6 +23,19 @@ def file_under(result: ReceivedResult, match_id: str, touched: Touched, *, by_ha
     # The same game, held under a wrong id, would count twice if it were filed as well.
     copies = ReceivedResult.objects.filter(fingerprint=result.fingerprint, status=Status.HELD)
     copies.update(status=Status.DUPLICATE, hold="", filed_under=match_id)
+
+
+def file_or_hold(result: ReceivedResult, target: str | Hold, touched: Touched) -> bool:
+    """For the automatic paths, which have nobody to refuse."""
+    if not isinstance(target, Hold):
+        try:
+            file_under(result, target, touched)
+        except SamePersonTwice:
+            target = Hold.MERGED
+        else:
+            return True
+    hold(result, target)
+    return False
 
 
 def take_out(result: ReceivedResult, match: Match, touched: Touched) -> None:

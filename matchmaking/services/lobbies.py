@@ -4,11 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from django.db.models.functions import Coalesce
+
 from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.decisions import Decision
 from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision, Lobby, Party
 from ratings.models import RuleSet
+
+# A party member's key, through any merge since.
+MEMBER = Coalesce("members__merged_into", "members")
 
 
 class NewLobby(NamedTuple):
@@ -57,7 +62,7 @@ def proposed_sides(match_ids: Collection[str]) -> dict[str, dict[int, int]]:
     sides: dict[str, dict[int, int]] = defaultdict(dict)
     for batch in in_batches(match_ids):
         parties = Party.objects.filter(lobby__external_id__in=batch).order_by()
-        for match_id, player, team in parties.values_list("lobby__external_id", "members", "team"):
+        for match_id, player, team in parties.values_list("lobby__external_id", MEMBER, "team"):
             if team:
                 sides[match_id][player] = team
     return sides

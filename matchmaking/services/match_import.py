@@ -7,6 +7,7 @@ from django.utils import timezone
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
 from matchmaking.models import ReceivedResult
 from matchmaking.services.import_plan import ImportPlan
@@ -15,14 +16,17 @@ from ratings.core.eligibility import why_unrated
 from ratings.models import Generation
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
+from ratings.services.identities import known_keys, stand_ins_for, without_identities
 from ratings.services.matches import note_names, put_matches
-from ratings.services.players import known_keys
 from ratings.services.rerating import Touched, mark_stale
 
 
 def import_matches(source: Source, progress: Progress, *, preview: bool) -> Report:
     file = TableFile(source, MATCHES_FILE)
     found = read_matches_file(file, progress)
+    if stand_ins := stand_ins_for(game.report for games in found.values() for game in games):
+        for games in found.values():
+            games[:] = [game._replace(report=without_identities(game.report, stand_ins)) for game in games]
     if preview:
         return _describe(ImportPlan(found, file.problems), file)
 
@@ -36,6 +40,8 @@ def import_matches(source: Source, progress: Progress, *, preview: bool) -> Repo
         )
         note_names(plan.unchanged)
         mark_stale(touched)
+    if stand_ins:  # the upload names someone who was erased
+        discard_upload(source)
     catch_up(progress)
     return report
 

@@ -41,6 +41,7 @@ class MatchReview(NamedTuple):
     warnings: list[Finding]
     notes: list[str]
     balancing: BalancingReview | None
+    played: Split | None
 
     @property
     def seats(self) -> list[Seat]:
@@ -91,7 +92,7 @@ def review_match(match: Match) -> MatchReview:
         rare = _rare_classes(match, seats, rules.rare_class_share)
         notes = list(quiet_notes(facts.humans, sum(seat.provisional for seat in seats), rare))
         balancing = balancing or review_without_record(match.external_id, played, live.rule_set)
-    return MatchReview(match, live, rating, _sides(match, rating, seats), warnings, notes, balancing)
+    return MatchReview(match, live, rating, _sides(match, rating, seats), warnings, notes, balancing, played)
 
 
 def _as_played(facts: MatchRecord, lines: dict[int, RatingHistory]) -> Split | None:

@@ -19,11 +19,11 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.filing import Status, file_under, hold, take_out
+from matchmaking.services.filing import Status, file_or_hold, file_under, hold, take_out
 from matchmaking.services.rosters import lobby_rosters, rosters_of, waiting_rosters
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MatchReport
-from ratings.models import Match, Participant
+from ratings.models import Correction, Match, Participant
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
 from ratings.services.matches import as_reported
@@ -68,9 +68,14 @@ def usable_matches() -> int:
 
 
 def _unvouched() -> QuerySet[Match]:
-    """Stored results that no admin has put where they are."""
+    """Stored results that no admin has filed or corrected."""
     by_hand = ReceivedResult.objects.filter(by_hand=True).values("filed_under")
-    return Match.objects.filter(has_result=True).exclude(external_id__in=by_hand)
+    corrected = Correction.objects.in_force(Correction.Kind.VOID, Correction.Kind.EDIT).values("match_id")
+    return (
+        Match.objects.filter(has_result=True)
+        .exclude(external_id__in=by_hand)
+        .exclude(external_id__in=corrected)
+    )
 
 
 def _with_lobby() -> QuerySet[Match]:
@@ -119,7 +124,9 @@ def _place_held(touched: Touched) -> list[Move]:
     moves: list[Move] = []
     while True:
         held = list(
-            ReceivedResult.objects.filter(status=Status.HELD, by_hand=False).order_by("played_at", "pk")
+            ReceivedResult.objects.filter(status=Status.HELD, by_hand=False)
+            .exclude(hold=Hold.MERGED)
+            .order_by("played_at", "pk")
         )
         waiting, rosters = Waiting(waiting_rosters()), rosters_of({result.claimed_id for result in held})
         targets = {
@@ -140,8 +147,8 @@ def _place_held(touched: Touched) -> list[Move]:
                 hold(result, target if isinstance(target, Hold) else Hold.AMBIGUOUS)
             return moves
         for result, target in settled.values():
-            file_under(result, target, touched)
-            moves.append((result.claimed_id, target))
+            if file_or_hold(result, target, touched):
+                moves.append((result.claimed_id, target))
 
 
 def _pair_stored(touched: Touched) -> list[Move]:

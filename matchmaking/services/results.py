@@ -6,14 +6,16 @@ from datetime import timedelta
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Fit, Hold, Roster, Waiting, compare, place
+from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Fit, Roster, Waiting, compare, place
+from matchmaking.core.redaction import Redactor
 from matchmaking.models import ApiKey, ReceivedResult
-from matchmaking.services.filing import Status, conclude, file_under, hold
+from matchmaking.services.filing import Status, conclude, file_or_hold
 from matchmaking.services.rosters import rosters_of, waiting_rosters
 from ratings.core.reports import MatchReport
 from ratings.models import Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
+from ratings.services.identities import stand_ins_for, without_identities
 from ratings.services.rerating import Touched
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,11 @@ ABANDONED_AFTER = timedelta(seconds=30)
 
 def receive_result(server: ApiKey | None, report: MatchReport, body: str) -> tuple[str, Status]:
     """The id that it is filed under, and what became of it this time."""
+    if stand_ins := stand_ins_for([report]):
+        names = [
+            line.player_name for line in report.humans if line.player_id in stand_ins and line.player_name
+        ]
+        report, body = without_identities(report, stand_ins), Redactor(stand_ins, names).json_text(body)
     result = _store(ReceivedResult.of(report, server=server, body=body))
     filed_now = False
     if result.status == Status.PENDING:
@@ -76,12 +83,9 @@ def _file(result: ReceivedResult) -> bool:
 
         window = (report.played_at - LONGEST_MATCH, report.played_at + CLOCK_SLACK)
         target = place(report, own, Waiting([] if fit == Fit.EXACT else waiting_rosters(window)))
-        if isinstance(target, Hold):
-            hold(result, target)
-        else:
-            touched = Touched()
-            file_under(result, target, touched)
-            take_in(touched, "A result came late")
+        touched = Touched()
+        file_or_hold(result, target, touched)
+        take_in(touched, "A result came late")
     return True
 
 

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from operator import itemgetter
 
 from django.db.models import Exists, OuterRef, QuerySet
+from more_itertools import map_reduce
 
 from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.filing import Roster
 from matchmaking.models import Lobby, Party
-from ratings.models import Match, Participant
+from ratings.models import Match, Participant, Player
 
 
 def lobbies_without_result() -> QuerySet[Lobby]:
@@ -53,4 +55,19 @@ def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str,
     players = defaultdict(list)
     for match_id, mode, at, player_id in rows:
         players[match_id, mode, at].append(player_id)
-    return {key[0]: Roster(*key, frozenset(filter(None, ids))) for key, ids in players.items()}
+    groups = _merged_ids() if players else {}
+    return {
+        key[0]: Roster(
+            *key, frozenset(filter(None, ids)), False, frozenset(a for i in ids for a in groups.get(i, ()))
+        )
+        for key, ids in players.items()
+    }
+
+
+def _merged_ids() -> dict[str | None, list[str]]:
+    """For each id in a merge, all of that person's ids."""
+    pairs = Player.objects.filter(merged_into__isnull=False).values_list(
+        "merged_into__external_id", "external_id"
+    )
+    people = map_reduce(pairs, itemgetter(0), itemgetter(1))
+    return {one: [kept, *aliases] for kept, aliases in people.items() for one in (kept, *aliases)}

@@ -1,6 +1,8 @@
 import django_tables2 as tables
+from django.template.loader import render_to_string
 
 from elefrac_admin.web.tables import NOT_ON_PHONES, Table, TimeColumn
+from matchmaking.models import ApiKey
 
 
 class ApiKeyTable(Table):
@@ -8,7 +10,10 @@ class ApiKeyTable(Table):
     last_characters = tables.Column("Key ends in", orderable=False)
     created_at = TimeColumn("Created", attrs=NOT_ON_PHONES)
     last_used_at = TimeColumn("Last used", default="Never")
-    revoked_at = tables.TemplateColumn(template_name="servers/revoke.html", verbose_name="Status")
+    revoked_at = tables.Column("Status", empty_values=())
 
     class Meta(Table.Meta):
         order_by = "name"
+
+    def render_revoked_at(self, record: ApiKey) -> str:
+        return render_to_string("servers/revoke.html", {"record": record}, self.request)

@@ -6,7 +6,8 @@ from django.shortcuts import get_object_or_404
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from matchmaking.filters.matches import MatchFilter
-from matchmaking.models import ReceivedResult
+from matchmaking.models import Case, ReceivedResult
+from matchmaking.services.correction_review import corrections_of
 from matchmaking.services.match_list import listed_matches
 from matchmaking.services.match_review import review_match
 from matchmaking.tables.matches import MatchTable
@@ -29,4 +30,10 @@ class MatchPage(Page):
     def content(self) -> dict[str, Any]:
         match = get_object_or_404(Match, pk=self.kwargs["pk"])
         received = ReceivedResult.objects.filter(filed_under=match.external_id, fingerprint=match.fingerprint)
-        return {"match": match, "review": review_match(match), "received": received.order_by("pk").first()}
+        return {
+            "match": match,
+            "case": Case.objects.filter(match_id=match.external_id).first(),
+            "corrections": corrections_of(match),
+            "review": review_match(match),
+            "received": received.order_by("pk").first(),
+        }

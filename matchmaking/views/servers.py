@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage
-from matchmaking.forms import ApiKeyForm
+from matchmaking.forms.servers import ApiKeyForm
 from matchmaking.models import ApiKey
 from matchmaking.services.api_keys import create_key, revoke_key
 from matchmaking.tables.servers import ApiKeyTable

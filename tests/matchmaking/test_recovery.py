@@ -140,6 +140,6 @@ def test_undoing_a_move_of_stored_history_puts_it_back_for_good(admin):
 def test_a_stored_match_gives_back_the_report_it_came_from():
     reports = [match.report for match in simulated(players=20, matches=80)]
     import_matches(as_file(reports))
-    assert [r.fingerprint() for r in as_reported(Match.objects.order_by("pk"))] == [
-        r.fingerprint() for r in reports
-    ]
+    assert [
+        r._replace(pinned_fingerprint="").fingerprint() for r in as_reported(Match.objects.order_by("pk"))
+    ] == [r.fingerprint() for r in reports]

@@ -7,13 +7,14 @@ from django.urls import URLResolver, get_resolver
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
-from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from ratings.models import Match, Player
+from matchmaking.models import ApiKey, Case, Lead, Lobby, ReceivedResult
+from ratings.models import Correction, Match, Player
+from tests.support.history import command
 
 PUBLIC = {"healthz", "login/", "logout/"}
 KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
 NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
-STAFF, ADMIN = Role.STAFF, Role.ADMIN
+STAFF, MODERATOR, ADMIN = Role.STAFF, Role.MODERATOR, Role.ADMIN
 
 # Every other route, with the role it takes to look and to post, and whose key goes in its address.
 ROUTES = {
@@ -30,6 +31,19 @@ ROUTES = {
     "jobs/<int:pk>/apply/": (ADMIN, ADMIN, Job),
     "jobs/new/<slug:kind>/": (ADMIN, ADMIN, None),
     "jobs/new/<slug:kind>/template.csv": (STAFF, ADMIN, None),
+    "cases/": (STAFF, ADMIN, None),
+    "cases/find/": (STAFF, ADMIN, None),
+    "cases/new/<int:pk>/": (MODERATOR, MODERATOR, Match),
+    "cases/staff-link/<int:pk>/": (ADMIN, ADMIN, Player),
+    "cases/<int:pk>/": (STAFF, ADMIN, Case),
+    "cases/<int:pk>/act/": (MODERATOR, MODERATOR, Case),
+    "leads/": (STAFF, ADMIN, None),
+    "leads/<int:pk>/act/": (MODERATOR, MODERATOR, Lead),
+    "corrections/": (STAFF, ADMIN, None),
+    "corrections/match/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Match),
+    "corrections/player/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Player),
+    "corrections/<int:pk>/": (STAFF, ADMIN, Correction),
+    "corrections/<int:pk>/decide/": (MODERATOR, MODERATOR, Correction),
     "inbox/": (STAFF, ADMIN, None),
     "inbox/act/": (ADMIN, ADMIN, None),
     "inbox/results/": (STAFF, ADMIN, None),
@@ -59,7 +73,8 @@ def all_routes(resolver=None, prefix=""):
 def address_of(route):
     model = ROUTES[route][2]
     key = str(model.objects.earliest("pk").pk) if model else ""
-    return "/" + route.replace("<int:pk>", key).replace("<slug:kind>", "import_matches")
+    kind = {Match: "edit", Player: "adjust"}.get(model, "import_matches")
+    return "/" + route.replace("<int:pk>", key).replace("<slug:kind>", kind)
 
 
 @pytest.mark.parametrize("role", [None, *Role], ids=lambda role: "stranger" if role is None else role.label)
@@ -67,6 +82,9 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     client = Client() if role is None else client_for(role)
     server.lobby("m", "a", "b")
     server.result("m", "a", "b")
+    command("void_match", "m", "--reason", "For its page")
+    Case.objects.create(match_id="m2", category="other")
+    Lead.objects.create(kind="smurf", player=Player.objects.first(), sample=1, strength=1)
     assert set(all_routes()) == PUBLIC | KEYED | NOT_FOUND | ROUTES.keys()
 
     for route in KEYED:  # no login stands in for a key
@@ -113,6 +131,9 @@ def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
         "/drift/",
         "/inbox/results/",
         "/inbox/lobbies/",
+        "/cases/",
+        "/leads/",
+        "/corrections/",
     ]:
         for name in [*staff.get(address).context["filter_form"].fields, "sort", "page"]:
             assert staff.get(address, {name: junk}).status_code == 200, (address, name)

@@ -22,9 +22,9 @@ def listed(response, attribute):
     return [attribute(row.record) for row in response.context["table"].page.object_list]
 
 
-def log_in(page, site, password):
-    """As `admin`, in a real browser."""
+def log_in(page, site, password, username="admin"):
+    """In a real browser."""
     page.goto(site.url)
-    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Username").fill(username)
     page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Log in").click()

@@ -38,6 +38,7 @@ def test_a_key_is_shown_once_stored_hashed_and_revocable(admin):
 
     GameServer(secret).call("players", PLAYERS)
     assert "Never" not in text_of(admin.get("/servers/"))
+    assert "Active Revoke" in text_of(admin.get("/servers/"))
     admin.post(f"/servers/{ApiKey.objects.get().pk}/revoke/")
     assert GameServer(secret).post("players", PLAYERS).status_code == 401
 

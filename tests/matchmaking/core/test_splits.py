@@ -9,7 +9,7 @@ from pytest import approx
 from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Split, join_order_split, members, side_for_late_joiners
 from matchmaking.core.rules import BalanceRules
-from matchmaking.core.splits import CannotSplit, closest_splits, count_splits
+from matchmaking.core.splits import CannotSplit, closest_splits, count_splits, rank_of
 from ratings.core.rules import PUBLISHED
 
 
@@ -60,6 +60,9 @@ def test_the_six_best_splits_are_those_of_brute_force(parties, credit):
     assert [split.gap(credit) for split in found] == approx([gap for _, gap in every[:6]], abs=1e-6)
     assert len({frozenset(map(frozenset, split)) for split in found}) == len(found)
     assert all(sorted(split.side_1 + split.side_2) == sorted(parties) for split in found)
+    for split in (*found, join_order_split(parties)):
+        score = (split.head_count_difference, split.gap(credit) - 1e-6)
+        assert rank_of(split, credit) == 1 + sum(other < score for other in every)
     assert sorted(count_splits(parties).elements()) == [short for short, _ in every]
 
 

@@ -1,0 +1,107 @@
+"""What the evidence about a disputed match comes to, for staff and for the player who asked."""
+
+from typing import NamedTuple
+
+from matchmaking.core.warnings import Concern
+
+UPSET = 0.35
+
+
+class Evidence(NamedTuple):
+    voided: bool = False
+    rated: bool = True
+    # False for a match that did not come through the balancer, as far as is known.
+    balanced_by_us: bool = True
+    concerns: frozenset[Concern] = frozenset()
+    late_joiners: int = 0
+    legal_splits: int = 0
+    # Of the sides as played; 0 if the lobby is too large to tell.
+    rank: int = 0
+    players: int = 0
+    # `None` for a draw.
+    winners_chance: float | None = None
+
+
+class Verdict(NamedTuple):
+    """The reply is for the player, so it holds no figure and says nothing of anyone's rating."""
+
+    finding: str
+    reply: str
+
+
+def verdict(evidence: Evidence) -> Verdict:
+    finding, explanation = _main_point(evidence)
+    return Verdict(finding, f"Thanks for telling us. We have looked at the match. {explanation}")
+
+
+def _main_point(e: Evidence) -> tuple[str, str]:
+    if e.voided:
+        return (
+            "The match is void, and counts for nobody.",
+            "We have cancelled it, so it does not count for anyone.",
+        )
+    if not e.rated:
+        return "The match is not rated, so it moved nobody.", "It did not count towards anyone's matchmaking."
+    if Concern.NOT_AS_PROPOSED in e.concerns:
+        return (
+            "The teams that played were not the ones that the balancer proposed.",
+            "The teams that played were not the ones our matchmaker picked. Sorry about that.",
+        )
+    if Concern.LEAVER in e.concerns:
+        return (
+            "Someone left, which no split could have allowed for.",
+            "A player left before the end, which no choice of teams could have allowed for.",
+        )
+    if e.late_joiners:
+        return (
+            "Someone joined after the split, and late joiners are not balanced.",
+            "Someone joined after the teams were picked, and teams are not redrawn for late arrivals.",
+        )
+    if e.legal_splits == 1:
+        if e.players == 2:
+            return (
+                "With two players there was nothing to choose.",
+                "With only two players, no other teams were possible.",
+            )
+        return (
+            "Only one split kept the parties together.",
+            "We never break up a party, and these were the only teams that kept everyone with their friends.",
+        )
+    if not e.balanced_by_us and e.rank != 1:
+        return (
+            "These sides did not come from the balancer, which would have chosen others.",
+            "We have no record of our matchmaker picking these teams, so they may have been uneven.",
+        )
+    return _about_the_best_split(e)
+
+
+def _about_the_best_split(e: Evidence) -> tuple[str, str]:
+    best = "These were the most even teams possible with the players and parties in the lobby"
+    if Concern.UNEVEN in e.concerns:
+        return (
+            "The lobby could not be split into equal numbers.",
+            f"{best}, but equal numbers were not possible.",
+        )
+    if Concern.PARTY_SHAPES in e.concerns:
+        return (
+            "This was the closest split, but the parties could not be mirrored.",
+            f"{best}. Friends who queue together stay together, and can be hard to play against.",
+        )
+    if e.winners_chance is not None and e.winners_chance < UPSET:
+        return (
+            "This was the closest split, and the result was an upset.",
+            f"{best}. Any match can go either way.",
+        )
+    return (
+        "This was the closest legal split, and the result was unremarkable.",
+        f"{best}. Any match can go either way.",
+    )
+
+
+def how_unusual(winners_chance: float | None) -> str:
+    if winners_chance is None:
+        return "It was a draw."
+    if winners_chance >= 0.5:
+        return f"The winners had a {winners_chance:.0%} chance, so this was the likelier result."
+    one_in = round(1 / max(winners_chance, 1e-4))
+    return f"The winners had a {winners_chance:.0%} chance: about 1 in {one_in:,} such matches ends this way."

@@ -1,0 +1,46 @@
+import django_filters as filters
+from django import forms
+from django.db.models import Q, QuerySet
+
+from elefrac_admin.staff.models import User
+from matchmaking.core.leads import LeadKind
+from matchmaking.models import Case, Lead
+from ratings.models import Correction, Player
+
+ANY = "any"
+
+
+class CaseFilter(filters.FilterSet):
+    """With no status asked for, the view lists the open ones."""
+
+    status = filters.ChoiceFilter(
+        label="Status",
+        choices=[*Case.Status.choices[1:], (ANY, "Any")],
+        empty_label="Open",
+        method="with_status",
+    )
+    category = filters.ChoiceFilter(label="Category", choices=Case.Category.choices)
+    owner = filters.ModelChoiceFilter(
+        label="Owner", queryset=User.objects.order_by("username"), null_label="Nobody"
+    )
+    player = filters.ModelChoiceFilter(
+        label="Player", queryset=Player.objects.all(), method="about", widget=forms.HiddenInput
+    )
+
+    def with_status(self, cases: QuerySet[Case], name: str, status: str) -> QuerySet[Case]:
+        return cases if status == ANY else cases.filter(status=status)
+
+    def about(self, cases: QuerySet[Case], name: str, player: Player) -> QuerySet[Case]:
+        return cases.filter(pk__in=Case.objects.filter(Q(players=player) | Q(players__merged_into=player)))
+
+
+class LeadFilter(filters.FilterSet):
+    """With no state asked for, the view lists the open ones."""
+
+    state = filters.ChoiceFilter(label="State", choices=Lead.State.choices[1:], empty_label="Open")
+    kind = filters.ChoiceFilter(label="Kind", choices=[(kind.value, kind.label) for kind in LeadKind])
+
+
+class CorrectionFilter(filters.FilterSet):
+    state = filters.ChoiceFilter(label="State", choices=Correction.State.choices)
+    kind = filters.ChoiceFilter(label="Kind", choices=Correction.Kind.choices)

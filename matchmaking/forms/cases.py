@@ -1,0 +1,51 @@
+from typing import Any
+
+from django import forms
+
+from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.staff.models import User
+from elefrac_admin.web.fields import DayField, ProseField
+from matchmaking.models import Case
+from ratings.models import Match, Player
+
+ROUGH_TIMES = [("", "Any time"), ("9", "Morning"), ("15", "Afternoon"), ("20", "Evening"), ("23", "Night")]
+
+
+class FinderForm(forms.Form):
+    name = forms.CharField(
+        label="Player", max_length=MAX_TEXT_LENGTH, help_text="Part of a name, past or present"
+    )
+    other = forms.CharField(
+        label="With or against", max_length=MAX_TEXT_LENGTH, required=False, help_text="Optional"
+    )
+    day = DayField(label="Around", required=False, help_text="In your time zone")
+    hour = forms.ChoiceField(label="Time of day", choices=ROUGH_TIMES, required=False)
+
+
+class ComplaintForm(forms.Form):
+    category = forms.ChoiceField(choices=Case.Category.choices)
+    complainant = forms.ModelChoiceField(
+        Player.objects.none(), label="Who complained", required=False, empty_label="Someone else"
+    )
+    text = ProseField(label="What they said")
+
+    def __init__(self, match: Match, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        who: Any = self.fields["complainant"]
+        who.queryset = Player.objects.filter(appearances__match=match).order_by("name")
+
+
+class CaseActionForm(forms.Form):
+    action = forms.ChoiceField(
+        choices=[(name, name) for name in ("note", "take", "release", *Case.Status.values)]
+    )
+    text = ProseField(required=False)
+
+
+class StaffLinkForm(forms.Form):
+    account = forms.ModelChoiceField(
+        User.objects.order_by("username"),
+        required=False,
+        empty_label="None",
+        help_text="A case warns its moderator, and everyone else, if they played in the match.",
+    )

@@ -1,0 +1,183 @@
+"""One form for each kind of correction. Each builds an unsaved `Correction`."""
+
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.web.fields import DayField, MomentField, ProseField
+from ratings.core.records import SIDES, TEAM_MODES
+from ratings.core.reports import MAX_COUNT, MAX_DAMAGE
+from ratings.models import Correction, Match, Participant, Player
+from ratings.services.corrected_facts import EDITABLE
+
+Kind = Correction.Kind
+MAX_POINTS = 2000
+
+
+class CorrectionForm(forms.Form):
+    kind: Kind
+    explanation: str
+
+    reason = ProseField(help_text="It goes in the audit log.")
+
+    def __init__(self, subject: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.subject = subject
+        self.order_fields([name for name in self.fields if name != "reason"])
+
+    def details(self) -> dict[str, Any]:
+        return {}
+
+    def correction(self) -> Correction:
+        about = (
+            {"match_id": self.subject.external_id}
+            if isinstance(self.subject, Match)
+            else {"player": self.subject}
+        )
+        return Correction(kind=self.kind, reason=self.cleaned_data["reason"], **about, **self.details())
+
+
+class VoidForm(CorrectionForm):
+    kind = Kind.VOID
+    explanation = "History is rated again as if the match had never been played."
+
+
+class EditForm(CorrectionForm):
+    kind = Kind.EDIT
+    explanation = "History is rated again with these values. What was reported is kept."
+
+    winner = forms.TypedChoiceField(label="Result", coerce=int, empty_value=None, required=False)
+
+    def __init__(self, subject: Match, **kwargs: Any) -> None:
+        super().__init__(subject, **kwargs)
+        self._lines = list(
+            subject.participants.exclude(account=None).select_related("player").order_by("team", "pk")
+        )
+        self._sided = subject.mode in TEAM_MODES
+        winner: Any = self.fields["winner"]
+        winner.choices = [
+            *([] if self._sided else [("", "None")]),
+            *(Match._meta.get_field("winner").choices or []),
+        ]
+        winner.initial, winner.required = subject.winner, self._sided
+        for line in self._lines:
+            for name in EDITABLE:
+                self.fields[f"{name}-{line.account_id}"] = self._field(name, line)
+
+    def _field(self, name: str, line: Participant) -> forms.Field:
+        shared: dict[str, Any] = {"initial": getattr(line, name), "required": name == "team" and self._sided}
+        if name == "team":
+            choices = [("", "–"), *((side, side) for side in SIDES)]
+            field: forms.Field = forms.TypedChoiceField(
+                choices=choices, coerce=int, empty_value=None, **shared
+            )
+        elif name == "left":
+            field = forms.BooleanField(**shared)
+        elif name == "damage":
+            field = forms.FloatField(min_value=0, max_value=MAX_DAMAGE, **shared)
+        else:
+            field = forms.IntegerField(min_value=0, max_value=MAX_COUNT, **shared)
+        field.widget.attrs["aria-label"] = f"{line}: {name.replace('_', ' ')}"
+        return field
+
+    def rows(self) -> list[tuple[Participant, list[forms.BoundField]]]:
+        return [(line, [self[f"{name}-{line.account_id}"] for name in EDITABLE]) for line in self._lines]
+
+    def clean(self) -> None:
+        if not self.errors and not self.details()["changes"].keys() & {"winner", "lines"}:
+            raise forms.ValidationError("Nothing is changed yet.")
+
+    def details(self) -> dict[str, Any]:
+        """Only what differs, so that two edits of different things can be undone separately."""
+        changes: dict[str, Any] = {
+            "of": self.subject.fingerprint,
+            "was": {"winner": self.subject.winner, "lines": {}},
+        }
+        if self.cleaned_data["winner"] not in (None, self.subject.winner):
+            changes["winner"] = self.cleaned_data["winner"]
+        for line in self._lines:
+            entered = {name: self.cleaned_data[f"{name}-{line.account_id}"] for name in EDITABLE}
+            if changed := {name: value for name, value in entered.items() if value != getattr(line, name)}:
+                changes.setdefault("lines", {})[str(line.account_id)] = changed
+                changes["was"]["lines"][str(line.account_id)] = {
+                    name: getattr(line, name) for name in changed
+                }
+        return {"changes": changes}
+
+
+class VoidPlayerForm(CorrectionForm):
+    kind = Kind.VOID_PLAYER
+    explanation = (
+        "Every match of theirs on these days is void, so their opponents get back exactly what they lost."
+    )
+
+    since = DayField(label="From", help_text="In your time zone.")
+    until = DayField(label="To", initial=timezone.localdate)
+
+    def details(self) -> dict[str, Any]:
+        edges = {"since": time.min, "until": time.max}
+        return {
+            name: timezone.make_aware(datetime.combine(self.cleaned_data[name], at))
+            for name, at in edges.items()
+        }
+
+
+class MergeForm(CorrectionForm):
+    kind = Kind.MERGE
+    explanation = "History is rated again as if this account had played every match of both."
+
+    dropped = forms.CharField(
+        label="The other account's id or exact name",
+        max_length=MAX_TEXT_LENGTH,
+        help_text="Its id keeps working, as an alias.",
+    )
+
+    def clean_dropped(self) -> Player:
+        typed = self.cleaned_data["dropped"]
+        others = Player.objects.exclude(pk=self.subject.pk)
+        found = list(Player.objects.filter(external_id=typed) or others.filter(name__iexact=typed)[:5])
+        if len(found) != 1:
+            ids = ", ".join(player.external_id for player in found)
+            raise forms.ValidationError(
+                f"Several have that name. Give the id: {ids}." if found else "No account has that id or name."
+            )
+        return found[0]
+
+    def details(self) -> dict[str, Any]:
+        return {"dropped": self.cleaned_data["dropped"]}
+
+
+class AdjustForm(CorrectionForm):
+    kind = Kind.ADJUST
+    explanation = "The points become a line in the ledger, and later matches are rated from there."
+
+    points = forms.FloatField(
+        min_value=-MAX_POINTS, max_value=MAX_POINTS, help_text="Negative to take points away."
+    )
+    at = MomentField(label="As of", required=False, help_text="In your time zone. Empty means now.")
+
+    def clean_points(self) -> float:
+        if not self.cleaned_data["points"]:
+            raise forms.ValidationError("Zero would change nothing.")
+        return self.cleaned_data["points"]
+
+    def details(self) -> dict[str, Any]:
+        return {"points": self.cleaned_data["points"], "since": self.cleaned_data["at"] or timezone.now()}
+
+
+class EraseForm(CorrectionForm):
+    kind = Kind.ERASE
+    explanation = "Their ids and names are removed everywhere, and no rating changes. This cannot be undone."
+
+
+class DecisionForm(forms.Form):
+    action = forms.ChoiceField(choices=[(name, name) for name in ("apply", "reject", "preview", "undo")])
+    digest = forms.CharField(required=False)
+    reason = ProseField(required=False)
+
+
+FOR_MATCH = {form.kind.value: form for form in (VoidForm, EditForm)}
+FOR_PLAYER = {form.kind.value: form for form in (VoidPlayerForm, MergeForm, AdjustForm, EraseForm)}

@@ -1,0 +1,101 @@
+"""What moderators do with cases."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.locks import write_lock
+from elefrac_admin.errors import Refusal
+from elefrac_admin.staff.models import User
+from matchmaking.models import Case, Note
+from ratings.models import Generation, Match, Player, RatingHistory
+
+
+def file_complaint(
+    actor: Actor, match: Match, category: str, text: str, complainant: Player | None = None
+) -> Case:
+    """Opens the match's case, or adds to the one it has, reopening it if need be."""
+    with write_lock("cases"):
+        case = Case.objects.filter(match_id=match.external_id).first()
+        if case is None:
+            players = match.participants.exclude(account=None).values_list("account", flat=True)
+            case = open_case(actor, category, players, match)
+        elif case.status != Case.Status.OPEN:
+            set_status(actor, case, Case.Status.OPEN)
+        Note.objects.create(
+            case=case, kind=Note.Kind.COMPLAINT, author=actor.user, complainant=complainant, text=text
+        )
+        audit(actor, "Filed a complaint", case)
+    return case
+
+
+def open_case(actor: Actor, category: str, players: Iterable[int], match: Match | None = None) -> Case:
+    case = Case(category=category)
+    if match:
+        case.match_id, case.changes_at_opening = match.external_id, rating_changes(match)
+    case.save()
+    case.players.set(players)
+    audit(actor, "Opened a case", case)
+    return case
+
+
+def rating_changes(match: Match) -> dict[str, float]:
+    """By account, which a later merge does not alter."""
+    lines = RatingHistory.objects.filter(generation=Generation.live(), match=match)
+    by_person = {line.player_id: line.change for line in lines}
+    accounts = match.participants.values_list("account", "player")
+    return {str(account): by_person[person] for account, person in accounts if person in by_person}
+
+
+@transaction.atomic
+def add_note(actor: Actor, case: Case, text: str) -> None:
+    if not text.strip():
+        raise Refusal("Write the note first.")
+    Note.objects.create(case=case, kind=Note.Kind.NOTE, author=actor.user, text=text)
+    audit(actor, "Added a note", case)
+
+
+@transaction.atomic
+def assign(actor: Actor, case: Case, owner: User | None) -> None:
+    if Case.objects.filter(pk=case.pk).exclude(owner=owner).update(owner=owner):
+        _event(actor, case, "Took a case" if owner else "Released a case")
+
+
+@transaction.atomic
+def set_status(actor: Actor, case: Case, status: Case.Status, note: str = "") -> None:
+    if note.strip():
+        add_note(actor, case, note)
+    if Case.objects.filter(pk=case.pk).exclude(status=status).update(status=status):
+        _event(
+            actor,
+            case,
+            "Reopened a case" if status == Case.Status.OPEN else f"Closed a case: {status.label.lower()}",
+        )
+
+
+def next_case(user: User) -> Case | None:
+    """The oldest open case that is free or the user's own, and that they did not play in."""
+    waiting = Case.objects.filter(Q(owner=None) | Q(owner=user), status=Case.Status.OPEN)
+    return waiting.exclude(players__in=accounts_of(user)).order_by("opened_at", "pk").first()
+
+
+def accounts_of(user: User) -> list[int]:
+    people = [player.person_key for player in user.players.all()]
+    return list(
+        Player.objects.filter(Q(pk__in=people) | Q(merged_into__in=people)).values_list("pk", flat=True)
+    )
+
+
+@transaction.atomic
+def link_staff_account(actor: Actor, player: Player, user: User | None) -> None:
+    Player.objects.filter(pk=player.pk).update(staff_account=user)
+    audit(actor, "Linked a staff account" if user else "Unlinked a staff account", player, str(user or ""))
+
+
+def _event(actor: Actor, case: Case, action: str) -> None:
+    Note.objects.create(
+        case=case, kind=Note.Kind.EVENT, author=actor.user, text=action.replace(" a case", " the case")
+    )
+    audit(actor, action, case)

@@ -1,0 +1,36 @@
+"""Simulated complaints and leads, so that the demo's moderators have work."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.jobs.reporting import unobserved
+from matchmaking.core.warnings import Concern
+from matchmaking.models import Case
+from matchmaking.services.cases import file_complaint
+from matchmaking.services.leads import refresh_leads
+from ratings.models import Match
+
+COMPLAINTS = [
+    (
+        Concern.PARTY_SHAPES,
+        Case.Category.UNFAIR_TEAMS,
+        "That lobby was rigged. We were solos against a full party.",
+    ),
+    (Concern.LEAVER, Case.Category.LEAVING, "Someone quit half-way. That should not count."),
+    (Concern.UNEVEN, Case.Category.UNFAIR_TEAMS, "Why did one side have more players?"),
+]
+
+
+def add_disputes() -> None:
+    for days_old, (concern, category, text) in zip((3, 2, 1), COMPLAINTS, strict=True):
+        played = Match.objects.filter(played_at__lt=timezone.now() - timedelta(days=days_old), winner__gt=0)
+        played = played.exclude(external_id__in=Case.objects.values("match_id"))
+        if match := played.filter(matchwarning_rows__concern=concern).order_by("played_at").last():
+            loser = match.participants.exclude(team=match.winner).exclude(player=None).earliest("pk")
+            case = file_complaint(
+                Actor.on_command_line(), match, category, f"(Simulated) {text}", loser.player
+            )
+            Case.objects.filter(pk=case.pk).update(opened_at=timezone.now() - timedelta(days=days_old))
+    refresh_leads(unobserved)

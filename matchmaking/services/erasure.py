@@ -1,0 +1,78 @@
+"""Erases who a player is, and keeps what they did, so that nobody's rating moves."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Model, Q
+
+from elefrac_admin.audit.models import AuditEntry
+from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.tablefile.uploads import discard_all_uploads
+from matchmaking.core.redaction import Redactor
+from matchmaking.models import Note, ReceivedResult
+from ratings.core.reports import MatchReport
+from ratings.models import Correction, Player, PlayerName
+from ratings.services.identities import tombstone_of, without_identities
+
+
+def erase_identity(player: Player) -> None:
+    """Covers every account that is merged with the player's. Runs under `ratings_lock`."""
+    unfinished = Job.objects.filter(
+        status__in=[Job.Status.QUEUED, Job.Status.RUNNING], kind__startswith="import"
+    )
+    if job := unfinished.first():
+        raise Refusal(f"{job} could bring the name back. Erase when it has finished.")
+
+    accounts = list(
+        Player.objects.filter(Q(pk=player.person_key) | Q(merged_into=player.person_key), tombstone="")
+    )
+    past_names = PlayerName.objects.filter(player__in=accounts)
+    names = {*past_names.values_list("name", flat=True), *(account.discord_id for account in accounts)} - {""}
+    stand_ins = {account.external_id: f"erased-{secrets.token_hex(6)}" for account in accounts}
+    past_names.delete()
+    for account in accounts:
+        account.tombstone, account.external_id = (
+            tombstone_of(account.external_id),
+            stand_ins[account.external_id],
+        )
+        account.name, account.discord_id, account.staff_account = f"Erased player {account.pk}", "", None
+        account.save()
+
+    redactor = Redactor(stand_ins, names)
+
+    def in_report(stored: dict[str, Any] | None) -> dict[str, Any] | None:
+        if (
+            stored is None
+            or (hidden := without_identities(report := MatchReport.from_json(stored), stand_ins)) is report
+        ):
+            return stored
+        return hidden.to_json()
+
+    _rewrite(ReceivedResult, body=redactor.json_text, record=in_report, displaced=in_report)
+    _rewrite(Note, text=redactor.text)
+    _rewrite(Correction, reason=redactor.text)
+    _rewrite(AuditEntry, detail=redactor.text)
+    _rewrite(Job, reason=redactor.text, error=redactor.text, report=redactor.value, parameters=redactor.value)
+    transaction.on_commit(discard_all_uploads)
+    transaction.on_commit(_drop_old_copies, robust=True)
+
+
+def _rewrite(model: type[Model], **cleaners: Callable[[Any], Any]) -> None:
+    rows = model._default_manager
+    for batch in in_batches(list(rows.values_list("pk", flat=True))):
+        for stored in list(rows.filter(pk__in=batch).values("pk", *cleaners)):
+            cleaned = {name: clean(stored[name]) for name, clean in cleaners.items()}
+            if changed := {name: value for name, value in cleaned.items() if value != stored[name]}:
+                rows.filter(pk=stored["pk"]).update(**changed)
+
+
+def _drop_old_copies() -> None:
+    """SQLite keeps replaced rows in free pages and in its log. PostgreSQL's autovacuum sees to its own."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

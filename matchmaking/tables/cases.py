@@ -1,0 +1,93 @@
+from typing import Any
+
+import django_tables2 as tables
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.timesince import timesince
+
+from elefrac_admin.web import formats
+from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, NumberColumn, Table, TimeColumn
+from matchmaking.models import Case, Lead
+from matchmaking.tables.matches import MatchTable
+from ratings.models import Correction, Match
+
+
+class CaseTable(Table):
+    id = tables.Column("Case", linkify=True)
+    category = tables.Column()
+    status = tables.Column()
+    about = tables.Column(orderable=False, empty_values=(), attrs=PROSE)
+    complaints = NumberColumn()
+    owner = tables.Column(default="Nobody", order_by="owner__username")
+    opened_at = tables.Column("Age")
+
+    class Meta(Table.Meta):
+        order_by = "opened_at"
+
+    def render_id(self, record: Case) -> str:
+        return str(record)
+
+    def render_status(self, record: Case) -> str:
+        return formats.badge(record.get_status_display(), "warn" if record.status == Case.Status.OPEN else "")
+
+    def render_about(self, record: Case) -> str:
+        return f"Match {record.match_id}" if record.match_id else ", ".join(map(str, record.players.all()))
+
+    def render_owner(self, record: Case) -> str:
+        if any(player.person.staff_account_id == record.owner_id for player in record.players.all()):
+            return format_html("{} {}", record.owner, formats.badge("involved", "bad"))
+        return str(record.owner)
+
+    def render_opened_at(self, record: Case) -> str:
+        return timesince(record.opened_at, depth=1)
+
+
+class FoundMatchTable(MatchTable):
+    case = tables.Column("", accessor="pk", orderable=False)
+
+    class Meta(MatchTable.Meta):
+        order_by = ""
+        orderable = False
+        exclude = ["match_id", "win_chance"]
+        sequence = ["case", "..."]
+
+    def render_case(self, record: Match) -> str:
+        return render_to_string("cases/open_button.html", {"match": record}, self.request)
+
+
+class LeadTable(Table):
+    kind = tables.Column("Lead")
+    evidence = tables.Column(orderable=False, attrs=PROSE)
+    sample = NumberColumn("Matches", hint="How many matches the evidence rests on")
+    strength = tables.Column(visible=False)
+    state = tables.Column("", orderable=False)
+
+    class Meta(Table.Meta):
+        order_by = "-strength"
+
+    def render_kind(self, record: Lead) -> str:
+        return render_to_string("cases/lead_subject.html", {"lead": record})
+
+    def render_evidence(self, record: Lead) -> str:
+        return render_to_string("cases/lead_evidence.html", {"lead": record})
+
+    def render_state(self, record: Lead) -> str:
+        return render_to_string("cases/lead_actions.html", {"lead": record}, self.request)
+
+
+class CorrectionTable(Table):
+    kind = tables.Column("Correction", linkify=True)
+    about = tables.Column(orderable=False, empty_values=())
+    state = tables.Column()
+    reason = tables.Column(orderable=False, attrs=PROSE)
+    proposed_by = tables.Column(default="Command line", orderable=False, attrs=NOT_ON_PHONES)
+    proposed_at = TimeColumn("Proposed")
+
+    class Meta(Table.Meta):
+        order_by = "-proposed_at"
+
+    def render_about(self, record: Correction) -> Any:
+        return record.player or record.match_id
+
+    def render_state(self, record: Correction) -> str:
+        return render_to_string("corrections/state.html", {"correction": record})

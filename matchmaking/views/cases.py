@@ -1,0 +1,156 @@
+from datetime import datetime, time
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Action, FormPage, Page
+from matchmaking.filters.cases import CaseFilter
+from matchmaking.forms.cases import CaseActionForm, ComplaintForm, FinderForm, StaffLinkForm
+from matchmaking.models import Case, Note
+from matchmaking.services import case_review, cases
+from matchmaking.services.match_finder import find_matches
+from matchmaking.services.match_review import review_match
+from matchmaking.tables.cases import CaseTable, FoundMatchTable
+from ratings.models import Correction, Match, Player
+
+NOON = 12
+
+
+class CaseQueue(ListPage):
+    template_name = "cases/queue.html"
+    table_class = CaseTable
+    filterset_class = CaseFilter
+
+    def rows(self) -> QuerySet[Case]:
+        listed = (
+            Case.objects.all()
+            if self.request.GET.get("status")
+            else Case.objects.filter(status=Case.Status.OPEN)
+        )
+        complaints = Count("notes", filter=Q(notes__kind=Note.Kind.COMPLAINT))
+        return (
+            listed.annotate(complaints=complaints)
+            .select_related("owner")
+            .prefetch_related("players__merged_into")
+        )
+
+    def content(self) -> dict[str, Any]:
+        return super().content() | {"finder": FinderForm()}
+
+
+class Finder(Page):
+    template_name = "cases/find.html"
+
+    def content(self) -> dict[str, Any]:
+        form = FinderForm(self.request.GET or None)
+        if not form.is_valid():
+            return {"finder": form}
+        asked = form.cleaned_data
+        around = asked["day"] and timezone.make_aware(
+            datetime.combine(asked["day"], time(int(asked["hour"] or NOON)))
+        )
+        table = FoundMatchTable(find_matches(asked["name"], asked["other"], around))
+        return {"finder": form, "table": table.for_request(self.request)}
+
+
+class Complaint(FormPage):
+    role_to_view = role_to_change = Role.MODERATOR
+    template_name = "cases/complaint.html"
+    form_class = ComplaintForm
+
+    @cached_property
+    def match(self) -> Match:
+        return get_object_or_404(Match, pk=self.kwargs["pk"])
+
+    @cached_property
+    def existing(self) -> Case | None:
+        return Case.objects.filter(match_id=self.match.external_id).first()
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"match": self.match}
+
+    def submit(self, form: ComplaintForm) -> HttpResponse:
+        return redirect(cases.file_complaint(self.actor, self.match, **form.cleaned_data))
+
+
+class CasePage(Page):
+    template_name = "cases/case.html"
+
+    def content(self) -> dict[str, Any]:
+        case = get_object_or_404(Case.objects.select_related("owner"), pk=self.kwargs["pk"])
+        players = list(case.players.select_related("staff_account", "merged_into__staff_account"))
+        related = Q(pk__in=case.corrections.all()) | Q(match_id=case.match_id, player=None)
+        page = {
+            "case": case,
+            "players": players,
+            "staff_involved": {
+                account for p in players for account in (p.staff_account, p.person.staff_account) if account
+            },
+            "notes": case.notes.select_related("author", "complainant").order_by("pk"),
+            "other_cases": case_review.other_cases(case),
+            "corrections": Correction.objects.filter(related).order_by("pk"),
+        }
+        match = Match.objects.filter(external_id=case.match_id).first()
+        if match is None:
+            return page
+        review = review_match(match)
+        return page | {
+            "match": match,
+            "review": review,
+            "judgement": case_review.judge(review),
+            "changes": case_review.changes_then_and_now(case, review),
+            "what_if": case_review.what_if(
+                review, self.request.GET.get("balancer", ""), self.request.GET.dict()
+            ),
+        }
+
+
+class CaseAction(Action):
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        case, form = get_object_or_404(Case, pk=self.kwargs["pk"]), CaseActionForm(self.request.POST)
+        self.fallback = case.get_absolute_url()
+        if not form.is_valid():
+            raise Refusal("A note is plain text, of at most 4,000 characters.")
+        action, text = form.cleaned_data["action"], form.cleaned_data["text"]
+        if action == "note":
+            cases.add_note(self.actor, case, text)
+        elif action in ("take", "release"):
+            cases.assign(self.actor, case, self.user if action == "take" else None)
+        else:
+            cases.set_status(self.actor, case, Case.Status(action), text)
+            if action != Case.Status.OPEN:
+                following = cases.next_case(self.user)
+                messages.success(
+                    self.request,
+                    f"{case} is closed. {'This is the next.' if following else 'None is left for you.'}",
+                )
+                return redirect(following or "cases:queue")
+        return redirect(case)
+
+
+class LinkStaff(FormPage):
+    form_class = StaffLinkForm
+
+    @cached_property
+    def player(self) -> Player:
+        return get_object_or_404(Player, pk=self.kwargs["pk"])
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"account": self.player.staff_account}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(title=f"The staff account of {self.player}", **kwargs)
+
+    def submit(self, form: StaffLinkForm) -> HttpResponse:
+        cases.link_staff_account(self.actor, self.player, form.cleaned_data["account"])
+        return redirect(self.player)

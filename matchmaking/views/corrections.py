@@ -1,0 +1,112 @@
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.audit.models import AuditEntry
+from elefrac_admin.errors import Refusal
+from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Action, FormPage, Page
+from matchmaking.filters.cases import CorrectionFilter
+from matchmaking.forms.corrections import FOR_MATCH, FOR_PLAYER, CorrectionForm, DecisionForm
+from matchmaking.models import Case
+from matchmaking.services.correction_review import edit_rows
+from matchmaking.tables.cases import CorrectionTable
+from ratings.models import Correction, Match, Player
+from ratings.services import corrections
+from ratings.services.correction_preview import Effect, current_basis
+
+
+class CorrectionList(ListPage):
+    template_name = "corrections/list.html"
+    table_class = CorrectionTable
+    filterset_class = CorrectionFilter
+
+    def rows(self) -> QuerySet[Correction]:
+        return Correction.objects.select_related("player", "proposed_by")
+
+
+class Propose(FormPage):
+    role_to_view = role_to_change = Role.MODERATOR
+    template_name = "corrections/propose.html"
+    about: type[Match] | type[Player] = Match
+
+    @cached_property
+    def subject(self) -> Any:
+        return get_object_or_404(self.about, pk=self.kwargs["pk"])
+
+    def get_form_class(self) -> Any:
+        if form := (FOR_MATCH if self.about is Match else FOR_PLAYER).get(self.kwargs["kind"]):
+            return form
+        raise Http404
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"subject": self.subject}
+
+    def submit(self, form: CorrectionForm) -> HttpResponse:
+        correction = corrections.propose(self.actor, form.correction())
+        if (key := self.request.GET.get("case", "")).isdecimal() and (
+            case := Case.objects.filter(pk=int(key)).first()
+        ):
+            case.corrections.add(correction)
+        return redirect(correction)
+
+
+class CorrectionPage(Page):
+    template_name = "corrections/correction.html"
+
+    def content(self) -> dict[str, Any]:
+        correction = get_object_or_404(Correction, pk=self.kwargs["pk"])
+        preview, effect = (
+            Effect(**stored) if stored else None for stored in (correction.preview, correction.effect)
+        )
+        history = AuditEntry.objects.filter(subject_type="ratings.correction", subject_id=correction.pk)
+        return {
+            "correction": correction,
+            "match": Match.objects.filter(external_id=correction.match_id).first(),
+            "cases": Case.objects.filter(corrections=correction),
+            "edits": edit_rows(correction),
+            "preview": preview,
+            "maybe_stale": preview and preview.basis != current_basis(),
+            "effect": effect,
+            "history": history.select_related("user").order_by("pk"),
+            "changed_matches": Match.objects.filter(pk__in=shown.first_matches)
+            if (shown := preview or effect)
+            else [],
+        }
+
+
+class Decide(Action):
+    """Moderators may refresh a preview, and withdraw their own proposal. The rest is for admins."""
+
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        correction, form = (
+            get_object_or_404(Correction, pk=self.kwargs["pk"]),
+            DecisionForm(self.request.POST),
+        )
+        self.fallback = correction.get_absolute_url()
+        if not form.is_valid():
+            raise Refusal("A reason is plain text, of at most 4,000 characters.")
+        action, digest = form.cleaned_data["action"], form.cleaned_data["digest"]
+        own = action == "reject" and correction.proposed_by == self.user
+        if not (self.user.is_admin or own or action == "preview"):
+            raise PermissionDenied("This takes the admin role.")
+
+        if action == "apply":
+            corrections.apply(self.actor, correction, digest)
+            messages.success(self.request, "The correction is applied.")
+        elif action == "undo":
+            corrections.undo(self.actor, correction, digest, form.cleaned_data["reason"])
+            messages.success(self.request, "The correction is undone.")
+        elif action == "reject":
+            corrections.reject(self.actor, correction)
+        elif correction.state == Correction.State.PROPOSED or correction.can_be_undone:
+            corrections.refresh_preview(correction)
+        return redirect(correction)
