@@ -81,7 +81,7 @@ class Standing(NamedTuple):
 
 
 class Change(NamedTuple):
-    """One line of the ledger: rating_after = rating_before + weight * (glicko_change + bonus)."""
+    """One line of the ledger: rating_after = rating_before + weight * (glicko_change + bonus) + growth."""
 
     player: int
     number: int
@@ -99,6 +99,7 @@ class Change(NamedTuple):
     rating_after: float
     rd_after: float
     volatility_after: float
+    growth: float = 0.0
 
 
 class Forecast(NamedTuple):

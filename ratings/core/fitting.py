@@ -1,0 +1,100 @@
+"""Predicts history under either model, and fits either model's constants to it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ratings.core.numbers import clamp
+from ratings.core.records import LevelReport, MatchRecord, Winner
+from ratings.core.replay import Replay
+from ratings.core.rules import Rules
+from ratings.core.scoring import Prediction
+from ratings.core.search import Array, Constants, Model, Progress, best_constants
+from ratings.core.seeding import Origins
+from ratings.core.team_skill import BOUNDS, TEAM_SKILL, TeamSkillRules
+from ratings.core.team_skill.trials import Trials
+from ratings.core.tunables import tunables_of
+
+AnyRules = TypeVar("AnyRules", Rules, TeamSkillRules)
+Levels = Mapping[int, Sequence[LevelReport]]
+
+MOST_MATCHES_FITTED = 4000
+DEFAULT_WORTH_IN_MATCHES = 20
+
+
+def training_size(matches: int) -> int:
+    """How many of the earliest matches a fit may see: 60%."""
+    return matches * 3 // 5
+
+
+def predict(
+    matches: Sequence[MatchRecord], rules: Rules | TeamSkillRules, levels: Levels | None = None
+) -> list[Prediction]:
+    """Give it rateable matches, in order. Each is predicted before it is learned from."""
+    if isinstance(rules, TeamSkillRules):
+        chances = Trials(matches, rules).win_chances([rules])[:, 0].tolist()
+    else:
+        chances = _glicko_chances(matches, rules, levels)
+    return list(map(Prediction, chances, _winners(matches)))
+
+
+def fit(
+    training_matches: Sequence[MatchRecord],
+    start_rules: AnyRules,
+    levels: Levels | None = None,
+    progress: Progress | None = None,
+) -> AnyRules:
+    """`start_rules` decides which extras are on, and gives every constant that is not fitted."""
+    matches = training_matches[-MOST_MATCHES_FITTED:]
+    winners = _winners(matches)
+    if all(winner == Winner.DRAW for winner in winners):
+        return start_rules
+    rules = _with(start_rules, _counted_constants(winners, start_rules))
+    model = _model(matches, rules, levels)
+    return _with(rules, best_constants(model, tunables_of(rules), winners, progress))
+
+
+def _counted_constants(winners: Sequence[int], rules: Rules | TeamSkillRules) -> Constants:
+    """Log loss leaves draws out, so it says little about their chance. That is counted instead."""
+    if isinstance(rules, Rules):
+        return {}
+    draws = winners.count(Winner.DRAW) + TEAM_SKILL.draw_chance * DEFAULT_WORTH_IN_MATCHES
+    return {"draw_chance": clamp(draws / (len(winners) + DEFAULT_WORTH_IN_MATCHES), *BOUNDS["draw_chance"])}
+
+
+def _model(matches: Sequence[MatchRecord], rules: AnyRules, levels: Levels | None) -> Model:
+    if isinstance(rules, TeamSkillRules):
+        trials = Trials(matches, rules)
+        return lambda candidates: trials.win_chances([_with(rules, c) for c in candidates])
+
+    def one_at_a_time(candidates: list[Constants]) -> Array:
+        return np.array([_glicko_chances(matches, _with(rules, c), levels) for c in candidates]).T
+
+    return one_at_a_time
+
+
+def _with(rules: AnyRules, constants: dict[str, Any]) -> AnyRules:
+    changed = rules._replace(**constants)
+    if isinstance(changed, Rules):
+        # As published, time away takes a player back to a newcomer's RD and no further.
+        changed = changed._replace(max_rd=changed.start_rd, min_rd=min(changed.min_rd, changed.start_rd))
+    return changed
+
+
+def _glicko_chances(matches: Sequence[MatchRecord], rules: Rules, levels: Levels | None) -> list[float]:
+    replay = Replay(rules, Origins(rules, levels or {}))
+    chances = []
+    for match in matches:
+        outcome = replay.play(match)
+        if outcome.forecast is None:
+            raise ValueError(f"Match {match.match_id} is not rateable.")
+        chances.append(outcome.forecast.win_chance)
+    return chances
+
+
+def _winners(matches: Sequence[MatchRecord]) -> list[int]:
+    winners = [match.winner for match in matches if match.winner is not None]
+    if len(winners) < len(matches):
+        raise ValueError("A match with no result is not rateable.")
+    return winners
