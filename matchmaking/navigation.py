@@ -3,6 +3,8 @@ from elefrac_admin.web.navigation import Link, Section
 LINKS = [
     Link(Section.BROWSE, 10, "Overview", "overview"),
     Link(Section.BROWSE, 30, "Matches", "matches"),
+    Link(Section.BROWSE, 50, "Health", "health:backtest"),
+    Link(Section.MANAGE, 15, "Rules lab", "lab:lab"),
     Link(Section.MODERATE, 10, "Cases", "cases:queue"),
     Link(Section.MODERATE, 20, "Leads", "leads:list"),
     Link(Section.MODERATE, 30, "Corrections", "corrections:list"),

@@ -7,7 +7,9 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.source import Source
 from matchmaking.forms.jobs import MatchesUploadForm
-from matchmaking.services import leads, match_import, recovery, results, webhook
+from matchmaking.forms.lab import CompareForm
+from matchmaking.services import analysis, lab, leads, match_import, recovery, results, webhook
+from ratings.models import RuleSet
 
 
 @job("Import matches", form=MatchesUploadForm, has_preview=True)
@@ -26,6 +28,30 @@ def recover_results(progress: Progress, preview: bool) -> Report:
 def find_leads(progress: Progress) -> Report:
     """Looks for smurfs, win trading, deliberate losing and habitual leaving. It also runs every night."""
     return leads.refresh_leads(progress)
+
+
+@job("Analyse health", form=JobForm, nightly=True)
+def analyse(progress: Progress) -> Report:
+    """Works out the figures on the Health pages. It also runs by itself when history changes."""
+    return analysis.analyse(progress)
+
+
+@job("Compare rule sets", form=CompareForm, details_template="lab/comparison.html")
+def compare_rule_sets(progress: Progress, rule_sets: list[int], ignore_cutover: bool) -> Report:
+    """Runs rule sets over history beside the live one, without touching a rating."""
+    chosen = list(RuleSet.objects.filter(pk__in=rule_sets).order_by("pk"))
+    return lab.compare_rule_sets(chosen, progress, ignore_cutover=ignore_cutover)
+
+
+@job("Fit a rule set", details_template="lab/comparison.html")
+def fit_rule_set(progress: Progress, rule_set: int) -> Report:
+    """Tunes a copy on the first 60% of the matches, and reports on the last 40%, which it never saw."""
+    return lab.fit_rule_set(RuleSet.objects.get(pk=rule_set), progress)
+
+
+@receiver(sweeping)
+def keep_health_current(**kwargs: Any) -> None:
+    analysis.request_analysis_if_due()
 
 
 @receiver(sweeping)

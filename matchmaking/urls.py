@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from matchmaking.views import cases, corrections, inbox, leads, servers
+from matchmaking.views import cases, corrections, health, inbox, lab, leads, servers
 from matchmaking.views.matches import MatchList, MatchPage
 from matchmaking.views.overview import Overview
 from matchmaking.views.search import Search
@@ -38,6 +38,18 @@ correction_patterns = [
     path("<int:pk>/", corrections.CorrectionPage.as_view(), name="correction"),
     path("<int:pk>/decide/", corrections.Decide.as_view(), name="decide"),
 ]
+health_patterns = [
+    path("", health.BacktestPage.as_view(), name="backtest"),
+    path("calibration/", health.CalibrationPage.as_view(), name="calibration"),
+    path("favoured/", health.FavouredPage.as_view(), name="favoured"),
+    path("drift/", health.DriftSourcesPage.as_view(), name="drift"),
+]
+lab_patterns = [
+    path("", lab.Lab.as_view(), name="lab"),
+    path("<int:pk>/", lab.RuleSetPage.as_view(), name="rule-set"),
+    path("<int:pk>/edit/", lab.EditRuleSet.as_view(), name="edit"),
+    path("<int:pk>/act/", lab.RuleSetAction.as_view(), name="act"),
+]
 
 urlpatterns = [
     # No namespace: these are the site's own top-level pages, which the shell and `ratings` link to by name.
@@ -48,6 +60,8 @@ urlpatterns = [
     path("cases/", include((case_patterns, "cases"))),
     path("leads/", include((lead_patterns, "leads"))),
     path("corrections/", include((correction_patterns, "corrections"))),
+    path("health/", include((health_patterns, "health"))),
+    path("lab/", include((lab_patterns, "lab"))),
     path("inbox/", include((inbox_patterns, "inbox"))),
     path("servers/", include((server_patterns, "servers"))),
     path("api/v1/", include("matchmaking.api.urls")),

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from elefrac_admin.web.charts import AMBER, GREY, TEAL, Chart, band, bars, chart, line, thinned
+from elefrac_admin.web.charts import AMBER, GREY, TEAL, Chart, band, bars, chart, guide, line, thinned
 from ratings.core.drift import DAY
 from ratings.models import DailySnapshot
 from ratings.services.trends import BIN_WIDTH, RatingBin
@@ -44,9 +44,7 @@ def drift_chart(snapshots: Sequence[DailySnapshot], centre: float) -> Chart:
         line("Median", days, median, colour=TEAL, dash="dot"),
         line("Mean", days, mean),
     ]
-    guide = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": centre, "y1": centre}
-    shapes = [guide | {"line": {"color": GREY, "width": 1, "dash": "dash"}}]
-    return chart("Mean and percentiles of active players' ratings", traces, shapes=shapes)
+    return chart("Mean and percentiles of active players' ratings", traces, shapes=[guide(centre)])
 
 
 def rd_chart(snapshots: Sequence[DailySnapshot]) -> Chart:

@@ -1,9 +1,11 @@
 from typing import Any
 
 import django_tables2 as tables
+from django.utils.html import format_html
 
 from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table, TimeColumn
+from ratings.core.records import Mode
 from ratings.glossary import TERMS
 from ratings.models import PlayerRating
 from ratings.services.player_ledger import AdjustmentLine
@@ -22,6 +24,13 @@ class PlayerTable(Table):
 
     class Meta(Table.Meta):
         order_by = "-rating"
+
+    def render_rating(self, record: PlayerRating) -> str:
+        if not record.pool:
+            return formats.number(record.rating)
+        return format_html(
+            '<small class="muted">{}</small> {}', Mode(record.pool).label, formats.number(record.rating)
+        )
 
     def render_provisional(self, record: PlayerRating) -> str:
         if not record.provisional:
@@ -42,9 +51,10 @@ class LedgerTable(Table):
     score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)
     expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
-    glicko_change = ChangeColumn("Glicko", places=2, hint=TERMS["glicko"])
+    glicko_change = ChangeColumn("For result", places=2, hint=TERMS["glicko"])
     bonus = ChangeColumn(places=2, hint=TERMS["bonus"])
     weight = NumberColumn(places=2, hint=TERMS["weight"])
+    growth = ChangeColumn("Catch-up", places=2, hint=TERMS["growth"])
     change = ChangeColumn(places=2, orderable=False)
     rating_after = NumberColumn("After", places=2)
     rd_after = NumberColumn("RD", hint=TERMS["rd"])

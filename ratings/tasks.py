@@ -11,9 +11,10 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.formats import counted
 from ratings.forms import PlayersUploadForm, SeedingForm
-from ratings.models import Correction
+from ratings.models import Correction, Generation
 from ratings.services import catching_up, corrections, nightly, player_files, recalculation
 from ratings.services.correction_preview import Effect
+from ratings.services.generations import rule_set_as_seen
 
 
 @job("Recalculate", form=JobForm, has_preview=True, details_template="ratings/movers.html")
@@ -32,6 +33,18 @@ def seed_accounts(progress: Progress, preview: bool, before: str | None) -> Repo
     report.notes.insert(
         0, f"Cutover: {cutover.at:%Y-%m-%d %H:%M:%S} UTC." if cutover.at else "Cutover: none."
     )
+    if Generation.live().rule_set.is_team_skill:
+        report.notes.append("Team skill has no seeds, so the cutover only counts under Glicko-2 rules.")
+    return report
+
+
+@job("Switch rules", has_preview=True, details_template="ratings/movers.html")
+def promote(progress: Progress, preview: bool, rule_set: int, fingerprint: str) -> Report:
+    """Rates all history under another rule set, and makes that live in one step."""
+    chosen = rule_set_as_seen(rule_set, fingerprint, freeze=not preview)
+    replay = recalculation.preview if preview else recalculation.recalculate
+    report = replay(progress, rule_set=chosen).report(preview=preview)
+    report.notes.insert(0, f"Rules: {chosen}.")
     return report
 
 

@@ -75,6 +75,12 @@ def bars(
     return go.Bar(name=name, x=x, y=y, marker={"color": colour, "pattern": pattern}, **options)
 
 
+def guide(y: float) -> dict[str, Any]:
+    """A dashed level line, for a chart's `shapes`."""
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
+    return across | {"line": {"color": GREY, "width": 1, "dash": "dash"}}
+
+
 def thinned(points: Sequence[Point]) -> list[Point]:
     """At most about `MAX_POINTS` evenly spaced points, the last always among them."""
     step = -(-len(points) // MAX_POINTS) or 1

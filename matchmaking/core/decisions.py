@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
+from matchmaking.core.aims import aims_at_even_chance, best_splits
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
 from matchmaking.core.rules import BalanceRules
-from matchmaking.core.splits import closest_splits, count_splits
-from ratings.core.match_rating import Strength, combine, forecast
+from matchmaking.core.splits import count_splits
+from ratings.core.match_rating import Strength
+from ratings.core.rating_models import AnyRules, forecast
 from ratings.core.records import TEAM_MODES, Mode
-from ratings.core.rules import Rules
 
 RUNNERS_UP = 5
 
@@ -64,6 +65,7 @@ class Decision:
     equally_even: int
     decided_by: DecidedBy
     short_side_credit: float
+    even_chance: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"parties": [[member._asdict() for member in party] for party in self.parties]}
@@ -90,10 +92,10 @@ class Decision:
             return f"With the parties kept together, no other split was as even in numbers as this {shape}."
         credit = f", counting {self.short_side_credit:g} points a missing player," if self._credited else ""
         forced = "Keeping the parties together allowed nothing more even. " if self._lopsided else ""
-        return (
-            f"{forced}Of the {self.equally_even:,} ways to make a {shape}, this one{credit} "
-            f"has the closest mean ratings: {self.chosen.gap:.1f} points apart."
-        )
+        merit = f"{credit} has the closest mean ratings: {self.chosen.gap:.1f} points apart"
+        if self.even_chance:
+            merit = f" comes closest to an even chance: {self.chosen.win_chance:.0%} for side 1"
+        return f"{forced}Of the {self.equally_even:,} ways to make a {shape}, this one{merit}."
 
     @property
     def _credited(self) -> bool:
@@ -111,9 +113,9 @@ def why_not_balanced(mode: Mode, parties: int) -> str:
     return "A lobby of one party cannot be split." if parties < 2 else ""
 
 
-def appraise(split: Split, rules: Rules) -> Option:
+def appraise(split: Split, rules: AnyRules) -> Option:
     side_1, side_2 = members(split.side_1), members(split.side_2)
-    odds = forecast(_strength(side_1), _strength(side_2), rules)
+    odds = forecast(_strengths(split.side_1), _strengths(split.side_2), rules)
     return Option(
         [m.player for m in side_1],
         [m.player for m in side_2],
@@ -127,13 +129,13 @@ def appraise(split: Split, rules: Rules) -> Option:
 def decide(
     parties: Sequence[Party],
     match_id: str,
-    rules: Rules,
+    rules: AnyRules,
     balance: BalanceRules,
     *,
     in_join_order: bool = True,
 ) -> Decision:
     """Balances a lobby. Raises `CannotSplit` for one party, or too many players."""
-    splits = closest_splits(parties, 1 + RUNNERS_UP, balance.short_side_credit)
+    splits = best_splits(parties, 1 + RUNNERS_UP, rules, balance)
     if hashlib.sha256(match_id.encode()).digest()[0] % 2:  # so that nobody is always on side 1
         splits = [split.swapped() for split in splits]
     chosen, *runners_up = (appraise(split, rules) for split in splits)
@@ -154,8 +156,9 @@ def decide(
         equally_even=equally_even,
         decided_by=decided_by,
         short_side_credit=balance.short_side_credit,
+        even_chance=aims_at_even_chance(rules, balance),
     )
 
 
-def _strength(side: Sequence[Member]) -> Strength:
-    return combine([Strength(member.rating, member.rd) for member in side])
+def _strengths(side: Sequence[Party]) -> list[list[Strength]]:
+    return [[Strength(member.rating, member.rd) for member in party] for party in side]

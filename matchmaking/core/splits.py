@@ -37,8 +37,10 @@ def count_splits(parties: Sequence[Party]) -> Counter[int]:
     return differences
 
 
-def closest_splits(parties: Sequence[Party], count: int = 1, short_side_credit: float = 0.0) -> list[Split]:
-    """The `count` best splits, best first: by difference in head count, then by gap."""
+def closest_splits(
+    parties: Sequence[Party], count: int = 1, short_side_credit: float = 0.0, *, by_sum: bool = False
+) -> list[Split]:
+    """The `count` best splits, best first: by difference in head count, then by gap in means or sums."""
     players = len(members(parties))
     if players > MAX_PLAYERS:
         raise CannotSplit(f"A lobby holds at most {MAX_PLAYERS} players, and this one has {players}.")
@@ -49,7 +51,7 @@ def closest_splits(parties: Sequence[Party], count: int = 1, short_side_credit: 
         return abs(2 * size - players)
 
     ordered = sorted(tuple(sorted(party)) for party in parties)
-    search = _Search(ordered, short_side_credit)
+    search = _Search(ordered, short_side_credit, by_sum)
     found: list[Split] = []
     for _, sizes in groupby(sorted(_pinned_side_sizes(ordered), key=unevenness), key=unevenness):
         candidates = sorted(candidate for size in sizes for candidate in search.closest(size, count))
@@ -59,15 +61,16 @@ def closest_splits(parties: Sequence[Party], count: int = 1, short_side_credit: 
     return found
 
 
-def rank_of(split: Split, short_side_credit: float = 0.0) -> int:
+def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = False) -> int:
     """1 for the best of its parties' legal splits. Equally good ones share a rank."""
     parties, difference = split.side_1 + split.side_2, split.head_count_difference
-    players, search = len(members(parties)), _Search(parties, short_side_credit)
+    players, search = len(members(parties)), _Search(parties, short_side_credit, by_sum)
     more_even = sum(ways for other, ways in count_splits(parties).items() if other < difference)
     sizes = (size for size in _pinned_side_sizes(parties) if abs(2 * size - players) == difference)
-    return (
-        1 + more_even + sum(search.count_closer(size, split.gap(short_side_credit) - TIE) for size in sizes)
+    gap = (
+        abs(_rating_sum(split.side_1) - _rating_sum(split.side_2)) if by_sum else split.gap(short_side_credit)
     )
+    return 1 + more_even + sum(search.count_closer(size, gap - TIE) for size in sizes)
 
 
 def _pinned_side_sizes(parties: Sequence[Party]) -> Counter[int]:
@@ -103,10 +106,10 @@ class _Half:
 
 
 class _Search:
-    def __init__(self, parties: Sequence[Party], short_side_credit: float) -> None:
+    def __init__(self, parties: Sequence[Party], short_side_credit: float, by_sum: bool) -> None:
         self._pinned, *self._free = parties
         self._players, self._total = len(members(parties)), _rating_sum(parties)
-        self._credit = short_side_credit
+        self._credit, self._by_sum = short_side_credit, by_sum
         middle = len(self._free) // 2
         self._low, self._high = _Half(self._free[:middle]), _Half(self._free[middle:])
 
@@ -131,6 +134,8 @@ class _Search:
 
     def _aim(self, size: int) -> tuple[float, float]:
         """The ideal rating sum of the pinned party's teammates, and the gap that each point off costs."""
+        if self._by_sum:
+            return self._total / 2 - _rating_sum([self._pinned]), 2.0
         other = self._players - size
         gap_per_point = 1 / size + 1 / other
         ideal_sum = (self._total / other - self._credit * (size - other)) / gap_per_point

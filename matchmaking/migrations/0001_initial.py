@@ -16,6 +16,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("ignores_cutover", models.BooleanField()),
+                ("basis", models.JSONField()),
+                ("rule_set", models.CharField(max_length=100)),
+                ("started_at", models.DateTimeField()),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("matches", models.PositiveIntegerField()),
+                ("drift_flows", models.JSONField()),
+                ("warnings", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Announcement",
             fields=[
                 (
@@ -43,6 +62,36 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("last_used_at", models.DateTimeField(null=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AnalysedMatch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("match_key", models.BigIntegerField()),
+                ("played_at", models.DateTimeField()),
+                ("mode", models.CharField(max_length=20)),
+                ("players", models.PositiveSmallIntegerField()),
+                ("gap_played", models.FloatField()),
+                ("gap_balanced", models.FloatField()),
+                ("worse", models.BooleanField()),
+                ("mean_lead", models.FloatField()),
+                ("chance", models.FloatField()),
+                ("winner", models.PositiveSmallIntegerField()),
+                ("groups", models.JSONField()),
+                (
+                    "analysis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rows",
+                        to="matchmaking.analysis",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -1,10 +1,13 @@
 from matchmaking.models.cases import Case, Lead, Note
+from matchmaking.models.health import AnalysedMatch, Analysis
 from matchmaking.models.lobbies import BalanceDecision, Lobby, Party
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey
 from matchmaking.models.warnings import MatchWarning
 
 __all__ = [
+    "AnalysedMatch",
+    "Analysis",
     "Announcement",
     "ApiKey",
     "BalanceDecision",

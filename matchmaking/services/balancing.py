@@ -82,7 +82,9 @@ def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
         team = None
         if not lobby.unbalanced_because:
             sides = [[seat.player for seat in seats if seat.team == side] for side in SIDES]
-            side_1, side_2 = _rated(Generation.live(), sides, max(lobby.formed_at, timezone.now()))
+            side_1, side_2 = _rated(
+                Generation.live(), lobby.mode, sides, max(lobby.formed_at, timezone.now())
+            )
             team = side_for_late_joiners(Split((side_1,), (side_2,)))
         late = Party(lobby=lobby, position=seats[-1].position + 1, team=team, joined_late=True)
         store_parties([(late, list(keys.values()))])
@@ -94,7 +96,7 @@ def _balance_and_store(lobby: Lobby, keyed: Sequence[Sequence[int]]) -> None:
     live, decision = Generation.live(), None
     lobby.unbalanced_because = why_not_balanced(Mode(lobby.mode), len(keyed))
     if not lobby.unbalanced_because:
-        rated = _rated(live, keyed, lobby.formed_at)
+        rated = _rated(live, lobby.mode, keyed, lobby.formed_at)
         decision = decide(rated, lobby.external_id, live.rules, balance_rules(live.rule_set))
     store_lobbies([NewLobby(lobby, keyed, decision)], live.rule_set)
     _review_result_again(lobby)
@@ -117,8 +119,10 @@ def _review_result_again(lobby: Lobby) -> None:
         take_in(Touched(since=match.played_at, matches=[match.pk]), "A lobby came after its result")
 
 
-def _rated(live: Generation, groups: Sequence[Sequence[int]], moment: datetime) -> list[RatedParty]:
-    standings = standings_at(live, [player for group in groups for player in group], moment)
+def _rated(
+    live: Generation, mode: str, groups: Sequence[Sequence[int]], moment: datetime
+) -> list[RatedParty]:
+    standings = standings_at(live, [player for group in groups for player in group], moment, mode)
     return [tuple(Member(p, standings[p].rating, standings[p].rd) for p in group) for group in groups]
 
 

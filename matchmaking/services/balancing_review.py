@@ -28,8 +28,10 @@ class BalancingReview(NamedTuple):
     rows: list[OptionRow]
 
 
-def review_record(record: BalanceDecision, played: Split | None = None) -> BalancingReview:
-    return _review(record, record.decision, record.decision.explanation(), played, record.rule_set)
+def review_record(
+    record: BalanceDecision, played: Split | None = None, live: RuleSet | None = None
+) -> BalancingReview:
+    return _review(record, record.decision, record.decision.explanation(), played, live or record.rule_set)
 
 
 def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> BalancingReview | None:

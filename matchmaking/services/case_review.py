@@ -5,21 +5,26 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from matchmaking.core.aims import best_splits, rank_among_splits
 from matchmaking.core.decisions import Option, appraise
 from matchmaking.core.parties import Party, Split, join_order_split, members
-from matchmaking.core.splits import MAX_PLAYERS, closest_splits, count_splits, rank_of
+from matchmaking.core.rules import BalanceRules
+from matchmaking.core.splits import MAX_PLAYERS, count_splits
 from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
 from matchmaking.models import Case
 from matchmaking.services.cases import rating_changes
 from matchmaking.services.lobbies import balance_rules
 from matchmaking.services.match_review import MatchReview
+from ratings.core.rating_models import AnyRules
 from ratings.core.records import Winner
+from ratings.core.team_skill import TeamSkillRules
 from ratings.models import Player
 
 TRIED_CREDIT = 150
 BALANCERS = {
     "closest": "Closest split",
     "credit": f"Closest, with {TRIED_CREDIT} points for a missing player",
+    "even_chance": "Even win chance",
     "join_order": "Join order",
 }
 EARLIER_CASES_SHOWN = 10
@@ -54,13 +59,13 @@ def judge(review: MatchReview) -> Judgement:
             if review.match.winner != Winner.DRAW
             else None
         )
-        credit = balance_rules(review.generation.rule_set).short_side_credit
+        rules, balance = review.generation.rules, balance_rules(review.generation.rule_set)
         evidence = evidence._replace(
             balanced_by_us=bool(review.balancing and review.balancing.record),
             concerns=frozenset(warning.concern for warning in review.warnings),
             late_joiners=sum(seat.participant.joined_late for seat in review.seats),
             legal_splits=count_splits(played.side_1 + played.side_2).total(),
-            rank=rank_of(played, credit) if sum(played.sizes) <= MAX_PLAYERS else 0,
+            rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),
             winners_chance=chance,
         )
@@ -91,16 +96,17 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
     rules, parties = review.generation.rules, [*played.side_1, *played.side_2]
     record = review.balancing.decision if review.balancing and review.balancing.record else None
     as_played = appraise(played, rules)
-    balancers = {key: label for key, label in BALANCERS.items() if record or key != "join_order"}
+    possible = {"join_order": record is not None, "even_chance": isinstance(rules, TeamSkillRules)}
+    balancers = {key: label for key, label in BALANCERS.items() if possible.get(key, True)}
 
     if balancer not in balancers:
         teams = [
             sides.get(f"party-{n}", str(as_played.team_of(p[0].player))) == "1" for n, p in enumerate(parties)
         ]
     else:
-        chosen = appraise(_split_by(balancer, parties, record.parties if record else []), rules).facing(
-            as_played
-        )
+        chosen = appraise(
+            _split_by(balancer, parties, record.parties if record else [], rules), rules
+        ).facing(as_played)
         teams = [party[0].player in chosen.team_1 for party in parties]
     tried = Split(
         *(
@@ -121,8 +127,11 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
     return WhatIf(rows, balancers, appraise(tried, rules) if all(tried) else None, as_played)
 
 
-def _split_by(balancer: str, parties: list[Party], as_they_joined: list[Party]) -> Split:
+def _split_by(balancer: str, parties: list[Party], as_they_joined: list[Party], rules: AnyRules) -> Split:
     if balancer != "join_order":
-        return closest_splits(parties, 1, TRIED_CREDIT if balancer == "credit" else 0)[0]
+        balance = BalanceRules(
+            TRIED_CREDIT if balancer == "credit" else 0, even_chance=balancer == "even_chance"
+        )
+        return best_splits(parties, 1, rules, balance)[0]
     position = {member.player: number for number, member in enumerate(members(as_they_joined))}
     return join_order_split(sorted(parties, key=lambda party: position.get(party[0].player, len(position))))

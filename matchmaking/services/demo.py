@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
+from elefrac_admin.jobs.reporting import unobserved
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
@@ -15,6 +16,7 @@ from matchmaking.core.decisions import why_not_balanced
 from matchmaking.core.offenders import plant_offenders
 from matchmaking.core.simulation import SimulatedMatch, Simulation
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
+from matchmaking.services.analysis import analyse
 from matchmaking.services.api_keys import create_key
 from matchmaking.services.demo_cases import add_disputes
 from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
@@ -62,6 +64,7 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             misdeliver(server, delivered, troubled)
             catch_up()
             add_disputes()
+            analyse(unobserved)
     catch_up()
 
 

@@ -9,14 +9,14 @@ from elefrac_admin.web.formats import counted
 from matchmaking.core.leads import find_leads
 from matchmaking.models import Case, Lead, Note
 from matchmaking.services.cases import open_case
-from ratings.models import Generation
+from ratings.core.rules import PUBLISHED
 from ratings.services.recalculation import outcomes_in_memory
 
 
 def refresh_leads(progress: Progress) -> Report:
     """An open lead that no longer holds goes away. A handled one stays handled, with fresh evidence."""
-    live = Generation.live()
-    findings = find_leads(outcomes_in_memory(live.rules, None, progress))
+    # Always under the published rules, on which the thresholds were measured.
+    findings = find_leads(outcomes_in_memory(PUBLISHED, None, progress))
     with write_lock("leads"):
         known = {(lead.kind, lead.player_keys): lead for lead in Lead.objects.all()}
         new = 0

@@ -29,7 +29,12 @@ def balance_rules(rule_set: RuleSet) -> BalanceRules:
 def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
     Lobby.objects.bulk_create(new.lobby for new in new_lobbies)
     BalanceDecision.objects.bulk_create(
-        BalanceDecision(lobby=lobby, rule_set=rule_set, record=decision.to_json())
+        BalanceDecision(
+            lobby=lobby,
+            rule_set=rule_set,
+            balancer="even_chance" if decision.even_chance else "closest_split",
+            record=decision.to_json(),
+        )
         for lobby, _, decision in new_lobbies
         if decision
     )

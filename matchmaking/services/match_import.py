@@ -56,7 +56,7 @@ def _describe(plan: ImportPlan, file: TableFile) -> Report:
     games = len(arriving) + len(plan.unchanged) + len(plan.held)
     summary = f"{counted(games, 'match', 'matches')}: {', '.join(parts)}."
 
-    cutover, now = Generation.live().cutover, timezone.now()
+    cutover, now = Generation.live().rated_from, timezone.now()
     reasons = Counter(why_unrated(report.as_record(), cutover) for report in arriving)
     notes = [f"Rated: {reasons.pop(None, 0):,}."] if arriving else []
     notes += [

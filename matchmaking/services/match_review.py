@@ -9,6 +9,8 @@ from matchmaking.models import BalanceDecision
 from matchmaking.services.balancing_review import BalancingReview, review_record, review_without_record
 from matchmaking.services.lobbies import balance_rules, proposed_sides
 from ratings.core.records import SIDES, TEAM_MODES, MatchRecord
+from ratings.core.team_skill import TeamSkillRules
+from ratings.core.team_skill.update import reads_stats
 from ratings.models import Generation, Match, MatchRating, Participant, RatingHistory
 from ratings.services.facts import read_matches
 
@@ -57,6 +59,8 @@ class MatchReview(NamedTuple):
             return ""
         if any(seat.participant.player_id is None for seat in self.seats):
             return "a bot played"
+        if isinstance(rules := self.generation.rules, TeamSkillRules) and not reads_stats(rules):
+            return "these rules do not use stats"
         return (
             "no stat was reported for everyone"
             if self.match.pvp_stats
@@ -83,7 +87,7 @@ def review_match(match: Match) -> MatchReview:
     played = _as_played(facts, lines)
 
     record = BalanceDecision.objects.filter(lobby__external_id=match.external_id).first()
-    balancing = review_record(record, played) if record else None
+    balancing = review_record(record, played, live.rule_set) if record else None
     warnings, notes = [], []
     if played:
         rules = balance_rules(live.rule_set)

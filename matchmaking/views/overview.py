@@ -7,6 +7,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.web.pages import Page
 from matchmaking.charts import activity_chart
 from matchmaking.services.activity import measure_activity
+from matchmaking.services.analysis import latest_analysis
 from matchmaking.services.delivery import current_alerts, measure_delivery
 from ratings.charts import distribution_chart, drift_chart
 from ratings.models import Generation
@@ -30,6 +31,7 @@ class Overview(Page):
             "drift_chart": drift_chart(days, live.rules.centre) if days else None,
             "latest": days[-1] if days else None,
             "delivery": measure_delivery(),
+            "health_warnings": analysis.warnings if (analysis := latest_analysis()) else [],
             "alerts": current_alerts(),
             "nightly": nightly,
             "nightly_overdue": nightly and timezone.now() - nightly.created_at > NIGHTLY_OVERDUE_AFTER,

@@ -24,9 +24,9 @@ class Adjustments:
         """The standing after a match, plus what was adjusted from that match up to `before`."""
         if player not in self._by_player:
             return standing
-        points = fsum(
-            points
-            for _, at, points in self._by_player[player]
-            if (standing.rated_at is None or at >= standing.rated_at) and (before is None or at < before)
-        )
+        points = fsum(adjustment.points for adjustment in self.between(player, standing.rated_at, before))
         return standing._replace(rating=standing.rating + points)
+
+    def between(self, player: int, since: datetime | None, before: datetime | None) -> list[Adjustment]:
+        made = self._by_player.get(player, [])
+        return [a for a in made if (since is None or a.at >= since) and (before is None or a.at < before)]

@@ -1,5 +1,6 @@
 """One summary of the active players' ratings for each day."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
@@ -8,10 +9,9 @@ import numpy as np
 from more_itertools import peekable
 
 from ratings.core.adjustments import Adjustments
-from ratings.core.inactivity import rd_at
 from ratings.core.numbers import mean
+from ratings.core.rating_models import AnyRules, main_pool, rd_at
 from ratings.core.records import Standing
-from ratings.core.rules import Rules
 
 DAY = timedelta(days=1)
 ACTIVE_FOR = timedelta(days=30)
@@ -35,35 +35,36 @@ def start_of(day: date) -> datetime:
 
 
 def summarise_days(
-    ledger: Iterable[tuple[datetime, int, Standing]],
+    ledger: Iterable[tuple[datetime, int, str, Standing]],
     first: date,
     last: date,
-    rules: Rules,
+    rules: AnyRules,
     adjustments: Adjustments,
 ) -> Iterator[DaySummary]:
     """The state at the end of each UTC day on which anyone was active.
 
-    `ledger` holds each player's standing after each match, oldest first, from `ACTIVE_FOR`
+    `ledger` holds each player's pool and standing after each match, oldest first, from `ACTIVE_FOR`
     before the first day.
     """
     upcoming = peekable(ledger)
-    active: dict[int, tuple[datetime, Standing]] = {}
+    active: dict[tuple[int, str], tuple[datetime, Standing]] = {}
     day = first
     while day <= last and (active or upcoming):
         end = start_of(day + DAY)
         while upcoming and upcoming.peek()[0] < end:
-            played_at, player, standing = next(upcoming)
-            active[player] = played_at, standing
+            played_at, player, pool, standing = next(upcoming)
+            active[player, pool] = played_at, standing
         since = end - ACTIVE_FOR
-        active = {player: seen for player, seen in active.items() if seen[0] >= since}
-        if active:
-            yield _summarise(
-                day, [adjustments.applied(p, standing, end) for p, (_, standing) in active.items()], rules
-            )
+        active = {key: seen for key, seen in active.items() if seen[0] >= since}
+        by_player: dict[int, dict[str, Standing]] = defaultdict(dict)
+        for (player, pool), (_, standing) in active.items():
+            by_player[player][pool] = adjustments.applied(player, standing, end)
+        if by_player:
+            yield _summarise(day, [by_pool[main_pool(by_pool)] for by_pool in by_player.values()], rules)
         day += DAY
 
 
-def _summarise(day: date, standings: list[Standing], rules: Rules) -> DaySummary:
+def _summarise(day: date, standings: list[Standing], rules: AnyRules) -> DaySummary:
     ratings = [standing.rating for standing in standings]
     p10, p25, median, p75, p90 = np.percentile(ratings, [10, 25, 50, 75, 90]).tolist()
     end = start_of(day + DAY)

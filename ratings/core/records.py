@@ -50,6 +50,7 @@ class Appearance(NamedTuple):
     left: bool = False
     joined_late: bool = False
     placement: int | None = None
+    player_class: str | None = None
 
 
 class MatchRecord(NamedTuple):

@@ -32,11 +32,11 @@ class Estimate(NamedTuple):
 
 
 def log_loss(predictions: Sequence[Prediction]) -> Estimate | None:
-    return _mean_estimate(_log_losses(predictions), 0.0, WORST_LOG_LOSS)
+    return mean_estimate(_log_losses(predictions), 0.0, WORST_LOG_LOSS)
 
 
 def brier(predictions: Sequence[Prediction]) -> Estimate | None:
-    return _mean_estimate([(1 - chance) ** 2 for chance in _winners_chances(predictions)], 0.0, 1.0)
+    return mean_estimate([(1 - chance) ** 2 for chance in _winners_chances(predictions)], 0.0, 1.0)
 
 
 def accuracy(predictions: Sequence[Prediction]) -> Estimate | None:
@@ -55,7 +55,11 @@ def log_loss_difference(a: Sequence[Prediction], b: Sequence[Prediction]) -> Est
     if [p.winner for p in a] != [p.winner for p in b]:
         raise ValueError("Only predictions of the same matches can be compared.")
     differences = [x - y for x, y in zip(_log_losses(a), _log_losses(b), strict=True)]
-    return _mean_estimate(differences, -WORST_LOG_LOSS, WORST_LOG_LOSS)
+    return mean_estimate(differences, -WORST_LOG_LOSS, WORST_LOG_LOSS)
+
+
+# Each measure's name, its function, and what a coin flip scores.
+MEASURES = (("Accuracy", accuracy, 0.5), ("Log loss", log_loss, log(2)), ("Brier score", brier, 0.25))
 
 
 def _winners_chances(predictions: Sequence[Prediction]) -> list[float]:
@@ -67,7 +71,7 @@ def _log_losses(predictions: Sequence[Prediction]) -> list[float]:
     return [-log(max(chance, LEAST_CHANCE)) for chance in _winners_chances(predictions)]
 
 
-def _mean_estimate(values: Sequence[float], least: float, most: float) -> Estimate | None:
+def mean_estimate(values: Sequence[float], least: float, most: float = inf) -> Estimate | None:
     """Student's interval, kept within what is possible. One value says nothing about the spread."""
     if not values:
         return None

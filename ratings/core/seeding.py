@@ -11,8 +11,10 @@ from ratings.core.eligibility import why_unrated
 from ratings.core.match_rating import side_score
 from ratings.core.numbers import clamp
 from ratings.core.performance import match_impacts
+from ratings.core.rating_models import AnyRules
 from ratings.core.records import LevelReport, MatchRecord, Mode, Standing
 from ratings.core.rules import Rules
+from ratings.core.team_skill import TeamSkillRules, starting_standing
 
 SIGNAL_LABELS = {
     "win_loss": "Wins and losses",
@@ -53,7 +55,9 @@ class Origin(NamedTuple):
     progress: float
     signals: tuple[Signal, ...] = ()
 
-    def standing(self, rules: Rules) -> Standing:
+    def standing(self, rules: AnyRules) -> Standing:
+        if isinstance(rules, TeamSkillRules):
+            return starting_standing(rules)
         return Standing(self.rating, rules.start_rd, rules.start_volatility)
 
 
@@ -166,3 +170,13 @@ class Origins:
             if rivals := [placement for placement in placements if placement != human.placement]:
                 outlasted = sum(placement > human.placement for placement in rivals)
                 seen.royale.add(2 * outlasted / len(rivals) - 1)
+
+
+class SameOrigins(Origins):
+    """Under team skill everyone starts alike, whatever their levels or their past."""
+
+    def __init__(self, rules: TeamSkillRules) -> None:
+        self._origin = Origin(starting_standing(rules).rating, None, None, 0.0)
+
+    def of(self, player: int, first_rated_at: datetime | None) -> Origin:
+        return self._origin

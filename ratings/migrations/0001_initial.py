@@ -24,10 +24,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=100, unique=True)),
-                ("model", models.CharField(default="glicko2", max_length=20)),
+                (
+                    "model",
+                    models.CharField(
+                        choices=[("glicko2", "Glicko-2"), ("team_skill", "Team skill")],
+                        default="glicko2",
+                        max_length=20,
+                    ),
+                ),
                 ("rating", models.JSONField(default=dict)),
                 ("balancing", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("frozen", models.BooleanField(default=False)),
+                ("went_live_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -487,9 +496,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["generation", "rating"], name="playerrating_rank")],
                 "constraints": [
-                    models.UniqueConstraint(
-                        fields=("generation", "player", "pool"), name="one_rating_per_player"
-                    )
+                    models.UniqueConstraint(fields=("generation", "player"), name="one_rating_per_player")
                 ],
             },
         ),
@@ -519,6 +526,7 @@ class Migration(migrations.Migration):
                 ("rating_after", models.FloatField()),
                 ("rd_after", models.FloatField()),
                 ("volatility_after", models.FloatField()),
+                ("growth", models.FloatField()),
                 (
                     "generation",
                     models.ForeignKey(

@@ -67,6 +67,7 @@ class RatingHistory(MatchRow):
     rating_after = models.FloatField()
     rd_after = models.FloatField()
     volatility_after = models.FloatField()
+    growth = models.FloatField()
 
     STANDING_FIELDS = ("rating_after", "rd_after", "volatility_after", "number", "played_at")
 
@@ -83,7 +84,7 @@ class RatingHistory(MatchRow):
 
 
 class PlayerRating(DerivedRow):
-    """Where a player's ledger begins and ends."""
+    """Where a player's ledger begins and ends. Of ratings per mode, it holds the most played."""
 
     player = models.ForeignKey(Player, related_name="ratings", **UNCHECKED)
     pool = models.CharField(max_length=20, blank=True, db_default="")
@@ -99,14 +100,17 @@ class PlayerRating(DerivedRow):
     origin_record = models.JSONField()
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["generation", "player", "pool"], name="one_rating_per_player")
-        ]
+        constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_per_player")]
         indexes = [models.Index(fields=["generation", "rating"], name="playerrating_rank")]
 
     @property
     def standing(self) -> Standing:
         return Standing(self.rating, self.rd, self.volatility, self.matches, self.rated_at)
+
+    def show(self, pool: str, standing: Standing, provisional_matches: int) -> None:
+        """Turns this instance, and not its row, to another of the player's ratings."""
+        self.rating, self.rd, self.volatility, self.matches, self.rated_at = standing
+        self.pool, self.provisional = pool, standing.matches < provisional_matches
 
     @property
     def origin(self) -> Origin:

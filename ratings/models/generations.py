@@ -1,27 +1,51 @@
+import hashlib
+import json
+from datetime import datetime
 from functools import cached_property
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
+from ratings.core.rating_models import AnyRules, rated_from
 from ratings.core.rules import Rules
+from ratings.core.team_skill import TeamSkillRules
 from ratings.models.players import Player
 
 
 class RuleSet(models.Model):
-    """Every constant of the rating and of the balancer. A missing one has its published value."""
+    """Every constant of the rating and of the balancer. A missing one has its model's default."""
+
+    class Model(models.TextChoices):
+        GLICKO2 = "glicko2", "Glicko-2"
+        TEAM_SKILL = "team_skill", "Team skill"
 
     name = models.CharField(max_length=100, unique=True)
-    model = models.CharField(max_length=20, default="glicko2")
+    model = models.CharField(max_length=20, choices=Model, default=Model.GLICKO2)
     rating = models.JSONField(default=dict)
     balancing = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
+    # It ships with the product, or ratings and decision records have been made under it.
+    frozen = models.BooleanField(default=False)
+    went_live_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("lab:rule-set", args=[self.pk])
+
     @cached_property
-    def rules(self) -> Rules:
-        return Rules(**self.rating)
+    def rules(self) -> AnyRules:
+        return TeamSkillRules(**self.rating) if self.is_team_skill else Rules(**self.rating)
+
+    @property
+    def is_team_skill(self) -> bool:
+        return self.model == self.Model.TEAM_SKILL
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps([self.rating, self.balancing], sort_keys=True).encode()).hexdigest()
 
 
 class Generation(models.Model):
@@ -54,8 +78,13 @@ class Generation(models.Model):
         return cls.objects.select_related("rule_set").get(state=cls.State.LIVE)
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> AnyRules:
         return self.rule_set.rules
+
+    @property
+    def rated_from(self) -> datetime | None:
+        """The cutover, if these rules heed it."""
+        return rated_from(self.cutover, self.rules)
 
 
 class StaleMark(models.Model):

@@ -10,10 +10,11 @@ from django.db.models.functions import Coalesce
 
 from elefrac_admin.db.bulk import in_batches
 from ratings.core.adjustments import Adjustment, Adjustments
+from ratings.core.rating_models import AnyRules
 from ratings.core.records import Appearance, LevelReport, MatchRecord
-from ratings.core.rules import Rules
-from ratings.core.seeding import Origins
-from ratings.models import Correction, Levels, Match, Participant
+from ratings.core.seeding import Origins, SameOrigins
+from ratings.core.team_skill import TeamSkillRules
+from ratings.models import Correction, Levels, Match, Participant, Player
 
 MATCHES_PER_READ = 500
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
@@ -44,27 +45,36 @@ def after(played_at: datetime, match_id: str) -> Q:
 
 
 def read_origins(
-    rules: Rules,
+    rules: AnyRules,
     cutover: datetime | None,
     players: Collection[int] | None = None,
     as_of: datetime | None = None,
 ) -> Origins:
     """Good for `players`, or for everyone. With `as_of`, later matches feed no seed."""
-    levels, earlier = Levels.objects.all(), Match.objects.none()
-    if cutover is not None:
-        earlier = Match.objects.filter(played_at__lt=cutover)
+    if isinstance(rules, TeamSkillRules):
+        return SameOrigins(rules)
+    few = players if players is not None and len(players) <= FEW_PLAYERS else None
+    earlier = Match.objects.filter(played_at__lt=cutover) if cutover else Match.objects.none()
     if as_of is not None:
         earlier = earlier.filter(played_at__lte=as_of)
-    if players is not None and len(players) <= FEW_PLAYERS:
-        levels = levels.filter(Q(player__in=players) | Q(player__merged_into__in=players))
-        earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=players).values("match"))
+    if few is not None:
+        earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=few).values("match"))
+    return Origins(rules, read_levels(few), cutover, read_matches(earlier))
 
+
+def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelReport]]:
+    """Oldest first."""
+    levels = Levels.objects.all()
+    if players is not None:
+        levels = levels.filter(
+            player__in=Player.objects.filter(Q(pk__in=players) | Q(merged_into__in=players))
+        )
     reports = defaultdict(list)
     for player, *report in levels.values_list(PERSON, *LevelReport._fields):
         reports[player].append(LevelReport(*report))
     for history in reports.values():
         history.sort(key=lambda report: (report.at, report.mage_rank or 0, report.class_mastery or 0))
-    return Origins(rules, reports, cutover, read_matches(earlier))
+    return reports
 
 
 def read_adjustments() -> Adjustments:

@@ -4,12 +4,22 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from django.apps import apps
+from django.utils import timezone
 
 from elefrac_admin.db.bulk import delete_gradually
 from elefrac_admin.db.locks import write_lock
+from elefrac_admin.errors import Refusal
+from ratings.core.rating_models import AnyRules
 from ratings.core.rules import PUBLISHED
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from ratings.models import Generation, RuleSet
 from ratings.models.derived import DerivedRow
+
+PRESETS: dict[str, tuple[str, AnyRules, dict[str, Any]]] = {
+    "published": (RuleSet.Model.GLICKO2, PUBLISHED, {}),
+    "queue_skill": (RuleSet.Model.TEAM_SKILL, QUEUE_SKILL, {}),
+    "team_skill": (RuleSet.Model.TEAM_SKILL, TEAM_SKILL, {"even_chance": True}),
+}
 
 
 def ratings_lock() -> AbstractContextManager[None]:
@@ -19,11 +29,11 @@ def ratings_lock() -> AbstractContextManager[None]:
 
 def ensure_live_generation() -> None:
     with ratings_lock():
+        for name, (model, rules, balancing) in PRESETS.items():
+            fields = {"model": model, "rating": rules._asdict(), "balancing": balancing, "frozen": True}
+            RuleSet.objects.get_or_create(name=name, defaults=fields)
         if not Generation.objects.filter(state=Generation.State.LIVE).exists():
-            published, _ = RuleSet.objects.get_or_create(
-                name="published", defaults={"rating": PUBLISHED._asdict()}
-            )
-            Generation.objects.create(rule_set=published, state=Generation.State.LIVE)
+            make_live(Generation.objects.create(rule_set=RuleSet.objects.get(name="published")))
 
 
 def models_based_on(base: type) -> list[Any]:
@@ -34,6 +44,7 @@ def models_based_on(base: type) -> list[Any]:
 def make_live(generation: Generation) -> None:
     Generation.objects.filter(state=Generation.State.LIVE).update(state=Generation.State.RETIRED)
     Generation.objects.filter(pk=generation.pk).update(state=Generation.State.LIVE)
+    RuleSet.objects.filter(pk=generation.rule_set_id).update(went_live_at=timezone.now())
 
 
 def discard_all_but_live() -> None:
@@ -44,3 +55,16 @@ def discard_all_but_live() -> None:
         for model in models_based_on(DerivedRow):
             delete_gradually(model.objects.filter(generation=retired))
         retired.delete()
+
+
+def rule_set_as_seen(key: int, fingerprint: str, *, freeze: bool) -> RuleSet:
+    """Refuses one that has been edited since it was chosen."""
+    with ratings_lock():
+        rule_set = RuleSet.objects.get(pk=key)
+        if rule_set.fingerprint != fingerprint:
+            raise Refusal(
+                f"{rule_set} has been edited since that preview, so nothing was done. Preview it again."
+            )
+        if freeze:
+            RuleSet.objects.filter(pk=key).update(frozen=True)
+    return rule_set

@@ -8,7 +8,7 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import in_batches, insert_rows
-from ratings.core.inactivity import rd_at
+from ratings.core.rating_models import pool_for, rd_at
 from ratings.core.records import Change, Mode, Standing
 from ratings.core.replay import Outcome, Replay
 from ratings.core.seeding import Origin
@@ -27,9 +27,9 @@ def write_outcomes(generation: Generation, outcomes: Sequence[Outcome]) -> None:
         of_match = (generation.pk, match.key, match.played_at)
         figures = (*forecast, forecast.gap) if forecast else (None,) * 4
         ratings.append((*of_match, str(unrated or ""), *figures))
-        lines += [(*of_match, *change) for change in changes]
+        lines += [(*of_match, pool_for(match.mode, generation.rules), *change) for change in changes]
     insert_rows(MatchRating, (*_OF_MATCH, "unrated", "mean_1", "mean_2", "win_chance", "gap"), ratings)
-    insert_rows(RatingHistory, (*_OF_MATCH, *Change._fields), lines)
+    insert_rows(RatingHistory, (*_OF_MATCH, "pool", *Change._fields), lines)
     history_changed.send(Generation, generation=generation, outcomes=outcomes)
 
 
@@ -48,10 +48,20 @@ def write_player_ratings(
         for player in Player.objects.filter(pk__in=batch, merged_into=None).values_list("pk", flat=True):
             standing, origin = replay.standing(player), known_origins.get(player) or replay.origin(player)
             listed = (rd_at(standing, now, rules), standing.matches < rules.provisional_matches)
-            rows.append((generation.pk, player, *standing, *listed, last_played.get(player), origin))
+            rows.append(
+                (
+                    generation.pk,
+                    player,
+                    replay.main_pool(player),
+                    *standing,
+                    *listed,
+                    last_played.get(player),
+                    origin,
+                )
+            )
         with transaction.atomic(savepoint=False):
             PlayerRating.objects.filter(generation=generation, player__in=batch).delete()
-            insert_rows(PlayerRating, ("generation", "player", *Standing._fields, *_FOR_PAGES), rows)
+            insert_rows(PlayerRating, ("generation", "player", "pool", *Standing._fields, *_FOR_PAGES), rows)
 
 
 def stored_origins(generation: Generation, players: Collection[int]) -> dict[int, Origin]:

@@ -3,7 +3,7 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import update_rows
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
-from ratings.core.inactivity import rd_at
+from ratings.core.rating_models import rd_at
 from ratings.core.records import Standing
 from ratings.models import Generation, PlayerRating
 from ratings.services.generations import ratings_lock

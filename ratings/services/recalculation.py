@@ -15,9 +15,9 @@ from more_itertools import chunked
 
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.jobs.reporting import Progress, unobserved
+from ratings.core.rating_models import AnyRules
 from ratings.core.replay import Outcome, Replay
-from ratings.core.rules import Rules
-from ratings.models import Generation, Match, Player
+from ratings.models import Generation, Match, Player, RuleSet
 from ratings.services import facts, ledger
 from ratings.services.comparison import Comparison, Totals, compare_with_live
 from ratings.services.generations import discard_all_but_live, make_live, ratings_lock
@@ -29,16 +29,18 @@ class NewCutover(NamedTuple):
     at: datetime | None
 
 
-def recalculate(progress: Progress = unobserved, new_cutover: NewCutover | None = None) -> Comparison:
+def recalculate(
+    progress: Progress = unobserved, new_cutover: NewCutover | None = None, rule_set: RuleSet | None = None
+) -> Comparison:
     progress("Waiting for another recalculation")
     with process_lock("rebuild"):
         discard_all_but_live()
         with ratings_lock():
             live = Generation.live()
             cutover = new_cutover.at if new_cutover else live.cutover
-            generation = Generation.objects.create(rule_set=live.rule_set, cutover=cutover)
+            generation = Generation.objects.create(rule_set=rule_set or live.rule_set, cutover=cutover)
 
-        replay, totals = _full_replay(generation.rules, cutover), Totals()
+        replay, totals = full_replay(generation.rules, cutover), Totals()
         for outcomes in _play_all(replay, totals, progress):
             ledger.write_outcomes(generation, outcomes)
         players = list(Player.objects.values_list("pk", flat=True))
@@ -55,21 +57,26 @@ def recalculate(progress: Progress = unobserved, new_cutover: NewCutover | None 
     return comparison
 
 
-def preview(progress: Progress = unobserved, new_cutover: NewCutover | None = None) -> Comparison:
+def preview(
+    progress: Progress = unobserved, new_cutover: NewCutover | None = None, rule_set: RuleSet | None = None
+) -> Comparison:
     """What `recalculate` would change. Writes nothing."""
     live = Generation.live()
-    replay, totals = _full_replay(live.rules, new_cutover.at if new_cutover else live.cutover), Totals()
+    replay, totals = (
+        full_replay((rule_set or live.rule_set).rules, new_cutover.at if new_cutover else live.cutover),
+        Totals(),
+    )
     for _ in _play_all(replay, totals, progress):
         pass
     return compare_with_live(replay, totals)
 
 
-def outcomes_in_memory(rules: Rules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
+def outcomes_in_memory(rules: AnyRules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
     """All of history under any rules, for analysis. Writes nothing."""
-    return chain.from_iterable(_play_all(_full_replay(rules, cutover), Totals(), progress))
+    return chain.from_iterable(_play_all(full_replay(rules, cutover), Totals(), progress))
 
 
-def _full_replay(rules: Rules, cutover: datetime | None) -> Replay:
+def full_replay(rules: AnyRules, cutover: datetime | None) -> Replay:
     return Replay(rules, facts.read_origins(rules, cutover), cutover, adjustments=facts.read_adjustments())
 
 

@@ -31,8 +31,8 @@ def refresh_snapshots(generation: Generation) -> int:
 
     adjustments = read_adjustments()
     lines = history.filter(played_at__gte=start_of(first) - ACTIVE_FOR).order_by("played_at", "number")
-    rows = lines.values_list("player", *RatingHistory.STANDING_FIELDS).iterator(chunk_size=5000)
-    ledger = ((standing[-1], player, Standing(*standing)) for player, *standing in rows)
+    rows = lines.values_list("player", "pool", *RatingHistory.STANDING_FIELDS).iterator(chunk_size=5000)
+    ledger = ((standing[-1], player, pool, Standing(*standing)) for player, pool, *standing in rows)
     days = [
         (generation.pk, *day) for day in summarise_days(ledger, first, today, generation.rules, adjustments)
     ]

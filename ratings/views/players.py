@@ -9,11 +9,15 @@ from django.utils import timezone
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from ratings.charts import rating_chart
-from ratings.core.inactivity import rd_at
+from ratings.core.rating_models import ONLY_POOL, pools, rd_at
+from ratings.core.records import Mode
+from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters import PlayerFilter
 from ratings.models import Correction, Generation, Player, PlayerRating, RatingHistory
 from ratings.services import player_ledger, player_record
+from ratings.services.facts import read_adjustments
+from ratings.services.standings import last_lines
 from ratings.tables import LedgerTable, PlayerTable
 
 LEDGER_ROWS_PER_PAGE = 15
@@ -53,8 +57,9 @@ class PlayerPage(Page):
         }
 
     def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
+        by_mode = self._choose_pool(live, current) if pools(live.rules) != [ONLY_POOL] else {}
         rd_now = rd_at(current.standing, timezone.now(), live.rules)
-        lines = RatingHistory.objects.filter(generation=live, player=current.player_id)
+        lines = RatingHistory.objects.filter(generation=live, player=current.player_id, pool=current.pool)
         adjustments = player_ledger.adjustments_of(current.player_id)
         ledger: Any = lines.select_related("match")
         if adjustments:
@@ -68,15 +73,36 @@ class PlayerPage(Page):
             "rules": live.rules,
             "cutover": live.cutover,
             "origin": current.origin,
-            "rank_progress": level_share(current.origin.mage_rank, live.rules.full_rank),
-            "mastery_progress": level_share(current.origin.class_mastery, live.rules.full_mastery),
-            "signal_total": signal_total(current.origin.signals),
+            "by_mode": by_mode,
+            "rule_set": live.rule_set,
+            **(_origin_parts(current, live.rules) if isinstance(live.rules, Rules) else {}),
             "totals": lines.aggregate(
-                glicko=Sum(F("weight") * F("glicko_change")), bonus=Sum(F("weight") * F("bonus"))
+                glicko=Sum(F("weight") * F("glicko_change")),
+                bonus=Sum(F("weight") * F("bonus")),
+                catch_up=Sum("growth"),
             ),
-            "ledger": LedgerTable(ledger).for_request(self.request, LEDGER_ROWS_PER_PAGE),
+            "ledger": LedgerTable(
+                ledger, exclude=["weight" if live.rule_set.is_team_skill else "growth"]
+            ).for_request(self.request, LEDGER_ROWS_PER_PAGE),
             "rating_chart": rating_chart(_trajectory(lines)) if current.matches else None,
         }
+
+    def _choose_pool(self, live: Generation, current: PlayerRating) -> dict[Mode, Any]:
+        """Every mode's standing. `current` is made to show the one that the address asks for."""
+        adjustments, player = read_adjustments(), current.player_id
+        lines = last_lines(live, [player]).get(player, {})
+        by_mode = {Mode(pool): adjustments.applied(player, standing) for pool, standing in lines.items()}
+        if (asked := self.request.GET.get("mode", "")) in by_mode:
+            current.show(asked, by_mode[Mode(asked)], live.rules.provisional_matches)
+        return by_mode
+
+
+def _origin_parts(current: PlayerRating, rules: Rules) -> dict[str, float]:
+    return {
+        "rank_progress": level_share(current.origin.mage_rank, rules.full_rank),
+        "mastery_progress": level_share(current.origin.class_mastery, rules.full_mastery),
+        "signal_total": signal_total(current.origin.signals),
+    }
 
 
 def _trajectory(lines: QuerySet[RatingHistory]) -> list[tuple[datetime, float, float]]:

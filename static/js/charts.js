@@ -23,9 +23,11 @@
     Plotly.react(plot, data, layout, config);
   };
 
+  const quoted = (value) => `"${String(value).replaceAll('"', '""')}"`;
+
   const download = (chart, fileName) => {
     const series = figureOf(chart).data.filter((trace) => trace.hoverinfo !== "skip");
-    const rows = series.flatMap(({ name, x, y }) => x.map((at, i) => `"${name}",${at},${y[i] ?? ""}`));
+    const rows = series.flatMap(({ name, x, y }) => x.map((at, i) => [quoted(name), quoted(at), y[i] ?? ""].join()));
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([["series,x,y", ...rows].join("\n")], { type: "text/csv" }));
     link.download = fileName;

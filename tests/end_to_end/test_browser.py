@@ -31,6 +31,16 @@ def test_a_newcomers_tour_of_the_demo(page, local_site):
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 18, 25)")
 
+    page.get_by_role("link", name="Health", exact=True).click()
+    for tab, charts in {
+        "Backtest": 2,
+        "Calibration": 4,
+        "Who is favoured": 1,
+        "Where drift comes from": 1,
+    }.items():
+        page.get_by_role("link", name=tab).click()
+        expect(page.locator(".plot .cartesianlayer")).to_have_count(charts)
+
     page.get_by_role("link", name="Jobs").click()
     page.get_by_role("link", name="Recalculate Replays").click()
     page.get_by_role("button", name="Preview").click()
@@ -51,6 +61,10 @@ def test_a_newcomers_tour_of_the_demo(page, local_site):
         "/inbox/",
         "/inbox/results/",
         "/servers/",
+        "/cases/1/",
+        "/leads/",
+        "/health/",
+        "/lab/",
     ]:
         page.goto(local_site.url + address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address

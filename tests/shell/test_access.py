@@ -8,7 +8,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.models import ApiKey, Case, Lead, Lobby, ReceivedResult
-from ratings.models import Correction, Match, Player
+from ratings.models import Correction, Match, Player, RuleSet
 from tests.support.history import command
 
 PUBLIC = {"healthz", "login/", "logout/"}
@@ -44,6 +44,14 @@ ROUTES = {
     "corrections/player/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Player),
     "corrections/<int:pk>/": (STAFF, ADMIN, Correction),
     "corrections/<int:pk>/decide/": (MODERATOR, MODERATOR, Correction),
+    "health/": (STAFF, ADMIN, None),
+    "health/calibration/": (STAFF, ADMIN, None),
+    "health/favoured/": (STAFF, ADMIN, None),
+    "health/drift/": (STAFF, ADMIN, None),
+    "lab/": (STAFF, ADMIN, None),
+    "lab/<int:pk>/": (STAFF, ADMIN, RuleSet),
+    "lab/<int:pk>/edit/": (ADMIN, ADMIN, RuleSet),
+    "lab/<int:pk>/act/": (ADMIN, ADMIN, RuleSet),
     "inbox/": (STAFF, ADMIN, None),
     "inbox/act/": (ADMIN, ADMIN, None),
     "inbox/results/": (STAFF, ADMIN, None),
@@ -133,6 +141,7 @@ def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
         "/inbox/lobbies/",
         "/cases/",
         "/leads/",
+        "/health/",
         "/corrections/",
     ]:
         for name in [*staff.get(address).context["filter_form"].fields, "sort", "page"]:

@@ -116,6 +116,7 @@ def test_the_schedule_starts_each_nightly_job_once_a_day(transactional_db):
         scheduled.run()
         work_off_jobs()
     assert sorted(Job.objects.values_list("kind", "status")) == [
+        ("analyse", "succeeded"),
         ("backup", "succeeded"),
         ("find_leads", "succeeded"),
         ("inflate_rd", "succeeded"),

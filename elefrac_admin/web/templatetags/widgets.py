@@ -47,3 +47,8 @@ def query_with(context: template.RequestContext, name: str, value: object, witho
 @register.filter
 def link(target: Any) -> str:
     return format_html('<a href="{}">{}</a>', target.get_absolute_url(), target)
+
+
+@register.filter
+def setting(value: float | bool) -> str:
+    return ("on" if value else "off") if isinstance(value, bool) else f"{value:.7g}"

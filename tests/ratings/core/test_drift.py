@@ -12,7 +12,7 @@ DAY = timedelta(days=1)
 
 
 def line(player, rating, at, matches=1):
-    return at, player, Standing(rating, 100, 0.06, matches, at)
+    return at, player, "", Standing(rating, 100, 0.06, matches, at)
 
 
 def test_a_day_summarises_each_active_players_last_rating():

@@ -1,0 +1,34 @@
+"""What the balancer evens out once the head count is settled: mean ratings, or the win chance."""
+
+from collections.abc import Sequence
+
+from matchmaking.core.parties import Party, Split
+from matchmaking.core.rules import BalanceRules
+from matchmaking.core.splits import closest_splits, rank_of
+from ratings.core.match_rating import Strength
+from ratings.core.rating_models import AnyRules
+from ratings.core.team_skill import TeamSkillRules, lead
+
+
+def aims_at_even_chance(rules: AnyRules, balance: BalanceRules) -> bool:
+    return balance.even_chance and isinstance(rules, TeamSkillRules)
+
+
+def best_splits(parties: Sequence[Party], count: int, rules: AnyRules, balance: BalanceRules) -> list[Split]:
+    if not (balance.even_chance and isinstance(rules, TeamSkillRules)):
+        return closest_splits(parties, count, balance.short_side_credit)
+    real = {_by_worth(party, rules): party for party in parties}
+    found = closest_splits(list(real), count, by_sum=True)
+    return [Split(*(tuple(real[party] for party in side) for side in split)) for split in found]
+
+
+def rank_among_splits(split: Split, rules: AnyRules, balance: BalanceRules) -> int:
+    if not (balance.even_chance and isinstance(rules, TeamSkillRules)):
+        return rank_of(split, balance.short_side_credit)
+    return rank_of(Split(*(tuple(_by_worth(party, rules) for party in side) for side in split)), by_sum=True)
+
+
+def _by_worth(party: Party, rules: TeamSkillRules) -> Party:
+    """A side's lead is the sum of what its parties are worth, so equal sums are an even chance."""
+    worth = lead([[Strength(member.rating, member.rd) for member in party]], [], rules)
+    return tuple(member._replace(rating=worth / len(party)) for member in sorted(party))

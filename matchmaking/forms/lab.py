@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+
+from elefrac_admin.jobs.forms import JobForm
+from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
+from ratings.core.parameters import Parameter, contradictions, parameters_of
+from ratings.core.rating_models import AnyRules
+from ratings.core.records import TEAM_MODES
+from ratings.core.team_skill import TeamSkillRules
+from ratings.forms import DayRangeForm
+from ratings.models import MODE_CHOICES, RuleSet
+
+
+class HealthForm(DayRangeForm):
+    mode = forms.ChoiceField(
+        choices=[("", "Any"), *(c for c in MODE_CHOICES if c[0] in TEAM_MODES)], required=False
+    )
+    ignore_cutover = forms.BooleanField(label="Include matches before the cutover", required=False)
+
+
+class CompareForm(JobForm):
+    rule_sets = forms.ModelMultipleChoiceField(
+        RuleSet.objects.order_by("pk"),
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The live one is always included.",
+    )
+    keep_cutover = forms.BooleanField(
+        label="Keep the cutover, and leave out the matches before it", required=False
+    )
+
+    def parameters(self) -> dict[str, Any]:
+        keys = [rule_set.pk for rule_set in self.cleaned_data["rule_sets"]]
+        return {"rule_sets": keys, "ignore_cutover": not self.cleaned_data["keep_cutover"]}
+
+
+class RuleSetForm(forms.Form):
+    """A field for every parameter, each with its meaning and range."""
+
+    name = forms.CharField(max_length=100)
+
+    def __init__(self, rule_set: RuleSet, **kwargs: Any) -> None:
+        self._rules, balance = rule_set.rules, BalanceRules(**rule_set.balancing)
+        values = self._rules._asdict() | balance._asdict()
+        super().__init__(**kwargs)
+        self.initial = values | {"name": rule_set.name}
+        for name, parameter in (parameters_of(self._rules) | BALANCE_PARAMETERS).items():
+            self.fields[name] = _field(
+                name, parameter, (self._rules._field_defaults | balance._field_defaults)[name]
+            )
+
+    def rules(self) -> AnyRules:
+        return self._rules._replace(**{name: self.cleaned_data[name] for name in self._rules._fields})
+
+    def balance(self) -> BalanceRules:
+        return BalanceRules._make(self.cleaned_data[name] for name in BalanceRules._fields)
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        rules, balance = self.rules(), self.balance()
+        for name, problem in contradictions(rules).items():
+            self.add_error(name, problem)
+        if balance.even_chance and not isinstance(rules, TeamSkillRules):
+            self.add_error("even_chance", "Only team skill knows what an extra player is worth.")
+
+
+def _field(name: str, parameter: Parameter, default: object) -> forms.Field:
+    if isinstance(default, bool):
+        return forms.BooleanField(label=name, help_text=parameter.meaning, required=False)
+    help_text = f"{parameter.meaning} From {parameter.low:g} to {parameter.high:g}."
+    kind: Any = forms.IntegerField if isinstance(default, int) else forms.FloatField
+    return kind(label=name, help_text=help_text, min_value=parameter.low, max_value=parameter.high)

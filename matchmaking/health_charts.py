@@ -1,0 +1,106 @@
+import html
+from collections.abc import Mapping, Sequence
+from datetime import date
+from itertools import accumulate, cycle
+from typing import Any
+
+import plotly.graph_objects as go
+from more_itertools import map_reduce
+
+from elefrac_admin.web.charts import AMBER, GREY, TEAL, VIOLET, Chart, chart, guide, line, thinned
+from matchmaking.core.backtest import GapFigures
+from matchmaking.core.fairness import ENOUGH, Record
+from ratings.core.drift_sources import Flow
+from ratings.core.scoring import Estimate
+
+# Below this, an interval is wider than any chart.
+LEAST_FOR_A_BAR = 5
+_STYLES = [(colour, dash) for dash in ("solid", "dot") for colour in (VIOLET, TEAL, AMBER, GREY)]
+
+
+def gap_by_size(sizes: Mapping[int, GapFigures]) -> Chart:
+    return chart(
+        "Mean gap by lobby size",
+        _gaps(sizes),
+        xaxis={"title": "Players", "dtick": 2},
+        yaxis_rangemode="tozero",
+    )
+
+
+def gap_by_week(weeks: Mapping[date, GapFigures]) -> Chart:
+    return chart("Mean gap by week", _gaps(weeks), yaxis_rangemode="tozero")
+
+
+def calibration(bands: Sequence[Record]) -> Chart:
+    traces = [
+        line("A perfect forecast", [0.5, 1], [0.5, 1], colour=GREY, dash="dash"),
+        _points("Favourites' wins", {band.expected: band.actual for band in bands}),
+    ]
+    percent = {"tickformat": ".0%"}
+    return chart(
+        "Predicted against actual wins",
+        traces,
+        hovermode="closest",
+        xaxis=percent | {"title": "Predicted"},
+        yaxis=percent | {"title": "Won"},
+    )
+
+
+def over_time(label: str, months: Mapping[date, Estimate | None], coin_flip: float) -> Chart:
+    return chart(f"{label} by month", [_points(label, months)], shapes=[guide(coin_flip)])
+
+
+def favoured(records: Sequence[Record]) -> Chart:
+    """Plotly reads labels as markup, and a class's name is anyone's text."""
+    excess = {
+        html.escape(label, quote=False): Estimate(won - expected, low - expected, high - expected, n)
+        for label, expected, (won, low, high, n) in records
+    }
+    return chart(
+        "Wins above expectation, by kind of side",
+        [_points("Above expectation", excess)],
+        shapes=[guide(0)],
+        xaxis_type="category",
+        yaxis_tickformat="+.0%",
+    )
+
+
+def drift_sources(flows: Sequence[Flow]) -> Chart:
+    days = sorted({flow.day for flow in flows})
+    traces = []
+    for (source, own), (colour, dash) in zip(map_reduce(flows, lambda f: f.source).items(), cycle(_STYLES)):
+        daily = map_reduce(own, lambda flow: flow.day, lambda flow: flow.points, sum)
+        running = [round(total, 1) for total in accumulate(daily.get(day, 0.0) for day in days)]
+        traces.append(line(str(source), thinned(days), thinned(running), colour=colour, dash=dash))
+    return chart("Running total of points from each source", traces, shapes=[guide(0)])
+
+
+def _gaps(figures: Mapping[Any, GapFigures]) -> list[Any]:
+    return [
+        _points("As played", {key: gaps.played for key, gaps in figures.items()}, AMBER, "square"),
+        _points("Balanced", {key: gaps.balanced for key, gaps in figures.items()}),
+    ]
+
+
+def _points(
+    name: str, estimates: Mapping[Any, Estimate | None], colour: str = VIOLET, shape: str = "circle"
+) -> Any:
+    """Each with its 95% interval. A hollow point rests on too few matches to tell."""
+    known = [(x, estimate) for x, estimate in estimates.items() if estimate]
+    above, below = (
+        [abs(getattr(e, end) - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]
+        for end in ("high", "low")
+    )
+    return go.Scatter(
+        name=name,
+        x=[x for x, _ in known],
+        y=[round(e.value, 4) for _, e in known],
+        hovertext=[f"{e.n:,} matches" for _, e in known],
+        mode="markers",
+        marker={
+            "color": colour,
+            "size": 7,
+            "symbol": [shape if e.n >= ENOUGH else f"{shape}-open" for _, e in known],
+        },
+        error_y={"array": above, "arrayminus": below, "color": colour, "thickness": 1, "width": 0},
+    )

@@ -1,0 +1,95 @@
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.web.pages import Action, FormPage, Page
+from matchmaking.core.rules import BALANCE_PARAMETERS
+from matchmaking.forms.lab import RuleSetForm
+from matchmaking.services.lobbies import balance_rules
+from matchmaking.services.rule_sets import copy_rule_set, edit_rule_set
+from ratings.core.parameters import parameters_of
+from ratings.models import Generation, RuleSet
+
+RUNS_SHOWN = 8
+
+
+def _previously_live(live: RuleSet) -> RuleSet | None:
+    return RuleSet.objects.exclude(pk=live.pk).exclude(went_live_at=None).order_by("went_live_at").last()
+
+
+class Lab(Page):
+    template_name = "lab/lab.html"
+
+    def content(self) -> dict[str, Any]:
+        live = Generation.live().rule_set
+        runs = Job.objects.filter(kind__in=["compare_rule_sets", "fit_rule_set", "promote"])
+        return {
+            "live": live,
+            "previous": _previously_live(live),
+            "rule_sets": RuleSet.objects.order_by("pk"),
+            "runs": runs.order_by("-pk")[:RUNS_SHOWN],
+        }
+
+
+class RuleSetPage(Page):
+    template_name = "lab/rule_set.html"
+
+    def content(self) -> dict[str, Any]:
+        rule_set, live = get_object_or_404(RuleSet, pk=self.kwargs["pk"]), Generation.live().rule_set
+        values, live_values = (r.rules._asdict() | balance_rules(r)._asdict() for r in (rule_set, live))
+        described = parameters_of(rule_set.rules) | BALANCE_PARAMETERS
+        comparable = live_values if live.model == rule_set.model else {}
+        rows = [
+            (name, values[name], comparable.get(name, values[name]), p.meaning)
+            for name, p in described.items()
+        ]
+        return {"rule_set": rule_set, "live": live, "rows": rows}
+
+
+class EditRuleSet(FormPage):
+    template_name = "lab/edit.html"
+    form_class = RuleSetForm
+
+    @cached_property
+    def rule_set(self) -> RuleSet:
+        return get_object_or_404(RuleSet, pk=self.kwargs["pk"])
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"rule_set": self.rule_set}
+
+    def submit(self, form: RuleSetForm) -> HttpResponse:
+        edit_rule_set(self.actor, self.rule_set, form.cleaned_data["name"], form.rules(), form.balance())
+        messages.success(self.request, "Saved. Live ratings are untouched.")
+        return redirect(self.rule_set)
+
+
+class RuleSetAction(Action):
+    fallback = "lab:lab"
+
+    def perform(self) -> HttpResponse:
+        rule_set = get_object_or_404(RuleSet, pk=self.kwargs["pk"])
+        as_it_is = {"rule_set": rule_set.pk, "fingerprint": rule_set.fingerprint}
+        match self.request.POST.get("action"):
+            case "copy":
+                return redirect("lab:edit", copy_rule_set(self.actor, rule_set).pk)
+            case "compare":
+                return redirect(
+                    start_job(
+                        "compare_rule_sets", self.actor, {"rule_sets": [rule_set.pk], "ignore_cutover": True}
+                    )
+                )
+            case "fit":
+                return redirect(start_job("fit_rule_set", self.actor, {"rule_set": rule_set.pk}))
+            case "promote":
+                return redirect(
+                    start_job("promote", self.actor, as_it_is, reason=f"Switch to {rule_set}", preview=True)
+                )
+            case "go-back" if rule_set == _previously_live(Generation.live().rule_set):
+                return redirect(start_job("promote", self.actor, as_it_is, reason=f"Go back to {rule_set}"))
+        raise Refusal("That cannot be done with this rule set now.")

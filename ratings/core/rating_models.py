@@ -1,0 +1,58 @@
+"""The few things that differ between the two rating models, chosen by the type of the rules."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from ratings.core import inactivity, match_rating, team_skill
+from ratings.core.match_rating import Strength
+from ratings.core.records import TEAM_MODES, Change, Forecast, MatchRecord, Standing
+from ratings.core.rules import Rules
+from ratings.core.team_skill import TeamSkillRules
+
+AnyRules = Rules | TeamSkillRules
+Side = Sequence[Sequence[Strength]]
+
+# A pool names one of a player's ratings: a mode, or this under rules that keep only one.
+ONLY_POOL = ""
+
+
+def rate_match(
+    match: MatchRecord, standings: Mapping[int, Standing], rules: AnyRules
+) -> tuple[Forecast, list[Change]]:
+    if isinstance(rules, TeamSkillRules):
+        return team_skill.rate_match(match, standings, rules)
+    return match_rating.rate_match(match, standings, rules)
+
+
+def forecast(side_1: Side, side_2: Side, rules: AnyRules) -> Forecast:
+    """Each side is given as its parties."""
+    if isinstance(rules, TeamSkillRules):
+        return team_skill.forecast(side_1, side_2, rules)
+    first, second = (match_rating.combine([p for party in side for p in party]) for side in (side_1, side_2))
+    return match_rating.forecast(first, second, rules)
+
+
+def rd_at(standing: Standing, moment: datetime, rules: AnyRules) -> float:
+    if isinstance(rules, TeamSkillRules):
+        return team_skill.rd_at(standing, moment, rules)
+    return inactivity.rd_at(standing, moment, rules)
+
+
+def rated_from(cutover: datetime | None, rules: AnyRules) -> datetime | None:
+    """Team skill has no seeds, so it learns from the matches before a cutover as from any others."""
+    return cutover if isinstance(rules, Rules) else None
+
+
+def pools(rules: AnyRules) -> list[str]:
+    return (
+        sorted(map(str, TEAM_MODES)) if isinstance(rules, TeamSkillRules) and rules.per_mode else [ONLY_POOL]
+    )
+
+
+def pool_for(mode: str, rules: AnyRules) -> str:
+    return str(mode) if isinstance(rules, TeamSkillRules) and rules.per_mode else ONLY_POOL
+
+
+def main_pool(standings: Mapping[str, Standing]) -> str:
+    """The one that lists show: that of the player's most played mode."""
+    return max(sorted(standings), key=lambda pool: standings[pool].matches)
