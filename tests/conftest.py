@@ -14,6 +14,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that are worth running again on PostgreSQL."""
+    for item in items:
+        in_process = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        )
+        if in_process or "postgresql" in item.name:
+            item.add_marker("database")
+
+
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr("ratings.services.catching_up.LULL_SECONDS", 0)

@@ -77,7 +77,11 @@ def _replace_site(file: Any, progress: Progress) -> Report:
     rows = replace_all_rows(file, progress)
     _unpack_uploads(file)
     return Report(
-        f"Restored {rows:,} rows.", [f"What they replaced is saved as {replaced}.", "Everyone is logged out."]
+        f"Restored {rows:,} rows.",
+        [
+            f"What they replaced is saved as {replaced}.",
+            "Everyone is logged out. Accounts and API keys are as they were, even if since revoked.",
+        ],
     )
 
 

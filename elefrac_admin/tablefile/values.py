@@ -36,7 +36,10 @@ def lookalikes(ids: Iterable[str]) -> list[list[str]]:
 
 
 def read_text(cell: object) -> str:
-    text = unescaped(str(cell))
+    return plain_text(unescaped(str(cell)))
+
+
+def plain_text(text: str) -> str:
     if len(text) > MAX_TEXT_LENGTH:
         raise Unreadable(f"expected at most {MAX_TEXT_LENGTH} characters")
     if not text.isprintable() and any(unicodedata.category(character) in ("Cc", "Cs") for character in text):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
-from elefrac_admin.tablefile.values import folded, read_text
+from elefrac_admin.tablefile.values import folded, plain_text
 from ratings.core.records import MODE_SPELLINGS, Mode, Result
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL
 
@@ -35,7 +35,10 @@ def _in_range(moment: datetime) -> datetime:
 _NUMBER = BeforeValidator(_not_a_flag)
 
 Text = Annotated[
-    str, Field(min_length=1, max_length=MAX_TEXT_LENGTH), BeforeValidator(_as_text), AfterValidator(read_text)
+    str,
+    Field(min_length=1, max_length=MAX_TEXT_LENGTH),
+    BeforeValidator(_as_text),
+    AfterValidator(plain_text),
 ]
 Moment = Annotated[
     AwareDatetime, AfterValidator(_in_range), Field(description="With an offset, or Unix seconds")

@@ -48,6 +48,7 @@ class Hold(StrEnum):
     SHARED_ID = "shared_id"
     UNDONE = "undone"
     MERGED = "merged"
+    CORRECTED = "corrected"
 
     @property
     def label(self) -> str:
@@ -56,6 +57,7 @@ class Hold(StrEnum):
             Hold.AMBIGUOUS: "Could belong to more than one match",
             Hold.CONFLICT: "Its match has a different result",
             Hold.SHARED_ID: "Shares its id with another game",
+            Hold.CORRECTED: "Its match has been edited by hand",
             Hold.MERGED: "Holds two accounts that were merged",
             Hold.UNDONE: "Put back by an admin",
         }[self]

@@ -8,6 +8,7 @@ from typing import Any
 MARK = "[erased]"
 # A shorter name, such as "a", is far more often an ordinary word.
 SHORTEST_IN_PROSE = 3
+LEAST_UNMISTAKABLE_ID = 1_000_000
 # Their values are the game's or the product's, even where a player happens to be called the same.
 _NOT_PERSONAL = {"match_id", "mode", "result", "played_at", "path"}
 
@@ -45,6 +46,8 @@ class Redactor:
             known = str(value).strip()
             if known in self._stand_ins or field == "player_id":
                 return self._stand_ins.get(known, value)
+        if type(value) is int and value >= LEAST_UNMISTAKABLE_ID:
+            return self._stand_ins.get(str(value), value)
         return self.text(value) if isinstance(value, str) else value
 
     def _object(self, fields: dict[str, Any]) -> dict[str, Any]:
@@ -55,4 +58,9 @@ class Redactor:
                 name: v for name, v in fields.items() if name in kept or not isinstance(v, str | dict | list)
             }
             fields.pop("discord_id", None)
-        return {self.text(name): self.value(value, name) for name, value in fields.items()}
+        # Someone else's line keeps its name, however much it resembles this person's.
+        spared = {"player_name"} if "player_id" in fields else set()
+        return {
+            self._stand_ins.get(name, name): value if name in spared else self.value(value, name)
+            for name, value in fields.items()
+        }

@@ -14,6 +14,7 @@ class Evidence(NamedTuple):
     balanced_by_us: bool = True
     concerns: frozenset[Concern] = frozenset()
     late_joiners: int = 0
+    no_shows: int = 0
     legal_splits: int = 0
     # Of the sides as played; 0 if the lobby is too large to tell.
     rank: int = 0
@@ -57,6 +58,11 @@ def _main_point(e: Evidence) -> tuple[str, str]:
             "Someone joined after the split, and late joiners are not balanced.",
             "Someone joined after the teams were picked, and teams are not redrawn for late arrivals.",
         )
+    if e.no_shows:
+        return (
+            "Some of the lobby never played, so the sides were not the ones that were balanced.",
+            "Some players dropped out after the teams were picked, which left them less even.",
+        )
     if e.legal_splits == 1:
         if e.players == 2:
             return (
@@ -71,6 +77,11 @@ def _main_point(e: Evidence) -> tuple[str, str]:
         return (
             "These sides did not come from the balancer, which would have chosen others.",
             "We have no record of our matchmaker picking these teams, so they may have been uneven.",
+        )
+    if e.rank > 1:
+        return (
+            "This was the closest split on the ratings at the time, which have since been revised.",
+            "The teams were as even as we could make them with what we knew at the time.",
         )
     return _about_the_best_split(e)
 

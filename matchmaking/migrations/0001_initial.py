@@ -104,6 +104,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("match_id", elefrac_admin.db.fields.ExternalIdField(blank=True, max_length=200)),
+                ("fingerprint", models.CharField(blank=True, db_index=True, max_length=64)),
                 (
                     "category",
                     models.CharField(
@@ -448,6 +449,7 @@ class Migration(migrations.Migration):
                             ("shared_id", "Shares its id with another game"),
                             ("undone", "Put back by an admin"),
                             ("merged", "Holds two accounts that were merged"),
+                            ("corrected", "Its match has been edited by hand"),
                         ],
                         max_length=10,
                     ),

@@ -29,6 +29,8 @@ class Case(models.Model):
         NO_FAULT = "no_fault"
 
     match_id = ExternalIdField(blank=True)
+    # Of the game, which recovery may move to another id.
+    fingerprint = models.CharField(max_length=64, blank=True, db_index=True)
     players = models.ManyToManyField(Player, related_name="cases")
     category = models.CharField(max_length=15, choices=Category)
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, db_index=True)

@@ -13,7 +13,7 @@ from matchmaking.core.splits import MAX_PLAYERS, count_splits
 from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
 from matchmaking.models import Case
 from matchmaking.services.cases import rating_changes
-from matchmaking.services.lobbies import balance_rules
+from matchmaking.services.lobbies import balance_rules, proposed_sides
 from matchmaking.services.match_review import MatchReview
 from ratings.core.rating_models import AnyRules
 from ratings.core.records import Winner
@@ -60,10 +60,14 @@ def judge(review: MatchReview) -> Judgement:
             else None
         )
         rules, balance = review.generation.rules, balance_rules(review.generation.rule_set)
+        proposed = proposed_sides([review.match.external_id])[review.match.external_id]
         evidence = evidence._replace(
             balanced_by_us=bool(review.balancing and review.balancing.record),
             concerns=frozenset(warning.concern for warning in review.warnings),
             late_joiners=sum(seat.participant.joined_late for seat in review.seats),
+            no_shows=len(
+                proposed.keys() - {member.player for member in members(played.side_1 + played.side_2)}
+            ),
             legal_splits=count_splits(played.side_1 + played.side_2).total(),
             rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),

@@ -35,6 +35,7 @@ def open_case(actor: Actor, category: str, players: Iterable[int], match: Match 
     case = Case(category=category)
     if match:
         case.match_id, case.changes_at_opening = match.external_id, rating_changes(match)
+        case.fingerprint = match.fingerprint if match.has_result else ""
     case.save()
     case.players.set(players)
     audit(actor, "Opened a case", case)

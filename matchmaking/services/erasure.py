@@ -1,7 +1,7 @@
 """Erases who a player is, and keeps what they did, so that nobody's rating moves."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from django.db import connection, transaction
@@ -33,6 +33,7 @@ def erase_identity(player: Player) -> None:
     past_names = PlayerName.objects.filter(player__in=accounts)
     names = {*past_names.values_list("name", flat=True), *(account.discord_id for account in accounts)} - {""}
     stand_ins = {account.external_id: f"erased-{secrets.token_hex(6)}" for account in accounts}
+    names |= _names_in_results(stand_ins)
     past_names.delete()
     for account in accounts:
         account.tombstone, account.external_id = (
@@ -59,6 +60,16 @@ def erase_identity(player: Player) -> None:
     _rewrite(Job, reason=redactor.text, error=redactor.text, report=redactor.value, parameters=redactor.value)
     transaction.on_commit(discard_all_uploads)
     transaction.on_commit(_drop_old_copies, robust=True)
+
+
+def _names_in_results(player_ids: Container[str]) -> set[str]:
+    """A held result's names reach no account."""
+    lines = (
+        line
+        for record in ReceivedResult.objects.values_list("record", flat=True).iterator()
+        for line in record["lines"]
+    )
+    return {line["player_name"] for line in lines if line["player_id"] in player_ids and line["player_name"]}
 
 
 def _rewrite(model: type[Model], **cleaners: Callable[[Any], Any]) -> None:

@@ -19,7 +19,7 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.filing import Status, file_or_hold, file_under, hold, take_out
+from matchmaking.services.filing import Status, file_or_hold, file_under, hold, settle_copies, take_out
 from matchmaking.services.rosters import lobby_rosters, rosters_of, waiting_rosters
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MatchReport
@@ -122,10 +122,13 @@ def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:
 
 def _place_held(touched: Touched) -> list[Move]:
     moves: list[Move] = []
+    for result in ReceivedResult.objects.filter(status=Status.HELD):
+        if twin := Match.objects.filter(played_at=result.played_at, fingerprint=result.fingerprint).first():
+            settle_copies(result.fingerprint, twin.external_id)
     while True:
         held = list(
             ReceivedResult.objects.filter(status=Status.HELD, by_hand=False)
-            .exclude(hold=Hold.MERGED)
+            .exclude(hold__in=[Hold.MERGED, Hold.CORRECTED])
             .order_by("played_at", "pk")
         )
         waiting, rosters = Waiting(waiting_rosters()), rosters_of({result.claimed_id for result in held})

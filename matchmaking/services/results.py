@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Fit, Roster, Waiting, compare, place
 from matchmaking.core.redaction import Redactor
-from matchmaking.models import ApiKey, ReceivedResult
+from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.filing import Status, conclude, file_or_hold
 from matchmaking.services.rosters import rosters_of, waiting_rosters
 from ratings.core.reports import MatchReport
@@ -97,4 +97,10 @@ def _already_stored(result: ReceivedResult, own: Roster, fit: Fit) -> str | None
     ids = list(twins.values_list("external_id", flat=True))
     if result.claimed_id in ids:
         return result.claimed_id
-    return ids[0] if ids and fit != Fit.EXACT else None
+    # Where two lobbies each got this report, they are taken at their word.
+    strays = [
+        match_id
+        for match_id in ids
+        if fit != Fit.EXACT or not Lobby.objects.filter(external_id=match_id).exists()
+    ]
+    return strays[0] if strays else None

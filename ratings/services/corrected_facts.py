@@ -56,7 +56,8 @@ def voided_by(correction: Correction) -> QuerySet[Match]:
 
 def require_uncorrected(matches: Collection[Match]) -> None:
     """Before a result is replaced or moved: its corrections would be left pointing at another game."""
-    ids = [match.external_id for match in matches if match.has_result]
+    # A void may outlive a roster's completion. An edit is about lines that would be gone.
+    ids = [match.external_id for match in matches if match.has_result or match.before_edits]
     if ids and (
         correction := Correction.objects.in_force(Kind.VOID, Kind.EDIT).filter(match_id__in=ids).first()
     ):

@@ -25,7 +25,12 @@ def preview(correction: Correction) -> Effect:
     """Of applying it or, if it is in force, of undoing it. It need not be saved."""
     if correction.kind == Kind.ERASE:
         _check(correction)
-        return effect_of(Touched)
+        accounts = (
+            sorted(correction.player.person.aliases.values_list("pk", flat=True)) if correction.player else []
+        )
+        return effect_of(Touched)._replace(
+            digest=f"{correction.player and correction.player.person_key} with {accounts}"
+        )
     return effect_of(lambda: _switch(copy(correction)))
 
 

@@ -55,11 +55,11 @@ def require_distinct(match_id: str, people: Collection[int]) -> None:
 
 def without_identities(report: MatchReport, stand_ins: dict[str, str]) -> MatchReport:
     """With other ids and no names for these players. It is still recognised as the same game."""
-    if not any(line.player_id in stand_ins for line in report.humans):
+    if not any(line.player_id in stand_ins or line.party_id in stand_ins for line in report.lines):
         return report
-    lines = (
-        line._replace(party_id=stand_ins.get(line.party_id or "", line.party_id)) for line in report.lines
-    )
+    # A party is often named after its leader.
+    parties = {player_id: str(number) for player_id, number in report.party_numbers().items()}
+    lines = (line._replace(party_id=parties.get(line.player_id)) for line in report.lines)
     hidden = tuple(
         line._replace(player_id=stand_ins[line.player_id], player_name=None)
         if line.player_id in stand_ins and not line.is_bot
@@ -71,5 +71,7 @@ def without_identities(report: MatchReport, stand_ins: dict[str, str]) -> MatchR
 
 def stand_ins_for(reports: Iterable[MatchReport]) -> dict[str, str]:
     """The present id of each erased player in these reports."""
-    erased = erased_accounts({line.player_id for report in reports for line in report.humans})
+    erased = erased_accounts(
+        {i for r in reports for line in r.humans for i in (line.player_id, line.party_id) if i}
+    )
     return {player_id: account.external_id for player_id, account in erased.items()}

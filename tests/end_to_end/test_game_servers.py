@@ -31,6 +31,7 @@ def run(site, *command, **env):
     return done.stdout
 
 
+@pytest.mark.database
 def test_eight_clients_send_2000_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
     reports = [match.report for match in simulated(players=150, matches=2000, days=60)]
     bodies = [json.dumps(body_of(report)) for report in reports] * 2

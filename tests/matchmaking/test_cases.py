@@ -122,7 +122,7 @@ def test_other_sides_can_be_tried(example_history, admin):
 def test_no_reply_holds_a_number_or_speaks_of_ratings():
     concerns = [frozenset(), *(frozenset([concern]) for concern in Concern)]
     flags = [[False, True]] * 3
-    cases = product(*flags, concerns, [0, 1], [1, 35], [1, 4], [2, 8], [None, 0.2, 0.6])
+    cases = product(*flags, concerns, [0, 1], [0, 1], [1, 35], [1, 4], [2, 8], [None, 0.2, 0.6])
     replies = {verdict(Evidence(*case)).reply for case in cases}
     assert len(replies) > 9
     assert not any(re.search(r"\d|%|rating|gap|chance", reply) for reply in replies)
@@ -176,3 +176,9 @@ def test_the_demo_has_open_cases_and_leads(staff):
         staff.get(case.get_absolute_url()).status_code for case in Case.objects.filter(status="open")
     ] == [200] * 3
     assert "0 of 140 players" in command("recalculate", "--dry-run")[1]
+
+
+def test_the_verdict_does_not_call_sides_the_closest_when_players_never_showed(server, admin):
+    sides = server.lobby("m", *"abcdef")
+    server.result("m", " ".join(sides["team_1"]), sides["team_2"][0])
+    assert "Some of the lobby never played" in text_of(admin.get(complain(admin, "m")))

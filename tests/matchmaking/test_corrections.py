@@ -241,3 +241,10 @@ def test_a_corrected_result_cannot_be_replaced_from_the_inbox(server, admin):
     key = ReceivedResult.objects.get(status="held").pk
     answer = admin.post("/inbox/act/", {"action": f"file:{key}", f"target-{key}": "under:m"}, follow=True)
     assert "applies to m. Undo it first." in text_of(answer)
+
+
+def test_a_result_for_an_edited_roster_waits_until_the_edit_is_undone(server, admin):
+    server.result("m", "a", "b", mode="custom", results=(None, None))
+    edit = correct(admin, "edit", "m", **{field_of("left", "a"): "on"})
+    assert server.result("m", "a", "b", mode="custom") == ("held", "m")
+    undo(admin, edit)

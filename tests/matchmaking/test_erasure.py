@@ -7,7 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from matchmaking.core.redaction import Redactor
-from ratings.models import Match, Player, PlayerRating
+from matchmaking.models import Case, ReceivedResult
+from ratings.models import Correction, Match, Player, PlayerRating
 from tests.support.corrections import correct, decide, propose
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, command, game, import_matches, import_players, work_off_jobs
@@ -79,9 +80,7 @@ def test_an_erased_identity_is_nowhere_and_no_rating_moves(erased, settings, adm
     before = all_ratings()
     command("recalculate")
     assert all_ratings() == before
-    assert "[erased] cheats" in text_of(
-        admin.get(f"/cases/{apps.get_model('matchmaking.Case').objects.get().pk}/")
-    )
+    assert "[erased] cheats" in text_of(admin.get(f"/cases/{Case.objects.get().pk}/"))
 
 
 def test_imports_and_servers_do_not_bring_it_back(erased, settings, server):
@@ -114,3 +113,32 @@ def test_redaction_spares_other_words_and_other_players():
         "match_id": "7",
         "players": [{"player_id": "erased-x", "exiles": 7}, {"player_id": "Ash"}],
     }
+
+
+def test_a_merge_after_the_preview_stops_an_erasure(admin):
+    import_players("player_id\nmain\nother\n")
+    propose(admin, "erase", "main")
+    erasure = Correction.objects.get()
+    correct(admin, "merge", "main", dropped="other")
+    assert "nothing was done" in text_of(decide(admin, erasure, "apply"))
+    assert not Player.objects.exclude(tombstone="").exists()
+
+
+def test_names_from_held_results_and_ids_in_other_fields_go_too(server, admin):
+    server.result("m", "7656119", "b")
+    held = result_body("m", "b", "7656119") | {"kills": [{"killer": 7656119, "killer_name": "Heldname"}]}
+    held["players"][1] |= {"player_name": "Heldname", "party_id": "party-7656119"}
+    server.call("results", held)
+    correct(admin, "erase", "7656119")
+    later = result_body("later", "b", "c")
+    later["players"][0]["party_id"] = "7656119"
+    server.call("results", later)
+
+    stored = repr(list(ReceivedResult.objects.values("body", "record")))
+    assert "7656119" not in stored
+    assert "Heldname" not in stored
+
+
+def test_redaction_leaves_field_names_and_namesakes_alone():
+    line = {"player_id": "other", "player_name": "Ash Ketchum", "damage": 5}
+    assert Redactor({"gone": "erased-x"}, ["Ash", "Damage"]).value(line) == line

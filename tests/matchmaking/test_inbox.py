@@ -101,8 +101,9 @@ def test_a_contradicting_result_can_replace_the_stored_one_and_give_it_back(serv
 
     act(admin, "file", [key], targets=["under:m"])
     assert ratings()["a"] == approx(921.20, abs=0.005)
+    assert statuses() == ["held", "filed"]
     act(admin, "undo", [key])
-    assert derived_state()["history"] == before
+    assert (derived_state()["history"], statuses()) == (before, ["accepted", "held"])
 
 
 def test_an_automatic_refiling_is_listed_and_can_be_undone(server, admin):
@@ -134,3 +135,14 @@ def test_lobbies_without_a_result_are_missing_until_written_off(server, admin):
 def test_the_demo_has_work_in_its_inbox(db):
     ensure_community(players=60, matches=120)
     assert (statuses().count("held"), statuses().count("refiled"), measure_delivery().missing) == (2, 1, 2)
+
+
+def test_undoing_a_refiling_holds_its_copies_too(server, admin):
+    server.lobby("wrong", "y", "z")
+    server.lobby("home", "a", "b")
+    assert [server.result(match_id, "a", "b")[0] for match_id in ("wrong", "home")] == [
+        "refiled",
+        "duplicate",
+    ]
+    act(admin, "undo", [ReceivedResult.objects.earliest("pk").pk])
+    assert statuses() == ["held", "held"]

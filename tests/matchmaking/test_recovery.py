@@ -143,3 +143,21 @@ def test_a_stored_match_gives_back_the_report_it_came_from():
     assert [
         r._replace(pinned_fingerprint="").fingerprint() for r in as_reported(Match.objects.order_by("pk"))
     ] == [r.fingerprint() for r in reports]
+
+
+def test_a_held_copy_of_a_game_that_is_stored_is_not_filed_again(server):
+    for match_id, parties in {"wrong": "pq", "home": "ab", "other": "ab"}.items():
+        server.lobby(match_id, *parties)
+    assert server.result("wrong", "a", "b")[0] == "held"
+    import_matches(HEADER + game("home", "a", "b", 15 * MINUTE))
+    recover()
+    assert (Match.objects.count(), ReceivedResult.objects.get().status) == (1, "duplicate")
+
+
+def test_a_case_follows_its_game(server, admin):
+    server.result("m", "y", "z")
+    case = admin.post(f"/cases/new/{Match.objects.get().pk}/", {"category": "other", "text": "x"}).url
+    server.lobby("m", "a", "b")
+    server.lobby("home", "y", "z")
+    recover()
+    assert admin.get(case).context["match"].external_id == "home"

@@ -201,3 +201,16 @@ def test_results_in_any_order_end_at_a_clean_replay(server, seed, random):
         command("recalculate")
         assert (len(live["matches"]), live) == (20, derived_state())
         transaction.set_rollback(True)
+
+
+def test_a_game_first_sent_under_a_mistyped_id_is_not_rated_again(server):
+    server.lobby("m", "a", "b")
+    assert [server.result(match_id, "a", "b") for match_id in ("typo", "m")] == [
+        ("accepted", "typo"),
+        ("duplicate", "typo"),
+    ]
+
+
+def test_ids_come_back_exactly_as_sent(server):
+    answer = server.lobby("'=m", "'=a", "'-b")
+    assert (answer["match_id"], sorted(answer["team_1"] + answer["team_2"])) == ("'=m", ["'-b", "'=a"])
