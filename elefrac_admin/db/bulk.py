@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -64,7 +65,7 @@ def _prepared(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], database: Any = connection
 ) -> list[list[Any]]:
     by_type: dict[str, Callable[[Any], Any]] = {
-        "DateTimeField": database.ops.adapt_datetimefield_value,
+        "DateTimeField": cache(database.ops.adapt_datetimefield_value),
         "DateField": database.ops.adapt_datefield_value,
         "JSONField": json.dumps,
         "UUIDField": attrgetter("hex"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import tzinfo
+from functools import lru_cache
 from itertools import dropwhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -19,6 +20,7 @@ from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable, folded, lookalikes
 
 LOOKALIKES_SHOWN = 5
+CELLS_REMEMBERED = 50_000
 TOTAL_LABELS = {"total", "totals", "grandtotal", "sum"}
 
 
@@ -40,6 +42,9 @@ class TableFile:
         )
         self._read_as_empty: set[tuple[str, object]] = set()
         self._player_ids: set[str] = set()
+        # Most cells repeat one above them. Typed, so that a workbook's 1 and TRUE stay apart.
+        self._meaning = lru_cache(maxsize=CELLS_REMEMBERED, typed=True)(self._read_cell)
+        self._columns = dict(self._header.columns)
         self.problems = Problems(source.name or source.path)
 
     def rows(self) -> Iterator[Row]:
@@ -66,9 +71,10 @@ class TableFile:
 
     def notes(self) -> list[str]:
         """What was assumed or ignored, once the rows are read."""
-        known = dict(self._header.columns)
         unknown = [
-            str(cell) for position, cell in enumerate(self._header.cells) if cell and position not in known
+            str(cell)
+            for position, cell in enumerate(self._header.cells)
+            if cell and position not in self._columns
         ]
         times = self._readers.times
         notes = []
@@ -108,16 +114,23 @@ class TableFile:
         for position, column in self._header.columns:
             cell = cells[position] if position < len(cells) else None
             try:
-                if cell is not None and not column.means_unknown(cell):
-                    values[column.name] = column.read(cell, self._readers)
-                elif column.required:
-                    raise Unreadable("a value is required")
-                elif cell is not None:
-                    self._read_as_empty.add((column.name, cell))
+                if (value := self._meaning(position, cell)) is not None:
+                    values[column.name] = value
             except Unreadable as problem:
                 self.problems.add(number, column.name, cell, str(problem))
                 readable = False
         return values if readable else None
+
+    def _read_cell(self, position: int, cell: Any) -> Any:
+        column = self._columns[position]
+        if cell is None:
+            if column.required:
+                raise Unreadable("a value is required")
+            return None
+        if column.means_unknown(cell):
+            self._read_as_empty.add((column.name, cell))
+            return None
+        return column.read(cell, self._readers)
 
 
 def _zone(name: str) -> tzinfo:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from dateutil import parser
 
@@ -40,10 +40,8 @@ class TimeReader:
         )
         self.assumed_zone = False
         self.inferred_order = ""
-        # Every row of a match repeats its time.
-        self.read = lru_cache(maxsize=4096)(self._read)
 
-    def _read(self, cell: object) -> datetime:
+    def read(self, cell: object) -> datetime:
         moment = cell if isinstance(cell, datetime) else self._parse(str(cell))
         if not FIRST_YEAR <= moment.year <= LAST_YEAR:
             raise Unreadable(f"expected a year from {FIRST_YEAR} to {LAST_YEAR}")

@@ -109,11 +109,11 @@ class Migration(migrations.Migration):
                     "category",
                     models.CharField(
                         choices=[
-                            ("unfair_teams", "Unfair Teams"),
-                            ("wrong_result", "Wrong Result"),
+                            ("unfair_teams", "Unfair teams"),
+                            ("wrong_result", "Wrong result"),
                             ("cheating", "Cheating"),
                             ("smurf", "Smurf"),
-                            ("win_trading", "Win Trading"),
+                            ("win_trading", "Win trading"),
                             ("throwing", "Deliberate losing"),
                             ("leaving", "Leaving"),
                             ("other", "Other"),
@@ -124,7 +124,7 @@ class Migration(migrations.Migration):
                 (
                     "status",
                     models.CharField(
-                        choices=[("open", "Open"), ("upheld", "Upheld"), ("no_fault", "No Fault")],
+                        choices=[("open", "Open"), ("upheld", "Upheld"), ("no_fault", "No fault")],
                         db_index=True,
                         default="open",
                         max_length=10,

@@ -14,11 +14,11 @@ class Case(models.Model):
     """A dispute about one match, or a suspicion about some players."""
 
     class Category(models.TextChoices):
-        UNFAIR_TEAMS = "unfair_teams"
-        WRONG_RESULT = "wrong_result"
+        UNFAIR_TEAMS = "unfair_teams", "Unfair teams"
+        WRONG_RESULT = "wrong_result", "Wrong result"
         CHEATING = "cheating"
         SMURF = "smurf"
-        WIN_TRADING = "win_trading"
+        WIN_TRADING = "win_trading", "Win trading"
         THROWING = "throwing", "Deliberate losing"
         LEAVING = "leaving"
         OTHER = "other"
@@ -26,7 +26,7 @@ class Case(models.Model):
     class Status(models.TextChoices):
         OPEN = "open"
         UPHELD = "upheld"
-        NO_FAULT = "no_fault"
+        NO_FAULT = "no_fault", "No fault"
 
     match_id = ExternalIdField(blank=True)
     # Of the game, which recovery may move to another id.

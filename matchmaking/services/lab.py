@@ -72,7 +72,7 @@ def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
     rules = fitting.fit(
         training, start, facts.read_levels(), lambda done, total: progress("Fitting", done, total)
     )
-    fitted = copy_rule_set(Actor.automatic(), rule_set, "fitted", rules)
+    fitted = copy_rule_set(Actor.automatic(), rule_set, "fitted", _rounded(rules, start))
     report = compare_rule_sets([rule_set, fitted], progress)
     report.notes.insert(0, f"Fitted on the first {len(training):,}, and saved as {fitted}.")
     return report
@@ -99,6 +99,12 @@ def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
 
 def rateable_matches() -> list[MatchRecord]:
     return [match for match in facts.read_matches(Match.objects.all()) if why_unrated(match) is None]
+
+
+def _rounded(fitted: Any, start: Any) -> AnyRules:
+    """A fit is not good for more than four digits, and people have to read them."""
+    changed = {name: value for name, value in fitted._asdict().items() if value != getattr(start, name)}
+    return fitted._replace(**{name: float(f"{value:.4g}") for name, value in changed.items()})
 
 
 def _scores(predictions: list[Prediction], baseline: list[Prediction]) -> dict[str, Any]:

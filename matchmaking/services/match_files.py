@@ -99,7 +99,8 @@ def _entry(row: Row) -> _Entry:
 
 def _separate_games(entries: list[_Entry]) -> list[list[_Entry]]:
     """Rows are told apart only if every part is a whole game. Anything less is a slip, and an error."""
-    if len(entries) > MAX_ROSTER:
+    kinds = {(entry.played_at, entry.mode, entry.line.result is None) for entry in entries}
+    if len(kinds) == 1 or len(entries) > MAX_ROSTER:
         return [entries]
     games = []
     for rows in map_reduce(entries, lambda entry: (entry.played_at, entry.mode)).values():

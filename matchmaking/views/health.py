@@ -2,7 +2,6 @@ from datetime import date
 from typing import Any
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.web.pages import Page
@@ -116,13 +115,14 @@ class DriftSourcesPage(HealthPage):
         ]
         since, until, mode = (
             self.asked["since"] or date.min,
-            self.asked["until"] or timezone.now().date(),
+            self.asked["until"] or rows.latest("played_at").played_at.date(),
             self.asked["mode"],
         )
         chosen = [flow for flow in flows if since <= flow.day <= until and mode in ("", flow.mode)]
         parts = {source: points for source, points in drift_sources.totals(chosen).items() if points}
         held_before = sum(flow.points for flow in flows if flow.day < since)
         return {
+            "until": until,
             "parts": parts,
             "whole": sum(parts.values()),
             "held": None if mode else (held_before, held_before + sum(parts.values())),

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner
@@ -13,6 +14,8 @@ MAX_COUNT = 1_000_000
 MAX_DAMAGE = 1e12
 MAX_LEVEL = 10**15
 TIERS = ("S", "A", "B", "C", "D", "E", "F")
+
+_figures = attrgetter(*Appearance._fields[3:])
 
 
 class PlayerReport(NamedTuple):
@@ -74,7 +77,9 @@ class MatchReport(NamedTuple):
 
     @property
     def winner(self) -> Winner | None:
-        claims = set(self._claims().values())
+        stayers = [line for line in self.lines if line.team and line.result and not line.left]
+        outcomes = {(line.team, line.result) for line in stayers or self.lines}
+        claims = {_winner_by(team, result) for team, result in outcomes if team and result}
         return claims.pop() if len(claims) == 1 else None
 
     def party_numbers(self) -> dict[str, int]:
@@ -108,7 +113,7 @@ class MatchReport(NamedTuple):
                 key_of(line.player_id),
                 line.team,
                 parties.get(line.player_id),
-                *(getattr(line, name) for name in Appearance._fields[3:]),
+                *_figures(line),
             )
             for line in self.humans
         )

@@ -1,6 +1,7 @@
 """Stores reported matches. Writers hold `ratings_lock`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 
 from django.db.models import Prefetch, QuerySet
 from more_itertools import chunked
@@ -18,6 +19,7 @@ from ratings.services.rerating import Touched
 MATCHES_PER_WRITE = 2000
 _MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
 _COPIED_FIELDS = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined_late", "placement")
+_copied = attrgetter(*_COPIED_FIELDS)
 
 
 def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
@@ -133,5 +135,4 @@ def _participant_rows(
         else:
             account = accounts[line.player_id]
             who = (people[account], account, "", "", parties.get(line.player_id))
-        copied = (getattr(line, name) for name in _COPIED_FIELDS)
-        yield match, *who, str(line.result or ""), line.player_class or "", *copied
+        yield match, *who, str(line.result or ""), line.player_class or "", *_copied(line)
