@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -29,6 +30,12 @@ def process_lock(name: str, *, wait: bool = True) -> Iterator[None]:
     hold = _session_lock if connection.vendor == "postgresql" else _file_lock
     with hold(name, wait):
         yield
+
+
+def discard_lock(name: str) -> None:
+    """For a process lock that will never guard anything again."""
+    with suppress(OSError):
+        _lock_file(name).unlink()
 
 
 @contextmanager
@@ -71,11 +78,15 @@ def _session_lock(name: str, wait: bool) -> Iterator[None]:
 @contextmanager
 def _file_lock(name: str, wait: bool) -> Iterator[None]:
     try:
-        held = FileLock(settings.DATA_DIR / "locks" / f"{name}.lock").acquire(blocking=wait)
+        held = FileLock(_lock_file(name)).acquire(blocking=wait)
     except Timeout:
         raise Busy(name) from None
     with held:
         yield
+
+
+def _lock_file(name: str) -> Path:
+    return settings.DATA_DIR / "locks" / f"{name}.lock"
 
 
 def _advisory(function: str, name: str) -> bool:

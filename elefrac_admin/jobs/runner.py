@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.models import Channel
 from elefrac_admin.audit.services import Actor
-from elefrac_admin.db.locks import Busy, process_lock
+from elefrac_admin.db.locks import Busy, discard_lock, process_lock
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import enter
@@ -93,6 +93,7 @@ def _execute(job: Job, watcher: Progress) -> None:
 def _finish(job: Job, status: Job.Status, **outcome: Any) -> None:
     running = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
     finished = running.update(status=status, finished_at=timezone.now(), open_request="", **outcome)
+    discard_lock(job.lock_name)
     if finished and status == Job.Status.SUCCEEDED:
         job_succeeded.send(Job)
 

@@ -12,7 +12,8 @@ from ratings.core.replay import Outcome
 from ratings.core.scoring import Estimate, Prediction
 
 LOBBY_SIZES = (2, 4, 6)
-COIN_FLIP_BRIER = 0.25
+# With fewer matches, an interval is so wide that it would only mislead.
+ENOUGH = 30
 
 
 class Trial(NamedTuple):
@@ -81,9 +82,11 @@ class Backtest(NamedTuple):
         if not (self.overall.played and self.overall.balanced):
             return "There is no rated match to test yet."
         played, balanced = self.overall.played.value, self.overall.balanced.value
+        if self.overall.matches < ENOUGH:
+            return f"Too few matches to tell: {self.overall.matches} so far, where {ENOUGH} are needed."
         lines = [
-            f"We replayed {self.overall.matches:,} matches through the balancer.",
-            f"The average gap between the teams would have been {balanced:.0f} points, not {played:.0f}.",
+            f"We tried the closest split on {self.overall.matches:,} past matches.",
+            f"The average gap between the teams was {played:.0f} points, and would have been {balanced:.0f}.",
         ]
         lines += [
             f"With {size} or more players it is {gaps.reduction:.0%} smaller ({gaps.matches:,} matches)."

@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from matchmaking.core.backtest import played_split
+from matchmaking.core.backtest import ENOUGH, played_split
 from ratings.core import scoring
 from ratings.core.numbers import mean
 from ratings.core.records import Mode, Winner
 from ratings.core.replay import Outcome
 from ratings.core.scoring import Estimate, Prediction
 
-# With fewer matches, an interval is so wide that it would only mislead.
-ENOUGH = 30
 RETURNING_AFTER = timedelta(days=28)
 FAVOURITE_BINS = 10
 

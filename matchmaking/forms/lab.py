@@ -61,6 +61,13 @@ class RuleSetForm(forms.Form):
         rules, balance = self.rules(), self.balance()
         for name, problem in contradictions(rules).items():
             self.add_error(name, problem)
+        if (
+            isinstance(rules, TeamSkillRules)
+            and self.initial["centre"] == self.initial["head_count"] == rules.head_count != rules.centre
+        ):
+            self.add_error(
+                "head_count", "This was off, at the centre's value. Move it with the centre, or set it."
+            )
         if balance.even_chance and not isinstance(rules, TeamSkillRules):
             self.add_error("even_chance", "Only team skill knows what an extra player is worth.")
 

@@ -42,7 +42,8 @@ def compare_rule_sets(
     scored = set(rateable[fitting.training_size(len(rateable)) :])
     if not scored:
         raise Refusal("There is no rated match to compare them on.")
-    current = dict(PlayerRating.objects.filter(generation=live).values_list("player", "rating"))
+    players = list(PlayerRating.objects.filter(generation=live).values_list("player", flat=True))
+    current: dict[int, float] = {}
 
     columns = []
     baseline: list[Prediction] = []
@@ -52,6 +53,7 @@ def compare_rule_sets(
         outcomes = [outcome for outcome in map(replay.play, history) if outcome.match.key in scored]
         predictions = [Prediction(o.forecast.win_chance, o.match.winner or 0) for o in outcomes if o.forecast]
         baseline = baseline or predictions
+        current = current or {player: replay.standing(player).rating for player in players}
         columns.append(
             {"name": rule_set.name, "key": rule_set.pk}
             | _scores(predictions, baseline)
@@ -60,6 +62,8 @@ def compare_rule_sets(
         )
     summary = f"Compared on the last {len(scored):,} of {len(rateable):,} rated matches."
     notes = [f"{column['name']}: {column['verdict']}." for column in columns[1:]]
+    if ignore_cutover and live.rated_from:
+        notes.append("The cutover was ignored, for the live rules too, so that all history counts.")
     return Report(summary, notes, {"columns": columns})
 
 

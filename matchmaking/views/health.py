@@ -11,6 +11,7 @@ from matchmaking.core.backtest import Trial, backtest, gap_figures
 from matchmaking.forms.lab import HealthForm
 from matchmaking.models import AnalysedMatch, Analysis
 from matchmaking.services.analysis import latest_analysis
+from matchmaking.services.lobbies import balance_rules
 from ratings.core import drift_sources, scoring
 from ratings.core.drift import DAY, start_of
 from ratings.core.drift_sources import Flow, Source
@@ -22,6 +23,8 @@ WORST_SHOWN = 10
 
 class HealthPage(Page):
     """Filters the latest analysis by mode and by UTC day."""
+
+    needs_matches = True
 
     def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
         raise NotImplementedError
@@ -43,7 +46,8 @@ class HealthPage(Page):
         if self.asked["until"]:
             rows = rows.filter(played_at__lt=start_of(self.asked["until"] + DAY))
         page |= {"behind": analysis.basis != current_basis(), "sample": rows.count()}
-        return page | self.figures(analysis, rows) if page["sample"] else page
+        page["has_figures"] = bool(page["sample"] if self.needs_matches else analysis.matches)
+        return page | self.figures(analysis, rows) if page["has_figures"] else page
 
 
 def _trials(rows: QuerySet[AnalysedMatch]) -> list[Trial]:
@@ -55,6 +59,7 @@ class BacktestPage(HealthPage):
 
     def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
         trials = _trials(rows)
+        balance = balance_rules(Generation.live().rule_set)
         worst = sorted(trials, key=lambda trial: -trial.gap_played)[:WORST_SHOWN]
         matches = Match.objects.in_bulk([trial.match_key for trial in worst])
         by_size = map_reduce(trials, lambda trial: trial.players, reducefunc=gap_figures)
@@ -63,6 +68,7 @@ class BacktestPage(HealthPage):
         )
         return {
             "backtest": backtest(trials),
+            "other_aim": balance.even_chance or balance.short_side_credit,
             "size_chart": health_charts.gap_by_size(by_size),
             "week_chart": health_charts.gap_by_week(by_week),
             "worst": [(matches[trial.match_key], trial) for trial in worst if trial.match_key in matches],
@@ -107,6 +113,8 @@ class FavouredPage(HealthPage):
 
 class DriftSourcesPage(HealthPage):
     template_name = "health/drift.html"
+    # Players go inactive on days with no match.
+    needs_matches = False
 
     def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
         flows = [
@@ -115,7 +123,7 @@ class DriftSourcesPage(HealthPage):
         ]
         since, until, mode = (
             self.asked["since"] or date.min,
-            self.asked["until"] or rows.latest("played_at").played_at.date(),
+            self.asked["until"] or analysis.rows.latest("played_at").played_at.date(),
             self.asked["mode"],
         )
         chosen = [flow for flow in flows if since <= flow.day <= until and mode in ("", flow.mode)]

@@ -76,9 +76,10 @@ def _model(matches: Sequence[MatchRecord], rules: AnyRules, levels: Levels | Non
 
 def _with(rules: AnyRules, constants: dict[str, Any]) -> AnyRules:
     changed = rules._replace(**constants)
-    if isinstance(changed, Rules):
-        # As published, time away takes a player back to a newcomer's RD and no further.
-        changed = changed._replace(max_rd=changed.start_rd, min_rd=min(changed.min_rd, changed.start_rd))
+    if isinstance(changed, Rules) and isinstance(rules, Rules):
+        # Where time away leads back to a newcomer's RD, as published, it goes on doing so.
+        max_rd = changed.start_rd if rules.max_rd == rules.start_rd else max(rules.max_rd, changed.start_rd)
+        changed = changed._replace(max_rd=max_rd, min_rd=min(changed.min_rd, changed.start_rd))
     return changed
 
 

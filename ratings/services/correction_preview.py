@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
+from more_itertools import unique_everseen
 
 from elefrac_admin.db.bulk import in_batches
+from ratings.core.rating_models import pools
 from ratings.core.records import MatchRecord
 from ratings.core.replay import Replay
-from ratings.models import Generation, Match, MatchRating, Player, PlayerRating
+from ratings.models import Generation, Match, MatchRating, Player
 from ratings.services import facts
 from ratings.services.catching_up import catch_up, is_behind
-from ratings.services.comparison import MOVERS_SHOWN, biggest_first
+from ratings.services.comparison import MOVERS_SHOWN, Move, biggest_first
 from ratings.services.generations import ratings_lock
 from ratings.services.rerating import Touched, replay_start, resumed_replay
 
@@ -66,8 +68,7 @@ def effect_of(change: Callable[[], Touched]) -> Effect:
         "match", "mean_1", "mean_2"
     )
     knock_on = _play(replay, facts.read_matches(tail), altered, {key: means for key, *means in stored})
-    before = dict(PlayerRating.objects.filter(generation=live).values_list("player", "rating"))
-    moves = biggest_first(before, {player: replay.standing(player).rating for player in everyone - aliases})
+    moves = _moves(live, replay, everyone - aliases)
 
     shown = (sorted(altered), [(move.player, round(move.after - move.before, 2)) for move in moves])
     digest = hashlib.sha256(repr(shown).encode()).hexdigest()
@@ -76,6 +77,20 @@ def effect_of(change: Callable[[], Touched]) -> Effect:
     ]
     now = timezone.now().isoformat()
     return Effect(len(altered), knock_on, first, len(moves), moves[:MOVERS_SHOWN], digest, basis, now)
+
+
+def _moves(live: Generation, replay: Replay, players: set[int]) -> list[Move]:
+    """Of a player's ratings in several modes, the one that moves most."""
+    before = resumed_replay(live, players)
+    moves = [
+        move
+        for pool in pools(live.rules)
+        for move in biggest_first(
+            *({p: side.standing(p, pool=pool).rating for p in players} for side in (before, replay))
+        )
+    ]
+    moves.sort(key=lambda move: -round(abs(move.after - move.before), 6))
+    return list(unique_everseen(moves, key=lambda move: move.player))
 
 
 def _play(replay: Replay, tail: Any, altered: dict[int, MatchRecord], means: dict[int, list[Any]]) -> int:

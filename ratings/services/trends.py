@@ -7,6 +7,7 @@ from django.db.models import Count, F, Q, Sum
 from django.db.models.functions import Floor
 
 from ratings.core.drift import DAY, start_of
+from ratings.core.records import Mode
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory
 
 BIN_WIDTH = 50
@@ -24,6 +25,8 @@ class Mover(NamedTuple):
     player: Player
     change: float
     matches: int
+    # Empty, unless the rules keep a rating per mode.
+    mode: str
 
 
 def distribution(generation: Generation) -> list[RatingBin]:
@@ -48,13 +51,13 @@ def biggest_movers(generation: Generation, first: date, last: date) -> tuple[lis
     lines = RatingHistory.objects.filter(
         generation=generation, played_at__gte=start_of(first), played_at__lt=start_of(last + DAY)
     )
-    totals = lines.values_list("player").annotate(
+    totals = lines.values_list("player", "pool").annotate(
         net=Sum(F("rating_after") - F("rating_before")), n=Count("pk")
     )
     risers = list(totals.filter(net__gt=0).order_by("-net")[:MOVERS_SHOWN])
     fallers = list(totals.filter(net__lt=0).order_by("net")[:MOVERS_SHOWN])
-    players = Player.objects.in_bulk([key for key, _, _ in risers + fallers])
+    players = Player.objects.in_bulk([key for key, *_ in risers + fallers])
     return (
-        [Mover(players[key], net, matches) for key, net, matches in risers],
-        [Mover(players[key], net, matches) for key, net, matches in fallers],
+        [Mover(players[key], net, matches, pool and Mode(pool).label) for key, pool, net, matches in risers],
+        [Mover(players[key], net, matches, pool and Mode(pool).label) for key, pool, net, matches in fallers],
     )

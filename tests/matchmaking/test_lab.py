@@ -13,6 +13,7 @@ from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision
 from ratings.core import fitting
 from ratings.core.records import TEAM_MODES
+from ratings.core.rules import Rules
 from ratings.core.team_skill import TEAM_SKILL
 from ratings.models import Generation, Match, MatchRating, Player, RuleSet
 from tests.support import example
@@ -253,3 +254,30 @@ def test_the_even_chance_split_is_that_of_brute_force(lobby):
     )
     best = min(unfairness(appraise(split, TEAM_SKILL)) for split in splits if all(split))
     assert unfairness(decide(parties, "m", TEAM_SKILL, EVEN_CHANCE).chosen) == approx(best, abs=1e-9)
+
+
+def test_a_correction_in_a_lesser_mode_shows_its_movers(admin):
+    switch(admin, "queue_skill")
+    import_matches(
+        HEADER + game("1", "a", "b") + game("2", "a", "b") + game("3", "b", "a", mode="team_clash")
+    )
+    movers = admin.get("/drift/").context["movers"]["Biggest risers"]
+    assert {(mover.player.name, mover.mode) for mover in movers} == {("a", "Dominion"), ("b", "Team Clash")}
+    assert [after for _, _, after in correct(admin, "void", "3").effect["movers"]] == [1000, 1000]
+
+
+def test_a_comparison_says_that_it_ignored_the_cutover(history, admin):
+    command("seed_accounts", "--before", history[60].played_at.isoformat())
+    page = text_of(admin.get(act(admin, "team_skill", "compare")))
+    assert "The cutover was ignored" in page
+    assert "Who would move most Nobody" in page
+
+
+def test_moving_the_centre_does_not_turn_head_count_on_unnoticed(admin):
+    act(admin, "queue_skill", "copy")
+    assert "Move it with the centre" in text_of(edit(admin, "queue_skill copy", centre=1500))
+
+
+def test_a_fit_keeps_a_highest_rd_that_was_set_apart(history):
+    rated = [report.as_record() for report in history[:50] if report.mode in TEAM_MODES]
+    assert fitting.fit(rated, Rules(max_rd=600)).max_rd == 600
