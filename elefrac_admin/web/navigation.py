@@ -18,6 +18,8 @@ class Section(IntEnum):
     BROWSE = 1
     MODERATE = 2
     MANAGE = 3
+    # Folded away until one of its pages is open.
+    OTHER_METHODS = 4
 
 
 class Link(NamedTuple):
@@ -48,4 +50,9 @@ def site_context(request: HttpRequest) -> dict[str, Any]:
         for link in links
         if request.path == link.url or (link.url != "/" and request.path.startswith(link.url))
     )
-    return {"menu": links, "menu_current": next(here, None), "is_demo": settings.DEMO}
+    return {
+        "menu": [link for link in links if link.section != Section.OTHER_METHODS],
+        "folded_menu": [link for link in links if link.section == Section.OTHER_METHODS],
+        "menu_current": next(here, None),
+        "is_demo": settings.DEMO,
+    }

@@ -6,8 +6,7 @@ from ninja.errors import ValidationError
 
 from elefrac_admin.errors import NotFound
 from matchmaking.api import schemas
-from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors
-from matchmaking.models import ApiKey
+from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
 from matchmaking.services import balancing, results
 from ratings.services.player_reports import report_players
 
@@ -24,28 +23,22 @@ api = NinjaAPI(
 explain_errors(api)
 
 
-def _answers(success: type, *refusals: int) -> dict[int, type]:
-    return {200: success} | dict.fromkeys((401, 413, 422, *refusals), schemas.ErrorOut)
-
-
-def _server(request: Any) -> ApiKey:
-    return request.auth
-
-
-@api.post("players", response=_answers(schemas.PlayersOut))
+@api.post("players", response=schemas.answers(schemas.PlayersOut))
 def report_player_details(request: HttpRequest, body: schemas.PlayersIn) -> dict[str, Any]:
     """Stores names and levels. Levels decide where a new player's rating starts."""
     return report_players([player.report() for player in body.players])._asdict()
 
 
-@api.post("lobbies", response=_answers(schemas.LobbyOut, 409), exclude_defaults=True)
+@api.post("lobbies", response=schemas.answers(schemas.LobbyOut, 409), exclude_defaults=True)
 def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
     """Splits parties into two sides. Asking again gives the same sides."""
-    sides = balancing.form_lobby(_server(request), body.match_id, body.mode, body.parties, body.formed_at)
+    sides = balancing.form_lobby(server_of(request), body.match_id, body.mode, body.parties, body.formed_at)
     return {"match_id": body.match_id, **sides._asdict()}
 
 
-@api.post("lobbies/{path:match_id}/join", response=_answers(schemas.JoinOut, 404, 409), exclude_defaults=True)
+@api.post(
+    "lobbies/{path:match_id}/join", response=schemas.answers(schemas.JoinOut, 404, 409), exclude_defaults=True
+)
 def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dict[str, Any]:
     """Finds the side for a party that arrives after the split."""
     if "\x00" in match_id:  # PostgreSQL cannot even look it up
@@ -54,7 +47,7 @@ def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dic
     return {"team": team, "reason": reason}
 
 
-@api.post("results", response=_answers(schemas.ResultOut))
+@api.post("results", response=schemas.answers(schemas.ResultOut))
 def report_result(request: HttpRequest, body: schemas.ResultIn) -> dict[str, Any]:
     """Stores a scoreboard. Any 200 means that it is safe with us, so stop retrying."""
     report = body.report()
@@ -62,5 +55,5 @@ def report_result(request: HttpRequest, body: schemas.ResultIn) -> dict[str, Any
         raise ValidationError(
             [{"loc": ("body", "body", "players", f.position, f.field), "msg": f.problem} for f in flaws]
         )
-    match_id, status = results.receive_result(_server(request), report, body_text(request))
+    match_id, status = results.receive_result(server_of(request), report, body_text(request))
     return {"match_id": match_id, "status": status.value}

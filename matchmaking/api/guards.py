@@ -30,6 +30,10 @@ class ServerKey(HttpBearer):
         return key
 
 
+def server_of(request: Any) -> ApiKey:
+    return request.auth
+
+
 class Utf8Json(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         return json.loads(body_text(request))

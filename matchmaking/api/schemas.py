@@ -142,3 +142,8 @@ class FieldError(BaseModel):
 class ErrorOut(BaseModel):
     detail: str
     errors: list[FieldError] = []
+
+
+def answers(success: type, *refusals: int) -> dict[int, type]:
+    """A call's possible answers, by status."""
+    return {200: success} | dict.fromkeys((401, 413, 422, *refusals), ErrorOut)
