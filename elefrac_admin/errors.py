@@ -8,3 +8,7 @@ class Conflict(Refusal):
 
 class NotFound(Refusal):
     """The request names something that is not stored."""
+
+
+class Forbidden(Refusal):
+    """The player on whose behalf the request is made may not do this."""

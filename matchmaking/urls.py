@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from matchmaking.views import cases, corrections, health, inbox, lab, leads, servers
+from matchmaking.views import cases, corrections, health, inbox, lab, leads, pickups, servers, tiers
 from matchmaking.views.matches import MatchList, MatchPage
 from matchmaking.views.overview import Overview
 from matchmaking.views.search import Search
@@ -50,6 +50,17 @@ lab_patterns = [
     path("<int:pk>/edit/", lab.EditRuleSet.as_view(), name="edit"),
     path("<int:pk>/act/", lab.RuleSetAction.as_view(), name="act"),
 ]
+pickup_patterns = [
+    path("", pickups.PickupList.as_view(), name="list"),
+    path("add/", pickups.AddToPickup.as_view(), name="add"),
+    path("<int:pk>/", pickups.PickupPage.as_view(), name="pickup"),
+    path("<int:pk>/act/", pickups.PickupAction.as_view(), name="act"),
+    path("tiers/", tiers.TierBoard.as_view(), name="board"),
+    path("tiers/history/", tiers.TierHistory.as_view(), name="history"),
+    path("tiers/<int:pk>/", tiers.SetTier.as_view(), name="set-tier"),
+    path("trustees/", pickups.Trustees.as_view(), name="trustees"),
+    path("trustees/<int:pk>/remove/", pickups.RemoveTrustee.as_view(), name="remove-trustee"),
+]
 
 urlpatterns = [
     # No namespace: these are the site's own top-level pages, which the shell and `ratings` link to by name.
@@ -64,5 +75,6 @@ urlpatterns = [
     path("lab/", include((lab_patterns, "lab"))),
     path("inbox/", include((inbox_patterns, "inbox"))),
     path("servers/", include((server_patterns, "servers"))),
+    path("pickups/", include((pickup_patterns, "pickups"))),
     path("api/v1/", include("matchmaking.api.urls")),
 ]

@@ -23,6 +23,16 @@ def rating_chart(points: Sequence[tuple[datetime, float, float]]) -> Chart:
     return chart("Rating over time, with a band of one RD either side", traces)
 
 
+def kill_skill_chart(points: Sequence[tuple[datetime, int]]) -> Chart:
+    """By kill and not by date: matches are minutes long and days apart, which would draw only steps."""
+    shown = thinned(list(enumerate(points, 1)))
+    trace = line(
+        "Kill skill", [number for number, _ in shown], [skill for _, (_, skill) in shown], colour=TEAL
+    )
+    trace.hovertext = [f"{timezone.localtime(at):%d %b %Y, %H:%M}" for _, (at, _) in shown]
+    return chart("Kill skill after each kill and death", [trace], xaxis_title="Kills and deaths")
+
+
 def distribution_chart(bins: Sequence[RatingBin]) -> Chart:
     centres = [b.low + BIN_WIDTH / 2 for b in bins]
     shared: dict[str, Any] = {"width": BIN_WIDTH * 0.9}

@@ -1,12 +1,22 @@
+from typing import Any
+
 import django_filters as filters
 from django.db.models import QuerySet
 
 from elefrac_admin.web.filters import DayFilter, YesNoFilter
-from ratings.models import Player, PlayerRating
+from ratings.models import Player
 
 
-class PlayerFilter(filters.FilterSet):
+class NameFilter(filters.FilterSet):
+    """For any rows that have a `player`."""
+
     q = filters.CharFilter(label="Name, past name or id", method="search")
+
+    def search(self, rows: QuerySet[Any], name: str, text: str) -> QuerySet[Any]:
+        return rows.filter(player__in=Player.objects.matching(text))
+
+
+class PlayerFilter(NameFilter):
     provisional = YesNoFilter(label="Provisional")
     min_rating = filters.NumberFilter("rating", "gte", label="Rating from")
     max_rating = filters.NumberFilter("rating", "lte", label="Rating to")
@@ -16,6 +26,3 @@ class PlayerFilter(filters.FilterSet):
     max_matches = filters.NumberFilter("matches", "lte", label="Matches to")
     played_since = DayFilter("last_played_at", "gte", label="Last played from")
     played_until = DayFilter("last_played_at", "lte", label="Last played to")
-
-    def search(self, ratings: QuerySet[PlayerRating], name: str, text: str) -> QuerySet[PlayerRating]:
-        return ratings.filter(player__in=Player.objects.matching(text))

@@ -3,4 +3,5 @@ from elefrac_admin.web.navigation import Link, Section
 LINKS = [
     Link(Section.BROWSE, 20, "Players", "ratings:players"),
     Link(Section.BROWSE, 40, "Drift", "ratings:drift"),
+    Link(Section.OTHER_METHODS, 30, "Kill skill", "ratings:kill-skill"),
 ]

@@ -11,8 +11,9 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.formats import counted
 from ratings.forms import PlayersUploadForm, SeedingForm
+from ratings.kill_forms import KillsUploadForm
 from ratings.models import Correction, Generation
-from ratings.services import catching_up, corrections, nightly, player_files, recalculation
+from ratings.services import catching_up, corrections, kill_reports, nightly, player_files, recalculation
 from ratings.services.correction_preview import Effect
 from ratings.services.generations import rule_set_as_seen
 
@@ -52,6 +53,12 @@ def promote(progress: Progress, preview: bool, rule_set: int, fingerprint: str) 
 def import_players(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
     """Stores names and levels from a file. Levels decide where a new rating starts."""
     return player_files.import_players(Source(**source), progress, preview=preview)
+
+
+@job("Import kills", form=KillsUploadForm, has_preview=True)
+def import_kills(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
+    """Stores the kill feeds of stored matches, for kill skill. The same kills again change nothing."""
+    return kill_reports.import_kills(Source(**source), progress, preview=preview)
 
 
 @job("Nightly RD inflation", form=JobForm, nightly=True)

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from ratings.views import kills
 from ratings.views.drift import DriftPage
 from ratings.views.players import PlayerList, PlayerPage
 
@@ -8,4 +9,6 @@ urlpatterns = [
     path("players/", PlayerList.as_view(), name="players"),
     path("players/<int:pk>/", PlayerPage.as_view(), name="player"),
     path("drift/", DriftPage.as_view(), name="drift"),
+    path("kills/", kills.Leaderboard.as_view(), name="kill-skill"),
+    path("kills/settings/", kills.Settings.as_view(), name="kill-settings"),
 ]

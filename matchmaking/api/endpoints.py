@@ -5,9 +5,10 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 
 from elefrac_admin.errors import NotFound
-from matchmaking.api import schemas
+from matchmaking.api import pickups, schemas
 from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
 from matchmaking.services import balancing, results
+from ratings.core.reports import KillReport
 from ratings.services.player_reports import report_players
 
 api = NinjaAPI(
@@ -21,6 +22,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 explain_errors(api)
+api.add_router("pickups", pickups.router)
 
 
 @api.post("players", response=schemas.answers(schemas.PlayersOut))
@@ -55,5 +57,6 @@ def report_result(request: HttpRequest, body: schemas.ResultIn) -> dict[str, Any
         raise ValidationError(
             [{"loc": ("body", "body", "players", f.position, f.field), "msg": f.problem} for f in flaws]
         )
-    match_id, status = results.receive_result(server_of(request), report, body_text(request))
+    kills = [KillReport(**dict(kill)) for kill in body.kills]
+    match_id, status = results.receive_result(server_of(request), report, body_text(request), kills)
     return {"match_id": match_id, "status": status.value}

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
 from elefrac_admin.tablefile.values import folded, plain_text
+from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.records import MODE_SPELLINGS, Mode, Result
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL
 
@@ -53,3 +54,4 @@ Count = Annotated[int, Field(ge=0, le=MAX_COUNT), _NUMBER]
 Placement = Annotated[int, Field(ge=1, le=MAX_COUNT), _NUMBER]
 Level = Annotated[int, Field(ge=1, le=MAX_LEVEL), _NUMBER]
 Damage = Annotated[float, Field(ge=0, le=MAX_DAMAGE, allow_inf_nan=False), _NUMBER]
+ArmsLevel = Annotated[int, Field(ge=0, le=MAX_ARMS_LEVEL), _NUMBER]

@@ -11,7 +11,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from elefrac_admin.errors import Conflict, NotFound, Refusal
+from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from matchmaking.models import ApiKey
 from matchmaking.services.api_keys import authenticate
 
@@ -84,7 +84,7 @@ def _field_errors(errors: list[tuple[str, str]]) -> JsonResponse:
 
 
 def _refused(request: HttpRequest, error: Any) -> JsonResponse:
-    return refusal({Conflict: 409, NotFound: 404}.get(type(error), 422), str(error))
+    return refusal({Forbidden: 403, Conflict: 409, NotFound: 404}.get(type(error), 422), str(error))
 
 
 def _unavailable(request: HttpRequest, error: Any) -> JsonResponse:

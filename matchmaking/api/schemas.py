@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 from matchmaking.api.fields import (
     AnyMode,
     AnyResult,
+    ArmsLevel,
     Count,
     Damage,
     Level,
@@ -113,13 +114,21 @@ class ScoreLineIn(Body):
     player_class: Text | None = Field(default=None, alias="class")
 
 
+class KillIn(Body):
+    killed_at: Moment
+    victim_id: Text
+    killer_id: Text | None = None
+    weapon: Text | None = None
+    arms_level: ArmsLevel | None = None
+
+
 class ResultIn(Body):
     match_id: Text
     played_at: Moment
     mode: AnyMode
     players: list[ScoreLineIn] = Field(min_length=1, max_length=MAX_ROSTER)
     pvp_stats: bool = True
-    kills: list[dict[str, Any]] = Field(default=[], description="Kept with the result as received; not rated")
+    kills: list[KillIn] = Field(default=[], description="The whole feed, for kill skill")
 
     def report(self) -> MatchReport:
         lines = tuple(

@@ -1,11 +1,12 @@
 """Sets the sides as played against the closest split of the same lobby, on the ratings from before it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from matchmaking.core.parties import Member, Split
+from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import MAX_PLAYERS, TIE, closest_splits
+from matchmaking.core.tier_draft import drafted_split
 from matchmaking.core.warnings import split_as_played
 from ratings.core import scoring
 from ratings.core.replay import Outcome
@@ -29,6 +30,8 @@ class Trial(NamedTuple):
     mean_lead: float
     chance: float
     winner: int
+    # What a tier draft would have left; `None` for an odd number of players.
+    gap_drafted: float | None = None
 
     @property
     def prediction(self) -> Prediction:
@@ -54,6 +57,8 @@ class Backtest(NamedTuple):
     accuracy: Estimate | None
     log_loss: Estimate | None
     brier: Estimate | None
+    # Of the lobbies that a draft can split, with its gap as the balanced one.
+    drafted: GapFigures
 
     @property
     def overall(self) -> GapFigures:
@@ -74,6 +79,7 @@ class Backtest(NamedTuple):
             "accuracy_interval": self.accuracy and [self.accuracy.low, self.accuracy.high],
             "log_loss": value(self.log_loss),
             "brier": value(self.brier),
+            "tier_draft": of(self.drafted),
             **{f"players_{size}_or_more": of(self.gaps[size]) for size in LOBBY_SIZES[1:]},
         }
 
@@ -101,16 +107,17 @@ class Backtest(NamedTuple):
 
 
 def played_split(outcome: Outcome) -> Split:
-    members = (Member(change.player, change.rating_before, change.rd_before) for change in outcome.changes)
-    return split_as_played(zip(outcome.match.humans, members, strict=True))
+    seated = (Member(change.player, change.rating_before, change.rd_before) for change in outcome.changes)
+    return split_as_played(zip(outcome.match.humans, seated, strict=True))
 
 
-def trial_of(outcome: Outcome) -> Trial:
+def trial_of(outcome: Outcome, tiers: Mapping[int, str]) -> Trial:
     match, forecast, played = outcome.match, outcome.forecast, played_split(outcome)
     if forecast is None or match.winner is None:
         raise ValueError(f"{match.match_id} is not rated.")
     best = closest_splits(played.side_1 + played.side_2)[0] if len(match.humans) <= MAX_PLAYERS else played
     worse = (played.head_count_difference, played.gap() + TIE) < (best.head_count_difference, best.gap())
+    drafted = drafted_split(members(played.side_1 + played.side_2), tiers, match.match_id)
     lobby = (match.key, match.played_at, str(match.mode), len(match.humans))
     return Trial(
         *lobby,
@@ -120,6 +127,7 @@ def trial_of(outcome: Outcome) -> Trial:
         forecast.mean_1 - forecast.mean_2,
         forecast.win_chance,
         match.winner,
+        drafted.gap() if drafted else None,
     )
 
 
@@ -139,4 +147,5 @@ def backtest(trials: Sequence[Trial]) -> Backtest:
         scoring.accuracy(by_higher_mean),
         scoring.log_loss(predictions),
         scoring.brier(predictions),
+        gap_figures([t._replace(gap_balanced=t.gap_drafted) for t in trials if t.gap_drafted is not None]),
     )

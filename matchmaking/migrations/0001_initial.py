@@ -83,6 +83,7 @@ class Migration(migrations.Migration):
                 ("mean_lead", models.FloatField()),
                 ("chance", models.FloatField()),
                 ("winner", models.PositiveSmallIntegerField()),
+                ("gap_drafted", models.FloatField(null=True)),
                 ("groups", models.JSONField()),
                 (
                     "analysis",
@@ -393,6 +394,80 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Pickup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("queue", elefrac_admin.db.fields.ExternalIdField(db_index=True, max_length=200)),
+                ("side_size", models.PositiveSmallIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("rolled", "Rolled"), ("cleared", "Cleared")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("state", "open")), fields=("queue",), name="one_open_pickup"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="PickupDraft",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("seed", models.BigIntegerField()),
+                ("record", models.JSONField()),
+                ("rolled_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "pickup",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="drafts",
+                        to="matchmaking.pickup",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pickup_id", "number"],
+            },
+        ),
+        migrations.CreateModel(
             name="ReceivedResult",
             fields=[
                 (
@@ -472,6 +547,49 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="SignUp",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "pickup",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sign_ups",
+                        to="matchmaking.pickup",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ratings.player"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Trustee",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "player",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ratings.player"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="case",
             constraint=models.UniqueConstraint(
@@ -493,9 +611,17 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("lobby", "position"), name="one_party_per_position"),
         ),
         migrations.AddConstraint(
+            model_name="pickupdraft",
+            constraint=models.UniqueConstraint(fields=("pickup", "number"), name="one_draft_per_roll"),
+        ),
+        migrations.AddConstraint(
             model_name="receivedresult",
             constraint=models.UniqueConstraint(
                 fields=("claimed_id", "fingerprint"), name="one_row_per_report"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="signup",
+            constraint=models.UniqueConstraint(fields=("pickup", "player"), name="one_sign_up_each"),
         ),
     ]

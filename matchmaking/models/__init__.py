@@ -1,6 +1,7 @@
 from matchmaking.models.cases import Case, Lead, Note
 from matchmaking.models.health import AnalysedMatch, Analysis
 from matchmaking.models.lobbies import BalanceDecision, Lobby, Party
+from matchmaking.models.pickups import Pickup, PickupDraft, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey
 from matchmaking.models.warnings import MatchWarning
@@ -17,5 +18,9 @@ __all__ = [
     "MatchWarning",
     "Note",
     "Party",
+    "Pickup",
+    "PickupDraft",
     "ReceivedResult",
+    "SignUp",
+    "Trustee",
 ]

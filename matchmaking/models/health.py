@@ -33,6 +33,7 @@ class AnalysedMatch(models.Model):
     mean_lead = models.FloatField()
     chance = models.FloatField()
     winner = models.PositiveSmallIntegerField()
+    gap_drafted = models.FloatField(null=True)
     groups = models.JSONField()
 
     def __str__(self) -> str:

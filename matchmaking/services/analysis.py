@@ -22,6 +22,7 @@ from ratings.models import DailySnapshot, Generation, MatchRating
 from ratings.services.correction_preview import current_basis
 from ratings.services.facts import read_adjustments
 from ratings.services.recalculation import outcomes_in_memory
+from ratings.services.tiers import tiers_of
 
 # A trickle of results refreshes the figures this often; an import or a switch does so at once.
 REFRESH_EVERY = timedelta(minutes=30)
@@ -64,10 +65,11 @@ def request_analysis_if_due() -> None:
 
 def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
     now, groups = timezone.now(), Groups(live.rules.provisional_matches)
+    tiers = tiers_of()
     account, trials, sides = DriftAccount(live.rules, read_adjustments()), [], []
     for outcome in rated_outcomes(live, progress, ignore_cutover=ignore_cutover):
         account.add(outcome)
-        trials.append(trial_of(outcome))
+        trials.append(trial_of(outcome, tiers))
         sides.append(groups.sides_in(outcome))
 
     days = list(DailySnapshot.objects.filter(generation=live).values_list("day", "players", "mean_rating"))

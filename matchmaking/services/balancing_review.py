@@ -6,9 +6,11 @@ from typing import NamedTuple
 from matchmaking.core.decisions import Decision, Option, appraise, decide
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
+from matchmaking.core.tier_draft import drafted_split
 from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies import balance_rules
 from ratings.models import Player, RuleSet
+from ratings.services.tiers import tiers_of
 
 NamedParty = list[tuple[Player, Member]]
 
@@ -31,7 +33,14 @@ class BalancingReview(NamedTuple):
 def review_record(
     record: BalanceDecision, played: Split | None = None, live: RuleSet | None = None
 ) -> BalancingReview:
-    return _review(record, record.decision, record.decision.explanation(), played, live or record.rule_set)
+    return _review(
+        record.lobby.external_id,
+        record,
+        record.decision,
+        record.decision.explanation(),
+        played,
+        live or record.rule_set,
+    )
 
 
 def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> BalancingReview | None:
@@ -48,11 +57,16 @@ def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> Ba
     )
     if as_played.same_teams(best):
         sentence = f"The balancer would have chosen the same sides. {decision.explanation()}"
-    return _review(None, decision, sentence, played, rule_set)
+    return _review(match_id, None, decision, sentence, played, rule_set)
 
 
 def _review(
-    record: BalanceDecision | None, decision: Decision, sentence: str, played: Split | None, rule_set: RuleSet
+    match_id: str,
+    record: BalanceDecision | None,
+    decision: Decision,
+    sentence: str,
+    played: Split | None,
+    rule_set: RuleSet,
 ) -> BalancingReview:
     options = [("Chosen" if record else "Closest split", decision.chosen)]
     options += [(f"Alternative {rank}", option) for rank, option in enumerate(decision.runners_up, 1)]
@@ -68,6 +82,13 @@ def _review(
         OptionRow(label, option, _sides(option, parties), bool(as_played and as_played.same_teams(option)))
         for label, option in options
     ]
+    lobby = members(decision.parties)
+    if drafted := drafted_split(lobby, tiers_of([member.player for member in lobby]), match_id):
+        option = appraise(drafted, rule_set.rules).facing(as_played or decision.chosen)
+        parted = any(len({option.team_of(m.player) for m in party}) > 1 for party in decision.parties)
+        label = "Tier draft, splitting a party" if parted else "Tier draft"
+        sides = _sides(option, [_named((member,), players) for member in lobby] if parted else parties)
+        rows.append(OptionRow(label, option, sides, bool(as_played and as_played.same_teams(option))))
     if as_played and not any(row.was_played for row in rows):
         sides = _sides(as_played, [_named(party, players) for party in played_parties])
         rows.append(OptionRow("As played", as_played, sides, was_played=True))

@@ -20,6 +20,8 @@ from matchmaking.services.analysis import analyse
 from matchmaking.services.api_keys import create_key
 from matchmaking.services.demo_cases import add_disputes
 from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
+from matchmaking.services.demo_kills import add_kills
+from matchmaking.services.demo_pickups import add_pickups
 from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
 from ratings.core.drift import start_of
 from ratings.core.reports import PlayerReport
@@ -59,11 +61,13 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
                 )
                 for r in delivered
             )
+            add_kills(delivered, SEED)
             mark_stale(touched)
             catch_up()
             misdeliver(server, delivered, troubled)
             catch_up()
             add_disputes()
+            add_pickups(community, SEED)
             analyse(unobserved)
     catch_up()
 

@@ -1,6 +1,7 @@
 """Takes a result from a game server: first it is stored, and only then filed and rated."""
 
 import logging
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
@@ -11,11 +12,12 @@ from matchmaking.core.redaction import Redactor
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.filing import Status, conclude, file_or_hold
 from matchmaking.services.rosters import rosters_of, waiting_rosters
-from ratings.core.reports import MatchReport
+from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import stand_ins_for, without_identities
+from ratings.services.kill_reports import receive_kills
 from ratings.services.rerating import Touched
 
 logger = logging.getLogger(__name__)
@@ -23,14 +25,24 @@ logger = logging.getLogger(__name__)
 ABANDONED_AFTER = timedelta(seconds=30)
 
 
-def receive_result(server: ApiKey | None, report: MatchReport, body: str) -> tuple[str, Status]:
+def receive_result(
+    server: ApiKey | None, report: MatchReport, body: str, kills: Sequence[KillReport] = ()
+) -> tuple[str, Status]:
     """The id that it is filed under, and what became of it this time."""
-    if stand_ins := stand_ins_for([report]):
+    in_kills = {player_id for kill in kills for player_id in (kill.killer_id, kill.victim_id) if player_id}
+    if stand_ins := stand_ins_for([report], in_kills):
         names = [
             line.player_name for line in report.humans if line.player_id in stand_ins and line.player_name
         ]
         report, body = without_identities(report, stand_ins), Redactor(stand_ins, names).json_text(body)
     result = _store(ReceivedResult.of(report, server=server, body=body))
+    status = _file_if_pending(result)
+    if kills:  # if this fails, so does the request, and its retry brings the kills again
+        receive_kills(report, result.filed_under, kills)
+    return result.filed_under or report.match_id, status
+
+
+def _file_if_pending(result: ReceivedResult) -> Status:
     filed_now = False
     if result.status == Status.PENDING:
         try:
@@ -38,9 +50,9 @@ def receive_result(server: ApiKey | None, report: MatchReport, body: str) -> tup
         except Exception:
             # It is stored, so the sender can stop: the sweep files it.
             logger.exception("%s is stored, but could not be filed", result)
-            return report.match_id, Status.HELD
-    status = Status(result.status) if filed_now or result.status == Status.HELD else Status.DUPLICATE
-    return result.filed_under or report.match_id, status
+            result.filed_under = ""
+            return Status.HELD
+    return Status(result.status) if filed_now or result.status == Status.HELD else Status.DUPLICATE
 
 
 def file_abandoned_results() -> None:

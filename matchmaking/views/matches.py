@@ -12,6 +12,7 @@ from matchmaking.services.match_list import listed_matches
 from matchmaking.services.match_review import review_match
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Generation, Match
+from ratings.views.kills import feed_table
 
 
 class MatchList(ListPage):
@@ -35,5 +36,6 @@ class MatchPage(Page):
             "case": Case.objects.filter(match_id=match.external_id).first(),
             "corrections": corrections_of(match),
             "review": review_match(match),
+            "feed": feed_table(match, self.request),
             "received": received.order_by("pk").first(),
         }

@@ -13,7 +13,6 @@ MAX_ROSTER = 500
 MAX_COUNT = 1_000_000
 MAX_DAMAGE = 1e12
 MAX_LEVEL = 10**15
-TIERS = ("S", "A", "B", "C", "D", "E", "F")
 
 _figures = attrgetter(*Appearance._fields[3:])
 
@@ -26,6 +25,14 @@ class PlayerReport(NamedTuple):
     levels_at: datetime | None = None
     discord_id: str | None = None
     tier: str | None = None
+
+
+class KillReport(NamedTuple):
+    killed_at: datetime
+    victim_id: str
+    killer_id: str | None = None
+    weapon: str | None = None
+    arms_level: int | None = None
 
 
 class ScoreLine(NamedTuple):

@@ -1,8 +1,11 @@
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Report
-from elefrac_admin.management.base import JobCommand
+from elefrac_admin.management.base import JobCommand, ProductCommand
+from elefrac_admin.tablefile.writing import csv_lines
+from ratings.services.catching_up import catch_up, is_behind
 from ratings.services.comparison import named_moves
 
 
@@ -15,6 +18,20 @@ class ReplayCommand(JobCommand):
             self.stdout.write(
                 f"{before:8.2f} -> {after:8.2f}  {change:+8.2f}  {player.name} ({player.external_id})"
             )
+
+
+class ExportCommand(ProductCommand):
+    """Prints CSV, once every stored change has been taken in."""
+
+    def rows(self, **options: Any) -> Iterable[Sequence[object]]:
+        raise NotImplementedError
+
+    def run(self, **options: Any) -> None:
+        if is_behind():
+            self.say("Rating the stored changes that were still waiting.")
+            catch_up()
+        for line in csv_lines(self.rows(**options)):
+            self.stdout.write(line)
 
 
 class CorrectionCommand(ReplayCommand):

@@ -15,6 +15,40 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Generation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cutover", models.DateTimeField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("building", "Building"), ("live", "Live"), ("retired", "Retired")],
+                        default="building",
+                        max_length=10,
+                    ),
+                ),
+                ("revision", models.BigIntegerField(default=0)),
+                ("snapshots_stale_from", models.DateField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KillSettings",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("constants", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
             name="RuleSet",
             fields=[
                 (
@@ -37,6 +71,93 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("frozen", models.BooleanField(default=False)),
                 ("went_live_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StaleKills",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("since", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Weapon",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("folded", models.TextField(unique=True)),
+                ("arms_level", models.PositiveSmallIntegerField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("void", "Void a match"),
+                            ("edit", "Edit a match"),
+                            ("void_player", "Void a player's matches"),
+                            ("merge", "Merge two accounts"),
+                            ("adjust", "Adjust a rating"),
+                            ("erase", "Erase an identity"),
+                            ("kills", "Replace a kill feed"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("applied", "Applied"),
+                            ("undone", "Undone"),
+                            ("rejected", "Rejected"),
+                        ],
+                        default="proposed",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("proposed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("applied_at", models.DateTimeField(null=True)),
+                (
+                    "match_id",
+                    elefrac_admin.db.fields.ExternalIdField(blank=True, db_index=True, max_length=200),
+                ),
+                ("since", models.DateTimeField(null=True)),
+                ("until", models.DateTimeField(null=True)),
+                ("points", models.FloatField(null=True)),
+                ("changes", models.JSONField(default=dict)),
+                ("preview", models.JSONField(null=True)),
+                ("effect", models.JSONField(null=True)),
+                (
+                    "proposed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -86,6 +207,41 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="KillFeed",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("played_at", models.DateTimeField()),
+                ("match_fingerprint", models.CharField(max_length=64)),
+                ("digest", models.CharField(max_length=64)),
+                ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("counts_from", models.DateTimeField()),
+                ("in_force", models.BooleanField(default=False)),
+                (
+                    "correction",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="kill_feed",
+                        to="ratings.correction",
+                    ),
+                ),
+                (
+                    "match",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="kill_feeds",
+                        to="ratings.match",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Player",
             fields=[
                 (
@@ -96,8 +252,9 @@ class Migration(migrations.Migration):
                 ),
                 ("external_id", elefrac_admin.db.fields.ExternalIdField(max_length=200, unique=True)),
                 ("name", models.CharField(max_length=200)),
-                ("discord_id", models.CharField(blank=True, max_length=200)),
+                ("discord_id", models.CharField(blank=True, db_index=True, max_length=200)),
                 ("tier", models.CharField(blank=True, max_length=1)),
+                ("reported_tier", models.CharField(blank=True, db_default="", max_length=1)),
                 ("tombstone", models.CharField(blank=True, db_default="", db_index=True, max_length=64)),
                 (
                     "merged_into",
@@ -197,7 +354,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Generation",
+            name="KillSkill",
             fields=[
                 (
                     "id",
@@ -205,24 +362,169 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("cutover", models.DateTimeField(null=True)),
+                ("skill", models.BigIntegerField(db_index=True)),
+                ("kills", models.PositiveIntegerField()),
+                ("deaths", models.PositiveIntegerField()),
+                ("lines", models.PositiveIntegerField()),
                 (
-                    "state",
-                    models.CharField(
-                        choices=[("building", "Building"), ("live", "Live"), ("retired", "Retired")],
-                        default="building",
-                        max_length=10,
-                    ),
-                ),
-                ("revision", models.BigIntegerField(default=0)),
-                ("snapshots_stale_from", models.DateField(null=True)),
-                (
-                    "rule_set",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ratings.ruleset"
+                    "player",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="kill_skill",
+                        to="ratings.player",
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="correction",
+            name="dropped",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ratings.player"
+            ),
+        ),
+        migrations.AddField(
+            model_name="correction",
+            name="player",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="corrections",
+                to="ratings.player",
+            ),
+        ),
+        migrations.CreateModel(
+            name="PlayerName",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("folded", models.TextField()),
+                ("last_seen_at", models.DateTimeField()),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="names",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PlayerRating",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
+                ("rating", models.FloatField()),
+                ("rd", models.FloatField()),
+                ("volatility", models.FloatField()),
+                ("matches", models.PositiveIntegerField()),
+                ("rated_at", models.DateTimeField(null=True)),
+                ("listed_rd", models.FloatField()),
+                ("provisional", models.BooleanField()),
+                ("last_played_at", models.DateTimeField(null=True)),
+                ("origin_record", models.JSONField()),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="ratings",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RatingHistory",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("played_at", models.DateTimeField()),
+                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
+                ("number", models.PositiveIntegerField()),
+                ("rating_before", models.FloatField()),
+                ("rd_before", models.FloatField()),
+                ("opponent_rating", models.FloatField()),
+                ("opponent_rd", models.FloatField()),
+                ("score", models.FloatField()),
+                ("expected", models.FloatField()),
+                ("glicko_change", models.FloatField()),
+                ("impact", models.FloatField(null=True)),
+                ("owed", models.FloatField(null=True)),
+                ("bonus", models.FloatField()),
+                ("weight", models.FloatField()),
+                ("rating_after", models.FloatField()),
+                ("rd_after", models.FloatField()),
+                ("volatility_after", models.FloatField()),
+                ("growth", models.FloatField()),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+                (
+                    "match",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="%(class)s_rows",
+                        to="ratings.match",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="history",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="generation",
+            name="rule_set",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ratings.ruleset"
+            ),
         ),
         migrations.CreateModel(
             name="StaleMark",
@@ -249,6 +551,162 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TierChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("before", models.CharField(blank=True, max_length=1)),
+                ("after", models.CharField(blank=True, max_length=1)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tier_changes",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KillEffect",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_index=True)),
+                (
+                    "deed",
+                    models.CharField(
+                        choices=[
+                            ("kill", "Kill"),
+                            ("team_kill", "Team kill"),
+                            ("suicide", "Suicide"),
+                            ("win", "Award for the win"),
+                            ("no_killer", "No killer"),
+                            ("bot", "By or of a bot"),
+                            ("custom", "Custom Match"),
+                            ("voided", "Voided"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("arms_level", models.PositiveSmallIntegerField(null=True)),
+                ("killer_before", models.BigIntegerField(null=True)),
+                ("killer_change", models.IntegerField(null=True)),
+                ("victim_before", models.BigIntegerField(null=True)),
+                ("victim_change", models.IntegerField(null=True)),
+                (
+                    "match",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.match",
+                    ),
+                ),
+                (
+                    "killer",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "victim",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "weapon",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.weapon",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Kill",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("killed_at", models.DateTimeField(db_index=True)),
+                ("by_bot", models.BooleanField()),
+                ("arms_level", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "feed",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="kills",
+                        to="ratings.killfeed",
+                    ),
+                ),
+                (
+                    "killer",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "victim",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.player",
+                    ),
+                ),
+                (
+                    "weapon",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ratings.weapon",
                     ),
                 ),
             ],
@@ -346,230 +804,35 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Correction",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("void", "Void a match"),
-                            ("edit", "Edit a match"),
-                            ("void_player", "Void a player's matches"),
-                            ("merge", "Merge two accounts"),
-                            ("adjust", "Adjust a rating"),
-                            ("erase", "Erase an identity"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("proposed", "Proposed"),
-                            ("applied", "Applied"),
-                            ("undone", "Undone"),
-                            ("rejected", "Rejected"),
-                        ],
-                        default="proposed",
-                        max_length=10,
-                    ),
-                ),
-                ("reason", models.TextField()),
-                ("proposed_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("applied_at", models.DateTimeField(null=True)),
-                (
-                    "match_id",
-                    elefrac_admin.db.fields.ExternalIdField(blank=True, db_index=True, max_length=200),
-                ),
-                ("since", models.DateTimeField(null=True)),
-                ("until", models.DateTimeField(null=True)),
-                ("points", models.FloatField(null=True)),
-                ("changes", models.JSONField(default=dict)),
-                ("preview", models.JSONField(null=True)),
-                ("effect", models.JSONField(null=True)),
-                (
-                    "proposed_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "dropped",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="ratings.player",
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="corrections",
-                        to="ratings.player",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["state", "kind"], name="correction_in_force")],
-            },
+        migrations.AddIndex(
+            model_name="correction",
+            index=models.Index(fields=["state", "kind"], name="correction_in_force"),
         ),
-        migrations.CreateModel(
-            name="PlayerName",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                ("folded", models.TextField()),
-                ("last_seen_at", models.DateTimeField()),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="names",
-                        to="ratings.player",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("player", "name"), name="one_row_per_name")],
-            },
+        migrations.AddConstraint(
+            model_name="playername",
+            constraint=models.UniqueConstraint(fields=("player", "name"), name="one_row_per_name"),
         ),
-        migrations.CreateModel(
-            name="PlayerRating",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
-                ("rating", models.FloatField()),
-                ("rd", models.FloatField()),
-                ("volatility", models.FloatField()),
-                ("matches", models.PositiveIntegerField()),
-                ("rated_at", models.DateTimeField(null=True)),
-                ("listed_rd", models.FloatField()),
-                ("provisional", models.BooleanField()),
-                ("last_played_at", models.DateTimeField(null=True)),
-                ("origin_record", models.JSONField()),
-                (
-                    "generation",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="ratings.generation",
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="ratings",
-                        to="ratings.player",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["generation", "rating"], name="playerrating_rank")],
-                "constraints": [
-                    models.UniqueConstraint(fields=("generation", "player"), name="one_rating_per_player")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="playerrating",
+            index=models.Index(fields=["generation", "rating"], name="playerrating_rank"),
         ),
-        migrations.CreateModel(
-            name="RatingHistory",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("played_at", models.DateTimeField()),
-                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
-                ("number", models.PositiveIntegerField()),
-                ("rating_before", models.FloatField()),
-                ("rd_before", models.FloatField()),
-                ("opponent_rating", models.FloatField()),
-                ("opponent_rd", models.FloatField()),
-                ("score", models.FloatField()),
-                ("expected", models.FloatField()),
-                ("glicko_change", models.FloatField()),
-                ("impact", models.FloatField(null=True)),
-                ("owed", models.FloatField(null=True)),
-                ("bonus", models.FloatField()),
-                ("weight", models.FloatField()),
-                ("rating_after", models.FloatField()),
-                ("rd_after", models.FloatField()),
-                ("volatility_after", models.FloatField()),
-                ("growth", models.FloatField()),
-                (
-                    "generation",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="ratings.generation",
-                    ),
-                ),
-                (
-                    "match",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="%(class)s_rows",
-                        to="ratings.match",
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="history",
-                        to="ratings.player",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "indexes": [
-                    models.Index(fields=["match", "generation"], name="ratinghistory_match"),
-                    models.Index(fields=["generation", "played_at"], name="ratinghistory_time"),
-                ],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("generation", "player", "number", "pool"), name="one_line_per_step"
-                    )
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="playerrating",
+            constraint=models.UniqueConstraint(fields=("generation", "player"), name="one_rating_per_player"),
+        ),
+        migrations.AddIndex(
+            model_name="ratinghistory",
+            index=models.Index(fields=["match", "generation"], name="ratinghistory_match"),
+        ),
+        migrations.AddIndex(
+            model_name="ratinghistory",
+            index=models.Index(fields=["generation", "played_at"], name="ratinghistory_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="ratinghistory",
+            constraint=models.UniqueConstraint(
+                fields=("generation", "player", "number", "pool"), name="one_line_per_step"
+            ),
         ),
         migrations.AddConstraint(
             model_name="generation",

@@ -22,6 +22,7 @@ class Correction(models.Model):
         MERGE = "merge", "Merge two accounts"
         ADJUST = "adjust", "Adjust a rating"
         ERASE = "erase", "Erase an identity"
+        KILLS = "kills", "Replace a kill feed"
 
     class State(models.TextChoices):
         PROPOSED = "proposed"

@@ -77,6 +77,10 @@ class Generation(models.Model):
     def live(cls) -> "Generation":
         return cls.objects.select_related("rule_set").get(state=cls.State.LIVE)
 
+    @classmethod
+    def note_a_change(cls) -> None:
+        cls.objects.filter(state=cls.State.LIVE).update(revision=models.F("revision") + 1)
+
     @property
     def rules(self) -> AnyRules:
         return self.rule_set.rules

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
 from django.urls import reverse
+from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 
@@ -20,8 +21,10 @@ class Player(models.Model):
     external_id = ExternalIdField(unique=True)
     # The latest of the player's names, or their id until one is known.
     name = models.CharField(max_length=MAX_TEXT_LENGTH)
-    discord_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
+    discord_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_index=True)
     tier = models.CharField(max_length=1, blank=True)
+    # The last that a file or server gave. The same one again does not undo a moderator's change.
+    reported_tier = models.CharField(max_length=1, blank=True, db_default="")
 
     # Follows from the merges in force, and is never an alias itself.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="aliases")
@@ -73,3 +76,15 @@ class Levels(models.Model):
 
     def __str__(self) -> str:
         return f"Mage Rank {self.mage_rank or 'unknown'}, class mastery {self.class_mastery or 'unknown'}"
+
+
+class TierChange(models.Model):
+    player = models.ForeignKey(Player, models.CASCADE, related_name="tier_changes")
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    before = models.CharField(max_length=1, blank=True)
+    after = models.CharField(max_length=1, blank=True)
+    # Null for a change that a file or a server reported.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Tier {self.before or 'none'} to {self.after or 'none'}"

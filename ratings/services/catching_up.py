@@ -7,31 +7,33 @@ from django.db.models import QuerySet
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, unobserved
-from ratings.models import Generation, StaleMark
+from ratings.models import Generation, StaleKills, StaleMark
 from ratings.services.generations import ratings_lock
+from ratings.services.kill_ledger import replay_kills
 from ratings.services.recalculation import recalculate
 from ratings.services.rerating import Backlog, Touched, mark_stale, rate_at_once
 
 # A longer replay would hold the lock for seconds, so it is done as a recalculation.
 MOST_MATCHES_IN_PLACE = 2000
+MOST_KILLS_IN_PLACE, MOST_KILLS_IN_A_REQUEST = 50_000, 5000
 LULL_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 30.0
 
 
 def take_in(touched: Touched, reason: str) -> None:
     """For a game server's request, under the lock: rates at once if it can, and queues a replay if not."""
-    if not rate_at_once(touched):
+    if not all([rate_at_once(touched), replay_kills(MOST_KILLS_IN_A_REQUEST)]):
         request_catch_up(reason)
 
 
 def settle(touched: Touched, reason: str) -> None:
     """For a change made on a page, under the lock: replays now if that is quick, and queues it if not."""
     mark_stale(touched)
-    if _replay_in_place() is None:
+    if not all([_replay_in_place() is not None, replay_kills(MOST_KILLS_IN_PLACE)]):
         request_catch_up(reason)
 
 
 def is_behind() -> bool:
-    return _live_marks().exists()
+    return _live_marks().exists() or StaleKills.objects.exists()
 
 
 def request_catch_up(reason: str) -> None:
@@ -53,6 +55,7 @@ def catch_up(progress: Progress = unobserved) -> int:
     progress("Rating")
     with ratings_lock():
         replayed = _replay_in_place()
+        replay_kills()
     return recalculate(progress).matches if replayed is None else replayed
 
 

@@ -12,8 +12,10 @@ from django.db.models import Count, Q, QuerySet
 from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.errors import Refusal
 from ratings.core.records import Result, Winner
-from ratings.models import Correction, Match, Participant, Player
+from ratings.models import Correction, KillFeed, Match, Participant, Player
 from ratings.services.facts import players_in
+from ratings.services.kill_feeds import choose_feeds
+from ratings.services.kill_ledger import mark_kills_stale
 from ratings.services.rerating import Touched
 
 Kind = Correction.Kind
@@ -31,6 +33,10 @@ def enact(correction: Correction) -> Touched:
             _refresh_aliases(touched)
         case Kind.EDIT:
             _refresh_edits(Match.objects.get(external_id=correction.match_id), touched)
+        case Kind.KILLS:
+            choose_feeds(
+                list(Match.objects.filter(kill_feeds__correction=correction).values_list("pk", flat=True))
+            )
     refresh_voids(touched)
     return touched
 
@@ -127,3 +133,4 @@ def _touch(keys: list[int], touched: Touched) -> None:
         touched.matches += set(batch) - set(touched.matches)
         touched.players |= players_in(matches)
         touched.reach_back_to(matches.earliest("played_at").played_at)
+        mark_kills_stale(KillFeed.objects.filter(match__in=batch))

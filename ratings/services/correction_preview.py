@@ -1,7 +1,7 @@
 """What applying or undoing a correction would do, worked out exactly and without keeping any of it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from ratings.services import facts
 from ratings.services.catching_up import catch_up, is_behind
 from ratings.services.comparison import MOVERS_SHOWN, Move, biggest_first
 from ratings.services.generations import ratings_lock
+from ratings.services.kill_ledger import pending_skills
 from ratings.services.rerating import Touched, replay_start, resumed_replay
 
 MATCHES_SHOWN = 10
@@ -35,6 +36,8 @@ class Effect(NamedTuple):
     # The state of the ratings that it was worked out from.
     basis: list[int]
     made_at: str
+    kill_players: int = 0
+    kill_movers: Sequence[Any] = ()
 
     @property
     def made(self) -> datetime:
@@ -62,6 +65,7 @@ def effect_of(change: Callable[[], Touched]) -> Effect:
             facts.read_matches(Match.objects.filter(pk__in=keys)) for keys in in_batches(touched.matches)
         )
         altered = {match.key: match for batch in batches for match in batch}
+        kill_moves = [move for move in biggest_first(*pending_skills()) if move.player not in aliases]
         transaction.set_rollback(True)
 
     stored = MatchRating.objects.filter(generation=live, match__in=tail).values_list(
@@ -70,13 +74,28 @@ def effect_of(change: Callable[[], Touched]) -> Effect:
     knock_on = _play(replay, facts.read_matches(tail), altered, {key: means for key, *means in stored})
     moves = _moves(live, replay, everyone - aliases)
 
-    shown = (sorted(altered), [(move.player, round(move.after - move.before, 2)) for move in moves])
+    shown = (
+        sorted(altered),
+        [(move.player, round(move.after - move.before, 2)) for move in moves],
+        kill_moves,
+    )
     digest = hashlib.sha256(repr(shown).encode()).hexdigest()
     first = [match.key for match in sorted(altered.values(), key=lambda match: match.played_at)][
         :MATCHES_SHOWN
     ]
     now = timezone.now().isoformat()
-    return Effect(len(altered), knock_on, first, len(moves), moves[:MOVERS_SHOWN], digest, basis, now)
+    return Effect(
+        len(altered),
+        knock_on,
+        first,
+        len(moves),
+        moves[:MOVERS_SHOWN],
+        digest,
+        basis,
+        now,
+        len(kill_moves),
+        kill_moves[:MOVERS_SHOWN],
+    )
 
 
 def _moves(live: Generation, replay: Replay, players: set[int]) -> list[Move]:

@@ -69,9 +69,11 @@ def without_identities(report: MatchReport, stand_ins: dict[str, str]) -> MatchR
     return report._replace(lines=hidden, pinned_fingerprint=report.fingerprint())
 
 
-def stand_ins_for(reports: Iterable[MatchReport]) -> dict[str, str]:
-    """The present id of each erased player in these reports."""
+def stand_ins_for(reports: Iterable[MatchReport], other_ids: Iterable[str] = ()) -> dict[str, str]:
+    """The present id of each erased player among these."""
     erased = erased_accounts(
-        {i for r in reports for line in r.humans for i in (line.player_id, line.party_id) if i}
+        {i for r in reports for line in r.humans for i in (line.player_id, line.party_id) if i}.union(
+            other_ids
+        )
     )
     return {player_id: account.external_id for player_id, account in erased.items()}

@@ -13,6 +13,7 @@ from ratings.models import Match, Participant
 from ratings.services.corrected_facts import refresh_voids, require_uncorrected
 from ratings.services.facts import players_in
 from ratings.services.identities import known_keys, people_of, require_distinct
+from ratings.services.kill_feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.services.players import Sighting, ensure_players, record_names
 from ratings.services.rerating import Touched
 
@@ -61,8 +62,10 @@ def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
         )
         insert_rows(Participant, fields, lines)
         touched.matches += keys.values()
+        keep_feeds(replaced.values())
     touched.reach_back_to(min((report.played_at for report in reports), default=None))
     refresh_voids(touched)
+    attach_waiting_feeds()
     note_names(reports)
 
 
@@ -79,7 +82,9 @@ def note_names(reports: Sequence[MatchReport]) -> None:
 def remove_match(match: Match, touched: Touched) -> None:
     _clear([match], touched)
     touched.took_back_a_result = True
+    release_feeds([match])
     match.delete()
+    attach_waiting_feeds()
 
 
 def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
@@ -116,6 +121,7 @@ def _clear(matches: Sequence[Match], touched: Touched) -> None:
         touched.players |= players_in(Match.objects.filter(pk__in=[match.pk for match in matches]))
         touched.reach_back_to(min(match.played_at for match in matches))
         touched.took_back_a_result |= any(match.has_result for match in matches)
+        release_feeds([match for match in matches if match.has_result])
         Participant.objects.filter(match__in=matches).delete()
 
 

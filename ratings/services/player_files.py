@@ -5,7 +5,8 @@ from elefrac_admin.tablefile.layout import Choice, Id, Layout, Number, Text, Tim
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.formats import counted
-from ratings.core.reports import MAX_LEVEL, TIERS, PlayerReport
+from ratings.core.reports import MAX_LEVEL, PlayerReport
+from ratings.core.tiers import TIERS
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
 from ratings.services.players import PlayerNews

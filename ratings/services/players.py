@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from ratings.core.reports import PlayerReport
-from ratings.models import Levels, Player, PlayerName
+from ratings.models import Generation, Levels, Player, PlayerName, TierChange
 from ratings.services.identities import erased_accounts, known_keys, people_of
 from ratings.services.rerating import Touched
 
@@ -100,10 +100,22 @@ class PlayerNews:
         record_names(
             Sighting(keys[r.player_id], r.player_name or "", r.levels_at or self._now) for r in self._names
         )
-        update_rows(
-            Player, ["discord_id", "tier"], [(*details, keys[id_]) for id_, details in self._details.items()]
-        )
+        details = [(*new, keys[player_id]) for player_id, new in self._details.items()]
+        update_rows(Player, ["discord_id", "reported_tier"], details)
+        self._store_tiers(keys)
         return touched
+
+    def _store_tiers(self, keys: dict[str, int]) -> None:
+        changes = []
+        for player_id, (_, tier) in self._details.items():
+            player = self._players.get(player_id)
+            before, reported = (player.tier, player.reported_tier) if player else ("", "")
+            if tier not in (before, reported):
+                changes.append((self._now, before, tier, keys[player_id]))
+        insert_rows(TierChange, ("at", "before", "after", "player"), changes)
+        update_rows(Player, ["tier"], [change[2:] for change in changes])
+        if changes:
+            Generation.note_a_change()
 
     def _has_new_levels(self, report: PlayerReport) -> bool:
         if report.mage_rank is None and report.class_mastery is None:
@@ -129,7 +141,10 @@ class PlayerNews:
 
     def _new_details(self, reports: Sequence[PlayerReport]) -> dict[str, tuple[str, str]]:
         """Each player's Discord id and tier. The latest report wins, and a blank keeps what is known."""
-        stored = {player_id: (player.discord_id, player.tier) for player_id, player in self._players.items()}
+        stored = {
+            player_id: (player.discord_id, player.reported_tier)
+            for player_id, player in self._players.items()
+        }
         details = dict(stored)
         for report in sorted(reports, key=lambda report: report.levels_at or self._now):
             discord_id, tier = details.get(report.player_id, ("", ""))

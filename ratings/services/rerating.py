@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from django.db.models import F, Min, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import in_batches, insert_rows
@@ -34,7 +34,7 @@ class Touched:
 def mark_stale(touched: Touched, generations: Iterable[Generation] | None = None) -> None:
     """Leaves the work for `catching_up.catch_up`, or for the recalculation under way."""
     if touched.since or touched.players:
-        Generation.objects.filter(state=Generation.State.LIVE).update(revision=F("revision") + 1)
+        Generation.note_a_change()
     if generations is None:
         generations = Generation.objects.exclude(state=Generation.State.RETIRED)
     marks: list[tuple[datetime | None, int | None]] = [(None, player) for player in touched.players]

@@ -19,6 +19,7 @@ from ratings.services import player_ledger, player_record
 from ratings.services.facts import read_adjustments
 from ratings.services.standings import last_lines
 from ratings.tables import LedgerTable, PlayerTable
+from ratings.views import kills
 
 LEDGER_ROWS_PER_PAGE = 15
 
@@ -53,6 +54,7 @@ class PlayerPage(Page):
             "record": player_record.record_by_mode(player),
             "best_scores": player_record.best_scores(player),
             "teammates": player_record.recent_teammates(player),
+            "kills": kills.player_section(player),
             **(self._rating(live, current) if current else {}),
         }
 

@@ -7,12 +7,13 @@ from django.urls import URLResolver, get_resolver
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
-from matchmaking.models import ApiKey, Case, Lead, Lobby, ReceivedResult
+from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult
 from ratings.models import Correction, Match, Player, RuleSet
 from tests.support.history import command
 
 PUBLIC = {"healthz", "login/", "logout/"}
 KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
+KEYED |= {f"api/v1/pickups/{call}" for call in ("add", "remove", "roll", "reroll", "clear", "status")}
 NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
 STAFF, MODERATOR, ADMIN = Role.STAFF, Role.MODERATOR, Role.ADMIN
 
@@ -61,6 +62,17 @@ ROUTES = {
     "servers/": (STAFF, ADMIN, None),
     "servers/new/": (ADMIN, ADMIN, None),
     "servers/<int:pk>/revoke/": (ADMIN, ADMIN, ApiKey),
+    "kills/": (STAFF, ADMIN, None),
+    "kills/settings/": (ADMIN, ADMIN, None),
+    "pickups/": (STAFF, ADMIN, None),
+    "pickups/add/": (MODERATOR, MODERATOR, None),
+    "pickups/<int:pk>/": (STAFF, ADMIN, Pickup),
+    "pickups/<int:pk>/act/": (MODERATOR, MODERATOR, Pickup),
+    "pickups/tiers/": (STAFF, ADMIN, None),
+    "pickups/tiers/history/": (STAFF, ADMIN, None),
+    "pickups/tiers/<int:pk>/": (MODERATOR, MODERATOR, Player),
+    "pickups/trustees/": (STAFF, MODERATOR, None),
+    "pickups/trustees/<int:pk>/remove/": (MODERATOR, MODERATOR, Player),
     "api/v1/docs": (STAFF, ADMIN, None),
     "api/v1/openapi.json": (STAFF, ADMIN, None),
     "profile/": (STAFF, STAFF, None),
@@ -91,6 +103,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     server.lobby("m", "a", "b")
     server.result("m", "a", "b")
     command("void_match", "m", "--reason", "For its page")
+    server.call("pickups/add", {"player_id": "a"})
     Case.objects.create(match_id="m2", category="other")
     Lead.objects.create(kind="smurf", player=Player.objects.first(), sample=1, strength=1)
     assert set(all_routes()) == PUBLIC | KEYED | NOT_FOUND | ROUTES.keys()
@@ -143,6 +156,10 @@ def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
         "/leads/",
         "/health/",
         "/corrections/",
+        "/kills/",
+        "/pickups/",
+        "/pickups/tiers/",
+        "/pickups/tiers/history/",
     ]:
         for name in [*staff.get(address).context["filter_form"].fields, "sort", "page"]:
             assert staff.get(address, {name: junk}).status_code == 200, (address, name)

@@ -3,14 +3,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from elefrac_admin.management.base import ProductCommand, time_argument
-from elefrac_admin.tablefile.writing import csv_lines
+from elefrac_admin.management.base import time_argument
 from ratings.core.records import TEAM_MODES
-from ratings.services.catching_up import catch_up, is_behind
+from ratings.management.base import ExportCommand
 from ratings.services.standings import export_rows
 
 
-class Command(ProductCommand):
+class Command(ExportCommand):
     help = "Prints every player's rating as CSV."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,9 +23,5 @@ class Command(ProductCommand):
             "--mode", choices=sorted(map(str, TEAM_MODES)), help="for rules with a rating per mode"
         )
 
-    def run(self, **options: Any) -> None:
-        if is_behind():
-            self.say("Rating the stored changes that were still waiting.")
-            catch_up()
-        for line in csv_lines(export_rows(options["as_of"] or timezone.now(), options["mode"])):
-            self.stdout.write(line)
+    def rows(self, **options: Any) -> Any:
+        return export_rows(options["as_of"] or timezone.now(), options["mode"])

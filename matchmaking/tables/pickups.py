@@ -1,0 +1,73 @@
+from typing import Any
+
+import django_tables2 as tables
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+
+from elefrac_admin.web import formats
+from elefrac_admin.web.tables import NOT_ON_PHONES, NumberColumn, Table, TimeColumn
+from matchmaking.models import Pickup
+from matchmaking.services.tier_board import DISAGREEMENT
+from ratings.core.tiers import TIER_POINTS, TIERS
+
+_TIER_WORTH = {points: tier for tier, points in TIER_POINTS.items()}
+
+
+def _player_page(record: Any) -> str:
+    return record.player.get_absolute_url()
+
+
+class PickupTable(Table):
+    id = tables.Column("Pickup", linkify=True)
+    queue = tables.Column()
+    state = tables.Column()
+    signed_up = NumberColumn("Players")
+    rolls = NumberColumn("Drafts", on_phones=False)
+    opened_at = TimeColumn("Opened")
+
+    class Meta(Table.Meta):
+        order_by = "-opened_at"
+
+    def render_id(self, record: Pickup) -> str:
+        return str(record)
+
+    def render_state(self, record: Pickup) -> str:
+        return formats.badge(record.get_state_display(), "good" if record.state == Pickup.State.OPEN else "")
+
+    def render_signed_up(self, value: int, record: Pickup) -> str:
+        return f"{value} of {record.seats}"
+
+
+class TierTable(Table):
+    player_name = tables.Column("Player", "player__name", linkify=_player_page)
+    given = tables.Column("Tier", empty_values=(), initial_sort_descending=True)
+    suggested = tables.Column("The rating suggests", empty_values=(), initial_sort_descending=True)
+    apart = NumberColumn("Tiers apart", on_phones=False)
+    rating = NumberColumn(on_phones=False)
+    matches = NumberColumn(on_phones=False)
+
+    class Meta(Table.Meta):
+        order_by = ["-given", "-rating"]
+
+    def render_given(self, record: Any) -> str:
+        return render_to_string("pickups/tier.html", {"row": record, "tiers": TIERS}, self.request)
+
+    def render_suggested(self, record: Any) -> str:
+        if record.suggested is None:
+            return formats.badge("too few matches")
+        if (record.apart or 0) < DISAGREEMENT:
+            return _TIER_WORTH[record.suggested]
+        direction = "higher" if record.suggested > record.given else "lower"
+        flag = formats.badge(f"{record.apart} {direction}", "warn")
+        return format_html("{} {}", _TIER_WORTH[record.suggested], flag)
+
+
+class TierChangeTable(Table):
+    at = TimeColumn("When")
+    player = tables.Column(linkify=True, order_by="player__name")
+    before = tables.Column(orderable=False)
+    after = tables.Column(orderable=False)
+    user = tables.Column("By", default="A file or server", orderable=False, attrs=NOT_ON_PHONES)
+
+    class Meta(Table.Meta):
+        order_by = "-at"

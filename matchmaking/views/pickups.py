@@ -1,0 +1,121 @@
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.audit.services import audit
+from elefrac_admin.errors import Refusal
+from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Action, FormPage, Page
+from matchmaking.core.tier_draft import totals_of
+from matchmaking.filters.pickups import PickupFilter
+from matchmaking.forms.pickups import AddForm, PickupActionForm, TrusteeForm
+from matchmaking.models import Pickup, PickupDraft, Trustee
+from matchmaking.services import pickups
+from matchmaking.tables.pickups import PickupTable
+from ratings.core.records import SIDES
+from ratings.models import Player
+from ratings.services.tiers import tiers_of
+
+
+class PickupList(ListPage):
+    template_name = "pickups/list.html"
+    table_class = PickupTable
+    filterset_class = PickupFilter
+
+    def rows(self) -> QuerySet[Pickup]:
+        return Pickup.objects.annotate(
+            signed_up=Count("sign_ups", distinct=True), rolls=Count("drafts", distinct=True)
+        )
+
+
+class PickupPage(Page):
+    template_name = "pickups/pickup.html"
+
+    def content(self) -> dict[str, Any]:
+        pickup = get_object_or_404(Pickup, pk=self.kwargs["pk"])
+        players, drafts = pickups.players_in(pickup), list(pickup.drafts.select_related("player", "user"))
+        tiers = tiers_of([player.pk for player in players])
+        asked = [stored for stored in drafts if str(stored.number) == self.request.GET.get("draft")]
+        return {
+            "pickup": pickup,
+            "players": [(player, tiers.get(player.pk)) for player in players],
+            "drafts": drafts,
+            **(_laid_out((asked or drafts)[-1]) if drafts else {}),
+        }
+
+
+def _laid_out(stored: PickupDraft) -> dict[str, Any]:
+    picks = stored.draft.picks
+    players = Player.objects.in_bulk([pick.player for pick in picks])
+    return {
+        "shown": stored,
+        "picks": [(pick, players[pick.player], totals_of(picks[: n + 1])) for n, pick in enumerate(picks)],
+        "sides": [
+            (side, total, [(players[pick.player], pick.tier) for pick in picks if pick.side == side])
+            for side, total in zip(SIDES, stored.draft.totals, strict=True)
+        ],
+    }
+
+
+class AddToPickup(FormPage):
+    role_to_view = role_to_change = Role.MODERATOR
+    form_class = AddForm
+    extra_context = {"title": "Add players to a pickup", "submit": "Add"}
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"queue": self.request.GET.get("queue", "pickup")}
+
+    def submit(self, form: AddForm) -> HttpResponse:
+        asked = form.cleaned_data
+        with pickups.pickups_lock():
+            for player in asked["players"]:
+                pickup = pickups.add(asked["queue"], player, asked["side_size"])
+                audit(self.actor, f"Added to {pickup}", player)
+        return redirect(pickup)
+
+
+class PickupAction(Action):
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        pickup, form = get_object_or_404(Pickup, pk=self.kwargs["pk"]), PickupActionForm(self.request.POST)
+        self.fallback = pickup.get_absolute_url()
+        asked = form.cleaned_data if form.is_valid() else {}
+        if player := asked.get("remove"):
+            with pickups.pickups_lock():
+                pickups.remove(pickup, player)
+                audit(self.actor, f"Removed from {pickup}", player)
+        elif asked.get("action") == "roll":
+            pickups.roll(pickup, self.actor)
+        elif asked.get("action") == "reroll":
+            pickups.reroll(pickup, self.actor, asked["replaces"])
+        elif asked.get("action") == "clear":
+            pickups.clear(pickup, self.actor)
+        else:
+            raise Refusal("Choose something to do.")
+        return redirect(pickup)
+
+
+class Trustees(FormPage):
+    role_to_view, role_to_change = Role.STAFF, Role.MODERATOR
+    template_name = "pickups/trustees.html"
+    form_class = TrusteeForm
+
+    def trustees(self) -> QuerySet[Trustee]:
+        return Trustee.objects.select_related("player__merged_into").order_by("player__name")
+
+    def submit(self, form: TrusteeForm) -> HttpResponse:
+        for player in form.cleaned_data["players"]:
+            pickups.set_trustee(self.actor, player, trusted=True)
+        return redirect("pickups:trustees")
+
+
+class RemoveTrustee(Action):
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        pickups.set_trustee(self.actor, get_object_or_404(Player, pk=self.kwargs["pk"]), trusted=False)
+        return redirect("pickups:trustees")

@@ -1,0 +1,168 @@
+"""Stores kill feeds, and keeps each with its game. Everything here runs under `ratings_lock`."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from enum import Enum, auto
+from typing import NamedTuple
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+from more_itertools import map_reduce
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.bulk import in_batches, insert_rows
+from elefrac_admin.web.formats import counted
+from ratings.models import Correction, Kill, KillFeed, Match, Weapon
+from ratings.services.kill_ledger import mark_kills_stale
+
+
+class Game(NamedTuple):
+    """`match` is `None` for a scoreboard that is not filed."""
+
+    match: int | None
+    played_at: datetime
+    fingerprint: str
+
+
+class NewKill(NamedTuple):
+    game: Game
+    killed_at: datetime
+    killer: int | None
+    victim: int | None
+    by_bot: bool
+    weapon: str | None
+    arms_level: int | None
+
+
+class Novelty(Enum):
+    FIRST = auto()
+    SAME = auto()
+    SET_ASIDE = auto()
+    DIFFERENT = auto()
+
+
+class FeedNews:
+    """What some kills, of any games and in the order given, add to the stored feeds."""
+
+    def __init__(self, kills: Sequence[NewKill]) -> None:
+        self._kills = kills
+        self._by_game = map_reduce(kills, lambda kill: kill.game)
+        self._digests = {game: _digest(own) for game, own in self._by_game.items()}
+        stored = map_reduce(
+            _feeds_of(self._by_game), lambda feed: Game(feed.match_id, feed.played_at, feed.match_fingerprint)
+        )
+        self.novelty = {
+            game: _novelty(digest, stored.get(game, [])) for game, digest in self._digests.items()
+        }
+
+    def store(self) -> None:
+        feeds = {
+            game: KillFeed(
+                match_id=game.match,
+                played_at=game.played_at,
+                match_fingerprint=game.fingerprint,
+                digest=self._digests[game],
+                counts_from=min(game.played_at, *(kill.killed_at for kill in self._by_game[game])),
+            )
+            for game, novelty in self.novelty.items()
+            if novelty in (Novelty.FIRST, Novelty.DIFFERENT)
+        }
+        KillFeed.objects.bulk_create(feeds.values())
+        kills = [kill for kill in self._kills if kill.game in feeds]
+        weapons = _weapon_keys([kill.weapon for kill in kills if kill.weapon])
+        rows = ((feeds[k.game].pk, *k[1:5], k.weapon and weapons[k.weapon], k.arms_level) for k in kills)
+        insert_rows(Kill, ("feed", *NewKill._fields[1:]), rows)
+        choose_feeds([game.match for game in feeds if game.match])
+
+
+def choose_feeds(matches: Collection[int]) -> None:
+    """Puts in force each match's latest feed whose correction stands, or else its first."""
+    for batch in in_batches(matches):
+        feeds = KillFeed.objects.filter(match__in=batch)
+        chosen = []
+        listed = feeds.select_related("correction", "match").order_by("pk")
+        for first, *later in map_reduce(listed, lambda feed: feed.match_id).values():
+            standing = [feed for feed in later if _supersession(feed).state == Correction.State.APPLIED]
+            chosen.append((standing or [first])[-1].pk)
+        feeds.update(in_force=Q(pk__in=chosen))
+        mark_kills_stale(feeds)
+
+
+def release_feeds(matches: Collection[Match]) -> None:
+    """Before these matches lose their scoreboards."""
+    feeds = KillFeed.objects.filter(match__in=matches)
+    mark_kills_stale(feeds)
+    feeds.update(match=None, in_force=False)
+
+
+def keep_feeds(completed: Collection[Match]) -> None:
+    """After these rosters have been replaced: their kills are those of the scoreboard that came."""
+    for feed in KillFeed.objects.filter(match__in=completed).select_related("match"):
+        if match := feed.match:
+            feed.played_at, feed.match_fingerprint = match.played_at, match.fingerprint
+            feed.counts_from = min(feed.counts_from, match.played_at)
+            feed.save()
+            choose_feeds([match.pk])
+
+
+def attach_waiting_feeds() -> None:
+    homes = Match.objects.filter(played_at=OuterRef("played_at"), fingerprint=OuterRef("match_fingerprint"))
+    waiting = KillFeed.objects.filter(match=None).annotate(
+        home=Subquery(homes.order_by("pk").values("pk")[:1])
+    )
+    for feed in list(waiting.filter(home__isnull=False).order_by("pk")):
+        feed.match = Match.objects.get(pk=feed.home)
+        feed.save()
+        Correction.objects.filter(kill_feed=feed).update(match_id=feed.match.external_id)
+        choose_feeds([feed.home])
+
+
+def _supersession(feed: KillFeed) -> Correction:
+    if feed.correction is None:
+        feed.correction = Correction.objects.create(
+            kind=Correction.Kind.KILLS,
+            state=Correction.State.APPLIED,
+            applied_at=timezone.now(),
+            match_id=str(feed.match),
+            reason=f"A different feed, of {counted(feed.kills.count(), 'kill')}, was reported.",
+        )
+        feed.save(update_fields=["correction"])
+        audit(Actor.automatic(), "Applied: replace a kill feed", feed.correction, feed.correction.reason)
+    return feed.correction
+
+
+def _feeds_of(games: Collection[Game]) -> list[KillFeed]:
+    def of(batch: list[Game]) -> QuerySet[KillFeed]:
+        held = Q(match=None, match_fingerprint__in=[game.fingerprint for game in batch if not game.match])
+        return KillFeed.objects.filter(Q(match__in=[game.match for game in batch if game.match]) | held)
+
+    return [feed for batch in in_batches(games) for feed in of(batch)]
+
+
+def _novelty(digest: str, stored: Sequence[KillFeed]) -> Novelty:
+    if same := [feed for feed in stored if feed.digest == digest]:
+        return Novelty.SAME if same[0].in_force else Novelty.SET_ASIDE
+    return Novelty.DIFFERENT if stored else Novelty.FIRST
+
+
+def _digest(kills: Sequence[NewKill]) -> str:
+    # Digests are stored, so this list must never change.
+    lines = (
+        repr((k.killed_at.timestamp(), k.killer, k.victim, k.by_bot, _folded(k.weapon or ""), k.arms_level))
+        for k in kills
+    )
+    return hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()
+
+
+def _weapon_keys(names: Sequence[str]) -> dict[str, int]:
+    spellings = {name: _folded(name) for name in dict.fromkeys(names)}
+    keys = dict(Weapon.objects.values_list("folded", "pk")) if names else {}
+    for name, folded in spellings.items():
+        if folded not in keys:
+            keys[folded] = Weapon.objects.create(name=name, folded=folded).pk
+    return {name: keys[folded] for name, folded in spellings.items()}
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,133 @@
+"""Takes in kills, from a file or with a game server's result."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.tablefile.layout import Id, Layout, Number, Text, Time
+from elefrac_admin.tablefile.reader import Row, TableFile
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import discard_upload
+from elefrac_admin.web.formats import counted
+from ratings.core.kill_skill import MAX_ARMS_LEVEL
+from ratings.core.reports import KillReport, MatchReport
+from ratings.models import Match, Participant
+from ratings.services.catching_up import catch_up, take_in
+from ratings.services.generations import ratings_lock
+from ratings.services.identities import erased_accounts, known_keys, people_of
+from ratings.services.kill_feeds import FeedNews, Game, NewKill, Novelty
+from ratings.services.matches import stored_matches
+from ratings.services.players import ensure_players
+from ratings.services.rerating import Touched
+
+KILLS_FILE = Layout(
+    "kills",
+    (
+        Id("match_id", required=True),
+        Time("killed_at", required=True),
+        Id("victim_id", required=True),
+        Id("killer_id"),
+        Text("weapon"),
+        Number("arms_level", 0, MAX_ARMS_LEVEL),
+    ),
+)
+_ROLES = ("killer_id", "victim_id")
+
+
+def import_kills(source: Source, progress: Progress, *, preview: bool) -> Report:
+    progress("Reading the file")
+    file = TableFile(source, KILLS_FILE)
+    rows = list(file.rows())
+    player_ids = {row.values[role] for row in rows for role in _ROLES if role in row.values}
+    if preview:
+        news = FeedNews(_identified(rows, player_ids, file))
+    else:
+        progress("Storing kills")
+        with ratings_lock():
+            news = FeedNews(_identified(rows, player_ids, file))
+            news.store()
+        if erased_accounts(player_ids):
+            discard_upload(source)
+        catch_up(progress)
+    report = _describe(len(rows), Counter(news.novelty.values()))
+    report.notes += file.notes()
+    if rows and not file.has_column("killer_id"):
+        report.notes.append("There is no killer_id column, so none of these deaths changes a skill.")
+    return report
+
+
+def receive_kills(report: MatchReport, filed_under: str, kills: Sequence[KillReport]) -> None:
+    """Whoever is not on the scoreboard counts as a bot: no result is worth refusing for that."""
+    with ratings_lock():
+        match, touched = Match.objects.filter(external_id=filed_under).first(), Touched()
+        game = _game(match) if match else Game(None, report.played_at, report.fingerprint())
+        accounts = ensure_players([line.player_id for line in report.humans], touched)
+        named = known_keys(filter(None, (i for kill in kills for i in (kill.killer_id, kill.victim_id))))
+        people = people_of({*accounts.values(), *named.values()})
+        seated = {people[account]: account for account in accounts.values()}
+        by_id = {player_id: people[key] for player_id, key in named.items()}
+        FeedNews([_new_kill(game, kill, by_id, seated) for kill in kills]).store()
+        take_in(touched, "Kills came late")
+
+
+def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFile) -> list[NewKill]:
+    games = {id_: _game(m) for id_, m in stored_matches({row.values["match_id"] for row in rows}).items()}
+    accounts = known_keys(player_ids)
+    person_of = people_of(accounts.values())
+    people = {player_id: person_of[key] for player_id, key in accounts.items()}
+    seated: dict[int | None, dict[int, int]] = defaultdict(dict)
+    bots = set()
+    for batch in in_batches(game.match for game in games.values()):
+        lines = Participant.objects.filter(match__in=batch).values_list(
+            "match", "player", "account", "bot_id"
+        )
+        for match, person, account, bot_id in lines:
+            if person and account:
+                seated[match][person] = account
+            else:
+                bots.add((match, bot_id))
+
+    kills = []
+    for number, values in rows:
+        if not (game := games.get(values["match_id"])):
+            problem = "no stored match has this id; import the matches first"
+            file.problems.add(number, "match_id", values["match_id"], problem)
+            continue
+        for role in filter(values.__contains__, _ROLES):
+            if people.get(values[role]) not in seated[game.match] and (game.match, values[role]) not in bots:
+                problem = f"expected a player or bot of the match {values['match_id']}"
+                file.problems.add(number, role, values[role], problem)
+        kill = KillReport(*map(values.get, KillReport._fields))  # type: ignore[arg-type]
+        kills.append(_new_kill(game, kill, people, seated[game.match]))
+    file.problems.refuse_if_any()
+    return kills
+
+
+def _game(match: Match) -> Game:
+    return Game(match.pk, match.played_at, match.fingerprint)
+
+
+def _new_kill(game: Game, kill: KillReport, people: dict[str, int], seated: dict[int, int]) -> NewKill:
+    """With the scoreboard's accounts for these people, so that undoing a merge parts them alike."""
+    killer, victim = (seated.get(people.get(id_ or "", 0)) for id_ in (kill.killer_id, kill.victim_id))
+    by_bot = kill.killer_id is not None and killer is None
+    return NewKill(game, kill.killed_at, killer, victim, by_bot, kill.weapon, kill.arms_level)
+
+
+def _describe(kills: int, feeds: Counter[Novelty]) -> Report:
+    known = feeds[Novelty.SAME] + feeds[Novelty.SET_ASIDE]
+    summary = (
+        f"{counted(kills, 'kill')} in {counted(feeds.total(), 'match', 'matches')}: "
+        f"{feeds[Novelty.FIRST]:,} new, {known:,} already stored, {feeds[Novelty.DIFFERENT]:,} different."
+    )
+    notes = []
+    if feeds[Novelty.DIFFERENT]:
+        notes.append(
+            "A different feed replaces all of its match's kills, as a correction that can be undone."
+        )
+    if feeds[Novelty.SET_ASIDE]:
+        notes.append(
+            f"Stored before, but since replaced or undone, and left so: {feeds[Novelty.SET_ASIDE]:,}."
+        )
+    return Report(summary, notes)

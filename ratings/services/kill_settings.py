@@ -1,0 +1,26 @@
+from collections.abc import Mapping
+
+from elefrac_admin.audit.services import Actor, audit
+from ratings.core.kill_skill import KillRules
+from ratings.models import KillFeed, KillSettings, Weapon
+from ratings.services.catching_up import settle
+from ratings.services.generations import ratings_lock
+from ratings.services.kill_ledger import mark_kills_stale
+from ratings.services.rerating import Touched
+
+
+def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[int, int | None]) -> None:
+    """They apply to all of history. `arms_levels` is by weapon key."""
+    with ratings_lock():
+        pairs = zip(KillRules._fields, KillSettings.rules(), rules, strict=True)
+        changes = [f"{name}: {old} to {new}" for name, old, new in pairs if old != new]
+        for weapon in Weapon.objects.all():
+            if (level := arms_levels.get(weapon.pk, weapon.arms_level)) != weapon.arms_level:
+                old, new = ("default" if value is None else value for value in (weapon.arms_level, level))
+                changes.append(f"{weapon}: {old} to {new}")
+                Weapon.objects.filter(pk=weapon.pk).update(arms_level=level)
+        if changes:
+            KillSettings.objects.update_or_create(pk=1, defaults={"constants": rules._asdict()})
+            audit(actor, "Changed kill skill", detail="; ".join(changes))
+            mark_kills_stale(KillFeed.objects.all())
+            settle(Touched(), "Kill skill's settings changed")

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import FormPage
+from ratings.charts import kill_skill_chart
+from ratings.filters import NameFilter
+from ratings.kill_forms import KillSettingsForm
+from ratings.kill_tables import FeedTable, KillSkillTable
+from ratings.models import KillEffect, KillSkill, Match, Player, StaleKills
+from ratings.services import kill_standings
+from ratings.services.kill_settings import change_kill_settings
+
+
+class Leaderboard(ListPage):
+    template_name = "kills/leaderboard.html"
+    table_class = KillSkillTable
+    filterset_class = NameFilter
+    export_name = "kill-skill"
+
+    def rows(self) -> QuerySet[KillSkill]:
+        return KillSkill.objects.select_related("player")
+
+    def content(self) -> dict[str, Any]:
+        return super().content() | {"behind": StaleKills.objects.exists()}
+
+
+class Settings(FormPage):
+    template_name = "kills/settings.html"
+    form_class = KillSettingsForm
+
+    def submit(self, form: KillSettingsForm) -> HttpResponse:
+        change_kill_settings(self.actor, form.rules(), form.arms_levels())
+        messages.success(self.request, "The settings are saved, and apply to all of history.")
+        return redirect("ratings:kill-skill")
+
+
+def player_section(player: Player) -> dict[str, Any] | None:
+    """For kills/player.html."""
+    if not (own := KillSkill.objects.filter(player=player).first()):
+        return None
+    ranking = kill_standings.Ranking()
+    return {
+        "own": own,
+        "rank": ranking.rank(own.skill),
+        "percentile": ranking.percentile(own.skill),
+        "players": ranking.players,
+        "chart": kill_skill_chart(kill_standings.trajectory(player)),
+        "rivals": {
+            "Most frequent victims": kill_standings.rivals(player, "killer"),
+            "Most frequent killers": kill_standings.rivals(player, "victim"),
+        },
+    }
+
+
+def feed_table(match: Match, request: HttpRequest) -> FeedTable:
+    lines = KillEffect.objects.filter(match=match).select_related("killer", "victim", "weapon")
+    return FeedTable(lines).for_request(request)
