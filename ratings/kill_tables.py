@@ -12,11 +12,12 @@ from ratings.services.kill_standings import Ranking
 
 
 class KillSkillTable(Table):
-    rank = NumberColumn(accessor="skill", orderable=False, exclude_from_export=True)
+    rank = NumberColumn("Rank", accessor="skill", orderable=False, exclude_from_export=True)
     player_name = tables.Column("Player", "player__name", linkify=lambda record: record.get_absolute_url())
     player_id = tables.Column("Id", "player__external_id", attrs=NOT_ON_PHONES)
     skill = NumberColumn()
     percentile = NumberColumn(
+        "Percentile",
         accessor="skill",
         orderable=False,
         exclude_from_export=True,

@@ -65,6 +65,9 @@ def test_a_newcomers_tour_of_the_demo(page, local_site):
         "/leads/",
         "/health/",
         "/lab/",
+        "/kills/",
+        "/pickups/1/",
+        "/pickups/tiers/",
     ]:
         page.goto(local_site.url + address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
