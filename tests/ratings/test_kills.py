@@ -189,7 +189,7 @@ def test_a_held_results_kills_wait_until_it_is_filed(server):
 def test_the_pages_show_rank_rivals_and_each_kills_effect(matches, staff):
     import_kills(kill("a", "b", weapon="<b>Staff"), kill("a", "b", 1), kill("c", "d", 2, level=0))
     board = text_of(staff.get("/kills/"))
-    assert "Rank Player Id Skill ↓ Percentile Kills Deaths 1 a a 1042 100%" in board
+    assert "Rank Player Id Skill Percentile Kills Deaths 1 a a 1042 100%" in board
     assert "3 d d 980 33%" in board
 
     page = staff.get(Player.objects.get(external_id="a").get_absolute_url())
