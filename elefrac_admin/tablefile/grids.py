@@ -41,7 +41,10 @@ def open_grids(source: Source) -> list[Grid]:
         raise Refusal("This is an old or password-protected Excel file. Save it as .xlsx or CSV.")
     if content.startswith(_ZIP):
         return [Grid(partial(_sheet_rows, sheet), sheet=sheet.title) for sheet in _sheets(content)]
-    text = _decoded(content, source.encoding)
+    return text_grids(_decoded(content, source.encoding))
+
+
+def text_grids(text: str) -> list[Grid]:
     return [
         Grid(partial(_text_rows, text, separator), "", separator, not text.endswith(("\n", "\r")))
         for separator in SEPARATORS

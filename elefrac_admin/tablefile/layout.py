@@ -51,6 +51,11 @@ class Time(Column):
         return readers.times.read(cell)
 
 
+class Day(Time):
+    def read(self, cell: object, readers: Readers) -> Any:
+        return readers.times.read_day(cell)
+
+
 class YesNo(Column):
     def read(self, cell: object, readers: Readers) -> bool:
         return values.read_choice(cell, values.YES_OR_NO, "true or false")

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from more_itertools import mark_ends
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.tablefile.grids import NumberedRows, open_grids
+from elefrac_admin.tablefile.grids import Grid, NumberedRows, open_grids, text_grids
 from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
@@ -32,9 +32,9 @@ class Row(NamedTuple):
 
 
 class TableFile:
-    def __init__(self, source: Source, layout: Layout) -> None:
+    def __init__(self, source: Source, layout: Layout, grids: list[Grid] | None = None) -> None:
         self._source, self._layout = source, layout
-        self._grids = open_grids(source)
+        self._grids = grids or open_grids(source)
         self._header = find_header(self._grids, layout)
         self._readers = Readers(
             NumberReader(source.decimal, lambda: self._cells_of(Number), self._header.grid.separator == ","),
@@ -46,6 +46,11 @@ class TableFile:
         self._meaning = lru_cache(maxsize=CELLS_REMEMBERED, typed=True)(self._read_cell)
         self._columns = dict(self._header.columns)
         self.problems = Problems(source.name or source.path)
+
+    @classmethod
+    def pasted(cls, text: str, name: str, layout: Layout) -> "TableFile":
+        """A table that was typed into a form, or copied there from a spreadsheet."""
+        return cls(Source("", name), layout, text_grids(f"{text}\n"))
 
     def rows(self) -> Iterator[Row]:
         """The good rows. If any row was bad, the end of the file raises a `Refusal` that lists them."""
