@@ -40,11 +40,13 @@ def brier(predictions: Sequence[Prediction]) -> Estimate | None:
 
 
 def accuracy(predictions: Sequence[Prediction]) -> Estimate | None:
-    """The share of winners picked, with Wilson's interval. An even chance counts half."""
+    """The share of winners picked. An even chance counts half."""
     hits = [0.5 if chance == 0.5 else float(chance > 0.5) for chance in _winners_chances(predictions)]
-    if not hits:
-        return None
-    share, n = mean(hits), len(hits)
+    return share_estimate(mean(hits), len(hits)) if hits else None
+
+
+def share_estimate(share: float, n: int) -> Estimate:
+    """Wilson's interval for a share of `n` trials."""
     middle = (n * share + _Z**2 / 2) / (n + _Z**2)
     reach = _Z * sqrt(n * share * (1 - share) + _Z**2 / 4) / (n + _Z**2)
     return Estimate(share, clamp(middle - reach, 0.0, share), clamp(middle + reach, share, 1.0), n)
