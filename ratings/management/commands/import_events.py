@@ -1,0 +1,5 @@
+from elefrac_admin.management.base import ImportCommand
+
+
+class Command(ImportCommand):
+    kind = "import_events"

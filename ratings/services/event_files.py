@@ -1,0 +1,72 @@
+"""The events file, one row per player at an event, and the same rows as typed for a single event."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from more_itertools import map_reduce
+
+from elefrac_admin.tablefile.layout import Day, Id, Layout, Number, Text
+from elefrac_admin.tablefile.problems import Problems
+from elefrac_admin.tablefile.reader import Row, TableFile
+from ratings.core.event_points import Tally
+from ratings.core.event_reports import (
+    MAX_EVENT_PLAYERS,
+    MAX_GAMES,
+    Entry,
+    EventReport,
+    name_key,
+    usual_spelling,
+)
+
+RESULTS_TABLE = Layout(
+    "results",
+    (
+        Id("player_id", required=True),
+        Text("player_name"),
+        Text("faction", required=True),
+        Number("wins", 0, MAX_GAMES, required=True),
+        Number("draws", 0, MAX_GAMES),
+        Number("losses", 0, MAX_GAMES, required=True),
+    ),
+)
+EVENTS_FILE = Layout(
+    "events",
+    (
+        Text("event", required=True),
+        Day("date", required=True),
+        Number("event_players", 1, MAX_EVENT_PLAYERS),
+        *RESULTS_TABLE.columns,
+    ),
+)
+
+
+def read_events(file: TableFile) -> list[EventReport]:
+    """What the rows contradict among themselves is left in `file.problems`."""
+    events = map_reduce(file.rows(), lambda row: (row.values["date"], name_key(row.values["event"])))
+    return [
+        EventReport(
+            usual_spelling(Counter(row.values["event"] for row in rows)),
+            day,
+            _stated_players(rows, file.problems),
+            [entry_of(row) for row in rows],
+        )
+        for (day, _), rows in sorted(events.items())
+    ]
+
+
+def entry_of(row: Row) -> Entry:
+    cells = row.values
+    tally = Tally(cells["wins"], cells.get("draws", 0), cells["losses"])
+    return Entry(row.number, cells["player_id"], cells.get("player_name"), cells["faction"], tally)
+
+
+def _stated_players(rows: Sequence[Row], problems: Problems) -> int | None:
+    stated = [(row.number, row.values["event_players"]) for row in rows if "event_players" in row.values]
+    if not stated:
+        return None
+    first_row, players = stated[0]
+    if other := next((claim for claim in stated if claim[1] != players), None):
+        problems.add(other[0], "event_players", other[1], f"row {first_row} gives this event {players}")
+    elif players < len(rows):
+        problems.add(first_row, "event_players", players, f"expected at least {len(rows)}, the event's rows")
+    return players

@@ -1,0 +1,91 @@
+"""Imports an events file: all of it, or none."""
+
+from django.utils import timezone
+
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.tablefile.reader import TableFile
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import discard_upload
+from elefrac_admin.web.formats import counted
+from ratings.core.drift import start_of
+from ratings.core.event_reports import EventReport, name_key
+from ratings.models import Event
+from ratings.services.catching_up import catch_up
+from ratings.services.event_calendar import Calendar
+from ratings.services.event_files import EVENTS_FILE, read_events
+from ratings.services.event_import_plan import EventImportPlan
+from ratings.services.event_storage import add_results, as_results, keep_version
+from ratings.services.generations import ratings_lock
+from ratings.services.identities import erased_accounts
+from ratings.services.players import Sighting, ensure_players, record_names
+from ratings.services.rerating import Touched, mark_stale
+
+
+def import_events(source: Source, progress: Progress, *, preview: bool) -> Report:
+    progress("Reading the file")
+    file = TableFile(source, EVENTS_FILE)
+    reports = read_events(file)
+    if preview:
+        return _describe(EventImportPlan(reports, file.problems), file)
+
+    progress("Storing events")
+    with ratings_lock():
+        plan = EventImportPlan(reports, file.problems)
+        _store(plan, reports)
+    if erased_accounts(plan.accounts):  # the upload names someone who was erased
+        discard_upload(source)
+    catch_up(progress)
+    return _describe(plan, file)
+
+
+def _store(plan: EventImportPlan, reports: list[EventReport]) -> None:
+    touched = Touched()
+    accounts = ensure_players({entry.player_id for report in reports for entry in report.entries}, touched)
+    for report in plan.new:
+        event = Event.objects.create(
+            name=report.name, key=name_key(report.name), date=report.date, players=report.players
+        )
+        add_results(event, as_results(report.entries, accounts))
+    for event, players, entries in plan.extended:
+        keep_version(event)
+        event.players = players
+        event.save()
+        add_results(event, as_results(entries, accounts))
+    record_names(
+        Sighting(accounts[entry.player_id], entry.player_name, start_of(report.date))
+        for report in reports
+        for entry in report.entries
+        if entry.player_name
+    )
+    mark_stale(touched)
+
+
+def _describe(plan: EventImportPlan, file: TableFile) -> Report:
+    parts = [f"{len(plan.new):,} new", f"{len(plan.unchanged):,} already stored"]
+    if plan.extended:
+        parts.append(f"{len(plan.extended):,} with more results or a size that was not known")
+    if plan.outdated:
+        parts.append(f"{len(plan.outdated):,} skipped")
+    events = len(plan.new) + len(plan.unchanged) + len(plan.extended) + len(plan.outdated)
+    return Report(f"{counted(events, 'event')}: {', '.join(parts)}.", _notes(plan) + file.notes())
+
+
+def _notes(plan: EventImportPlan) -> list[str]:
+    entries = [entry for report in plan.new for entry in report.entries]
+    entries += [entry for extension in plan.extended for entry in extension.entries]
+    days = [report.date for report in plan.new] + [extension.event.date for extension in plan.extended]
+    calendar, today = Calendar(), timezone.localdate()
+
+    notes = [f"New results: {len(entries):,}."] if entries else []
+    if newcomers := {entry.player_id for entry in entries} - plan.accounts.keys():
+        notes.append(f"New players: {len(newcomers):,}.")
+    if plan.outdated:
+        notes.append(
+            f"Skipped, because they were edited or deleted after their import: {len(plan.outdated):,}, "
+            f"such as {plan.outdated[0].name}. An event's page can undo either."
+        )
+    if late := sum(calendar.period_on(day).locked_at is not None for day in days):
+        notes.append(f"In a locked period, and scored at its frozen win rates: {counted(late, 'event')}.")
+    if early := sum(day > today for day in days):
+        notes.append(f"Dated in the future: {early:,}. Check the date order.")
+    return notes
