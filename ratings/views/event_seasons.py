@@ -1,0 +1,86 @@
+"""Defining seasons and periods, and locking a period."""
+
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.forms import model_to_dict
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.web.pages import Action, FormPage, Page
+from ratings.core.event_calendar import Span
+from ratings.event_forms import SeasonActionForm, SeasonForm, ViewpointForm
+from ratings.models import Event
+from ratings.services import event_seasons
+from ratings.services.event_calendar import Calendar
+
+
+class SeasonList(Page):
+    template_name = "events/seasons.html"
+
+    def content(self) -> dict[str, Any]:
+        calendar, days = Calendar(), list(Event.objects.counting().values_list("date", flat=True))
+        return {
+            "seasons": [
+                (
+                    season,
+                    [(period, sum(map(period.span.holds, days))) for period in calendar.periods_of(season)],
+                )
+                for season in reversed(calendar.seasons(timezone.localdate()))
+            ]
+        }
+
+
+class DefineSeason(FormPage):
+    template_name = "events/season_form.html"
+    form_class = SeasonForm
+
+    @cached_property
+    def replacing(self) -> date | None:
+        asked = ViewpointForm(self.request.GET)
+        if not asked.is_valid():
+            raise Http404
+        return asked.cleaned_data["on"]
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(title="Edit a season" if self.replacing else "Add a season", **kwargs)
+
+    def get_initial(self) -> dict[str, Any]:
+        if self.replacing is None:
+            return {}
+        calendar = Calendar()
+        season = calendar.season_on(self.replacing)
+        patches = "\n".join(str(period.first_day) for period in calendar.periods_of(season)[1:])
+        return model_to_dict(season) | {"patches": patches}
+
+    def submit(self, form: SeasonForm) -> HttpResponse:
+        season = event_seasons.define_season(self.actor, form.plan(), self.replacing)
+        messages.success(self.request, f"{season} is saved.")
+        return redirect("ratings:seasons")
+
+
+class ActOnSeason(Action):
+    fallback = "ratings:seasons"
+
+    def perform(self) -> HttpResponse:
+        form = SeasonActionForm(self.request.POST)
+        if not form.is_valid():
+            raise Refusal("That request named no period or season.")
+        span = Span(form.cleaned_data["first_day"], form.cleaned_data["last_day"])
+        match form.cleaned_data["action"]:
+            case "lock":
+                event_seasons.lock_period(self.actor, span)
+                messages.success(self.request, "The period is locked, and its win rates are frozen.")
+            case "unlock":
+                event_seasons.unlock_period(self.actor, span)
+                messages.success(
+                    self.request, "The period is unlocked, and its win rates follow its results."
+                )
+            case "remove":
+                event_seasons.remove_season(self.actor, span.first)
+                messages.success(self.request, "The season is removed. Its events count in their half-years.")
+        return redirect(self.fallback)
