@@ -4,4 +4,5 @@ LINKS = [
     Link(Section.BROWSE, 20, "Players", "ratings:players"),
     Link(Section.BROWSE, 40, "Drift", "ratings:drift"),
     Link(Section.OTHER_METHODS, 30, "Kill skill", "ratings:kill-skill"),
+    Link(Section.OTHER_METHODS, 40, "Tournaments", "ratings:season_table"),
 ]

@@ -10,10 +10,19 @@ from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.formats import counted
+from ratings.event_forms import EventsUploadForm
 from ratings.forms import PlayersUploadForm, SeedingForm
 from ratings.kill_forms import KillsUploadForm
 from ratings.models import Correction, Generation
-from ratings.services import catching_up, corrections, kill_reports, nightly, player_files, recalculation
+from ratings.services import (
+    catching_up,
+    corrections,
+    event_import,
+    kill_reports,
+    nightly,
+    player_files,
+    recalculation,
+)
 from ratings.services.correction_preview import Effect
 from ratings.services.generations import rule_set_as_seen
 
@@ -59,6 +68,12 @@ def import_players(progress: Progress, preview: bool, source: dict[str, str]) ->
 def import_kills(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
     """Stores the kill feeds of stored matches, for kill skill. The same kills again change nothing."""
     return kill_reports.import_kills(Source(**source), progress, preview=preview)
+
+
+@job("Import events", form=EventsUploadForm, has_preview=True)
+def import_events(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
+    """Stores tournament results from a file, for the season table. It changes no rating."""
+    return event_import.import_events(Source(**source), progress, preview=preview)
 
 
 @job("Nightly RD inflation", form=JobForm, nightly=True)

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from ratings.views import kills
 from ratings.views.drift import DriftPage
@@ -11,4 +11,5 @@ urlpatterns = [
     path("drift/", DriftPage.as_view(), name="drift"),
     path("kills/", kills.Leaderboard.as_view(), name="kill-skill"),
     path("kills/settings/", kills.Settings.as_view(), name="kill-settings"),
+    path("events/", include("ratings.event_urls")),
 ]

@@ -19,6 +19,7 @@ from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
 from matchmaking.services.analysis import analyse
 from matchmaking.services.api_keys import create_key
 from matchmaking.services.demo_cases import add_disputes
+from matchmaking.services.demo_events import add_events
 from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
 from matchmaking.services.demo_kills import add_kills
 from matchmaking.services.demo_pickups import add_pickups
@@ -68,6 +69,7 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             catch_up()
             add_disputes()
             add_pickups(community, SEED)
+            add_events(community, first_day, DAYS, SEED)
             analyse(unobserved)
     catch_up()
 

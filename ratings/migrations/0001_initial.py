@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -71,6 +73,24 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("frozen", models.BooleanField(default=False)),
                 ("went_live_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Season",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, unique=True)),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                (
+                    "rounding_step",
+                    models.DecimalField(decimal_places=2, default=Decimal("0.5"), max_digits=3),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -156,6 +176,55 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("key", models.TextField()),
+                ("date", models.DateField(db_index=True)),
+                ("players", models.PositiveIntegerField(null=True)),
+                ("deleted", models.BooleanField(default=False)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("deleted", False)),
+                        fields=("date", "key"),
+                        name="one_event_per_name_and_date",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="EventVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("replaced_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=200)),
+                ("date", models.DateField()),
+                ("players", models.PositiveIntegerField(null=True)),
+                ("results", models.JSONField()),
+                (
+                    "event",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="ratings.event",
                     ),
                 ),
             ],
@@ -527,6 +596,29 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Period",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                ("locked_at", models.DateTimeField(null=True)),
+                ("frozen", models.JSONField(null=True)),
+                (
+                    "season",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="periods",
+                        to="ratings.season",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="StaleMark",
             fields=[
                 (
@@ -801,6 +893,43 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["match", "generation"], name="matchrating_match"),
                     models.Index(fields=["generation", "played_at"], name="matchrating_time"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="EventResult",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("faction", models.CharField(max_length=200)),
+                ("wins", models.PositiveSmallIntegerField()),
+                ("draws", models.PositiveSmallIntegerField()),
+                ("losses", models.PositiveSmallIntegerField()),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="ratings.event",
+                    ),
+                ),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="event_results",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("event", "account"), name="one_result_per_event")
                 ],
             },
         ),

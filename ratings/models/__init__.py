@@ -1,5 +1,6 @@
 from ratings.models.corrections import Correction
 from ratings.models.derived import DailySnapshot, MatchRating, MatchRow, PlayerRating, RatingHistory
+from ratings.models.events import Event, EventResult, EventVersion, Period, Season
 from ratings.models.generations import Generation, RuleSet, StaleMark
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
 from ratings.models.matches import MODE_CHOICES, Match, Participant
@@ -9,6 +10,9 @@ __all__ = [
     "MODE_CHOICES",
     "Correction",
     "DailySnapshot",
+    "Event",
+    "EventResult",
+    "EventVersion",
     "Generation",
     "Kill",
     "KillEffect",
@@ -20,11 +24,13 @@ __all__ = [
     "MatchRating",
     "MatchRow",
     "Participant",
+    "Period",
     "Player",
     "PlayerName",
     "PlayerRating",
     "RatingHistory",
     "RuleSet",
+    "Season",
     "StaleKills",
     "StaleMark",
     "TierChange",

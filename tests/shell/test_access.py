@@ -8,7 +8,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult
-from ratings.models import Correction, Match, Player, RuleSet
+from ratings.models import Correction, Event, Match, Player, RuleSet
 from tests.support.history import command
 
 PUBLIC = {"healthz", "login/", "logout/"}
@@ -26,6 +26,17 @@ ROUTES = {
     "matches/": (STAFF, ADMIN, None),
     "matches/<int:pk>/": (STAFF, ADMIN, Match),
     "drift/": (STAFF, ADMIN, None),
+    "events/": (STAFF, ADMIN, None),
+    "events/factions/": (STAFF, ADMIN, None),
+    "events/all/": (STAFF, ADMIN, None),
+    "events/new/": (ADMIN, ADMIN, None),
+    "events/<int:pk>/": (STAFF, ADMIN, Event),
+    "events/<int:pk>/edit/": (ADMIN, ADMIN, Event),
+    "events/<int:pk>/delete/": (ADMIN, ADMIN, Event),
+    "events/<int:pk>/restore/": (ADMIN, ADMIN, Event),
+    "events/seasons/": (STAFF, ADMIN, None),
+    "events/seasons/edit/": (ADMIN, ADMIN, None),
+    "events/seasons/act/": (ADMIN, ADMIN, None),
     "audit/": (STAFF, ADMIN, None),
     "jobs/": (STAFF, ADMIN, None),
     "jobs/<int:pk>/": (STAFF, ADMIN, Job),
@@ -106,6 +117,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     server.call("pickups/add", {"player_id": "a"})
     Case.objects.create(match_id="m2", category="other")
     Lead.objects.create(kind="smurf", player=Player.objects.first(), sample=1, strength=1)
+    Event.objects.create(name="Cup", key="cup", date="2026-03-01")
     assert set(all_routes()) == PUBLIC | KEYED | NOT_FOUND | ROUTES.keys()
 
     for route in KEYED:  # no login stands in for a key
@@ -160,6 +172,7 @@ def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
         "/pickups/",
         "/pickups/tiers/",
         "/pickups/tiers/history/",
+        "/events/all/",
     ]:
         for name in [*staff.get(address).context["filter_form"].fields, "sort", "page"]:
             assert staff.get(address, {name: junk}).status_code == 200, (address, name)

@@ -29,8 +29,10 @@ def backup(tmp_path):
 
 
 def everything():
-    return derived_state(), *(
-        list(model.objects.order_by("pk").values()) for model in (BalanceDecision, ReceivedResult)
+    return (
+        derived_state(),
+        command("export_event_points"),
+        *(list(model.objects.order_by("pk").values()) for model in (BalanceDecision, ReceivedResult)),
     )
 
 
