@@ -1,18 +1,17 @@
-from collections.abc import Sequence
 from typing import Any
 
 from django.dispatch import receiver
 
 from matchmaking.services.erasure import erase_identity
 from matchmaking.services.warnings import store_warnings
-from ratings.core.replay import Outcome
+from ratings.core.batches import RatedBatch
 from ratings.models import Generation, Player
 from ratings.signals import erasing, history_changed
 
 
 @receiver(history_changed)
-def warn_about_lobbies(generation: Generation, outcomes: Sequence[Outcome], **kwargs: Any) -> None:
-    store_warnings(generation, outcomes)
+def warn_about_lobbies(generation: Generation, rated: RatedBatch, **kwargs: Any) -> None:
+    store_warnings(generation, rated)
 
 
 @receiver(erasing)

@@ -1,6 +1,6 @@
 from django.dispatch import Signal
 
-# Sent with `generation` and `outcomes`, inside the transaction that stores them. A receiver may add
+# Sent with `generation` and `rated`, a batch, inside the transaction that stores it. A receiver may add
 # `MatchRow`s of its own; they are deleted along with the rest whenever the match is rated again.
 history_changed = Signal()
 

@@ -7,7 +7,7 @@ from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table, TimeColumn
 from ratings.core.records import Mode
 from ratings.glossary import TERMS
-from ratings.models import PlayerRating
+from ratings.models import Match, PlayerRating
 from ratings.services.player_ledger import AdjustmentLine
 
 
@@ -41,13 +41,14 @@ class PlayerTable(Table):
 
 
 def _source_of(record: Any) -> str:
-    return (record.correction if isinstance(record, AdjustmentLine) else record.match).get_absolute_url()
+    source = record.correction if isinstance(record, AdjustmentLine) else Match(pk=record.match)
+    return source.get_absolute_url()
 
 
 class LedgerTable(Table):
     number = NumberColumn("#", on_phones=False, orderable=True)
     played_at = TimeColumn("Played", linkify=_source_of, order_by="number", orderable=True)
-    mode = tables.Column(accessor="match__mode", attrs=NOT_ON_PHONES)
+    mode = tables.Column(attrs=NOT_ON_PHONES)
     score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)
     expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
@@ -65,6 +66,9 @@ class LedgerTable(Table):
 
     def render_number(self, record: Any) -> str:
         return formats.BLANK if isinstance(record, AdjustmentLine) else str(record.number)
+
+    def render_mode(self, value: str) -> str:
+        return Mode(value).label
 
     def render_score(self, record: Any) -> str:
         if isinstance(record, AdjustmentLine):

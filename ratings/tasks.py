@@ -22,6 +22,7 @@ from ratings.services import (
     nightly,
     player_files,
     recalculation,
+    verification,
 )
 from ratings.services.correction_preview import Effect
 from ratings.services.generations import rule_set_as_seen
@@ -104,13 +105,26 @@ def merge_players(progress: Progress, preview: bool, reason: str, keep: int, dro
     return _correct(merge, progress, preview)
 
 
+@job("Preview a correction")
+def preview_correction(progress: Progress, correction: int) -> Report:
+    """Works out what a correction would do, when that means replaying a long history."""
+    corrections.refresh_preview(Correction.objects.get(pk=correction), progress)
+    return Report("The preview is on the correction's page.")
+
+
+@job("Verify ratings", form=JobForm)
+def verify(progress: Progress) -> Report:
+    """Replays all history, and fails if anything stored differs from it. It changes nothing."""
+    return verification.verify(progress)
+
+
 def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:
     progress("Working out the effect")
     if preview:
-        effect = corrections.preview(correction)
+        effect = corrections.preview(correction, progress)
     else:
         actor = Actor.on_command_line()
-        corrections.apply(actor, corrections.propose(actor, correction), seen_digest=None)
+        corrections.apply(actor, corrections.propose(actor, correction, progress), seen_digest=None)
         catching_up.catch_up(progress)
         effect = Effect(**correction.effect or {})
     summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."

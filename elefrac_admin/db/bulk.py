@@ -2,16 +2,23 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar
 
+import numpy as np
 from django.db import connection, models
-from more_itertools import chunked
+from django.db.models import Max, Min
+from more_itertools import chunked, spy
+from numpy.typing import NDArray
 
 # Comfortably under SQLite's limit on a query's parameters.
 KEYS_PER_QUERY = 5000
 ROWS_PER_DELETE = 20_000
+
+# How PostgreSQL sends an array of floats: a header, then each value behind its length.
+_ARRAY_HEADER, _ARRAY_ITEM = 20, np.dtype([("length", ">i4"), ("value", ">f8")])
 
 Key = TypeVar("Key")
 
@@ -24,57 +31,106 @@ def in_batches(keys: Iterable[Key]) -> Iterator[list[Key]]:
 def insert_rows(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], into: Any = connection
 ) -> None:
-    """Field defaults are not applied, so name every field that cannot be null."""
-    if not (prepared := _prepared(model, names, rows, into)):
+    """Field defaults are not applied, so name every field that cannot be null.
+
+    Rows are sent as they are made, so making them must not use this connection.
+    """
+    any_row, rows = spy(rows)
+    if not any_row:
         return
     target = f"{_table(model)} ({', '.join(_columns(model, names))})"
     with into.cursor() as cursor:
         if into.vendor == "postgresql":
-            with into.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in prepared:
+            with into.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types(
+                    [str(field.db_type(into)).partition("(")[0] for field in _fields(model, names)]
+                )
+                for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})", prepared)
+            insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})"
+            cursor.executemany(insert, _adapted(model, names, rows, into))
 
 
 def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row holds the values for `names`, then the primary key."""
-    assignments = ", ".join(f"{column} = %s" for column in _columns(model, names))
+    if not (adapted := list(_adapted(model, names, rows, connection))):
+        return
+    table, columns = _table(model), _columns(model, names)
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {_table(model)} SET {assignments} WHERE id = %s", _prepared(model, names, rows)
+        if connection.vendor == "postgresql":
+            types = [*(field.db_type(connection) for field in _fields(model, names)), "bigint"]
+            new = f"unnest({', '.join(f'%s::{kind}[]' for kind in types)}) AS new ({', '.join(columns)}, id)"
+            assignments = ", ".join(f"{column} = new.{column}" for column in columns)
+            update = f"UPDATE {table} SET {assignments} FROM {new} WHERE {table}.id = new.id"
+            cursor.execute(update, list(map(list, zip(*adapted, strict=True))))
+        else:
+            assignments = ", ".join(f"{column} = %s" for column in columns)
+            cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", adapted)
+
+
+def read_floats(rows: models.QuerySet[Any], *names: str) -> NDArray[np.float64]:
+    """One array for each of these numeric or boolean fields, with NaN for null. Rows come in no order."""
+    sql, parameters = rows.order_by().values_list(*names).query.sql_with_params()
+    with connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            cursor.execute(sql, parameters)
+            return np.array(cursor.fetchall(), float).reshape(-1, len(names)).T
+        # Whole columns, so that no Python object is made for a value.
+        flags = [isinstance(field, models.BooleanField) for field in _fields(rows.model, names)]
+        values = (f"c{n}{'::int' if flag else ''}::float8" for n, flag in enumerate(flags))
+        arrays = ", ".join(f"array_send(array_agg(coalesce({value}, 'NaN')))" for value in values)
+        cursor.execute(
+            f"SELECT {arrays} FROM ({sql}) AS t ({', '.join(f'c{n}' for n in range(len(names)))})", parameters
         )
+        sent = cursor.fetchone()
+    return np.array(
+        [np.frombuffer((column or b"")[_ARRAY_HEADER:], _ARRAY_ITEM)["value"] for column in sent], float
+    )
 
 
 def delete_gradually(rows: models.QuerySet[Any]) -> None:
     """Deletes in short transactions, so that SQLite's other writers get their turn."""
-    while rows.model._default_manager.filter(pk__in=rows.values("pk")[:ROWS_PER_DELETE]).delete()[0]:
-        pass
+    keys = rows.aggregate(low=Min("pk", default=1), high=Max("pk", default=0))
+    for low in range(keys["low"], keys["high"] + 1, ROWS_PER_DELETE):
+        rows.filter(pk__range=(low, low + ROWS_PER_DELETE - 1)).delete()
+
+
+def refresh_statistics(*grown: type[models.Model]) -> None:
+    """After a bulk write, which PostgreSQL's planner would not know of for a minute or more."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(map(_table, grown))}")
 
 
 def _table(model: type[models.Model]) -> str:
     return connection.ops.quote_name(model._meta.db_table)
 
 
+def _fields(model: type[models.Model], names: Sequence[str]) -> list[Any]:
+    return list(map(model._meta.get_field, names))
+
+
 def _columns(model: type[models.Model], names: Sequence[str]) -> list[str]:
-    columns = {field.name: str(field.column) for field in model._meta.fields}
-    return [connection.ops.quote_name(columns[name]) for name in names]
+    return [connection.ops.quote_name(field.column) for field in _fields(model, names)]
 
 
-def _prepared(
-    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], database: Any = connection
-) -> list[list[Any]]:
-    by_type: dict[str, Callable[[Any], Any]] = {
-        "DateTimeField": cache(database.ops.adapt_datetimefield_value),
-        "DateField": database.ops.adapt_datefield_value,
-        "JSONField": json.dumps,
-        "UUIDField": attrgetter("hex"),
-    }
-    types = [model._meta.get_field(name).get_internal_type() for name in names]
-    adapters = [(position, by_type[kind]) for position, kind in enumerate(types) if kind in by_type]
-    prepared = [list(row) for row in rows]
-    for position, adapt in adapters:
-        for row in prepared:
-            if row[position] is not None:
-                row[position] = adapt(row[position])
-    return prepared
+def _adapted(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], database: Any
+) -> Iterable[Sequence[Any]]:
+    """As Django would send them, but a column at a time."""
+    by_type: dict[str, Callable[[Any], Any]] = {"JSONField": json.dumps}
+    if database.vendor == "sqlite":
+        by_type |= {"DateTimeField": cache(_sqlite_time), "DateField": str, "UUIDField": attrgetter("hex")}
+    adapters = [by_type.get(field.get_internal_type()) for field in _fields(model, names)]
+    if not any(adapters):
+        return rows
+    columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+    for position, adapt in enumerate(adapters):
+        if adapt and columns:
+            columns[position] = [None if value is None else adapt(value) for value in columns[position]]
+    return zip(*columns, strict=True)
+
+
+def _sqlite_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(" ").removesuffix("+00:00")

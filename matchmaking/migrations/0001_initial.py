@@ -280,7 +280,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("played_at", models.DateTimeField()),
                 (
                     "concern",
                     models.CharField(
@@ -600,11 +599,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="matchwarning",
-            index=models.Index(fields=["match", "generation"], name="matchwarning_match"),
-        ),
-        migrations.AddIndex(
-            model_name="matchwarning",
-            index=models.Index(fields=["generation", "played_at"], name="matchwarning_time"),
+            index=models.Index(fields=["generation", "match"], name="matchwarning_match"),
         ),
         migrations.AddConstraint(
             model_name="party",

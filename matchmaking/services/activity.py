@@ -1,15 +1,16 @@
 """The counts on the overview."""
 
+from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Count, DateField, Q
-from django.db.models.functions import TruncWeek
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Mode
 from ratings.models import Generation, MatchRating, PlayerRating
+from ratings.services.snapshots import tallies
 
 RECENT = timedelta(days=30)
 
@@ -43,20 +44,20 @@ def measure_activity(generation: Generation) -> Activity:
         recent=Count("pk", filter=Q(last_played_at__gte=start)),
         unsettled=Count("pk", filter=Q(provisional=True)),
     )
-    matches = MatchRating.objects.filter(generation=generation)
-    by_reason = dict(matches.values_list("unrated").annotate(Count("pk")))
-    weeks: Any = (
-        matches.exclude(match__mode=Mode.CUSTOM)
-        .values_list(TruncWeek("played_at", output_field=DateField()))
-        .annotate(counted=Count("pk", filter=Q(unrated="")), others=Count("pk", filter=~Q(unrated="")))
-    )
+    by_reason: Counter[str] = Counter()
+    weeks: dict[date, Counter[bool]] = defaultdict(Counter)
+    for day, mode, unrated, matches in tallies(generation):
+        by_reason[unrated] += matches
+        if mode != Mode.CUSTOM:
+            weeks[day - timedelta(day.weekday())][not unrated] += matches
+    recent = MatchRating.objects.filter(generation=generation, played_at__gte=start, unrated="")
     return Activity(
         recent_since=recent_since,
         players=players["everyone"],
         recent_players=players["recent"],
         provisional=players["unsettled"],
-        recent_matches=matches.filter(played_at__gte=start, unrated="").count(),
+        recent_matches=recent.count(),
         rated=by_reason.get("", 0),
         unrated={reason: by_reason[reason] for reason in Unrated if reason in by_reason},
-        weeks=sorted(Week(*week) for week in weeks),
+        weeks=sorted(Week(monday, rated[True], rated[False]) for monday, rated in weeks.items()),
     )

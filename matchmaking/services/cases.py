@@ -10,7 +10,8 @@ from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.models import User
 from matchmaking.models import Case, Note
-from ratings.models import Generation, Match, Player, RatingHistory
+from ratings.models import Generation, Match, Player
+from ratings.services.ledger_reading import changes_by_player
 
 
 def file_complaint(
@@ -44,10 +45,9 @@ def open_case(actor: Actor, category: str, players: Iterable[int], match: Match 
 
 def rating_changes(match: Match) -> dict[str, float]:
     """By account, which a later merge does not alter."""
-    lines = RatingHistory.objects.filter(generation=Generation.live(), match=match)
-    by_person = {line.player_id: line.change for line in lines}
+    by_person = changes_by_player(Generation.live(), match)
     accounts = match.participants.values_list("account", "player")
-    return {str(account): by_person[person] for account, person in accounts if person in by_person}
+    return {str(account): by_person[person].change for account, person in accounts if person in by_person}
 
 
 @transaction.atomic

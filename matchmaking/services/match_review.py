@@ -8,11 +8,12 @@ from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split
 from matchmaking.models import BalanceDecision
 from matchmaking.services.balancing_review import BalancingReview, review_record, review_without_record
 from matchmaking.services.lobbies import balance_rules, proposed_sides
-from ratings.core.records import SIDES, TEAM_MODES, MatchRecord
+from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord
 from ratings.core.team_skill import TeamSkillRules
 from ratings.core.team_skill.update import reads_stats
-from ratings.models import Generation, Match, MatchRating, Participant, RatingHistory
+from ratings.models import Generation, Match, MatchRating, Participant
 from ratings.services.facts import read_matches
+from ratings.services.ledger_reading import changes_by_player
 
 # A class is judged rare from this many recent matches, if they name enough classes to tell.
 CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
@@ -20,7 +21,7 @@ CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
 
 class Seat(NamedTuple):
     participant: Participant
-    line: RatingHistory | None
+    line: Change | None
     provisional: bool
 
 
@@ -77,7 +78,7 @@ class MatchReview(NamedTuple):
 def review_match(match: Match) -> MatchReview:
     live = Generation.live()
     rating = MatchRating.objects.filter(generation=live, match=match).first()
-    lines = {line.player_id: line for line in RatingHistory.objects.filter(generation=live, match=match)}
+    lines = changes_by_player(live, match)
     seats = [
         Seat(participant, line, bool(line and line.number <= live.rules.provisional_matches))
         for participant in match.participants.select_related("player")
@@ -99,7 +100,7 @@ def review_match(match: Match) -> MatchReview:
     return MatchReview(match, live, rating, _sides(match, rating, seats), warnings, notes, balancing, played)
 
 
-def _as_played(facts: MatchRecord, lines: dict[int, RatingHistory]) -> Split | None:
+def _as_played(facts: MatchRecord, lines: dict[int, Change]) -> Split | None:
     if not lines or facts.winner is None or lines.keys() != {human.player for human in facts.humans}:
         return None
     return split_as_played(

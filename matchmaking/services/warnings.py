@@ -1,21 +1,19 @@
-from collections.abc import Sequence
-
 from elefrac_admin.db.bulk import insert_rows
-from matchmaking.core.backtest import played_split
-from matchmaking.core.warnings import play_warnings, split_warnings
-from matchmaking.models import MatchWarning
+from matchmaking.core.batch_warnings import concerns_in
+from matchmaking.models import Lobby, MatchWarning
 from matchmaking.services.lobbies import balance_rules, proposed_sides
-from ratings.core.replay import Outcome
+from ratings.core.batches import RatedBatch
 from ratings.models import Generation
 
 
-def store_warnings(generation: Generation, outcomes: Sequence[Outcome]) -> None:
-    rated = [outcome for outcome in outcomes if outcome.changes]
-    rules = balance_rules(generation.rule_set)
-    proposed = proposed_sides([outcome.match.match_id for outcome in rated])
-    rows = []
-    for outcome in rated:
-        match, split = outcome.match, played_split(outcome)
-        findings = [*split_warnings(split, rules), *play_warnings(match.humans, proposed[match.match_id])]
-        rows += [(generation.pk, match.key, match.played_at, str(finding.concern)) for finding in findings]
-    insert_rows(MatchWarning, ("generation", "match", "played_at", "concern"), rows)
+def store_warnings(generation: Generation, rated: RatedBatch) -> None:
+    ids, keys = rated.batch.match_ids, rated.batch.matches["key"]
+    # One look at an index spares imported history a search for each of its ids.
+    any_lobby = Lobby.objects.filter(external_id__range=(min(ids), max(ids))).exists()
+    found = concerns_in(rated, proposed_sides(ids) if any_lobby else {}, balance_rules(generation.rule_set))
+    rows = [
+        (generation.pk, key, str(concern))
+        for concern, has_it in found.items()
+        for key in keys[has_it].tolist()
+    ]
+    insert_rows(MatchWarning, ("generation", "match", "concern"), rows)

@@ -19,7 +19,7 @@ from matchmaking.services.correction_review import edit_rows
 from matchmaking.tables.cases import CorrectionTable
 from ratings.models import Correction, Match, Player
 from ratings.services import corrections
-from ratings.services.correction_preview import Effect, current_basis
+from ratings.services.correction_preview import Effect
 
 
 class CorrectionList(ListPage):
@@ -72,7 +72,8 @@ class CorrectionPage(Page):
             "cases": Case.objects.filter(corrections=correction),
             "edits": edit_rows(correction),
             "preview": preview,
-            "maybe_stale": preview and preview.basis != current_basis(),
+            "maybe_stale": preview and not preview.is_current(),
+            "job": None if preview else corrections.preview_job(correction),
             "effect": effect,
             "history": history.select_related("user").order_by("pk"),
             "changed_matches": Match.objects.filter(pk__in=shown.first_matches)

@@ -19,13 +19,16 @@ class Adjustment(NamedTuple):
 class Adjustments:
     def __init__(self, adjustments: Iterable[Adjustment] = ()) -> None:
         self._by_player = map_reduce(adjustments, lambda adjustment: adjustment.player)
+        self.players = list(self._by_player)
 
     def applied(self, player: int, standing: Standing, before: datetime | None = None) -> Standing:
         """The standing after a match, plus what was adjusted from that match up to `before`."""
         if player not in self._by_player:
             return standing
-        points = fsum(adjustment.points for adjustment in self.between(player, standing.rated_at, before))
-        return standing._replace(rating=standing.rating + points)
+        return standing._replace(rating=standing.rating + self.points(player, standing.rated_at, before))
+
+    def points(self, player: int, since: datetime | None, before: datetime | None) -> float:
+        return fsum(adjustment.points for adjustment in self.between(player, since, before))
 
     def between(self, player: int, since: datetime | None, before: datetime | None) -> list[Adjustment]:
         made = self._by_player.get(player, [])

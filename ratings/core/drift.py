@@ -1,20 +1,21 @@
 """One summary of the active players' ratings for each day."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from more_itertools import peekable
 
 from ratings.core.adjustments import Adjustments
-from ratings.core.numbers import mean
-from ratings.core.rating_models import AnyRules, main_pool, rd_at
+from ratings.core.ledger import INSTANT, MICROSECONDS_A_WEEK, Lines, microseconds, moment_of
+from ratings.core.rating_models import AnyRules, pools, rds_after
 from ratings.core.records import Standing
 
 DAY = timedelta(days=1)
 ACTIVE_FOR = timedelta(days=30)
+
+_SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
+_MATCHES, _RATED_AT = map(Standing._fields.index, ("matches", "rated_at"))
 
 
 class DaySummary(NamedTuple):
@@ -34,40 +35,67 @@ def start_of(day: date) -> datetime:
     return datetime.combine(day, time.min, UTC)
 
 
-def summarise_days(
-    ledger: Iterable[tuple[datetime, int, str, Standing]],
-    first: date,
-    last: date,
-    rules: AnyRules,
-    adjustments: Adjustments,
-) -> Iterator[DaySummary]:
-    """The state at the end of each UTC day on which anyone was active.
+class DaySummaries:
+    """The state at the end of each UTC day on which anyone was active, from `first` to `last`.
 
-    `ledger` holds each player's pool and standing after each match, oldest first, from `ACTIVE_FOR`
-    before the first day.
+    Give it the ledger oldest first: all of it, or from `ACTIVE_FOR` before the `first` day.
     """
-    upcoming = peekable(ledger)
-    active: dict[tuple[int, str], tuple[datetime, Standing]] = {}
-    day = first
-    while day <= last and (active or upcoming):
+
+    def __init__(self, first: date | None, last: date, rules: AnyRules, adjustments: Adjustments) -> None:
+        self._day, self._last, self._rules, self._adjustments = first, last, rules, adjustments
+        self._pools = pools(rules)
+        # Each field of a standing, by pool and player key.
+        self._standings = np.zeros((len(Standing._fields), len(self._pools), 1))
+        self._days: list[DaySummary] = []
+
+    def add(self, lines: Lines) -> None:
+        day_numbers = lines.at // (DAY // INSTANT)
+        starts = np.flatnonzero(np.diff(day_numbers, prepend=-1)).tolist()
+        for start, end in pairwise([*starts, len(day_numbers)]):
+            self._close_days_before(moment_of(lines.at[start]).date())
+            self._take_in(lines.where(slice(start, end)))
+
+    def finish(self) -> list[DaySummary]:
+        self._close_days_before(date.max)
+        return self._days
+
+    def _take_in(self, lines: Lines) -> None:
+        terms, players = lines.terms, lines.terms["player"].astype(int)
+        if (missing := players.max() + 1 - self._standings.shape[-1]) > 0:
+            self._standings = np.pad(self._standings, [(0, 0), (0, 0), (0, missing)])
+        pool = np.searchsorted(self._pools, lines.pool)
+        np.maximum.at(self._standings[_MATCHES], (pool, players), terms["number"])
+        latest = terms["number"] == self._standings[_MATCHES, pool, players]
+        after = [
+            terms["rating_after"],
+            terms["rd_after"],
+            terms["volatility_after"],
+            terms["number"],
+            lines.at,
+        ]
+        self._standings[:, pool[latest], players[latest]] = np.array(after)[:, latest]
+
+    def _close_days_before(self, stop: date) -> None:
+        day = self._day or stop
+        while day < stop and day <= self._last:
+            if summary := self._summary(day):
+                self._days.append(summary)
+            day = day + DAY if summary else stop
+        self._day = day
+
+    def _summary(self, day: date) -> DaySummary | None:
         end = start_of(day + DAY)
-        while upcoming and upcoming.peek()[0] < end:
-            played_at, player, pool, standing = next(upcoming)
-            active[player, pool] = played_at, standing
-        since = end - ACTIVE_FOR
-        active = {key: seen for key, seen in active.items() if seen[0] >= since}
-        by_player: dict[int, dict[str, Standing]] = defaultdict(dict)
-        for (player, pool), (_, standing) in active.items():
-            by_player[player][pool] = adjustments.applied(player, standing, end)
-        if by_player:
-            yield _summarise(day, [by_pool[main_pool(by_pool)] for by_pool in by_player.values()], rules)
-        day += DAY
-
-
-def _summarise(day: date, standings: list[Standing], rules: AnyRules) -> DaySummary:
-    ratings = [standing.rating for standing in standings]
-    p10, p25, median, p75, p90 = np.percentile(ratings, [10, 25, 50, 75, 90]).tolist()
-    end = start_of(day + DAY)
-    mean_rd = mean([rd_at(standing, end, rules) for standing in standings])
-    provisional = mean([standing.matches < rules.provisional_matches for standing in standings])
-    return DaySummary(day, len(ratings), mean(ratings), p10, p25, median, p75, p90, mean_rd, provisional)
+        played = self._standings[_MATCHES] * (self._standings[_RATED_AT] >= microseconds(end - ACTIVE_FOR))
+        if not len(players := np.flatnonzero(played.any(axis=0))):
+            return None
+        main_pool = played[:, players].argmax(axis=0) if len(self._pools) > 1 else 0
+        ratings, rds, _, matches, rated_at = (field[main_pool, players] for field in self._standings)
+        for n in np.flatnonzero(np.isin(players, self._adjustments.players)):
+            ratings[n] += self._adjustments.points(players[n], moment_of(rated_at[n]), end)
+        rds = rds_after(rds, (microseconds(end) - rated_at) / MICROSECONDS_A_WEEK, self._rules)
+        # Sorted, so that no sum depends on the players' keys.
+        ratings, rds = np.sort(ratings), np.sort(rds)
+        percentiles = np.interp(_SHARES * (len(players) - 1), np.arange(len(players)), ratings)
+        provisional = matches < self._rules.provisional_matches
+        figures = (ratings.mean(), *percentiles, rds.mean(), provisional.mean())
+        return DaySummary(day, len(players), *map(float, figures))

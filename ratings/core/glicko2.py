@@ -25,7 +25,8 @@ def expected_score(mu: float, opponent_mu: float, opponent_phi: float) -> float:
 
 def information(expected: float, opponent_phi: float) -> float:
     """Step 3: one game's share of 1 / v."""
-    return max(LEAST_INFORMATION, g(opponent_phi) ** 2 * expected * (1 - expected))
+    discount = g(opponent_phi)
+    return max(LEAST_INFORMATION, discount * discount * expected * (1 - expected))
 
 
 def surprise(score: float, expected: float, opponent_phi: float) -> float:
@@ -65,7 +66,7 @@ def new_volatility(phi: float, sigma: float, delta: float, v: float, tau: float)
 
 def _f(x: float, excess: float, spread: float, prior: float, tau: float) -> float:
     e_x = exp(x)
-    return e_x * (excess - e_x) / (2 * (spread + e_x) ** 2) - (x - prior) / (tau * tau)
+    return e_x * (excess - e_x) / (2 * (spread + e_x) * (spread + e_x)) - (x - prior) / (tau * tau)
 
 
 def new_phi(phi: float, sigma: float, v: float) -> float:

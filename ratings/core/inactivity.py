@@ -10,7 +10,9 @@ WEEK = timedelta(weeks=1)
 
 
 def grown_rd(rd: float, weeks: float, rules: Rules) -> float:
-    return min(rules.max_rd, sqrt(rd * rd + rules.weekly_rd_growth**2 * max(0.0, weeks)))
+    return min(
+        rules.max_rd, sqrt(rd * rd + rules.weekly_rd_growth * rules.weekly_rd_growth * max(0.0, weeks))
+    )
 
 
 def rd_at(standing: Standing, moment: datetime, rules: Rules) -> float:

@@ -1,6 +1,10 @@
 from collections.abc import Sequence
 from math import fsum, sqrt
 
+# A running sum, and what rounding has dropped from it.
+Total = tuple[float, float]
+ZERO = (0.0, 0.0)
+
 
 def clamp(value: float, low: float, high: float) -> float:
     return max(low, min(high, value))
@@ -13,3 +17,14 @@ def mean(values: Sequence[float]) -> float:
 
 def root_mean_square(values: Sequence[float]) -> float:
     return sqrt(mean([value * value for value in values]))
+
+
+def plus(total: Total, value: float) -> Total:
+    """Knuth's two-sum. It does for compiled code what `fsum` does: the order of the values cannot matter."""
+    rounded = total[0] + value
+    taken = rounded - total[0]
+    return rounded, total[1] + ((total[0] - (rounded - taken)) + (value - taken))
+
+
+def mean_of(total: Total, count: int) -> float:
+    return (total[0] + total[1]) / count

@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ratings.core import inactivity, match_rating, team_skill
 from ratings.core.match_rating import Strength
 from ratings.core.records import TEAM_MODES, Change, Forecast, MatchRecord, Standing
 from ratings.core.rules import Rules
 from ratings.core.team_skill import TeamSkillRules
+from ratings.core.team_skill.update import idle_variances
 
 AnyRules = Rules | TeamSkillRules
 Side = Sequence[Sequence[Strength]]
@@ -36,6 +41,13 @@ def rd_at(standing: Standing, moment: datetime, rules: AnyRules) -> float:
     if isinstance(rules, TeamSkillRules):
         return team_skill.rd_at(standing, moment, rules)
     return inactivity.rd_at(standing, moment, rules)
+
+
+def rds_after(rds: NDArray[Any], weeks: NDArray[Any], rules: AnyRules) -> NDArray[Any]:
+    """`rd_at`, for many players."""
+    if isinstance(rules, TeamSkillRules):
+        return np.sqrt(idle_variances(rds**2, weeks, rules))
+    return np.minimum(rules.max_rd, np.sqrt(rds**2 + rules.weekly_rd_growth**2 * weeks))
 
 
 def rated_from(cutover: datetime | None, rules: AnyRules) -> datetime | None:

@@ -102,6 +102,10 @@ class Change(NamedTuple):
     volatility_after: float
     growth: float = 0.0
 
+    @property
+    def change(self) -> float:
+        return self.rating_after - self.rating_before
+
 
 class Forecast(NamedTuple):
     """How two sides compare before they play."""

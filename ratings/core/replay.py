@@ -1,6 +1,6 @@
-"""Turns matches into ratings. Live rating, recalculation and previews all run this one loop."""
+"""Turns matches into ratings, one at a time. `compiled` runs the same formulas over a long history."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from ratings.core.seeding import Origin, Origins
 
 
 class Outcome(NamedTuple):
-    """What a match did to the ratings. `changes` lines up with `match.humans`."""
+    """What a match did to the ratings. `changes` and `previous` line up with `match.humans`."""
 
     match: MatchRecord
     unrated: Unrated | None
     forecast: Forecast | None
     changes: list[Change]
+    # Where each ledger had ended, without any adjustment since.
+    previous: Sequence[Standing] = ()
 
 
 class Replay:
@@ -36,33 +38,38 @@ class Replay:
     ) -> None:
         self._rules, self._origins, self._cutover = rules, origins, rated_from(cutover, rules)
         self._adjustments = adjustments or Adjustments()
-        self._standings = {player: dict(by_pool) for player, by_pool in (resume_from or {}).items()}
-        self._first_rated_at: dict[int, datetime] = {}
-        self.resumed = frozenset(self._standings)
+        self.ends = {player: dict(by_pool) for player, by_pool in (resume_from or {}).items()}
+        self.resumed = frozenset(self.ends)
+        # Of the players who were not resumed.
+        self.first_rated_at: dict[int, datetime] = {}
 
     def play(self, match: MatchRecord) -> Outcome:
         if reason := why_unrated(match, self._cutover):
             return Outcome(match, reason, None, [])
-        pool = pool_for(match.mode, self._rules)
+        pool, at = pool_for(match.mode, self._rules), match.played_at
         for human in match.humans:
-            if human.player not in self._standings:
-                self._first_rated_at[human.player], self._standings[human.player] = match.played_at, {}
-        before = {human.player: self.standing(human.player, match.played_at, pool) for human in match.humans}
+            if human.player not in self.ends:
+                self.first_rated_at[human.player], self.ends[human.player] = at, {}
+        previous = {human.player: self._last(human.player, pool) for human in match.humans}
+        before = {player: self._adjustments.applied(player, last, at) for player, last in previous.items()}
         forecast, changes = rate_match(match, before, self._rules)
         for change in changes:
-            self._standings[change.player][pool] = Standing(
-                change.rating_after, change.rd_after, change.volatility_after, change.number, match.played_at
+            self.ends[change.player][pool] = Standing(
+                change.rating_after, change.rd_after, change.volatility_after, change.number, at
             )
-        return Outcome(match, None, forecast, changes)
+        return Outcome(match, None, forecast, changes, list(previous.values()))
 
     def standing(self, player: int, before: datetime | None = None, pool: str | None = None) -> Standing:
         """In the player's main pool, unless one is named."""
-        last = self._standings.get(player, {}).get(self.main_pool(player) if pool is None else pool)
-        return self._adjustments.applied(player, last or self.origin(player).standing(self._rules), before)
+        last = self._last(player, self.main_pool(player) if pool is None else pool)
+        return self._adjustments.applied(player, last, before)
 
     def main_pool(self, player: int) -> str:
-        return main_pool(by_pool) if (by_pool := self._standings.get(player)) else ONLY_POOL
+        return main_pool(by_pool) if (by_pool := self.ends.get(player)) else ONLY_POOL
 
     def origin(self, player: int) -> Origin:
         """The origin of a player who was not resumed."""
-        return self._origins.of(player, self._first_rated_at.get(player))
+        return self._origins.of(player, self.first_rated_at.get(player))
+
+    def _last(self, player: int, pool: str) -> Standing:
+        return self.ends.get(player, {}).get(pool) or self.origin(player).standing(self._rules)

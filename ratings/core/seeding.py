@@ -1,11 +1,11 @@
 """Where a rating begins: a starting point from levels, or a seed from matches before the cutover."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from math import fsum, tanh
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ratings.core.eligibility import why_unrated
 from ratings.core.match_rating import side_score
@@ -54,6 +54,11 @@ class Origin(NamedTuple):
     class_mastery: int | None
     progress: float
     signals: tuple[Signal, ...] = ()
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "Origin":
+        origin = cls(*stored)
+        return origin._replace(signals=tuple(Signal(*signal) for signal in origin.signals))
 
     def standing(self, rules: AnyRules) -> Standing:
         if isinstance(rules, TeamSkillRules):
@@ -180,3 +185,13 @@ class SameOrigins(Origins):
 
     def of(self, player: int, first_rated_at: datetime | None) -> Origin:
         return self._origin
+
+
+class AmendedOrigins(Origins):
+    """One set of origins for some players, and another for the rest."""
+
+    def __init__(self, usual: Origins, players: Container[int], theirs: Origins) -> None:
+        self._usual, self._players, self._theirs = usual, players, theirs
+
+    def of(self, player: int, first_rated_at: datetime | None) -> Origin:
+        return (self._theirs if player in self._players else self._usual).of(player, first_rated_at)

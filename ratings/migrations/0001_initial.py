@@ -35,7 +35,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("revision", models.BigIntegerField(default=0)),
-                ("snapshots_stale_from", models.DateField(null=True)),
+                ("rewrites", models.BigIntegerField(default=0)),
+                ("summarised_until", models.DateField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -375,6 +376,7 @@ class Migration(migrations.Migration):
                 (
                     "match",
                     models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="participants",
                         to="ratings.match",
@@ -383,6 +385,8 @@ class Migration(migrations.Migration):
                 (
                     "account",
                     models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -392,6 +396,7 @@ class Migration(migrations.Migration):
                 (
                     "player",
                     models.ForeignKey(
+                        db_constraint=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="appearances",
@@ -504,6 +509,8 @@ class Migration(migrations.Migration):
                 ("provisional", models.BooleanField()),
                 ("last_played_at", models.DateTimeField(null=True)),
                 ("origin_record", models.JSONField()),
+                ("first_rated_at", models.DateTimeField(null=True)),
+                ("ledger_ends", models.JSONField()),
                 (
                     "generation",
                     models.ForeignKey(
@@ -536,23 +543,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("played_at", models.DateTimeField()),
-                ("pool", models.CharField(blank=True, db_default="", max_length=20)),
-                ("number", models.PositiveIntegerField()),
-                ("rating_before", models.FloatField()),
-                ("rd_before", models.FloatField()),
-                ("opponent_rating", models.FloatField()),
-                ("opponent_rd", models.FloatField()),
-                ("score", models.FloatField()),
-                ("expected", models.FloatField()),
-                ("glicko_change", models.FloatField()),
-                ("impact", models.FloatField(null=True)),
-                ("owed", models.FloatField(null=True)),
-                ("bonus", models.FloatField()),
-                ("weight", models.FloatField()),
-                ("rating_after", models.FloatField()),
-                ("rd_after", models.FloatField()),
-                ("volatility_after", models.FloatField()),
-                ("growth", models.FloatField()),
+                ("mode", models.CharField(max_length=20)),
+                ("lines", models.BinaryField()),
                 (
                     "generation",
                     models.ForeignKey(
@@ -571,16 +563,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="%(class)s_rows",
                         to="ratings.match",
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="history",
-                        to="ratings.player",
                     ),
                 ),
             ],
@@ -628,6 +610,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("since", models.DateTimeField(null=True)),
+                ("match_key", models.BigIntegerField(null=True)),
                 (
                     "generation",
                     models.ForeignKey(
@@ -639,6 +622,7 @@ class Migration(migrations.Migration):
                 (
                     "player",
                     models.ForeignKey(
+                        db_constraint=False,
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
@@ -804,6 +788,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="DailyTally",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("mode", models.CharField(max_length=20)),
+                ("unrated", models.CharField(blank=True, max_length=20)),
+                ("matches", models.PositiveIntegerField()),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ratings.generation",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["generation", "day"], name="dailytally_day")],
+            },
+        ),
+        migrations.CreateModel(
             name="DailySnapshot",
             fields=[
                 (
@@ -849,6 +861,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("played_at", models.DateTimeField()),
+                ("day", models.DateField()),
+                ("mode", models.CharField(max_length=20)),
                 (
                     "unrated",
                     models.CharField(
@@ -891,8 +905,10 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "indexes": [
-                    models.Index(fields=["match", "generation"], name="matchrating_match"),
+                    models.Index(fields=["generation", "match"], name="matchrating_match"),
                     models.Index(fields=["generation", "played_at"], name="matchrating_time"),
+                    models.Index(fields=["generation", "gap"], name="matchrating_gap"),
+                    models.Index(fields=["generation", "win_chance"], name="matchrating_chance"),
                 ],
             },
         ),
@@ -951,17 +967,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="ratinghistory",
-            index=models.Index(fields=["match", "generation"], name="ratinghistory_match"),
+            index=models.Index(fields=["generation", "match"], name="ratinghistory_match"),
         ),
         migrations.AddIndex(
             model_name="ratinghistory",
-            index=models.Index(fields=["generation", "played_at"], name="ratinghistory_time"),
-        ),
-        migrations.AddConstraint(
-            model_name="ratinghistory",
-            constraint=models.UniqueConstraint(
-                fields=("generation", "player", "number", "pool"), name="one_line_per_step"
-            ),
+            index=models.Index(fields=["generation", "played_at"], name="history_time"),
         ),
         migrations.AddConstraint(
             model_name="generation",

@@ -1,5 +1,12 @@
 from ratings.models.corrections import Correction
-from ratings.models.derived import DailySnapshot, MatchRating, MatchRow, PlayerRating, RatingHistory
+from ratings.models.derived import (
+    DailySnapshot,
+    DailyTally,
+    MatchRating,
+    MatchRow,
+    PlayerRating,
+    RatingHistory,
+)
 from ratings.models.events import Event, EventResult, EventVersion, Period, Season
 from ratings.models.generations import Generation, RuleSet, StaleMark
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
@@ -10,6 +17,7 @@ __all__ = [
     "MODE_CHOICES",
     "Correction",
     "DailySnapshot",
+    "DailyTally",
     "Event",
     "EventResult",
     "EventVersion",

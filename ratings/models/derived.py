@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from django.db import models
 
 from ratings.core.eligibility import Unrated
-from ratings.core.records import Standing
-from ratings.core.seeding import Origin, Signal
+from ratings.core.ledger import LINE, changes_in
+from ratings.core.records import Change, Standing
+from ratings.core.seeding import Origin
 from ratings.models.generations import Generation
 from ratings.models.matches import Match
 from ratings.models.players import Player
@@ -26,61 +28,53 @@ class MatchRow(DerivedRow):
     """Derived from one match, and deleted whenever that match is rated again."""
 
     match = models.ForeignKey(Match, related_name="%(class)s_rows", **UNCHECKED)
-    played_at = models.DateTimeField()
 
     class Meta:
         abstract = True
-        indexes = [
-            models.Index(fields=["match", "generation"], name="%(class)s_match"),
-            models.Index(fields=["generation", "played_at"], name="%(class)s_time"),
-        ]
+        indexes = [models.Index(fields=["generation", "match"], name="%(class)s_match")]
 
 
 class MatchRating(MatchRow):
     """How the sides compared before a match, or why it is not rated."""
 
+    played_at = models.DateTimeField()
+    # The UTC day and the mode, so that tallies need no join.
+    day = models.DateField()
+    mode = models.CharField(max_length=20)
     unrated = models.CharField(max_length=20, blank=True, choices=[(r.value, r.label) for r in Unrated])
     mean_1 = models.FloatField(null=True)
     mean_2 = models.FloatField(null=True)
     gap = models.FloatField(null=True)
     win_chance = models.FloatField(null=True)
 
+    class Meta(MatchRow.Meta):
+        indexes = [
+            *MatchRow.Meta.indexes,
+            models.Index(fields=["generation", "played_at"], name="matchrating_time"),
+            models.Index(fields=["generation", "gap"], name="matchrating_gap"),
+            models.Index(fields=["generation", "win_chance"], name="matchrating_chance"),
+        ]
+
 
 class RatingHistory(MatchRow):
-    """A line of a player's ledger. The fields are those of `core.records.Change`."""
+    """A rated match's line in each of its players' ledgers, with every term.
 
-    player = models.ForeignKey(Player, related_name="history", **UNCHECKED)
-    # Which of a player's ratings this is, under rules that keep one per mode.
-    pool = models.CharField(max_length=20, blank=True, db_default="")
-    number = models.PositiveIntegerField()
-    rating_before = models.FloatField()
-    rd_before = models.FloatField()
-    opponent_rating = models.FloatField()
-    opponent_rd = models.FloatField()
-    score = models.FloatField()
-    expected = models.FloatField()
-    glicko_change = models.FloatField()
-    impact = models.FloatField(null=True)
-    owed = models.FloatField(null=True)
-    bonus = models.FloatField()
-    weight = models.FloatField()
-    rating_after = models.FloatField()
-    rd_after = models.FloatField()
-    volatility_after = models.FloatField()
-    growth = models.FloatField()
+    The lines are one array of `core.ledger.LINE`, because a row for each takes five times as long to write.
+    """
 
-    STANDING_FIELDS = ("rating_after", "rd_after", "volatility_after", "number", "played_at")
+    played_at = models.DateTimeField()
+    mode = models.CharField(max_length=20)
+    lines = models.BinaryField()
 
     class Meta(MatchRow.Meta):
-        constraints = [
-            models.UniqueConstraint(
-                fields=["generation", "player", "number", "pool"], name="one_line_per_step"
-            )
+        indexes = [
+            *MatchRow.Meta.indexes,
+            models.Index(fields=["generation", "played_at"], name="history_time"),
         ]
 
     @property
-    def change(self) -> float:
-        return self.rating_after - self.rating_before
+    def changes(self) -> list[Change]:
+        return changes_in(np.frombuffer(self.lines, LINE))
 
 
 class PlayerRating(DerivedRow):
@@ -98,6 +92,9 @@ class PlayerRating(DerivedRow):
     provisional = models.BooleanField()
     last_played_at = models.DateTimeField(null=True)
     origin_record = models.JSONField()
+    first_rated_at = models.DateTimeField(null=True)
+    # The standing after the last match in each pool, without any adjustment since.
+    ledger_ends = models.JSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_per_player")]
@@ -114,8 +111,7 @@ class PlayerRating(DerivedRow):
 
     @property
     def origin(self) -> Origin:
-        stored = Origin(*self.origin_record)
-        return stored._replace(signals=tuple(Signal(*signal) for signal in stored.signals))
+        return Origin.from_json(self.origin_record)
 
 
 class DailySnapshot(DerivedRow):
@@ -134,3 +130,15 @@ class DailySnapshot(DerivedRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["generation", "day"], name="one_snapshot_per_day")]
+
+
+class DailyTally(DerivedRow):
+    """How many matches of a mode were rated on a UTC day, or left unrated for one reason."""
+
+    day = models.DateField()
+    mode = models.CharField(max_length=20)
+    unrated = models.CharField(max_length=20, blank=True)
+    matches = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["generation", "day"], name="dailytally_day")]

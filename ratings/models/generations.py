@@ -61,7 +61,10 @@ class Generation(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     # Counts the changes of facts, so that a preview can tell that it is out of date.
     revision = models.BigIntegerField(default=0)
-    snapshots_stale_from = models.DateField(null=True)
+    # Counts those of them that were more than a new latest result.
+    rewrites = models.BigIntegerField(default=0)
+    # The snapshots and tallies of earlier days are up to date.
+    summarised_until = models.DateField(null=True)
 
     class Meta:
         constraints = [
@@ -78,8 +81,9 @@ class Generation(models.Model):
         return cls.objects.select_related("rule_set").get(state=cls.State.LIVE)
 
     @classmethod
-    def note_a_change(cls) -> None:
-        cls.objects.filter(state=cls.State.LIVE).update(revision=models.F("revision") + 1)
+    def note_a_change(cls, *, rewrite: bool = False) -> None:
+        counts = {"revision": models.F("revision") + 1, "rewrites": models.F("rewrites") + int(rewrite)}
+        cls.objects.filter(state=cls.State.LIVE).update(**counts)
 
     @property
     def rules(self) -> AnyRules:
@@ -92,14 +96,16 @@ class Generation(models.Model):
 
 
 class StaleMark(models.Model):
-    """A change of facts that a generation has yet to take in: matches from a time on, or one player.
+    """A change of facts that a generation has yet to take in: its earliest time, a player or a match.
 
     It is written in the same transaction as the facts, so that no crash can lose the work.
     """
 
     generation = models.ForeignKey(Generation, models.CASCADE, related_name="stale_marks")
     since = models.DateTimeField(null=True)
-    player = models.ForeignKey(Player, models.CASCADE, null=True, related_name="+")
+    player = models.ForeignKey(Player, models.CASCADE, null=True, related_name="+", db_constraint=False)
+    # By value, since the match may have been removed.
+    match_key = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
-        return f"Stale since {self.since}" if self.since else f"Stale player {self.player_id}"
+        return f"Stale mark #{self.pk}"

@@ -44,12 +44,19 @@ class Match(models.Model):
 
 
 class Participant(models.Model):
-    """One line of a scoreboard. Null figures are unknown, not zero."""
+    """One line of a scoreboard. Null figures are unknown, not zero.
 
-    match = models.ForeignKey(Match, models.CASCADE, related_name="participants")
-    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="appearances")
+    Django guards its keys and the database does not, because that check would double an import's time.
+    """
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_constraint=False)
+    player = models.ForeignKey(
+        Player, models.PROTECT, null=True, related_name="appearances", db_constraint=False
+    )
     # As reported. `player` differs from it while the account is merged into another.
-    account = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
+    account = models.ForeignKey(
+        Player, models.PROTECT, null=True, related_name="+", db_constraint=False, db_index=False
+    )
     bot_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     bot_name = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     team = models.PositiveSmallIntegerField(null=True)

@@ -11,7 +11,7 @@ from ratings.models import Generation, StaleKills, StaleMark
 from ratings.services.generations import ratings_lock
 from ratings.services.kill_ledger import replay_kills
 from ratings.services.recalculation import recalculate
-from ratings.services.rerating import Backlog, Touched, mark_stale, rate_at_once
+from ratings.services.rerating import Touched, mark_stale, rate_at_once, take_in_marks
 
 # A longer replay would hold the lock for seconds, so it is done as a recalculation.
 MOST_MATCHES_IN_PLACE = 2000
@@ -53,10 +53,15 @@ def wait_for_a_lull(progress: Progress) -> None:
 def catch_up(progress: Progress = unobserved) -> int:
     """Takes in every marked change. Returns how many matches were replayed."""
     progress("Rating")
-    with ratings_lock():
-        replayed = _replay_in_place()
-        replay_kills()
+    replayed = catch_up_if_quick()
     return recalculate(progress).matches if replayed is None else replayed
+
+
+def catch_up_if_quick() -> int | None:
+    """`None` if that takes a recalculation."""
+    with ratings_lock():
+        replay_kills()
+        return _replay_in_place()
 
 
 def _live_marks() -> QuerySet[StaleMark]:
@@ -64,8 +69,4 @@ def _live_marks() -> QuerySet[StaleMark]:
 
 
 def _replay_in_place() -> int | None:
-    backlog = Backlog(Generation.live())
-    if (matches := backlog.matches.count()) > MOST_MATCHES_IN_PLACE:
-        return None
-    backlog.clear()
-    return matches
+    return take_in_marks(Generation.live(), MOST_MATCHES_IN_PLACE)

@@ -1,27 +1,17 @@
 """How a replay differs from the live ratings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.web.formats import counted
-from ratings.core.replay import Outcome, Replay
-from ratings.models import Generation, MatchRating, Player, PlayerRating
+from ratings.models import Generation, Player, PlayerRating
+from ratings.services.full_replay import FullReplay
+from ratings.services.snapshots import tallies
 
 # Smaller moves do not show at two decimals.
 SMALLEST_MOVE = 0.005
 MOVERS_SHOWN = 10
-
-
-@dataclass
-class Totals:
-    matches: int = 0
-    rated: int = 0
-
-    def add(self, outcomes: Sequence[Outcome]) -> None:
-        self.matches += len(outcomes)
-        self.rated += sum(outcome.unrated is None for outcome in outcomes)
 
 
 class Move(NamedTuple):
@@ -55,24 +45,18 @@ class Comparison(NamedTuple):
         return Report(summary, notes, {"movers": self.moves[:MOVERS_SHOWN]})
 
 
-def compare_with_live(other: Replay | Generation, totals: Totals) -> Comparison:
-    live = Generation.live()
+def compare_with_live(history: FullReplay) -> Comparison:
+    live, replay = Generation.live(), history.replay
     before = dict(PlayerRating.objects.filter(generation=live).values_list("player", "rating"))
-    if isinstance(other, Replay):
-        after = {player: (other.standing(player).rating, other.origin(player)) for player in before}
-    else:
-        after = {
-            row.player_id: (row.rating, row.origin) for row in PlayerRating.objects.filter(generation=other)
-        }
-
+    people = list(Player.objects.filter(merged_into=None).values_list("pk", flat=True))
     return Comparison(
-        matches=totals.matches,
-        rated=totals.rated,
-        rated_before=MatchRating.objects.filter(generation=live, unrated="").count(),
-        players=len(after),
+        matches=history.matches,
+        rated=history.rated,
+        rated_before=sum(matches for _, _, unrated, matches in tallies(live) if not unrated),
+        players=len(people),
         behind=live.stale_marks.exists(),
-        seeded=sum(bool(origin.signals) for _, origin in after.values()),
-        moves=biggest_first(before, {player: rating for player, (rating, _) in after.items()}),
+        seeded=sum(bool(replay.origin(player).signals) for player in people) if history.cutover else 0,
+        moves=biggest_first(before, {player: replay.standing(player).rating for player in people}),
     )
 
 

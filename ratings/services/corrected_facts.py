@@ -88,10 +88,11 @@ def _refresh_aliases(touched: Touched) -> None:
             person = kept_for[person]
         if person != stored.get(account, account):
             Player.objects.filter(pk=account).update(merged_into=None if person == account else person)
-            lines = Participant.objects.filter(account=account)
-            lines.update(player=person)
+            lines = Participant.objects.filter(player=stored.get(account, account), account=account)
             touched.players |= {account, person, stored.get(account, account)}
-            _touch(list(lines.values_list("match", flat=True)), touched)
+            matches = list(lines.values_list("match", flat=True))
+            lines.update(player=person)
+            _touch(matches, touched)
 
 
 def _refresh_edits(match: Match, touched: Touched) -> None:

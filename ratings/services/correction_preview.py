@@ -1,25 +1,31 @@
 """What applying or undoing a correction would do, worked out exactly and without keeping any of it."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
-from more_itertools import unique_everseen
+from more_itertools import chunked, unique_everseen
 
-from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.db.locks import read_snapshot
+from elefrac_admin.jobs.reporting import Progress, unobserved
+from ratings.core.batches import RatedBatch
+from ratings.core.ledger import Standings
 from ratings.core.rating_models import pools
-from ratings.core.records import MatchRecord
 from ratings.core.replay import Replay
+from ratings.core.seeding import AmendedOrigins
 from ratings.models import Generation, Match, MatchRating, Player
 from ratings.services import facts
-from ratings.services.catching_up import catch_up, is_behind
+from ratings.services.backlog import MOST_MATCHES_TRACED
+from ratings.services.catching_up import catch_up, catch_up_if_quick, is_behind
 from ratings.services.comparison import MOVERS_SHOWN, Move, biggest_first
+from ratings.services.full_replay import FullReplay
 from ratings.services.generations import ratings_lock
 from ratings.services.kill_ledger import pending_skills
-from ratings.services.rerating import Touched, replay_start, resumed_replay
+from ratings.services.ledger_reading import ledger_ends
+from ratings.services.rerating import Touched, backlog_of
 
 MATCHES_SHOWN = 10
 
@@ -38,10 +44,20 @@ class Effect(NamedTuple):
     made_at: str
     kill_players: int = 0
     kill_movers: Sequence[Any] = ()
+    # It took so long that new results would always outrun it, so only a change to the past makes it stale.
+    is_long: bool = False
+
+    def is_current(self) -> bool:
+        live = Generation.live()
+        return self.basis == [live.pk, live.rewrites if self.is_long else live.revision]
 
     @property
     def made(self) -> datetime:
         return datetime.fromisoformat(self.made_at)
+
+
+class TooLongToWait(Exception):
+    """The preview means replaying a long history, which is work for a job."""
 
 
 def current_basis() -> list[int]:
@@ -49,58 +65,68 @@ def current_basis() -> list[int]:
     return [live.pk, live.revision]
 
 
-def effect_of(change: Callable[[], Touched]) -> Effect:
-    """Makes the change just long enough to read the facts it alters, then replays in memory."""
-    if is_behind():
-        catch_up()
+def effect_of(change: Callable[[], Touched], progress: Progress | None = None) -> Effect:
+    """Makes the change just long enough to read the facts it alters, then replays in memory.
+
+    Only a caller that can show `progress` is kept waiting for long.
+    """
+    if is_behind() and catch_up_if_quick() is None:
+        if progress is None and Match.objects.all()[MOST_MATCHES_TRACED:].exists():
+            raise TooLongToWait
+        catch_up(progress or unobserved)
     with ratings_lock():
-        live, basis = Generation.live(), current_basis()
-        touched = change()
-        since = replay_start(live, touched)
-        tail = Match.objects.filter(played_at__gte=since) if since else Match.objects.none()
-        everyone = touched.players | facts.players_in(tail)
-        replay = resumed_replay(live, everyone, before=since)
+        live, touched = Generation.live(), change()
+        altered = {match.key: match for match in facts.read_keyed(touched.matches)}
         aliases = set(Player.objects.filter(merged_into__isnull=False).values_list("pk", flat=True))
-        batches = (
-            facts.read_matches(Match.objects.filter(pk__in=keys)) for keys in in_batches(touched.matches)
-        )
-        altered = {match.key: match for batch in batches for match in batch}
         kill_moves = [move for move in biggest_first(*pending_skills()) if move.player not in aliases]
+        if backlog := backlog_of(live, touched):
+            replay, ends, matches = backlog.rewound_replay(), backlog.ends, backlog.matches
+        elif progress is None:
+            raise TooLongToWait
+        else:
+            origins = facts.read_origins(live.rules, live.cutover, touched.players)
+        adjustments = facts.read_adjustments()
         transaction.set_rollback(True)
 
-    stored = MatchRating.objects.filter(generation=live, match__in=tail).values_list(
-        "match", "mean_1", "mean_2"
-    )
-    knock_on = _play(replay, facts.read_matches(tail), altered, {key: means for key, *means in stored})
-    moves = _moves(live, replay, everyone - aliases)
+    if backlog:
+        outcomes = (replay.play(altered.get(match.key, match)) for match in facts.read_keyed(matches))
+        batches = map(RatedBatch.of, chunked(outcomes, facts.MATCHES_PER_READ))
+        knock_on = sum(_knock_on(live, rated, altered) for rated in batches)
+        moves = _moves(live, ends, replay, backlog.players - aliases)
+    else:
+        with read_snapshot():
+            amended = AmendedOrigins(facts.read_origins(live.rules, live.cutover), touched.players, origins)
+            history = FullReplay(live.rules, live.cutover, amended, adjustments, altered)
+            knock_on = sum(
+                _knock_on(live, rated, altered) for rated in history.batches(progress or unobserved)
+            )
+            everyone = set(Player.objects.values_list("pk", flat=True)) - aliases
+            moves = _moves(live, ledger_ends(live, everyone), history.replay, everyone)
 
     shown = (
         sorted(altered),
         [(move.player, round(move.after - move.before, 2)) for move in moves],
         kill_moves,
     )
-    digest = hashlib.sha256(repr(shown).encode()).hexdigest()
-    first = [match.key for match in sorted(altered.values(), key=lambda match: match.played_at)][
-        :MATCHES_SHOWN
-    ]
-    now = timezone.now().isoformat()
     return Effect(
-        len(altered),
-        knock_on,
-        first,
-        len(moves),
-        moves[:MOVERS_SHOWN],
-        digest,
-        basis,
-        now,
-        len(kill_moves),
-        kill_moves[:MOVERS_SHOWN],
+        changed_matches=len(altered),
+        knock_on_matches=knock_on,
+        first_matches=sorted(altered, key=lambda key: altered[key].played_at)[:MATCHES_SHOWN],
+        players=len(moves),
+        movers=moves[:MOVERS_SHOWN],
+        digest=hashlib.sha256(repr(shown).encode()).hexdigest(),
+        basis=[live.pk, live.revision if backlog else live.rewrites],
+        made_at=timezone.now().isoformat(),
+        kill_players=len(kill_moves),
+        kill_movers=kill_moves[:MOVERS_SHOWN],
+        is_long=not backlog,
     )
 
 
-def _moves(live: Generation, replay: Replay, players: set[int]) -> list[Move]:
+def _moves(live: Generation, ends: Standings, replay: Replay, players: set[int]) -> list[Move]:
     """Of a player's ratings in several modes, the one that moves most."""
-    before = resumed_replay(live, players)
+    origins = facts.read_origins(live.rules, live.cutover, players - ends.keys())
+    before = Replay(live.rules, origins, live.cutover, ends, facts.read_adjustments())
     moves = [
         move
         for pool in pools(live.rules)
@@ -112,10 +138,10 @@ def _moves(live: Generation, replay: Replay, players: set[int]) -> list[Move]:
     return list(unique_everseen(moves, key=lambda move: move.player))
 
 
-def _play(replay: Replay, tail: Any, altered: dict[int, MatchRecord], means: dict[int, list[Any]]) -> int:
-    knock_on = 0
-    for match in tail:
-        forecast = replay.play(altered.get(match.key, match)).forecast
-        if forecast and match.key not in altered:
-            knock_on += means.get(match.key) != [forecast.mean_1, forecast.mean_2]
-    return knock_on
+def _knock_on(live: Generation, rated: RatedBatch, altered: Container[int]) -> int:
+    """How many of the matches would begin from other ratings than they did."""
+    keys, times = rated.batch.matches["key"][rated.is_rated].tolist(), rated.batch.times
+    stored = MatchRating.objects.filter(generation=live, played_at__range=(times[0], times[-1]))
+    means = {key: both for key, *both in stored.values_list("match", "mean_1", "mean_2")}
+    replayed = zip(keys, rated.forecasts[rated.is_rated, :2].tolist(), strict=True)
+    return sum(key not in altered and means.get(key) != both for key, both in replayed)

@@ -1,17 +1,21 @@
 """The life of a correction: proposed with a preview, applied, and undone."""
 
 from copy import copy
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.web.formats import counted
 from ratings.models import Correction, Match
 from ratings.services.catching_up import settle
 from ratings.services.corrected_facts import enact, shared_matches, voided_by
-from ratings.services.correction_preview import Effect, current_basis, effect_of
+from ratings.services.correction_preview import Effect, TooLongToWait, effect_of
 from ratings.services.generations import ratings_lock
 from ratings.services.rerating import Touched
 from ratings.signals import erasing
@@ -21,32 +25,43 @@ State = Correction.State
 PREVIEW_TRIES = 3
 
 
-def preview(correction: Correction) -> Effect:
+def preview(correction: Correction, progress: Progress | None = None) -> Effect:
     """Of applying it or, if it is in force, of undoing it. It need not be saved."""
     if correction.kind == Kind.ERASE:
         _check(correction)
         accounts = (
             sorted(correction.player.person.aliases.values_list("pk", flat=True)) if correction.player else []
         )
-        return effect_of(Touched)._replace(
+        return effect_of(Touched, progress)._replace(
             digest=f"{correction.player and correction.player.person_key} with {accounts}"
         )
-    return effect_of(lambda: _switch(copy(correction)))
+    return effect_of(lambda: _switch(copy(correction)), progress)
 
 
-def propose(actor: Actor, correction: Correction) -> Correction:
+def propose(actor: Actor, correction: Correction, progress: Progress | None = None) -> Correction:
     if not correction.reason.strip():
         raise Refusal("A correction needs a reason.")
-    correction.preview, correction.proposed_by = preview(correction)._asdict(), actor.user
+    correction.preview, correction.proposed_by = _preview_if_quick(correction, progress), actor.user
     with transaction.atomic():
         correction.save()
         audit(actor, f"Proposed: {correction.get_kind_display().lower()}", correction, correction.reason)
+        _queue_missing_preview(correction)
     return correction
 
 
-def refresh_preview(correction: Correction) -> None:
-    correction.preview = preview(correction)._asdict()
+def refresh_preview(correction: Correction, progress: Progress | None = None) -> None:
+    correction.preview = _preview_if_quick(correction, progress)
     Correction.objects.filter(pk=correction.pk, state=correction.state).update(preview=correction.preview)
+    _queue_missing_preview(correction)
+
+
+def preview_job(correction: Correction) -> Job | None:
+    """The latest that was asked to work out its preview."""
+    return (
+        Job.objects.filter(kind="preview_correction", parameters__correction=correction.pk)
+        .order_by("pk")
+        .last()
+    )
 
 
 def apply(actor: Actor, correction: Correction, seen_digest: str | None) -> None:
@@ -70,6 +85,20 @@ def reject(actor: Actor, correction: Correction) -> None:
     audit(actor, "Rejected a correction", correction)
 
 
+def _preview_if_quick(correction: Correction, progress: Progress | None) -> dict[str, Any] | None:
+    try:
+        return preview(correction, progress)._asdict()
+    except TooLongToWait:
+        return None
+
+
+def _queue_missing_preview(correction: Correction) -> None:
+    if correction.preview is None:
+        start_job(
+            "preview_correction", Actor.automatic(), {"correction": correction.pk}, reason=str(correction)
+        )
+
+
 def _carry_out(
     actor: Actor, correction: Correction, state: State, seen_digest: str | None, reason: str
 ) -> None:
@@ -85,9 +114,13 @@ def _carry_out(
                 raise Refusal(
                     "History has changed since that preview, so nothing was done. Here is a fresh one."
                 )
-            if effect and effect.basis == current_basis():
+            if effect and effect.is_current():
                 return _commit(actor, correction, reason)
         refresh_preview(correction)
+        if correction.preview is None:
+            raise Refusal(
+                "History has changed since that preview, so nothing was done. A fresh one is on its way."
+            )
     raise Refusal("Results are coming in too fast for a preview to stay current. Try again in a moment.")
 
 

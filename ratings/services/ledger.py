@@ -1,76 +1,94 @@
 """Writes what a replay derives."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from itertools import compress, pairwise, repeat
+from typing import NamedTuple
 
+import numpy as np
 from django.db import transaction
-from django.db.models import Max, Q
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import in_batches, insert_rows
-from ratings.core.rating_models import pool_for, rd_at
-from ratings.core.records import Change, Mode, Standing
-from ratings.core.replay import Outcome, Replay
+from ratings.core.batches import RatedBatch
+from ratings.core.ledger import LINE, ends_to_json
+from ratings.core.rating_models import rd_at
+from ratings.core.records import Standing
+from ratings.core.replay import Replay
 from ratings.core.seeding import Origin
-from ratings.models import Generation, MatchRating, MatchRow, Participant, Player, PlayerRating, RatingHistory
+from ratings.models import Generation, MatchRating, MatchRow, Player, PlayerRating, RatingHistory
 from ratings.services.generations import models_based_on
 from ratings.signals import history_changed
 
-_OF_MATCH = ("generation", "match", "played_at")
-_FOR_PAGES = ("listed_rd", "provisional", "last_played_at", "origin_record")
+_OF_MATCH = ("generation", "match", "played_at", "mode")
+_OF_PLAYER = ("generation", "player", "pool", *Standing._fields, "listed_rd", "provisional", "last_played_at")
+
+
+class Beginning(NamedTuple):
+    origin: Origin
+    first_rated_at: datetime | None
 
 
 @transaction.atomic(savepoint=False)
-def write_outcomes(generation: Generation, outcomes: Sequence[Outcome]) -> None:
-    ratings, lines = [], []
-    for match, unrated, forecast, changes in outcomes:
-        of_match = (generation.pk, match.key, match.played_at)
-        figures = (*forecast, forecast.gap) if forecast else (None,) * 4
-        ratings.append((*of_match, str(unrated or ""), *figures))
-        lines += [(*of_match, pool_for(match.mode, generation.rules), *change) for change in changes]
-    insert_rows(MatchRating, (*_OF_MATCH, "unrated", "mean_1", "mean_2", "win_chance", "gap"), ratings)
-    insert_rows(RatingHistory, (*_OF_MATCH, "pool", *Change._fields), lines)
-    history_changed.send(Generation, generation=generation, outcomes=outcomes)
+def write_batch(generation: Generation, rated: RatedBatch) -> None:
+    batch, is_rated = rated.batch, rated.is_rated
+    matches = batch.matches
+    of_match = list(
+        zip(repeat(generation.pk), matches["key"].tolist(), batch.times, matches["mode"].tolist())
+    )
+
+    mean_1, mean_2, chance = rated.forecasts.T
+    figures = [
+        np.where(is_rated, figure, None).tolist() for figure in (mean_1, mean_2, chance, abs(mean_1 - mean_2))
+    ]  # type: ignore[call-overload]
+    days = matches["at"].astype("datetime64[us]").astype("datetime64[D]").tolist()
+    ratings = map(tuple.__add__, of_match, zip(days, rated.unrated.tolist(), *figures, strict=True))
+    insert_rows(MatchRating, (*_OF_MATCH, "day", "unrated", "mean_1", "mean_2", "win_chance", "gap"), ratings)
+
+    packed, spans = rated.terms.tobytes(), pairwise((batch.bounds * LINE.itemsize).tolist())
+    lines = ((*match, packed[start:end]) for match, (start, end) in zip(of_match, spans, strict=True))
+    insert_rows(RatingHistory, (*_OF_MATCH, "lines"), compress(lines, is_rated.tolist()))
+    history_changed.send(Generation, generation=generation, rated=rated)
 
 
-def erase_outcomes(generation: Generation, which: Q) -> None:
+def erase_matches(generation: Generation, matches: Collection[int]) -> None:
     for model in models_based_on(MatchRow):
-        model.objects.filter(which, generation=generation).delete()
+        for batch in in_batches(matches):
+            model.objects.filter(generation=generation, match__in=batch).delete()
+
+
+def erase_player_ratings(generation: Generation, players: Collection[int]) -> None:
+    for batch in in_batches(players):
+        PlayerRating.objects.filter(generation=generation, player__in=batch).delete()
 
 
 def write_player_ratings(
-    generation: Generation, replay: Replay, players: Iterable[int], known_origins: Mapping[int, Origin]
+    generation: Generation,
+    replay: Replay,
+    players: Iterable[int],
+    beginnings: Mapping[int, Beginning],
+    last_played: Mapping[int, datetime],
 ) -> None:
-    """`known_origins` holds those of the players whom the replay resumed."""
+    """`beginnings` holds those of the players whom the replay resumed."""
     rules, now = generation.rules, timezone.now()
-    for batch in in_batches(players):
-        last_played, rows = _last_played(batch), []
-        for player in Player.objects.filter(pk__in=batch, merged_into=None).values_list("pk", flat=True):
-            standing, origin = replay.standing(player), known_origins.get(player) or replay.origin(player)
-            listed = (rd_at(standing, now, rules), standing.matches < rules.provisional_matches)
-            rows.append(
-                (
-                    generation.pk,
-                    player,
-                    replay.main_pool(player),
-                    *standing,
-                    *listed,
-                    last_played.get(player),
-                    origin,
-                )
-            )
+    aliases = set(Player.objects.filter(merged_into__isnull=False).values_list("pk", flat=True))
+
+    def row(player: int) -> tuple[object, ...]:
+        standing = replay.standing(player)
+        listed = (
+            rd_at(standing, now, rules),
+            standing.matches < rules.provisional_matches,
+            last_played.get(player),
+        )
+        resumed = player in replay.resumed
+        beginning = (
+            beginnings[player] if resumed else (replay.origin(player), replay.first_rated_at.get(player))
+        )
+        ends = ends_to_json(replay.ends.get(player, {}))
+        return generation.pk, player, replay.main_pool(player), *standing, *listed, *beginning, ends
+
+    for batch in in_batches(player for player in players if player not in aliases):
         with transaction.atomic(savepoint=False):
-            PlayerRating.objects.filter(generation=generation, player__in=batch).delete()
-            insert_rows(PlayerRating, ("generation", "player", "pool", *Standing._fields, *_FOR_PAGES), rows)
-
-
-def stored_origins(generation: Generation, players: Collection[int]) -> dict[int, Origin]:
-    stored = PlayerRating.objects.filter(generation=generation).only("player", "origin_record")
-    return {
-        row.player_id: row.origin for batch in in_batches(players) for row in stored.filter(player__in=batch)
-    }
-
-
-def _last_played(players: list[int]) -> dict[int, datetime]:
-    counted = Participant.objects.filter(player__in=players).exclude(match__mode=Mode.CUSTOM)
-    return dict(counted.values_list("player").annotate(Max("match__played_at")))
+            insert_rows(
+                PlayerRating, (*_OF_PLAYER, "origin_record", "first_rated_at", "ledger_ends"), map(row, batch)
+            )

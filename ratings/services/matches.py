@@ -82,6 +82,7 @@ def note_names(reports: Sequence[MatchReport]) -> None:
 def remove_match(match: Match, touched: Touched) -> None:
     _clear([match], touched)
     touched.took_back_a_result = True
+    touched.matches.append(match.pk)
     release_feeds([match])
     match.delete()
     attach_waiting_feeds()

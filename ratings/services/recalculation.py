@@ -8,21 +8,28 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain
 from typing import NamedTuple
 
-from more_itertools import chunked
+from django.utils import timezone
+from more_itertools import consume
 
+from elefrac_admin.db.bulk import refresh_statistics
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.jobs.reporting import Progress, unobserved
+from ratings.core.drift import DaySummaries
 from ratings.core.rating_models import AnyRules
 from ratings.core.replay import Outcome, Replay
 from ratings.models import Generation, Match, Player, RuleSet
+from ratings.models.derived import DerivedRow
 from ratings.services import facts, ledger
-from ratings.services.comparison import Comparison, Totals, compare_with_live
-from ratings.services.generations import discard_all_but_live, make_live, ratings_lock
-from ratings.services.rerating import Backlog
-from ratings.services.snapshots import refresh_snapshots
+from ratings.services.comparison import Comparison, compare_with_live
+from ratings.services.full_replay import FullReplay
+from ratings.services.generations import discard_all_but_live, make_live, models_based_on, ratings_lock
+from ratings.services.rerating import take_in_marks
+from ratings.services.snapshots import store_snapshots
+
+# With fewer, no query plan is slow enough to matter.
+MANY_MATCHES = 50_000
 
 
 class NewCutover(NamedTuple):
@@ -34,25 +41,21 @@ def recalculate(
 ) -> Comparison:
     progress("Waiting for another recalculation")
     with process_lock("rebuild"):
-        discard_all_but_live()
-        with ratings_lock():
-            live = Generation.live()
-            cutover = new_cutover.at if new_cutover else live.cutover
-            generation = Generation.objects.create(rule_set=rule_set or live.rule_set, cutover=cutover)
-
-        replay, totals = full_replay(generation.rules, cutover), Totals()
-        for outcomes in _play_all(replay, totals, progress):
-            ledger.write_outcomes(generation, outcomes)
-        players = list(Player.objects.values_list("pk", flat=True))
-        ledger.write_player_ratings(generation, replay, players, {})
-        progress("Drawing the drift")
-        refresh_snapshots(generation)
-
-        progress("Going live")
-        with ratings_lock():
-            Backlog(generation).clear()
-            comparison = compare_with_live(generation, totals)
-            make_live(generation)
+        while True:
+            discard_all_but_live()
+            with ratings_lock():
+                live = Generation.live()
+                cutover = new_cutover.at if new_cutover else live.cutover
+                generation = Generation.objects.create(rule_set=rule_set or live.rule_set, cutover=cutover)
+            history = _build(generation, progress)
+            comparison = compare_with_live(history)
+            progress("Going live")
+            with ratings_lock():
+                # `None` if so much changed meanwhile that starting again is quicker.
+                if take_in_marks(generation) is not None:
+                    make_live(generation)
+                    break
+        progress("Clearing away the old ratings")
         discard_all_but_live()
     return comparison
 
@@ -62,30 +65,34 @@ def preview(
 ) -> Comparison:
     """What `recalculate` would change. Writes nothing."""
     live = Generation.live()
-    replay, totals = (
-        full_replay((rule_set or live.rule_set).rules, new_cutover.at if new_cutover else live.cutover),
-        Totals(),
-    )
-    for _ in _play_all(replay, totals, progress):
-        pass
-    return compare_with_live(replay, totals)
+    history = FullReplay((rule_set or live.rule_set).rules, new_cutover.at if new_cutover else live.cutover)
+    consume(history.batches(progress))
+    return compare_with_live(history)
 
 
 def outcomes_in_memory(rules: AnyRules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
     """All of history under any rules, for analysis. Writes nothing."""
-    return chain.from_iterable(_play_all(full_replay(rules, cutover), Totals(), progress))
+    replay, expected = full_replay(rules, cutover), Match.objects.count()
+    for done, match in enumerate(facts.read_matches(Match.objects.all())):
+        if done % facts.MATCHES_PER_READ == 0:
+            progress("Replaying matches", done, max(expected, done))
+        yield replay.play(match)
 
 
 def full_replay(rules: AnyRules, cutover: datetime | None) -> Replay:
-    return Replay(rules, facts.read_origins(rules, cutover), cutover, adjustments=facts.read_adjustments())
+    return FullReplay(rules, cutover).replay
 
 
-def _play_all(replay: Replay, totals: Totals, progress: Progress) -> Iterator[list[Outcome]]:
-    expected = Match.objects.count()
-    progress("Replaying matches", 0, expected)
-    for outcomes in chunked(
-        map(replay.play, facts.read_matches(Match.objects.all())), facts.MATCHES_PER_READ
-    ):
-        totals.add(outcomes)
-        yield outcomes
-        progress("Replaying matches", totals.matches, max(expected, totals.matches))
+def _build(generation: Generation, progress: Progress) -> FullReplay:
+    history = FullReplay(generation.rules, generation.cutover)
+    summaries = DaySummaries(None, timezone.now().date(), generation.rules, history.adjustments)
+    for rated in history.batches(progress):
+        ledger.write_batch(generation, rated)
+        summaries.add(rated.lines(generation.rules))
+    progress("Storing ratings")
+    players = list(Player.objects.order_by("pk").values_list("pk", flat=True))
+    ledger.write_player_ratings(generation, history.replay, players, {}, history.last_played)
+    store_snapshots(generation, summaries.finish())
+    if history.matches >= MANY_MATCHES:
+        refresh_statistics(*models_based_on(DerivedRow))
+    return history

@@ -1,21 +1,20 @@
-"""Keeps a generation in step with the facts, by rating again only the end of history.
+"""Keeps a generation in step with the facts, by rating again only the matches that a change reaches.
 
 Everything here runs under `ratings_lock`.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from django.db.models import Min, Q, QuerySet
-from more_itertools import chunked
+from django.db.models import Q
 
-from elefrac_admin.db.bulk import in_batches, insert_rows
-from ratings.core.replay import Replay
-from ratings.models import Generation, Match, RatingHistory, StaleMark
-from ratings.services import facts, ledger
-from ratings.services.snapshots import mark_snapshots_stale, refresh_snapshots
-from ratings.services.standings import INSTANT, last_lines
+from elefrac_admin.db.bulk import insert_rows
+from ratings.models import Generation, Match, StaleMark
+from ratings.services import facts
+from ratings.services.backlog import MOST_MATCHES_TRACED, Backlog, first_changed_origin
+from ratings.services.ledger_reading import ledger_ends, read_lines
+from ratings.services.snapshots import mark_snapshots_stale, refresh_snapshots_if_quick
 
 
 @dataclass
@@ -31,17 +30,11 @@ class Touched:
         self.since = min(filter(None, [self.since, moment]), default=None)
 
 
-def mark_stale(touched: Touched, generations: Iterable[Generation] | None = None) -> None:
+def mark_stale(touched: Touched) -> None:
     """Leaves the work for `catching_up.catch_up`, or for the recalculation under way."""
     if touched.since or touched.players:
-        Generation.note_a_change()
-    if generations is None:
-        generations = Generation.objects.exclude(state=Generation.State.RETIRED)
-    marks: list[tuple[datetime | None, int | None]] = [(None, player) for player in touched.players]
-    if touched.since:
-        marks.append((touched.since, None))
-    rows = [(generation.pk, *mark) for generation in generations for mark in marks]
-    insert_rows(StaleMark, ("generation", "since", "player"), rows)
+        Generation.note_a_change(rewrite=True)
+    _mark(touched, Generation.objects.exclude(state=Generation.State.RETIRED))
 
 
 def rate_at_once(touched: Touched) -> bool:
@@ -49,90 +42,65 @@ def rate_at_once(touched: Touched) -> bool:
 
     Returns false if it left a replay to be done.
     """
+    if not (touched.matches or touched.players):
+        return True
     live = Generation.live()
-    match = Match.objects.filter(pk__in=touched.matches)
     simple = len(touched.matches) <= 1 and not touched.took_back_a_result
-    if not simple or _has_later_lines(live, match) or _first_changed_origin(live, touched.players):
+    humans = {player for _, players in facts.read_humans(touched.matches[:1]) for player in players}
+    if (
+        not simple
+        or _has_later_lines(live, touched.matches, humans)
+        or first_changed_origin(live, touched.players)
+    ):
         mark_stale(touched)
         return False
-    mark_stale(touched, Generation.objects.filter(state=Generation.State.BUILDING))
-    _rate_again(live, match, Q(match__in=touched.matches), touched.players)
+    Generation.note_a_change()
+    _mark(touched, Generation.objects.filter(state=Generation.State.BUILDING))
+    Backlog(live, touched.matches, touched.matches, humans | touched.players, touched.players).clear()
     if touched.since:
         mark_snapshots_stale(live, touched.since.astimezone(UTC).date())
     return True
 
 
-class Backlog:
-    """What a generation has yet to take in."""
-
-    def __init__(self, generation: Generation) -> None:
-        self._generation = generation
-        marks = list(generation.stale_marks.values_list("since", "player"))
-        self._touched = Touched(players={player for _, player in marks if player})
-        self._touched.reach_back_to(min((since for since, _ in marks if since), default=None))
-        self._touched.since = since = replay_start(generation, self._touched)
-        self.matches = Match.objects.filter(played_at__gte=since) if since else Match.objects.none()
-
-    def clear(self) -> None:
-        generation, since = self._generation, self._touched.since
-        stale = Q(played_at__gte=since) if since else Q(pk__in=[])
-        _rate_again(generation, self.matches, stale, self._touched.players)
-        generation.stale_marks.all().delete()
-        if since:
-            mark_snapshots_stale(generation, since.astimezone(UTC).date())
-            refresh_snapshots(generation)
+def backlog_of(generation: Generation, touched: Touched) -> Backlog | None:
+    """`None` if too much has been played since to trace the change."""
+    return Backlog.trace(generation, touched.since, touched.matches, touched.players)
 
 
-def replay_start(generation: Generation, touched: Touched) -> datetime | None:
-    return min(
-        filter(None, [touched.since, _first_changed_origin(generation, touched.players)]), default=None
-    )
-
-
-def resumed_replay(generation: Generation, players: set[int], before: datetime | None = None) -> Replay:
-    """Ready to carry on from the players' ledgers, or from the part of them before a moment."""
-    resumed = last_lines(generation, players, before - INSTANT if before else None)
-    origins = facts.read_origins(generation.rules, generation.cutover, players - resumed.keys())
-    return Replay(generation.rules, origins, generation.cutover, resumed, facts.read_adjustments())
-
-
-def _rate_again(generation: Generation, matches: QuerySet[Match], stale: Q, also: Collection[int]) -> None:
-    """Erases the `stale` rows, then rates `matches` on from what is left of each ledger."""
-    had_lines = RatingHistory.objects.filter(stale, generation=generation).values_list("player", flat=True)
-    players = {*also, *had_lines, *facts.players_in(matches)}
-    ledger.erase_outcomes(generation, stale)
-
-    replay = resumed_replay(generation, players)
-    for outcomes in chunked(map(replay.play, facts.read_matches(matches)), facts.MATCHES_PER_READ):
-        ledger.write_outcomes(generation, outcomes)
-    ledger.write_player_ratings(
-        generation, replay, players, ledger.stored_origins(generation, replay.resumed)
-    )
-
-
-def _has_later_lines(generation: Generation, matches: QuerySet[Match]) -> bool:
-    """Whether anyone in the match has already been rated for one that comes after it."""
-    for match in matches:
-        later = Match.objects.filter(facts.after(match.played_at, match.external_id))
-        lines = RatingHistory.objects.filter(
-            generation=generation, player__in=match.participants.values("player")
-        )
-        tied = Q(played_at=match.played_at) & Q(match__in=later)
-        if lines.filter(Q(played_at__gt=match.played_at) | tied, played_at__gte=match.played_at).exists():
-            return True
-    return False
-
-
-def _first_changed_origin(generation: Generation, players: Collection[int]) -> datetime | None:
-    """When the first ledger begins whose start a new level report has changed."""
-    first_lines: dict[int, datetime] = {}
-    for batch in in_batches(players):
-        lines = RatingHistory.objects.filter(generation=generation, player__in=batch, number=1)
-        first_lines |= lines.values_list("player").annotate(Min("played_at"))
-    if not first_lines:
+def take_in_marks(generation: Generation, at_most: int = MOST_MATCHES_TRACED) -> int | None:
+    """Returns how many matches were replayed. If that would be over `at_most`, does nothing."""
+    if not (marks := list(generation.stale_marks.values_list("since", "match_key", "player"))):
+        return 0
+    times, matches, players = (set(column) - {None} for column in zip(*marks, strict=True))
+    backlog = backlog_of(generation, Touched(min(times, default=None), players, list(matches)))
+    if backlog is None or len(backlog.matches) > at_most:
         return None
-    stored = ledger.stored_origins(generation, first_lines)
-    origins = facts.read_origins(generation.rules, generation.cutover, first_lines)
-    return min(
-        (at for player, at in first_lines.items() if origins.of(player, at) != stored[player]), default=None
-    )
+    backlog.clear()
+    generation.stale_marks.all().delete()
+    if backlog.since:
+        mark_snapshots_stale(generation, backlog.since.astimezone(UTC).date())
+        refresh_snapshots_if_quick(generation)
+    return len(backlog.matches)
+
+
+def _mark(touched: Touched, generations: Iterable[Generation]) -> None:
+    marks: list[tuple[object, ...]] = [(None, None, player) for player in touched.players]
+    if touched.since:
+        marks.append((touched.since, None, None))
+    if len(touched.matches) <= MOST_MATCHES_TRACED:  # or else they will not be traced
+        marks += [(None, match, None) for match in touched.matches]
+    rows = [(generation.pk, *mark) for generation in generations for mark in marks]
+    insert_rows(StaleMark, ("generation", "since", "match_key", "player"), rows)
+
+
+def _has_later_lines(generation: Generation, matches: list[int], humans: set[int]) -> bool:
+    """Whether any of the humans has already been rated for a match that comes after theirs."""
+    for played_at, match_id in Match.objects.filter(pk__in=matches).values_list(*facts.RATING_ORDER):
+        times = (
+            end.rated_at for by_pool in ledger_ends(generation, humans).values() for end in by_pool.values()
+        )
+        if (latest := max(filter(None, times), default=None)) == played_at:
+            tied = read_lines(generation, Q(played_at=played_at, match__external_id__gt=match_id))
+            return any(humans.intersection(lines.terms["player"]) for lines in list(tied))
+        return bool(latest and latest > played_at)
+    return False

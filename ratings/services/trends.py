@@ -1,17 +1,22 @@
 """How the ratings as a whole stand, and how they have moved."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Q, Sum
+import numpy as np
+from django.db.models import Count, F, Q
 from django.db.models.functions import Floor
 
 from ratings.core.drift import DAY, start_of
+from ratings.core.rating_models import pools
 from ratings.core.records import Mode
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory
+from ratings.services.ledger_reading import read_lines
 
 BIN_WIDTH = 50
 MOVERS_SHOWN = 8
+# As many as a page can read while someone waits.
+MOST_MATCHES_FOR_MOVERS = 4000
 
 
 class RatingBin(NamedTuple):
@@ -46,18 +51,31 @@ def snapshots(generation: Generation, first: date = date.min, last: date = date.
     return list(DailySnapshot.objects.filter(generation=generation, day__range=(first, last)).order_by("day"))
 
 
-def biggest_movers(generation: Generation, first: date, last: date) -> tuple[list[Mover], list[Mover]]:
+class Movers(NamedTuple):
+    risers: list[Mover]
+    fallers: list[Mover]
+    # Set if the range holds too many matches, and only those after this moment are counted.
+    cut_at: datetime | None
+
+
+def biggest_movers(generation: Generation, first: date, last: date) -> Movers:
     """Those who rose most, and those who fell most, over these UTC days."""
-    lines = RatingHistory.objects.filter(
-        generation=generation, played_at__gte=start_of(first), played_at__lt=start_of(last + DAY)
-    )
-    totals = lines.values_list("player", "pool").annotate(
-        net=Sum(F("rating_after") - F("rating_before")), n=Count("pk")
-    )
-    risers = list(totals.filter(net__gt=0).order_by("-net")[:MOVERS_SHOWN])
-    fallers = list(totals.filter(net__lt=0).order_by("net")[:MOVERS_SHOWN])
-    players = Player.objects.in_bulk([key for key, *_ in risers + fallers])
-    return (
-        [Mover(players[key], net, matches, pool and Mode(pool).label) for key, pool, net, matches in risers],
-        [Mover(players[key], net, matches, pool and Mode(pool).label) for key, pool, net, matches in fallers],
-    )
+    within = Q(played_at__gte=start_of(first), played_at__lt=start_of(last + DAY))
+    times = RatingHistory.objects.filter(within, generation=generation).values_list("played_at", flat=True)
+    cut_at = times.order_by("-played_at")[MOST_MATCHES_FOR_MOVERS:].first()
+    read = list(read_lines(generation, within & Q(played_at__gt=cut_at) if cut_at else within))
+    moves: list[tuple[float, int, int, str]] = []
+    for pool in pools(generation.rules) if read else []:
+        player, before, after = (
+            np.concatenate([lines.terms[term][lines.pool == pool] for lines in read])
+            for term in ("player", "rating_before", "rating_after")
+        )
+        keys, whose, matches = np.unique(player.astype(int), return_inverse=True, return_counts=True)
+        net = np.bincount(whose, after - before)
+        ranked = net.argsort()
+        extremes = {*ranked[:MOVERS_SHOWN], *ranked[-MOVERS_SHOWN:]}
+        moves += [(float(net[n]), int(keys[n]), int(matches[n]), pool and Mode(pool).label) for n in extremes]
+    players = Player.objects.in_bulk([key for _, key, _, _ in moves])
+    movers = [Mover(players[key], points, count, mode) for points, key, count, mode in sorted(moves)]
+    risers = [mover for mover in movers[::-1][:MOVERS_SHOWN] if mover.change > 0]
+    return Movers(risers, [mover for mover in movers[:MOVERS_SHOWN] if mover.change < 0], cut_at)

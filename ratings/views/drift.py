@@ -33,7 +33,7 @@ class DriftPage(Page):
             return page
 
         first, last = days[0], days[-1]
-        risers, fallers = trends.biggest_movers(live, first.day, last.day)
+        risers, fallers, cut_at = trends.biggest_movers(live, first.day, last.day)
         return page | {
             "first": first,
             "last": last,
@@ -44,4 +44,5 @@ class DriftPage(Page):
             "provisional_chart": charts.provisional_chart(days),
             "active_chart": charts.active_chart(days),
             "movers": {"Biggest risers": risers, "Biggest fallers": fallers},
+            "movers_since": cut_at,
         }

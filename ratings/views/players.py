@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -14,10 +14,10 @@ from ratings.core.records import Mode
 from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters import PlayerFilter
-from ratings.models import Correction, Generation, Player, PlayerRating, RatingHistory
+from ratings.models import Correction, Generation, Player, PlayerRating
 from ratings.services import player_ledger, player_record
 from ratings.services.facts import read_adjustments
-from ratings.services.standings import last_lines
+from ratings.services.ledger_reading import ledger_ends
 from ratings.tables import LedgerTable, PlayerTable
 from ratings.views import kills
 
@@ -61,11 +61,9 @@ class PlayerPage(Page):
     def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
         by_mode = self._choose_pool(live, current) if pools(live.rules) != [ONLY_POOL] else {}
         rd_now = rd_at(current.standing, timezone.now(), live.rules)
-        lines = RatingHistory.objects.filter(generation=live, player=current.player_id, pool=current.pool)
+        lines = player_ledger.match_lines(live, current.player_id, current.pool)
         adjustments = player_ledger.adjustments_of(current.player_id)
-        ledger: Any = lines.select_related("match")
-        if adjustments:
-            ledger = player_ledger.full_ledger(current, ledger, adjustments)
+        ledger = player_ledger.full_ledger(current, lines, adjustments)
         return {
             "adjusted": sum(adjustment.points or 0 for adjustment in adjustments) if adjustments else None,
             "current": current,
@@ -78,11 +76,11 @@ class PlayerPage(Page):
             "by_mode": by_mode,
             "rule_set": live.rule_set,
             **(_origin_parts(current, live.rules) if isinstance(live.rules, Rules) else {}),
-            "totals": lines.aggregate(
-                glicko=Sum(F("weight") * F("glicko_change")),
-                bonus=Sum(F("weight") * F("bonus")),
-                catch_up=Sum("growth"),
-            ),
+            "totals": {
+                "glicko": sum(line.terms.weight * line.terms.glicko_change for line in lines),
+                "bonus": sum(line.terms.weight * line.terms.bonus for line in lines),
+                "catch_up": sum(line.terms.growth for line in lines),
+            },
             "ledger": LedgerTable(
                 ledger, exclude=["weight" if live.rule_set.is_team_skill else "growth"]
             ).for_request(self.request, LEDGER_ROWS_PER_PAGE),
@@ -92,7 +90,7 @@ class PlayerPage(Page):
     def _choose_pool(self, live: Generation, current: PlayerRating) -> dict[Mode, Any]:
         """Every mode's standing. `current` is made to show the one that the address asks for."""
         adjustments, player = read_adjustments(), current.player_id
-        lines = last_lines(live, [player]).get(player, {})
+        lines = ledger_ends(live, [player]).get(player, {})
         by_mode = {Mode(pool): adjustments.applied(player, standing) for pool, standing in lines.items()}
         if (asked := self.request.GET.get("mode", "")) in by_mode:
             current.show(asked, by_mode[Mode(asked)], live.rules.provisional_matches)
@@ -107,12 +105,11 @@ def _origin_parts(current: PlayerRating, rules: Rules) -> dict[str, float]:
     }
 
 
-def _trajectory(lines: QuerySet[RatingHistory]) -> list[tuple[datetime, float, float]]:
+def _trajectory(lines: list[player_ledger.MatchLine]) -> list[tuple[datetime, float, float]]:
     """The start, then each match. An RD that grew during a break shows as it was on returning."""
     points: list[tuple[datetime, float, float]] = []
-    fields = ("played_at", "rating_before", "rd_before", "rating_after", "rd_after")
-    for at, rating_before, rd_before, rating_after, rd_after in lines.order_by("number").values_list(*fields):
-        if not points or (at - points[-1][0]).days >= 7 or rating_before != points[-1][1]:
-            points.append((at, rating_before, rd_before))
-        points.append((at, rating_after, rd_after))
+    for _, at, _, terms in lines:
+        if not points or (at - points[-1][0]).days >= 7 or terms.rating_before != points[-1][1]:
+            points.append((at, terms.rating_before, terms.rd_before))
+        points.append((at, terms.rating_after, terms.rd_after))
     return points

@@ -71,8 +71,9 @@ def test_the_demos_records_hold_the_ratings_that_the_ledger_shows(db):
         assert Participant.objects.filter(**oddity).exists()
     assert Party.objects.filter(joined_late=True).exists()
     before = {
-        (m, p): r
-        for m, p, r in RatingHistory.objects.values_list("match__external_id", "player", "rating_before")
+        (str(row.match), line.player): line.rating_before
+        for row in RatingHistory.objects.select_related("match")
+        for line in row.changes
     }
     # The last four results are the ones that go astray.
     on_time = BalanceDecision.objects.select_related("lobby").order_by("-lobby__formed_at")[4:]

@@ -63,7 +63,7 @@ def test_filing_in_bulk_replays_once_and_can_be_undone(held, admin):
 
     history_changed.connect(count_replay)
     assert "Filed 2 results" in act(admin, "file", held, targets=["under:first", "under:second"])
-    assert (len(replays), RatingHistory.objects.count()) == (1, 4)
+    assert (len(replays), RatingHistory.objects.count()) == (1, 2)
     assert AuditEntry.objects.filter(action="Filed a result").count() == 2
 
     act(admin, "undo", held)

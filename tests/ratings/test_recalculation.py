@@ -81,7 +81,7 @@ def test_a_preview_names_the_movers_and_applying_repairs_them(example_history):
     assert PlayerRating.objects.get(player__external_id="ash").rating == approx(1031.9319, abs=1e-4)
 
 
-@pytest.mark.parametrize("step", ["ledger.write_player_ratings", "refresh_snapshots", "make_live"])
+@pytest.mark.parametrize("step", ["ledger.write_player_ratings", "store_snapshots", "make_live"])
 def test_a_recalculation_that_fails_changes_nothing(example_history, monkeypatch, step):
     before = derived_state()
     with monkeypatch.context() as patch:
@@ -91,7 +91,7 @@ def test_a_recalculation_that_fails_changes_nothing(example_history, monkeypatch
     assert derived_state() == before
 
     command("recalculate")
-    assert (derived_state(), Generation.objects.count(), RatingHistory.objects.count()) == (before, 1, 11)
+    assert (derived_state(), Generation.objects.count(), RatingHistory.objects.count()) == (before, 1, 3)
 
 
 def test_changes_that_arrive_during_a_recalculation_are_included(example_history):

@@ -4,7 +4,7 @@ from unittest.mock import patch
 import pytest
 from pytest import approx
 
-from ratings.models import DailySnapshot, PlayerRating, RatingHistory
+from ratings.models import DailySnapshot, PlayerRating
 from tests.support.history import (
     HEADER,
     T0,
@@ -14,6 +14,8 @@ from tests.support.history import (
     game,
     import_matches,
     import_players,
+    ledger,
+    played_in_order,
     ratings,
 )
 
@@ -41,9 +43,7 @@ def test_idle_growth_is_applied_once_however_often_the_job_runs(settled_pair, ni
     with on(T0 + 28 * DAY):
         assert float(exported()["a"]["rd"]) == approx(108.85, abs=0.005)
         import_matches(HEADER + game("return", "a", "b", 28 * DAY))
-    assert RatingHistory.objects.filter(match__external_id="return").first().rd_before == approx(
-        108.85, abs=0.005
-    )
+    assert ledger()["return", "a"].rd_before == approx(108.85, abs=0.005)
 
 
 def test_the_nightly_job_fills_in_the_nights_it_missed(settled_pair):
@@ -77,14 +77,13 @@ def test_offsets_decide_the_order(db):
     import_matches(
         HEADER + game("a", "p", "q", "2026-03-01T19:00Z") + game("b", "p", "r", "2026-03-01T20:00+02:00")
     )
-    assert RatingHistory.objects.get(player__external_id="p", number=1).match.external_id == "b"
+    assert played_in_order("p") == ["b", "a"]
 
 
 def test_ties_are_ordered_by_code_point(db):
     for match_id in ["a", "é", "B", "_", "9", "10"]:
         import_matches(HEADER + game(match_id, "p", "q"))
-    order = RatingHistory.objects.filter(player__external_id="p").order_by("number")
-    assert [line.match.external_id for line in order] == ["10", "9", "B", "_", "a", "é"]
+    assert played_in_order("p") == ["10", "9", "B", "_", "a", "é"]
 
 
 def test_levelling_up_never_rewrites_history(db):

@@ -1,12 +1,19 @@
 import csv
 
 import pytest
-from django.db.models import F, Sum
 from pytest import approx
 
-from ratings.models import Generation, MatchRating, PlayerRating, RatingHistory
+from ratings.models import Generation, MatchRating, PlayerRating
 from tests.support import example
-from tests.support.history import command, derived_state, exported, import_matches, import_players, ratings
+from tests.support.history import (
+    command,
+    derived_state,
+    exported,
+    import_matches,
+    import_players,
+    ledger,
+    ratings,
+)
 
 
 @pytest.mark.parametrize("players_first", [True, False])
@@ -16,19 +23,21 @@ def test_every_term_of_every_change(db, players_first):
         load(content)
 
     rows = list(csv.DictReader(example.CHANGES.splitlines()))
-    assert RatingHistory.objects.count() == len(rows)
+    assert len(ledger()) == len(rows)
     for row in rows:
-        line = RatingHistory.objects.get(
-            match__external_id=row.pop("match_id"), player__external_id=row.pop("player_id")
-        )
+        line = ledger()[row.pop("match_id"), row.pop("player_id")]
         wanted = {term: float(value) if value else None for term, value in row.items()}
         assert {term: getattr(line, term) for term in row} == approx(wanted, abs=1e-4)
 
 
 def test_each_ledger_adds_up_to_its_rating(example_history):
     for current in PlayerRating.objects.all():
-        earned = current.player.history.aggregate(total=Sum(F("weight") * (F("glicko_change") + F("bonus"))))
-        assert current.origin.rating + earned["total"] == approx(
+        earned = sum(
+            c.weight * (c.glicko_change + c.bonus)
+            for (_, who), c in ledger().items()
+            if who == current.player.external_id
+        )
+        assert current.origin.rating + earned == approx(
             example.FINAL_RATINGS[current.player.external_id], abs=1e-4
         )
 

@@ -16,8 +16,8 @@ from matchmaking.core.simulation import Simulation
 from matchmaking.models import MatchWarning
 from matchmaking.services.match_files import MATCHES_FILE, file_rows
 from ratings.core.drift import DaySummary
-from ratings.core.records import Change
-from ratings.models import DailySnapshot, Generation, MatchRating, PlayerRating, RatingHistory
+from ratings.models import DailySnapshot, Generation, MatchRating, Player, PlayerRating, RatingHistory
+from ratings.services.snapshots import tallies
 
 T0 = datetime(2026, 3, 1, 20, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
@@ -71,6 +71,18 @@ def ratings(*options):
     return {player: float(row["rating"]) for player, row in exported(*options).items()}
 
 
+def ledger():
+    """The live ledger's lines, by match id and player id, without their keys."""
+    ids = dict(Player.objects.values_list("pk", "external_id"))
+    rows = RatingHistory.objects.filter(generation=Generation.live()).select_related("match")
+    return {(str(row.match), ids[c.player]): c._replace(player=0) for row in rows for c in row.changes}
+
+
+def played_in_order(player_id):
+    theirs = sorted((line.number, match_id) for (match_id, who), line in ledger().items() if who == player_id)
+    return [match_id for _, match_id in theirs]
+
+
 def derived_state():
     """Everything that the live generation holds, without database keys."""
     live = Generation.live()
@@ -80,9 +92,20 @@ def derived_state():
 
     player, match = "player__external_id", "match__external_id"
     return {
-        "history": rows(RatingHistory, player, match, "played_at", *Change._fields[1:]),
+        "history": sorted(ledger().items()),
         "matches": rows(MatchRating, match, "unrated", "gap", "win_chance"),
-        "players": rows(PlayerRating, player, "rating", "rd", "matches", "last_played_at", "origin_record"),
+        "players": rows(
+            PlayerRating,
+            player,
+            "rating",
+            "rd",
+            "matches",
+            "last_played_at",
+            "origin_record",
+            "ledger_ends",
+            "first_rated_at",
+        ),
+        "tallies": sorted(tallies(live)),
         "warnings": rows(MatchWarning, match, "concern"),
         "snapshots": rows(DailySnapshot, *DaySummary._fields),
     }

@@ -21,6 +21,7 @@ from tests.support.history import (
     derived_state,
     game,
     import_matches,
+    played_in_order,
     simulated,
     work_off_jobs,
 )
@@ -74,7 +75,7 @@ def test_offsets_decide_the_order(server):
     server.call("results", result_body("loss", "c", "a") | {"played_at": "2026-03-01T19:00:00Z"})
     server.call("results", result_body("win", "a", "b") | {"played_at": "2026-03-01T20:00:00+02:00"})
     work_off_jobs()
-    assert Player.objects.get(external_id="a").history.get(number=1).match.external_id == "win"
+    assert played_in_order("a")[0] == "win"
 
 
 def test_a_rename_keeps_the_win(server):

@@ -1,10 +1,11 @@
 from datetime import timedelta
 
+import numpy as np
 from pytest import approx
 
 from ratings.core.adjustments import Adjustments
-from ratings.core.drift import summarise_days
-from ratings.core.records import Standing
+from ratings.core.drift import DaySummaries
+from ratings.core.ledger import LINE, Lines, microseconds
 from ratings.core.rules import PUBLISHED
 from tests.support.history import T0
 
@@ -12,11 +13,19 @@ DAY = timedelta(days=1)
 
 
 def line(player, rating, at, matches=1):
-    return at, player, "", Standing(rating, 100, 0.06, matches, at)
+    terms = np.zeros(1, LINE)
+    terms[["player", "number", "rating_after", "rd_after"]] = (player, matches, rating, 100)
+    return terms, [0], [microseconds(at)], [""]
+
+
+def summarise_days(ledger, first, last, rules, adjustments):
+    summaries = DaySummaries(first, last, rules, adjustments)
+    summaries.add(Lines(*map(np.concatenate, zip(*ledger, strict=True))))
+    return summaries.finish()
 
 
 def test_a_day_summarises_each_active_players_last_rating():
-    ledger = [line(1, 500, T0), line(1, 900, T0), line(2, 1000, T0), line(3, 1400, T0, matches=8)]
+    ledger = [line(1, 500, T0), line(1, 900, T0, 2), line(2, 1000, T0), line(3, 1400, T0, matches=8)]
     (day,) = summarise_days(ledger, T0.date(), T0.date(), PUBLISHED, Adjustments())
     assert (day.players, day.mean_rating, day.p25, day.median, day.p75) == approx((3, 1100, 950, 1000, 1200))
     assert day.provisional_share == approx(2 / 3)

@@ -1,0 +1,63 @@
+"""Which matches of a batch have each of the concerns that `warnings` puts into words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from matchmaking.core.rules import BalanceRules
+from matchmaking.core.warnings import Concern
+from ratings.core.batches import RatedBatch
+from ratings.core.ledger import Array
+from ratings.core.records import SIDES
+
+
+def concerns_in(
+    rated: RatedBatch, proposed: Mapping[str, Mapping[int, int]], rules: BalanceRules
+) -> dict[Concern, Array]:
+    """For each concern, whether each match has it. `proposed` holds the balancer's sides, by match id."""
+    batch, (mean_1, mean_2, _) = rated.batch, rated.forecasts.T
+    on_side = [batch.seats["team"] == side for side in SIDES]
+    size_1, size_2 = map(batch.per_match, on_side)
+    lead = rated.terms["rating_before"] - np.where(on_side[0], mean_1[batch.owner], mean_2[batch.owner])
+    spread_1, spread_2 = (
+        np.sqrt(batch.per_match(lead**2 * side) / np.maximum(size, 1))
+        for side, size in zip(on_side, (size_1, size_2), strict=True)
+    )
+    comparable = (np.minimum(size_1, size_2) > 1) & (abs(mean_1 - mean_2) <= rules.close_gap)
+    unlike, widest = _parties(rated)
+    found = {
+        Concern.UNEVEN: size_1 != size_2,
+        Concern.PARTY_SHAPES: unlike,
+        Concern.WIDE_PARTY: widest >= rules.wide_party_range,
+        Concern.SPREAD: comparable & (abs(spread_1 - spread_2) >= rules.spread_difference),
+        Concern.LEAVER: batch.per_match(batch.seats["left"]) > 0,
+        Concern.NOT_AS_PROPOSED: _moved(rated, proposed),
+    }
+    return {concern: has_it & rated.is_rated for concern, has_it in found.items()}
+
+
+def _parties(rated: RatedBatch) -> tuple[Array, Array]:
+    """Whether each match's sides have parties of different sizes, and the widest range within one."""
+    batch = rated.batch
+    chosen = np.flatnonzero((batch.seats["party"] > 0) & rated.is_rated[batch.owner])
+    keys = np.array([batch.seats["party"][chosen], batch.seats["team"][chosen], batch.owner[chosen]])
+    order = np.lexsort(keys)
+    starts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
+    (_, team, match), ratings = keys[:, order[starts]], rated.terms["rating_before"][chosen[order]]
+    sizes = np.diff(starts, append=len(order))
+
+    widest = np.zeros(len(batch.matches))
+    np.maximum.at(widest, match, np.maximum.reduceat(ratings, starts) - np.minimum.reduceat(ratings, starts))
+    surplus = np.zeros((len(batch.matches), sizes.max(initial=1) + 1), int)
+    np.add.at(surplus, (match, sizes), np.where(team == 1, 1, -1))
+    return surplus[:, 2:].any(axis=1), widest
+
+
+def _moved(rated: RatedBatch, proposed: Mapping[str, Mapping[int, int]]) -> Array:
+    batch, moved = rated.batch, np.zeros(len(rated.unrated), bool)
+    seats = batch.seats[["player", "team"]]
+    for n, match_id in enumerate(batch.match_ids):
+        if sides := proposed.get(match_id):
+            played = seats[batch.bounds[n] : batch.bounds[n + 1]].tolist()
+            moved[n] = len({team == sides[player] for player, team in played if player in sides}) > 1
+    return moved

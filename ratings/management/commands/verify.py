@@ -1,0 +1,5 @@
+from elefrac_admin.management.base import JobCommand
+
+
+class Command(JobCommand):
+    kind = "verify"
