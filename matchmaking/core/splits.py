@@ -9,10 +9,9 @@
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from math import fsum
+from math import comb, fsum, inf, prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +20,10 @@ from matchmaking.core.parties import Party, Split, members
 
 MAX_PLAYERS = 40
 TIE = 1e-6
+# The subsets of this many parties are quicker to search as one list than as two halves.
+FEW_PARTIES = 10
 
-_Subsets = tuple[NDArray[np.float64], NDArray[np.intp]]
+_Sums = NDArray[np.float64]
 
 
 class CannotSplit(ValueError):
@@ -32,8 +33,9 @@ class CannotSplit(ValueError):
 def count_splits(parties: Sequence[Party]) -> Counter[int]:
     """How many legal splits there are of each difference in head count."""
     differences: Counter[int] = Counter()
+    players = sum(map(len, parties))
     for size, ways in _pinned_side_sizes(parties).items():
-        differences[abs(2 * size - len(members(parties)))] += ways
+        differences[abs(2 * size - players)] += ways
     return differences
 
 
@@ -61,6 +63,28 @@ def closest_splits(
     return found
 
 
+def count_mirrored_splits(parties: Sequence[Party]) -> int:
+    """How many splits give each side as many parties of every size as the other."""
+    of_each_size = Counter(map(len, parties)).values()
+    return prod(0 if count % 2 else comb(count, count // 2) for count in of_each_size) // 2
+
+
+def closest_equal_splits(parties: Sequence[Party], count: int, *, mirrored: bool) -> list[Split]:
+    """The `count` closest rating sums, best first, among the splits into equal or into mirrored sides."""
+    size_of = _size_by_shape(parties) if mirrored else len
+    search = _Search(parties, 0.0, by_sum=True, size_of=size_of, halve=len(parties) > FEW_PARTIES)
+    candidates = sorted(search.closest(sum(map(size_of, parties)) // 2, count))
+    return [search.split(mask) for _, mask in candidates[:count]]
+
+
+def _size_by_shape(parties: Sequence[Party]) -> Callable[[Party], int]:
+    """Gives each party size its own digit, so that two sides are the same "size" only if they mirror."""
+    place_values, place = {}, 1
+    for size, count in Counter(map(len, parties)).items():
+        place_values[size], place = place, place * (count + 1)
+    return lambda party: place_values[len(party)]
+
+
 def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = False) -> int:
     """1 for the best of its parties' legal splits. Equally good ones share a rank."""
     parties, difference = split.side_1 + split.side_2, split.head_count_difference
@@ -73,64 +97,92 @@ def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = Fals
     return 1 + more_even + sum(search.count_closer(size, gap - TIE) for size in sizes)
 
 
-def _pinned_side_sizes(parties: Sequence[Party]) -> Counter[int]:
+def _pinned_side_sizes(parties: Sequence[Party]) -> dict[int, int]:
     """In how many ways the first party's side can reach each size, leaving someone for the other."""
-    ways = Counter({len(parties[0]): 1})
-    for party in parties[1:]:
-        ways += Counter({size + len(party): count for size, count in ways.items()})
-    del ways[len(members(parties))]
-    return ways
+    ways = np.zeros(sum(map(len, parties)) + 1, dtype=object)  # the counts can outgrow 64 bits
+    ways[len(parties[0])] = 1
+    for size in map(len, parties[1:]):
+        ways[size:] = ways[size:] + ways[:-size]
+    return {size: count for size, count in enumerate(ways[:-1].tolist()) if count}
 
 
 def _rating_sum(parties: Sequence[Party]) -> float:
-    return fsum(member.rating for member in members(parties))
+    return fsum(member.rating for party in parties for member in party)
+
+
+class _Subsets:
+    """Subsets of one size. Sorting the sums alone is far quicker than sorting their masks with them."""
+
+    def __init__(self, masks: NDArray[np.intp], sums: _Sums) -> None:
+        self._masks, self._sums_by_mask, self.sums = masks, sums, np.sort(sums)
+        self._masks_by_sum: dict[float, NDArray[np.intp]] = {}
+
+    def mask(self, index: int) -> int:
+        """Of the subset at this place in `sums`. Equal sums are in the order of their masks."""
+        value = self.sums[index]
+        if value not in self._masks_by_sum:
+            self._masks_by_sum[value] = self._masks[self._sums_by_mask == value]
+        return int(self._masks_by_sum[value][index - self.sums.searchsorted(value)])
 
 
 class _Half:
     """Every subset of some parties. A subset's index is its bit mask."""
 
-    def __init__(self, parties: Sequence[Party]) -> None:
-        self.width = len(parties)
-        self._sums = np.zeros(1)
-        self._sizes = np.zeros(1, dtype=np.int8)
-        for party in parties:
-            self._sums = np.concatenate([self._sums, self._sums + _rating_sum([party])])
-            self._sizes = np.concatenate([self._sizes, self._sizes + len(party)])
-        self.of_size = cache(self._of_size)
+    def __init__(self, parties: Sequence[Party], size_of: Callable[[Party], int]) -> None:
+        self.width, self.sizes = len(parties), {0}
+        self._sums = np.zeros(1 << self.width)
+        self._sizes = np.zeros(1 << self.width, dtype=np.int16)
+        self._by_size: dict[int, _Subsets] = {}
+        for bit, party in enumerate(parties):
+            without, joined, seats = slice(1 << bit), slice(1 << bit, 2 << bit), size_of(party)
+            np.add(self._sums[without], _rating_sum([party]), out=self._sums[joined])
+            np.add(self._sizes[without], seats, out=self._sizes[joined])
+            self.sizes |= {size + seats for size in self.sizes}
 
-    def _of_size(self, size: int) -> _Subsets:
-        """The rating sums, ascending, and the masks of the subsets with this many players."""
-        masks = np.flatnonzero(self._sizes == size)
-        masks = masks[np.argsort(self._sums[masks], kind="stable")]
-        return self._sums[masks], masks
+    def of_size(self, size: int) -> _Subsets:
+        if size not in self._by_size:
+            (masks,) = (self._sizes == size).nonzero()
+            self._by_size[size] = _Subsets(masks, self._sums[masks])
+        return self._by_size[size]
 
 
 class _Search:
-    def __init__(self, parties: Sequence[Party], short_side_credit: float, by_sum: bool) -> None:
+    def __init__(
+        self,
+        parties: Sequence[Party],
+        short_side_credit: float,
+        by_sum: bool,
+        size_of: Callable[[Party], int] = len,
+        halve: bool = True,
+    ) -> None:
         self._pinned, *self._free = parties
         self._players, self._total = len(members(parties)), _rating_sum(parties)
-        self._credit, self._by_sum = short_side_credit, by_sum
-        middle = len(self._free) // 2
-        self._low, self._high = _Half(self._free[:middle]), _Half(self._free[middle:])
+        self._credit, self._by_sum, self._size_of = short_side_credit, by_sum, size_of
+        middle = len(self._free) // 2 if halve else 0
+        self._low, self._high = _Half(self._free[:middle], size_of), _Half(self._free[middle:], size_of)
 
     def closest(self, size: int, count: int) -> Iterator[tuple[float, int]]:
         """Gaps and masks that include the `count` best in which the pinned side has `size` players."""
         wanted, gap_per_point = self._aim(size)
-        for (low_sums, low_masks), (high_sums, high_masks) in self._subsets(size):
-            for miss, low, high in _nearest_pairs(low_sums, high_sums, wanted, count):
-                yield miss * gap_per_point, int(low_masks[low]) | int(high_masks[high]) << self._low.width
+        found: list[tuple[float, _Subsets, int, _Subsets, int]] = []
+        limit = inf
+        for low, high in self._subsets(size):
+            pairs = _nearest_pairs(low.sums, high.sums, wanted, count, limit)
+            found += [(miss, low, left, high, right) for miss, left, right in pairs]
+            if len(found) >= count:
+                limit = sorted(pair[0] for pair in found)[count - 1] + TIE
+                found = [pair for pair in found if pair[0] <= limit]
+        for miss, low, left, high, right in found:
+            yield miss * gap_per_point, low.mask(left) | high.mask(right) << self._low.width
 
     def count_closer(self, size: int, gap: float) -> int:
         wanted, gap_per_point = self._aim(size)
         miss = max(0.0, gap) / gap_per_point
-        return sum(
-            int(
-                (
-                    np.searchsorted(high, wanted - low + miss) - np.searchsorted(high, wanted - low - miss)
-                ).sum()
-            )
-            for (low, _), (high, _) in self._subsets(size)
-        )
+        closer = 0
+        for low, high in self._subsets(size):
+            needs = wanted - low.sums
+            closer += int((high.sums.searchsorted(needs + miss) - high.sums.searchsorted(needs - miss)).sum())
+        return closer
 
     def _aim(self, size: int) -> tuple[float, float]:
         """The ideal rating sum of the pinned party's teammates, and the gap that each point off costs."""
@@ -142,12 +194,11 @@ class _Search:
         return ideal_sum - _rating_sum([self._pinned]), gap_per_point
 
     def _subsets(self, size: int) -> Iterator[tuple[_Subsets, _Subsets]]:
-        """Each way of sharing the pinned side's free seats between the halves."""
-        seats = size - len(self._pinned)
-        for low_seats in range(seats + 1):
-            low, high = self._low.of_size(low_seats), self._high.of_size(seats - low_seats)
-            if low[0].size and high[0].size:
-                yield low, high
+        """Each way of sharing the pinned side's free seats between the halves, the likeliest first."""
+        seats = size - self._size_of(self._pinned)
+        for low_seats in sorted(self._low.sizes, key=lambda low_seats: abs(2 * low_seats - seats)):
+            if seats - low_seats in self._high.sizes:
+                yield self._low.of_size(low_seats), self._high.of_size(seats - low_seats)
 
     def split(self, mask: int) -> Split:
         joins = [party for bit, party in enumerate(self._free) if mask >> bit & 1]
@@ -156,16 +207,18 @@ class _Search:
 
 
 def _nearest_pairs(
-    left: NDArray[np.float64], right: NDArray[np.float64], wanted: float, count: int
+    left: _Sums, right: _Sums, wanted: float, count: int, limit: float
 ) -> Iterator[tuple[float, int, int]]:
-    """Misses and index pairs, among them the `count` whose sum is nearest `wanted`. `right` is sorted."""
+    """Misses and index pairs, among them the `count` nearest `wanted` within `limit`. `right` is sorted."""
     needs = wanted - left
-    above = np.searchsorted(right, needs)
+    above = right.searchsorted(needs[::-1])[::-1]  # NumPy is quicker with values that rise
     best_misses = np.minimum(
         np.abs(right.take(above, mode="clip") - needs), np.abs(right.take(above - 1, mode="clip") - needs)
     )
     # The best pairs can only involve the values on the left whose own best pair is among the best.
-    for index in np.argsort(best_misses, kind="stable")[:count].tolist():
+    (hopeful,) = (best_misses <= limit).nonzero()
+    for index in hopeful[best_misses[hopeful].argsort(kind="stable")[:count]].tolist():
         start, need = max(0, int(above[index]) - count), float(needs[index])
         for partner, value in enumerate(right[start : above[index] + count].tolist(), start):
-            yield abs(value - need), index, partner
+            if (miss := abs(value - need)) <= limit:
+                yield miss, index, partner

@@ -1,0 +1,48 @@
+"""Times the exact closest split, with the runners-up that a decision record holds, on random lobbies.
+
+It counts processor time, so that other work on the machine matters less.
+Usage: python benchmarks/splits.py [--lobbies N] [PLAYERS ...]
+"""
+
+import argparse
+from random import Random
+from statistics import median
+from time import process_time
+
+from matchmaking.core.decisions import RUNNERS_UP
+from matchmaking.core.parties import Member, Party
+from matchmaking.core.splits import closest_splits
+
+PARTY_SIZES = {"Solos": [1], "Mixed parties": [1, 1, 1, 1, 2, 2, 3]}
+
+
+def random_lobby(players: int, sizes: list[int], random: Random) -> list[Party]:
+    waiting = [Member(key, random.gauss(1000, 170), 80) for key in range(players)]
+    parties = []
+    while waiting:
+        size = random.choice(sizes)
+        parties.append(tuple(waiting[:size]))
+        del waiting[:size]
+    return parties
+
+
+def milliseconds_to_split(parties: list[Party]) -> float:
+    started = process_time()
+    closest_splits(parties, 1 + RUNNERS_UP)
+    return 1000 * (process_time() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("players", nargs="*", type=int, default=[10, 20, 32, 40])
+    parser.add_argument("--lobbies", type=int, default=21)
+    options = parser.parse_args()
+    for label, sizes in PARTY_SIZES.items():
+        for players in options.players:
+            lobbies = (random_lobby(players, sizes, Random(seed)) for seed in range(options.lobbies))
+            times = list(map(milliseconds_to_split, lobbies))
+            print(f"{label:<14} {players} players: median {median(times):.2f} ms, worst {max(times):.2f} ms")
+
+
+if __name__ == "__main__":
+    main()
