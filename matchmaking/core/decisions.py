@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from matchmaking.core.aims import aims_at_even_chance, best_splits
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
@@ -55,6 +55,27 @@ class Option:
         }
 
 
+class Handicap(NamedTuple):
+    player: int
+    level: int
+    points: float
+
+
+class WaveTerms(NamedTuple):
+    """What a queue wave weighed besides the ratings. `matched_gap` is the gap after the handicaps."""
+
+    mirrored_splits: int
+    handicaps: list[Handicap]
+    matched_gap: float
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"handicaps": [handicap._asdict() for handicap in self.handicaps]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "WaveTerms":
+        return cls(**stored)._replace(handicaps=[Handicap(**handicap) for handicap in stored["handicaps"]])
+
+
 @dataclass(frozen=True)
 class Decision:
     parties: list[Party]
@@ -64,11 +85,30 @@ class Decision:
     legal_splits: int
     equally_even: int
     decided_by: DecidedBy
-    short_side_credit: float
+    short_side_credit: float = 0.0
     even_chance: bool = False
+    wave: WaveTerms | None = None
+
+    @property
+    def balancer(self) -> str:
+        if self.wave:
+            return "queue_wave"
+        return "even_chance" if self.even_chance else "closest_split"
+
+    @property
+    def kept_shapes_mirrored(self) -> bool:
+        """Whether a wave passed over some equal sides because their parties did not mirror."""
+        return self.wave is not None and 0 < self.wave.mirrored_splits < self.equally_even
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"parties": [[member._asdict() for member in party] for party in self.parties]}
+        # Not `asdict`, whose deep copies are slow for a wave's thousand records.
+        return vars(self) | {
+            "parties": [[member._asdict() for member in party] for party in self.parties],
+            "chosen": vars(self.chosen),
+            "runners_up": [vars(option) for option in self.runners_up],
+            "join_order": self.join_order and vars(self.join_order),
+            "wave": self.wave and self.wave.to_json(),
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Decision":
@@ -78,6 +118,7 @@ class Decision:
             "runners_up": [Option(**option) for option in stored["runners_up"]],
             "join_order": stored["join_order"] and Option(**stored["join_order"]),
             "decided_by": DecidedBy(stored["decided_by"]),
+            "wave": stored.get("wave") and WaveTerms.from_json(stored["wave"]),
         }
         return cls(**stored | parts)
 
@@ -90,12 +131,24 @@ class Decision:
             return f"Only one split kept the parties together, so this lobby had to be {shape}."
         if self.decided_by == DecidedBy.HEAD_COUNT:
             return f"With the parties kept together, no other split was as even in numbers as this {shape}."
+        if self.wave:
+            return self._explanation_of_wave(self.wave)
         credit = f", counting {self.short_side_credit:g} points a missing player," if self._credited else ""
         forced = "Keeping the parties together allowed nothing more even. " if self._lopsided else ""
         merit = f"{credit} has the closest mean ratings: {self.chosen.gap:.1f} points apart"
         if self.even_chance:
             merit = f" comes closest to an even chance: {self.chosen.win_chance:.0%} for side 1"
         return f"{forced}Of the {self.equally_even:,} ways to make a {shape}, this one{merit}."
+
+    def _explanation_of_wave(self, wave: WaveTerms) -> str:
+        shape, gap = self.chosen.shape, f"{self.chosen.gap:.1f} points apart"
+        unlike = "" if wave.mirrored_splits else "No split could mirror the parties. "
+        ways = f"{wave.mirrored_splits or self.equally_even:,} ways to make a {shape}"
+        if self.kept_shapes_mirrored:
+            ways += " with the parties mirrored"
+        if wave.handicaps:
+            gap = f"{wave.matched_gap:.1f} points apart with the handicap for low levels, and {gap} without"
+        return f"{unlike}Of the {ways}, this one has the closest mean ratings: {gap}."
 
     @property
     def _credited(self) -> bool:
@@ -114,11 +167,10 @@ def why_not_balanced(mode: Mode, parties: int) -> str:
 
 
 def appraise(split: Split, rules: AnyRules) -> Option:
-    side_1, side_2 = members(split.side_1), members(split.side_2)
     odds = forecast(_strengths(split.side_1), _strengths(split.side_2), rules)
     return Option(
-        [m.player for m in side_1],
-        [m.player for m in side_2],
+        [member.player for party in split.side_1 for member in party],
+        [member.player for party in split.side_2 for member in party],
         odds.mean_1,
         odds.mean_2,
         odds.gap,
@@ -136,6 +188,22 @@ def decide(
 ) -> Decision:
     """Balances a lobby. Raises `CannotSplit` for one party, or too many players."""
     splits = best_splits(parties, 1 + RUNNERS_UP, rules, balance)
+    decision = record_choice(parties, splits, match_id, rules, in_join_order=in_join_order)
+    return replace(
+        decision, short_side_credit=balance.short_side_credit, even_chance=aims_at_even_chance(rules, balance)
+    )
+
+
+def record_choice(
+    parties: Sequence[Party],
+    splits: Sequence[Split],
+    match_id: str,
+    rules: AnyRules,
+    *,
+    in_join_order: bool = True,
+    wave: WaveTerms | None = None,
+) -> Decision:
+    """The record of choosing the first of `splits`."""
     if hashlib.sha256(match_id.encode()).digest()[0] % 2:  # so that nobody is always on side 1
         splits = [split.swapped() for split in splits]
     chosen, *runners_up = (appraise(split, rules) for split in splits)
@@ -155,8 +223,7 @@ def decide(
         legal_splits=counts.total(),
         equally_even=equally_even,
         decided_by=decided_by,
-        short_side_credit=balance.short_side_credit,
-        even_chance=aims_at_even_chance(rules, balance),
+        wave=wave,
     )
 
 

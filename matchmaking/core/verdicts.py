@@ -12,6 +12,10 @@ class Evidence(NamedTuple):
     rated: bool = True
     # False for a match that did not come through the balancer, as far as is known.
     balanced_by_us: bool = True
+    # A queue wave weighs things that `rank` knows nothing of.
+    from_wave: bool = False
+    kept_shapes_mirrored: bool = False
+    handicapped: bool = False
     concerns: frozenset[Concern] = frozenset()
     late_joiners: int = 0
     no_shows: int = 0
@@ -78,12 +82,25 @@ def _main_point(e: Evidence) -> tuple[str, str]:
             "These sides did not come from the balancer, which would have chosen others.",
             "We have no record of our matchmaker picking these teams, so they may have been uneven.",
         )
+    if e.rank > 1 and e.from_wave:
+        return _about_a_wave(e)
     if e.rank > 1:
         return (
             "This was the closest split on the ratings at the time, which have since been revised.",
             "The teams were as even as we could make them with what we knew at the time.",
         )
     return _about_the_best_split(e)
+
+
+def _about_a_wave(e: Evidence) -> tuple[str, str]:
+    finding = "A queue wave chose the closest rating sums at the time"
+    reply = "The teams were as even as we could make them with what we knew at the time"
+    if e.kept_shapes_mirrored:
+        finding += ", among the splits that mirror the parties"
+        reply += ", while setting each party against one of its own size"
+    if e.handicapped:
+        finding += ", after a handicap for low levels"
+    return f"{finding}. Other splits rank higher on the ledger's ratings alone.", f"{reply}."
 
 
 def _about_the_best_split(e: Evidence) -> tuple[str, str]:
