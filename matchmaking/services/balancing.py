@@ -102,12 +102,18 @@ def _balance_and_store(lobby: Lobby, keyed: Sequence[Sequence[int]]) -> None:
     _review_result_again(lobby)
 
 
-def _admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
-    """The person behind each id."""
+def open_accounts(player_ids: Sequence[str]) -> dict[str, int]:
+    """The account of each id, which is made and given a starting rating if it is new."""
     touched = Touched()
     keys = ensure_players(player_ids, touched)
     if touched.players:
         take_in(touched, "New players joined a lobby")
+    return keys
+
+
+def _admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
+    """The person behind each id."""
+    keys = open_accounts(player_ids)
     people = people_of(keys.values())
     require_distinct(match_id, people.values())
     return {player_id: people[key] for player_id, key in keys.items()}

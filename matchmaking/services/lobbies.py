@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models.functions import Coalesce
 
-from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.db.bulk import in_batches, insert_rows
 from matchmaking.core.decisions import Decision
 from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision, Lobby, Party
@@ -32,7 +32,7 @@ def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
         BalanceDecision(
             lobby=lobby,
             rule_set=rule_set,
-            balancer="even_chance" if decision.even_chance else "closest_split",
+            balancer=decision.balancer,
             record=decision.to_json(),
         )
         for lobby, _, decision in new_lobbies
@@ -56,10 +56,8 @@ def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
 
 def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:
     Party.objects.bulk_create(party for party, _ in parties)
-    membership = Party.members.through
-    membership.objects.bulk_create(
-        membership(party_id=party.pk, player_id=player) for party, players in parties for player in players
-    )
+    memberships = [(party.pk, player) for party, players in parties for player in players]
+    insert_rows(Party.members.through, ("party", "player"), memberships)
 
 
 def proposed_sides(match_ids: Collection[str]) -> dict[str, dict[int, int]]:
