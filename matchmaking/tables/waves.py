@@ -1,0 +1,50 @@
+import django_tables2 as tables
+from django.utils.html import format_html
+
+from elefrac_admin.web import formats
+from elefrac_admin.web.tables import NOT_ON_PHONES, NumberColumn, Table, TimeColumn
+from matchmaking.core.queue_wave import Band
+from matchmaking.models import WaveLobby
+
+
+def _lobby_page(record: WaveLobby) -> str:
+    return record.lobby.get_absolute_url()
+
+
+class WaveTable(Table):
+    external_id = tables.Column("Wave", linkify=True)
+    formed_at = TimeColumn("Formed")
+    mode = tables.Column(attrs=NOT_ON_PHONES)
+    side_size = NumberColumn("Sides of", on_phones=False)
+    players = NumberColumn("Queued", on_phones=False)
+    lobby_count = NumberColumn("Lobbies")
+    waited = NumberColumn("Waited", hint="Players", on_phones=False)
+    mean_gap = NumberColumn("Mean gap", places=1, on_phones=False)
+    server = tables.Column(orderable=False, attrs=NOT_ON_PHONES)
+
+    class Meta(Table.Meta):
+        order_by = "-formed_at"
+
+
+class WaveLobbyTable(Table):
+    number = tables.Column("Lobby", linkify=_lobby_page)
+    gap = NumberColumn(places=1)
+    mean_rating = NumberColumn("Mean rating", on_phones=False)
+    band = tables.Column("Level band", attrs=NOT_ON_PHONES)
+    lowest_level = tables.Column("Levels", attrs=NOT_ON_PHONES)
+    shapes = tables.Column("Party shapes", attrs={"td": {"class": "badges"}})
+
+    class Meta(Table.Meta):
+        order_by = "number"
+
+    def render_number(self, record: WaveLobby) -> str:
+        return str(record)
+
+    def render_band(self, record: WaveLobby) -> str:
+        return record.wave.rules.label(Band(record.band))
+
+    def render_lowest_level(self, record: WaveLobby) -> str:
+        return f"{record.lowest_level} to {record.highest_level}"
+
+    def render_shapes(self, value: str, record: WaveLobby) -> str:
+        return value if record.mirrored else format_html("{} {}", value, formats.badge("unlike", "warn"))

@@ -1,0 +1,75 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Avg, Count, Max, QuerySet, Sum
+from django.shortcuts import get_object_or_404
+
+from elefrac_admin.web.lists import ListPage
+from elefrac_admin.web.pages import Page
+from elefrac_admin.web.tables import ROWS_PER_PAGE
+from matchmaking.core.queue_wave import Band
+from matchmaking.core.queue_wave.comparison import TIMERS, Traffic, compare
+from matchmaking.filters.waves import WaveFilter
+from matchmaking.forms.waves import TrafficForm
+from matchmaking.models import Wave
+from matchmaking.tables.waves import WaveLobbyTable, WaveTable
+from matchmaking.wave_charts import spread_chart
+from ratings.models import Player
+
+
+class WaveList(ListPage):
+    template_name = "waves/list.html"
+    table_class = WaveTable
+    filterset_class = WaveFilter
+
+    def rows(self) -> QuerySet[Wave]:
+        return Wave.objects.defer("queue").select_related("server")
+
+
+class WavePage(Page):
+    template_name = "waves/wave.html"
+
+    def content(self) -> dict[str, Any]:
+        wave = get_object_or_404(Wave.objects.select_related("server"), pk=self.kwargs["pk"])
+        count, gap = Count("pk"), Avg("gap")
+        bands = wave.lobbies.values("band").annotate(count=count, mean_gap=gap, moved=Sum("moved_up"))
+        shapes = wave.lobbies.values("shapes", "mirrored").annotate(count=count, mean_gap=gap)
+        return {
+            "wave": wave,
+            "widest_gap": wave.lobbies.aggregate(widest=Max("gap"))["widest"],
+            "bands": [(wave.rules.label(Band(row["band"])), row) for row in bands.order_by("band")],
+            "shapes": shapes.order_by("-count", "shapes"),
+            "table": WaveLobbyTable(wave.lobbies.select_related("lobby")).for_request(self.request),
+            **self._waiting(wave),
+        }
+
+    def _waiting(self, wave: Wave) -> dict[str, Any]:
+        waiting = [(place, ticket) for place, ticket in enumerate(wave.tickets, 1) if ticket.wait]
+        page = Paginator(waiting, ROWS_PER_PAGE).get_page(self.request.GET.get("waiting"))
+        players = Player.objects.in_bulk([account for _, ticket in page for account in ticket.accounts])
+        return {
+            "waiting_page": page,
+            "waiting": [(place, [players[key] for key in t.accounts], t.reason) for place, t in page],
+        }
+
+
+class ComparisonPage(Page):
+    template_name = "waves/comparison.html"
+
+    def content(self) -> dict[str, Any]:
+        form = TrafficForm(Traffic()._asdict() | self.request.GET.dict())
+        if not form.is_valid():
+            return {"form": form}
+        waves, first_come = compare(Traffic(**form.cleaned_data))
+        return {
+            "form": form,
+            "timers": TIMERS,
+            "methods": [waves.figures(), first_come.figures()],
+            "gap_chart": spread_chart("Simulated lobbies by gap", "Gap", waves.gaps, first_come.gaps),
+            "level_chart": spread_chart(
+                "Simulated lobbies by level spread",
+                "Level spread",
+                waves.level_spreads,
+                first_come.level_spreads,
+            ),
+        }
