@@ -10,5 +10,6 @@ LINKS = [
     Link(Section.MODERATE, 30, "Corrections", "corrections:list"),
     Link(Section.MANAGE, 5, "Results inbox", "inbox:held"),
     Link(Section.MANAGE, 20, "Servers", "servers:keys"),
+    Link(Section.OTHER_METHODS, 10, "Queue waves", "waves:list"),
     Link(Section.OTHER_METHODS, 20, "Tier pickups", "pickups:list"),
 ]

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from matchmaking.views import cases, corrections, health, inbox, lab, leads, pickups, servers, tiers
+from matchmaking.views import cases, corrections, health, inbox, lab, leads, pickups, servers, tiers, waves
 from matchmaking.views.matches import MatchList, MatchPage
 from matchmaking.views.overview import Overview
 from matchmaking.views.search import Search
@@ -61,6 +61,11 @@ pickup_patterns = [
     path("trustees/", pickups.Trustees.as_view(), name="trustees"),
     path("trustees/<int:pk>/remove/", pickups.RemoveTrustee.as_view(), name="remove-trustee"),
 ]
+wave_patterns = [
+    path("", waves.WaveList.as_view(), name="list"),
+    path("comparison/", waves.ComparisonPage.as_view(), name="comparison"),
+    path("<int:pk>/", waves.WavePage.as_view(), name="wave"),
+]
 
 urlpatterns = [
     # No namespace: these are the site's own top-level pages, which the shell and `ratings` link to by name.
@@ -76,5 +81,6 @@ urlpatterns = [
     path("inbox/", include((inbox_patterns, "inbox"))),
     path("servers/", include((server_patterns, "servers"))),
     path("pickups/", include((pickup_patterns, "pickups"))),
+    path("waves/", include((wave_patterns, "waves"))),
     path("api/v1/", include("matchmaking.api.urls")),
 ]

@@ -5,7 +5,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 
 from elefrac_admin.errors import NotFound
-from matchmaking.api import pickups, schemas
+from matchmaking.api import pickups, schemas, waves
 from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
 from matchmaking.services import balancing, results
 from ratings.core.reports import KillReport
@@ -23,6 +23,7 @@ api = NinjaAPI(
 )
 explain_errors(api)
 api.add_router("pickups", pickups.router)
+api.add_router("", waves.router)
 
 
 @api.post("players", response=schemas.answers(schemas.PlayersOut))

@@ -50,7 +50,7 @@ def _parties(rated: RatedBatch) -> tuple[Array, Array]:
     np.maximum.at(widest, match, np.maximum.reduceat(ratings, starts) - np.minimum.reduceat(ratings, starts))
     surplus = np.zeros((len(batch.matches), sizes.max(initial=1) + 1), int)
     np.add.at(surplus, (match, sizes), np.where(team == 1, 1, -1))
-    return surplus[:, 2:].any(axis=1), widest
+    return np.count_nonzero(surplus[:, 2:], axis=1) > 0, widest
 
 
 def _moved(rated: RatedBatch, proposed: Mapping[str, Mapping[int, int]]) -> Array:

@@ -5,6 +5,7 @@ from matchmaking.models.pickups import Pickup, PickupDraft, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey
 from matchmaking.models.warnings import MatchWarning
+from matchmaking.models.waves import Wave, WaveLobby
 
 __all__ = [
     "AnalysedMatch",
@@ -23,4 +24,6 @@ __all__ = [
     "ReceivedResult",
     "SignUp",
     "Trustee",
+    "Wave",
+    "WaveLobby",
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from matchmaking.core.decisions import Decision, Option, appraise, decide
+from matchmaking.core.decisions import Decision, Handicap, Option, appraise, decide
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
@@ -28,6 +28,11 @@ class BalancingReview(NamedTuple):
     sentence: str
     parties: list[NamedParty]
     rows: list[OptionRow]
+
+    @property
+    def handicaps(self) -> list[tuple[Player, Handicap]]:
+        players = {member.player: player for party in self.parties for player, member in party}
+        return [(players[h.player], h) for h in self.decision.wave.handicaps] if self.decision.wave else []
 
 
 def review_record(

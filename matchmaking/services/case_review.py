@@ -73,6 +73,12 @@ def judge(review: MatchReview) -> Judgement:
             players=sum(played.sizes),
             winners_chance=chance,
         )
+        if review.balancing and (wave := review.balancing.decision.wave):
+            evidence = evidence._replace(
+                from_wave=True,
+                kept_shapes_mirrored=review.balancing.decision.kept_shapes_mirrored,
+                handicapped=bool(wave.handicaps),
+            )
     return Judgement(evidence, verdict(evidence), how_unusual(evidence.winners_chance) if played else "")
 
 

@@ -23,6 +23,7 @@ from matchmaking.services.demo_events import add_events
 from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
 from matchmaking.services.demo_kills import add_kills
 from matchmaking.services.demo_pickups import add_pickups
+from matchmaking.services.demo_waves import add_waves
 from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
 from ratings.core.drift import start_of
 from ratings.core.reports import PlayerReport
@@ -70,6 +71,8 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             add_disputes()
             add_pickups(community, SEED)
             add_events(community, first_day, DAYS, SEED)
+            add_waves(server, community, SEED)
+            catch_up()
             analyse(unobserved)
     catch_up()
 

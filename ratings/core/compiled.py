@@ -19,7 +19,7 @@ from ratings.core.adjustments import Adjustments
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.ledger import LINE, MICROSECONDS_A_WEEK, PREVIOUS, Array, moment_of
 from ratings.core.rating_models import ONLY_POOL
-from ratings.core.records import Standing
+from ratings.core.records import Change, Standing
 from ratings.core.replay import Replay
 from ratings.core.rules import Rules
 from ratings.core.seeding import Origins
@@ -31,7 +31,7 @@ _LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 # All floats, so that a `Change` can be copied in a loop. A player's key is their row of `_ends`.
 _END = np.dtype([(name, "f8") for name in Standing._fields])
 _SEATED = np.dtype([(name, "f8") for name in match_rating.Seat._fields])
-_TERMS = len(LINE) - len(PREVIOUS)
+_TERMS = len(Change._fields)
 
 
 class CompiledReplay:
@@ -41,7 +41,7 @@ class CompiledReplay:
         self, rules: Rules, origins: Origins, cutover: datetime | None, adjustments: Adjustments
     ) -> None:
         # A rule set may hold 200 for 200.0, and each mix of types would be compiled apart.
-        self._rules = Rules(*(type(usual)(value) for usual, value in zip(Rules(), rules, strict=True)))
+        self._rules = Rules._make(type(usual)(value) for usual, value in zip(Rules(), rules, strict=True))
         self._origins, self._cutover, self._adjustments = origins, cutover, adjustments
         self._ends = np.zeros(0, _END)
         self._first_rated_at: dict[int, datetime] = {}
@@ -52,7 +52,7 @@ class CompiledReplay:
         rated_seats = np.flatnonzero(is_rated[batch.owner])
         self._admit_newcomers(batch, rated_seats)
         adjusted = self._adjusted_points(batch, rated_seats)
-        forecasts, terms = np.full((len(unrated), 3), nan), np.full((len(batch.seats), len(LINE)), nan)
+        forecasts, terms = np.full((len(unrated), 3), nan), np.full((len(batch.seats), _TERMS + len(PREVIOUS)), nan)
         seated = np.empty(batch.matches["humans"].max(), _SEATED)
         facts = (batch.matches, np.flatnonzero(is_rated), batch.bounds, batch.seats, batch.seats["stats"])
         _play(*facts, adjusted, self._rules, self._ends, seated, forecasts, terms)

@@ -38,9 +38,8 @@ def write_batch(generation: Generation, rated: RatedBatch) -> None:
     )
 
     mean_1, mean_2, chance = rated.forecasts.T
-    figures = [
-        np.where(is_rated, figure, None).tolist() for figure in (mean_1, mean_2, chance, abs(mean_1 - mean_2))
-    ]  # type: ignore[call-overload]
+    figures = np.array([mean_1, mean_2, chance, abs(mean_1 - mean_2)], object)
+    figures[:, ~is_rated] = None
     days = matches["at"].astype("datetime64[us]").astype("datetime64[D]").tolist()
     ratings = map(tuple.__add__, of_match, zip(days, rated.unrated.tolist(), *figures, strict=True))
     insert_rows(MatchRating, (*_OF_MATCH, "day", "unrated", "mean_1", "mean_2", "win_chance", "gap"), ratings)

@@ -44,7 +44,7 @@ def match_lines(generation: Generation, player: int, pool: str) -> list[MatchLin
     own = np.flatnonzero(terms["player"] == player)
     own = own[terms["number"][own].argsort()]
     lines = zip(owner[own].tolist(), changes_in(terms[own]), strict=True)
-    return [MatchLine(*matches[n][:3], change) for n, change in lines]
+    return [MatchLine._make((*matches[n][:3], change)) for n, change in lines]
 
 
 def adjustments_of(player: int) -> list[Correction]:
@@ -55,7 +55,7 @@ def adjustments_of(player: int) -> list[Correction]:
 def full_ledger(current: PlayerRating, lines: list[MatchLine], adjustments: list[Correction]) -> list[Any]:
     """Oldest first."""
     events: list[Any] = [*lines, *adjustments]
-    events.sort(key=lambda event: event.since if isinstance(event, Correction) else event.played_at)
+    events.sort(key=lambda event: getattr(event, "played_at", None) or event.since)
     ledger: list[Any] = []
     for event in events:
         if isinstance(event, Correction) and event.since and event.points:

@@ -75,8 +75,9 @@ def test_the_demos_records_hold_the_ratings_that_the_ledger_shows(db):
         for row in RatingHistory.objects.select_related("match")
         for line in row.changes
     }
-    # The last four results are the ones that go astray.
-    on_time = BalanceDecision.objects.select_related("lobby").order_by("-lobby__formed_at")[4:]
+    # The last four results before the waves are the ones that go astray.
+    records = BalanceDecision.objects.select_related("lobby").order_by("-lobby__formed_at")
+    on_time = [*records.filter(balancer="queue_wave"), *records.exclude(balancer="queue_wave")[4:]]
     seen = {
         (record.lobby.external_id, member.player): member.rating
         for record in on_time

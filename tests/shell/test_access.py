@@ -7,12 +7,13 @@ from django.urls import URLResolver, get_resolver
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
-from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult
+from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult, Wave
 from ratings.models import Correction, Event, Match, Player, RuleSet
 from tests.support.history import command
 
 PUBLIC = {"healthz", "login/", "logout/"}
 KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
+KEYED |= {"api/v1/waves"}
 KEYED |= {f"api/v1/pickups/{call}" for call in ("add", "remove", "roll", "reroll", "clear", "status")}
 NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
 STAFF, MODERATOR, ADMIN = Role.STAFF, Role.MODERATOR, Role.ADMIN
@@ -84,6 +85,9 @@ ROUTES = {
     "pickups/tiers/<int:pk>/": (MODERATOR, MODERATOR, Player),
     "pickups/trustees/": (STAFF, MODERATOR, None),
     "pickups/trustees/<int:pk>/remove/": (MODERATOR, MODERATOR, Player),
+    "waves/": (STAFF, ADMIN, None),
+    "waves/comparison/": (STAFF, ADMIN, None),
+    "waves/<int:pk>/": (STAFF, ADMIN, Wave),
     "api/v1/docs": (STAFF, ADMIN, None),
     "api/v1/openapi.json": (STAFF, ADMIN, None),
     "profile/": (STAFF, STAFF, None),
@@ -115,6 +119,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     server.result("m", "a", "b")
     command("void_match", "m", "--reason", "For its page")
     server.call("pickups/add", {"player_id": "a"})
+    server.call("waves", {"wave_id": "w", "mode": "dominion", "tickets": [{"party": ["a"]}]})
     Case.objects.create(match_id="m2", category="other")
     Lead.objects.create(kind="smurf", player=Player.objects.first(), sample=1, strength=1)
     Event.objects.create(name="Cup", key="cup", date="2026-03-01")
@@ -169,6 +174,7 @@ def test_junk_in_any_filter_is_no_error(example_history, staff, junk):
         "/health/",
         "/corrections/",
         "/kills/",
+        "/waves/",
         "/pickups/",
         "/pickups/tiers/",
         "/pickups/tiers/history/",

@@ -8,7 +8,7 @@ from elefrac_admin.backups.services import back_up, back_up_and_rotate
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.reporting import unobserved
-from matchmaking.models import BalanceDecision, ReceivedResult
+from matchmaking.models import BalanceDecision, ReceivedResult, Wave, WaveLobby
 from matchmaking.services.demo import ensure_community
 from ratings.models import Match
 from tests.support import example
@@ -32,7 +32,7 @@ def everything():
     return (
         derived_state(),
         command("export_event_points"),
-        *(list(model.objects.order_by("pk").values()) for model in (BalanceDecision, ReceivedResult)),
+        *(list(model.objects.order_by("pk").values()) for model in (BalanceDecision, ReceivedResult, Wave, WaveLobby)),
     )
 
 
