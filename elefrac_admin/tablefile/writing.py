@@ -1,9 +1,16 @@
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet would run a name such as =HYPERLINK(...) as a formula. Where its usual separator is not the
+# comma, it ignores our quotation marks, and a cell can begin in the middle of a name.
+_CELL_START = r"(?<![^;\t\n])"
+# Full-width signs count too. So do leading apostrophes, which makes the escape reversible.
+_FORMULA = r"""['"\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]"""
+_NEEDS_APOSTROPHE = re.compile(f"{_CELL_START}(?={_FORMULA})")
+_ADDED_APOSTROPHE = re.compile(f"{_CELL_START}'(?={_FORMULA})")
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
@@ -18,7 +25,7 @@ def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
 
 def unescaped(text: str) -> str:
     """Undoes the apostrophe that an export adds, so that exported ids can be imported again."""
-    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+    return _ADDED_APOSTROPHE.sub("", text) if "'" in text else text
 
 
 def _cell(value: object) -> object:
@@ -31,5 +38,6 @@ def _cell(value: object) -> object:
             return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
         case None | int():
             return value
-    # A spreadsheet would run a name such as =HYPERLINK(...) as a formula.
-    return f"'{value}" if str(value).startswith(FORMULA_STARTS) else value
+    # The csv module leaves a lone carriage return unquoted, and it would end the row.
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isalnum() else _NEEDS_APOSTROPHE.sub("'", text)
