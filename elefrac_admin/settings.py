@@ -7,11 +7,20 @@ from typing import Any
 import environ
 from celery.schedules import crontab
 from csp.constants import NONE, SELF, UNSAFE_INLINE
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_dir
 
 from elefrac_admin.secret_key import stored_secret_key
 
 env = environ.Env()
+
+
+def _whole_number(name: str, default: int) -> int:
+    text = env.str(name, default="") or str(default)
+    if not text.isdecimal() or int(text) < 1:
+        raise ImproperlyConfigured(f"{name} is {text!r}, and must be a whole number above 0.")
+    return int(text)
+
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries the templates and static files inside the package; a checkout has them beside it.
@@ -43,6 +52,8 @@ INSTALLED_APPS = [
     "axes",
     "django_filters",
     "django_htmx",
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "django_tables2",
     "ninja",
 ]
@@ -136,9 +147,16 @@ AXES_LOCKOUT_TEMPLATE = "staff/locked.html"
 AXES_LOCKOUT_PARAMETERS = ["username"]
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
+OTP_TOTP_ISSUER = "Elemental Fracture demo" if DEMO else "Elemental Fracture"
+OTP_TOTP_SYNC = False  # following a phone's wrong clock would lock its owner out once the clock is set right
+
+# Facing the internet
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        "script-src": [SELF],
+        "object-src": [NONE],
         "style-src": [SELF, UNSAFE_INLINE],  # Plotly styles its charts inline
         "img-src": [SELF, "data:", "blob:"],
         "base-uri": [NONE],
@@ -146,9 +164,20 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
-if env.bool("ELEFRAC_HTTPS", default=False):
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+HTTPS = env.bool("ELEFRAC_HTTPS", default=False)
+# Django cannot tell who sent X-Forwarded-Proto, so web/server.py has waitress read it, from here alone.
+TRUSTED_PROXY = env.str("ELEFRAC_TRUSTED_PROXY", default="") or "127.0.0.1"
+if HTTPS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # a proxy or supervisor asks each process directly
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
+
+MAX_BODY_BYTES = 1 << 20  # of any request but an upload
+API_CALLS_PER_MINUTE = _whole_number("ELEFRAC_API_CALLS_PER_MINUTE", 600)
+API_BURST = _whole_number("ELEFRAC_API_BURST", 20_000)
 
 # Jobs
 
@@ -181,7 +210,7 @@ FILTERS_EMPTY_CHOICE_LABEL = "Any"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "elefrac_admin.logs.EntryFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},

@@ -11,6 +11,9 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.web.fields import TimeZoneField
 
 MAX_UPLOAD_BYTES = 100 << 20
+UPLOAD_TOO_LARGE = (
+    f"The file is over {MAX_UPLOAD_BYTES >> 20} MB. Split it, or import it with the command line."
+)
 
 
 class UploadForm(JobForm):
@@ -43,9 +46,7 @@ class UploadForm(JobForm):
     def clean_file(self) -> UploadedFile:
         upload = self.cleaned_data["file"]
         if upload.size > MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(
-                f"The file is over {MAX_UPLOAD_BYTES >> 20} MB. Split it, or import it with the command line."
-            )
+            raise forms.ValidationError(UPLOAD_TOO_LARGE)
         return upload
 
     def parameters(self) -> dict[str, Any]:

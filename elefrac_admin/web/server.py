@@ -4,17 +4,20 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from ipaddress import ip_address
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.embedded import worker_process
-from elefrac_admin.tablefile.forms import MAX_UPLOAD_BYTES
+from elefrac_admin.web.body_limits import LimitedChannel
 
 THREADS = 8
+MAX_HEADER_BYTES = 16 << 10
 
 
 def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
@@ -22,13 +25,7 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
     address = f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(address)
     try:
-        server = create_server(
-            get_wsgi_application(),
-            host=host,
-            port=port,
-            threads=THREADS,
-            max_request_body_size=2 * MAX_UPLOAD_BYTES,
-        )
+        server = _listen(host, port)
     except (OSError, ValueError, OverflowError) as error:
         raise Refusal(f"Cannot listen on {address}:{port} ({error}). Try another --port.") from error
 
@@ -37,3 +34,34 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
     with worker_process() if settings.EMBEDDED_WORKER else nullcontext():
         announce(f"http://{address}:{getattr(server, 'effective_port', port)}/")
         server.run()
+
+
+def _listen(host: str, port: int) -> Any:
+    sockets: dict[int, Any] = {}
+    server = create_server(
+        get_wsgi_application(),
+        map=sockets,
+        host=host,
+        port=port,
+        threads=THREADS,
+        max_request_header_size=MAX_HEADER_BYTES,
+        **_proxy_trust(),
+    )
+    for listener in sockets.values():  # a host name can stand for several addresses
+        if isinstance(listener, BaseWSGIServer):
+            listener.channel_class = LimitedChannel
+    return server
+
+
+def _proxy_trust() -> dict[str, Any]:
+    """Waitress drops every forwarding header that it is not told to trust."""
+    if not settings.HTTPS:
+        return {}
+    try:
+        # Waitress compares it as text, so a name or a range would match nobody, and redirect for ever.
+        proxy = "*" if settings.TRUSTED_PROXY == "*" else str(ip_address(settings.TRUSTED_PROXY))
+    except ValueError:
+        raise Refusal(
+            f"ELEFRAC_TRUSTED_PROXY is {settings.TRUSTED_PROXY!r}, and must be one IP address, or *."
+        ) from None
+    return {"trusted_proxy": proxy, "trusted_proxy_headers": {"x-forwarded-proto"}}
