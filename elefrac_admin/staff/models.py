@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 from elefrac_admin.staff.roles import Role
 
@@ -7,8 +8,15 @@ from elefrac_admin.staff.roles import Role
 class User(AbstractUser):
     is_moderator = models.BooleanField(default=False)
     time_zone = models.CharField(max_length=64, default="UTC")
+    has_two_factor = models.BooleanField(default=False)
+    # Raising it ends the account's logins, as a new password does.
+    login_round = models.PositiveIntegerField(default=0)
 
     REQUIRED_FIELDS = []
+
+    def get_session_auth_hash(self) -> str:
+        signed = f"{super().get_session_auth_hash()} {self.login_round}"
+        return salted_hmac("login round", signed, algorithm="sha256").hexdigest()
 
     @property
     def role(self) -> Role:
@@ -31,3 +39,12 @@ class User(AbstractUser):
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
+
+
+class LoginPolicy(models.Model):
+    """One row, or none until an admin first changes it."""
+
+    requires_two_factor = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return "Login policy"

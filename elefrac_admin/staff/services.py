@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
+from elefrac_admin.staff import two_factor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 
@@ -29,7 +30,7 @@ def change_role(actor: Actor, user: User, role: Role) -> None:
             raise Refusal("This is the only admin. Make someone else an admin first.")
         detail = f"{user.role.label} to {role.label}"
         user.assign_role(role)
-        user.save()
+        user.save(update_fields=["is_active", "is_staff", "is_moderator", "is_superuser"])
         audit(actor, "Changed a role", user, detail)
 
 
@@ -39,6 +40,7 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
     unlock_login(username=user.username)
+    two_factor.forget_wrong_codes(user)
     audit(actor, "Set a password", user)
 
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from elefrac_admin.staff import services
+from elefrac_admin.staff import services, two_factor
 from elefrac_admin.staff.forms import NewAccountForm, RoleForm, TimeZoneForm
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
@@ -77,6 +77,12 @@ class Profile(FormPage):
 
     def get_initial(self) -> dict[str, Any]:
         return {"time_zone": self.user.time_zone}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {
+            "recovery_codes_left": two_factor.recovery_codes_left(self.user),
+            "two_factor_required": two_factor.is_required(),
+        }
 
     def submit(self, form: TimeZoneForm) -> HttpResponse:
         services.set_time_zone(self.actor, self.user, form.cleaned_data["time_zone"])

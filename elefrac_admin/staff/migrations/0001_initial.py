@@ -13,6 +13,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="LoginPolicy",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("requires_two_factor", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="User",
             fields=[
                 (
@@ -67,6 +79,8 @@ class Migration(migrations.Migration):
                 ),
                 ("is_moderator", models.BooleanField(default=False)),
                 ("time_zone", models.CharField(default="UTC", max_length=64)),
+                ("has_two_factor", models.BooleanField(default=False)),
+                ("login_round", models.PositiveIntegerField(default=0)),
                 (
                     "groups",
                     models.ManyToManyField(
