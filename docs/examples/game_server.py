@@ -15,15 +15,18 @@ SITE, KEY = sys.argv[1:]
 def call(path: str, body: dict[str, Any], tries: int) -> Any:
     """Every call is safe to repeat. Returns None if the site stays out of reach."""
     headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
+    asked_wait = 0
     for attempt in range(tries):
-        time.sleep(min(60, 2**attempt - 1))
+        time.sleep(max(asked_wait, min(60, 2**attempt - 1)))
         try:
             with urlopen(
                 Request(f"{SITE}/api/v1/{path}", json.dumps(body).encode(), headers), timeout=3
             ) as answer:
                 return json.load(answer)
         except HTTPError as refusal:
-            if refusal.code < 500:  # sending the same again cannot help
+            if refusal.code == 429:
+                asked_wait = int(refusal.headers.get("Retry-After", 0))
+            elif refusal.code < 500:  # sending the same again cannot help
                 sys.exit(f"{refusal.code}: {refusal.read().decode()}")
         except (OSError, HTTPException):
             pass

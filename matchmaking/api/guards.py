@@ -1,9 +1,10 @@
-"""What stands before the endpoints: the key, the size limit, and an answer for every kind of refusal."""
+"""What stands before the endpoints: the key, its limits, and an answer for every kind of refusal."""
 
 import json
 import logging
 from typing import Any
 
+from django.conf import settings
 from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from ninja import NinjaAPI
@@ -12,21 +13,23 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
+from elefrac_admin.web.body_limits import BODY_TOO_LARGE
 from matchmaking.models import ApiKey
-from matchmaking.services.api_keys import authenticate
+from matchmaking.services.api_keys import TooManyCalls, admit_call, authenticate
 
 logger = logging.getLogger(__name__)
 
-MAX_BODY_BYTES = 1 << 20
 ERRORS_SHOWN = 10
 
 
 class ServerKey(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
-        key = authenticate(token.strip())
-        # Checked here because it is the last step before the body is read.
-        if key and int(request.headers.get("Content-Length") or 0) > MAX_BODY_BYTES:
-            raise HttpError(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+        if not (key := authenticate(token.strip())):
+            return None
+        admit_call(key)
+        # `serve` refuses such a body before it gets here, but another WSGI server does not.
+        if int(request.headers.get("Content-Length") or 0) > settings.MAX_BODY_BYTES:
+            raise HttpError(413, BODY_TOO_LARGE)
         return key
 
 
@@ -51,6 +54,7 @@ def explain_errors(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _unauthenticated)
     api.add_exception_handler(HttpError, _unreadable)
     api.add_exception_handler(ValidationError, _invalid)
+    api.add_exception_handler(TooManyCalls, _too_many)
     api.add_exception_handler(Refusal, _refused)
     api.add_exception_handler(OperationalError, _unavailable)
 
@@ -81,6 +85,12 @@ def _field_errors(errors: list[tuple[str, str]]) -> JsonResponse:
     shown = errors[:ERRORS_SHOWN]
     detail = "; ".join(f"{field}: {message}" for field, message in shown)
     return refusal(422, detail, errors=[{"field": field, "message": message} for field, message in shown])
+
+
+def _too_many(request: HttpRequest, error: Any) -> JsonResponse:
+    response = refusal(429, str(error))
+    response["Retry-After"] = str(error.seconds_to_wait)
+    return response
 
 
 def _refused(request: HttpRequest, error: Any) -> JsonResponse:

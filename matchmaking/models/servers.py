@@ -11,6 +11,8 @@ class ApiKey(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+    # When the key has its whole allowance of calls again, in Unix seconds.
+    rested_at = models.FloatField(default=0)
 
     def __str__(self) -> str:
         return self.name

@@ -1,8 +1,11 @@
 import hashlib
+import math
 import secrets
-from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
@@ -10,8 +13,14 @@ from elefrac_admin.errors import Refusal
 from matchmaking.models import ApiKey
 
 MAX_NAME_LENGTH = 100
-# Recording every use would make each request a write.
-USE_RECORDED_EVERY = timedelta(minutes=1)
+
+
+class TooManyCalls(Refusal):
+    def __init__(self, seconds_to_wait: int) -> None:
+        super().__init__(
+            f"This key is over its rate limit. Send the same request again in {seconds_to_wait} s."
+        )
+        self.seconds_to_wait = seconds_to_wait
 
 
 @transaction.atomic
@@ -33,10 +42,24 @@ def revoke_key(actor: Actor, key: ApiKey) -> None:
 
 
 def authenticate(secret: str) -> ApiKey | None:
-    key, now = ApiKey.objects.filter(digest=_digest(secret), revoked_at=None).first(), timezone.now()
-    if key and (key.last_used_at is None or now - key.last_used_at > USE_RECORDED_EVERY):
-        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
-    return key
+    return ApiKey.objects.filter(digest=_digest(secret), revoked_at=None).first()
+
+
+def admit_call(key: ApiKey) -> None:
+    """Counts a call against the key's rate limit, a token bucket that is kept as one time.
+
+    Each call moves `rested_at` on, and it may run ahead of the clock by a burst's worth of calls.
+    One conditional update checks and counts, so the limit holds across processes.
+    """
+    now, seconds_per_call = timezone.now(), 60 / settings.API_CALLS_PER_MINUTE
+    # The millisecond keeps rounding errors from refusing a call that is just in time.
+    furthest = now.timestamp() + (settings.API_BURST - 1) * seconds_per_call + 0.001
+    admitted = ApiKey.objects.filter(pk=key.pk, rested_at__lte=furthest).update(
+        rested_at=Greatest(F("rested_at"), now.timestamp()) + seconds_per_call, last_used_at=now
+    )
+    if not admitted:
+        key.refresh_from_db(fields=["rested_at"])
+        raise TooManyCalls(max(1, math.ceil(key.rested_at - furthest)))
 
 
 def _digest(secret: str) -> str:
