@@ -18,6 +18,7 @@ from elefrac_admin.tablefile.source import Source
 
 SEPARATORS = ",;\t|"
 MAX_UNPACKED_BYTES = 1 << 30
+LAST_SHEET_ROW = 1 << 20
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 NumberedRows = Iterator[tuple[int, list[object]]]
@@ -95,6 +96,8 @@ def _sheet_rows(sheet: Any) -> NumberedRows:
     sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
     try:
         for number, cells in enumerate(sheet.iter_rows(), 1):
+            if not cells and number > LAST_SHEET_ROW:  # openpyxl fills a gap with empty rows, however long
+                raise ValueError(f"a sheet ends at row {LAST_SHEET_ROW:,}")
             yield number, [_sheet_value(cell) for cell in cells]
     except Exception as error:
         raise Refusal(f"The sheet {sheet.title!r} is damaged ({error}).") from None

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from more_itertools import mark_ends
 
 from elefrac_admin.errors import Refusal
+from elefrac_admin.logs import printable
 from elefrac_admin.tablefile.grids import Grid, NumberedRows, open_grids, text_grids
 from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
@@ -84,7 +85,7 @@ class TableFile:
         times = self._readers.times
         notes = []
         if unknown:
-            notes.append(f"Ignored unknown columns: {', '.join(unknown)}.")
+            notes.append(f"Ignored unknown columns: {printable(', '.join(unknown))}.")
         notes += [
             f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
             for ids in lookalikes(self._player_ids)[:LOOKALIKES_SHOWN]

@@ -62,6 +62,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("last_used_at", models.DateTimeField(null=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
+                ("rested_at", models.FloatField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -585,6 +586,85 @@ class Migration(migrations.Migration):
                     "player",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="ratings.player"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Wave",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", elefrac_admin.db.fields.ExternalIdField(max_length=200, unique=True)),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[
+                            ("dominion", "Dominion"),
+                            ("team_deathmatch", "Team Deathmatch"),
+                            ("team_clash", "Team Clash"),
+                            ("battle_royale", "Battle Royale"),
+                            ("free_for_all", "Free for all"),
+                            ("custom", "Custom Match"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("side_size", models.PositiveSmallIntegerField()),
+                ("formed_at", models.DateTimeField(db_index=True)),
+                ("constants", models.JSONField()),
+                ("queue", models.JSONField()),
+                ("players", models.PositiveIntegerField()),
+                ("lobby_count", models.PositiveIntegerField()),
+                ("waited", models.PositiveIntegerField()),
+                ("mean_gap", models.FloatField(null=True)),
+                (
+                    "server",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="matchmaking.apikey",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WaveLobby",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("band", models.PositiveSmallIntegerField()),
+                ("moved_up", models.PositiveSmallIntegerField()),
+                ("lowest_level", models.PositiveBigIntegerField(null=True)),
+                ("highest_level", models.PositiveBigIntegerField(null=True)),
+                ("shapes", models.CharField(max_length=100)),
+                ("mirrored", models.BooleanField()),
+                ("mean_rating", models.FloatField()),
+                ("gap", models.FloatField()),
+                (
+                    "lobby",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="in_wave",
+                        to="matchmaking.lobby",
+                    ),
+                ),
+                (
+                    "wave",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lobbies",
+                        to="matchmaking.wave",
                     ),
                 ),
             ],

@@ -23,7 +23,10 @@
     Plotly.react(plot, data, layout, config);
   };
 
-  const quoted = (value) => `"${String(value).replaceAll('"', '""')}"`;
+  // A label can hold a name: take off its escaping for Plotly, and keep a spreadsheet from running it.
+  const asText = (label) => label.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+  const inert = (text) => text.replace(/(?<=^|;)(?=['"\s]*[=+\-@＝＋－＠])/g, "'");
+  const quoted = (value) => `"${typeof value === "string" ? inert(asText(value)).replaceAll('"', '""') : value}"`;
 
   const download = (chart, fileName) => {
     const series = figureOf(chart).data.filter((trace) => trace.hoverinfo !== "skip");

@@ -10,8 +10,9 @@ from elefrac_admin.staff.roles import Role
 from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult, Wave
 from ratings.models import Correction, Event, Match, Player, RuleSet
 from tests.support.history import command
+from tests.support.markup import assert_no_inline_script
 
-PUBLIC = {"healthz", "login/", "logout/"}
+PUBLIC = {"healthz", "login/", "login/code/", "login/set-up/", "logout/"}
 KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
 KEYED |= {"api/v1/waves"}
 KEYED |= {f"api/v1/pickups/{call}" for call in ("add", "remove", "roll", "reroll", "clear", "status")}
@@ -92,10 +93,15 @@ ROUTES = {
     "api/v1/openapi.json": (STAFF, ADMIN, None),
     "profile/": (STAFF, STAFF, None),
     "profile/password/": (STAFF, STAFF, None),
+    "profile/two-factor/": (STAFF, STAFF, None),
+    "profile/two-factor/codes/": (STAFF, STAFF, None),
+    "profile/two-factor/off/": (STAFF, STAFF, None),
     "staff/": (ADMIN, ADMIN, None),
     "staff/new/": (ADMIN, ADMIN, None),
     "staff/<int:pk>/": (ADMIN, ADMIN, User),
     "staff/<int:pk>/password/": (ADMIN, ADMIN, User),
+    "staff/<int:pk>/reset-two-factor/": (ADMIN, ADMIN, User),
+    "staff/login-policy/": (ADMIN, ADMIN, None),
 }
 
 
@@ -131,6 +137,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     for route, (to_view, to_change, _) in ROUTES.items():
         for send, needed in ((client.get, to_view), (client.post, to_change)):
             response = send(address_of(route))
+            assert_no_inline_script(response)
             if role is None:
                 assert (response.status_code, response.url[:7]) == (302, "/login/"), route
             elif role < needed:
