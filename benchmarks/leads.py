@@ -64,15 +64,10 @@ def report_simulations(seeds: range, matches: int, stats: bool) -> None:
 def read_records(path: Path) -> list[MatchRecord]:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "elefrac_admin.settings")
     django.setup()
-    from elefrac_admin.jobs.reporting import unobserved
-    from elefrac_admin.tablefile.reader import TableFile
     from elefrac_admin.tablefile.source import Source
-    from matchmaking.services.match_files import MATCHES_FILE, read_matches_file
+    from matchmaking.services.match_files import read_reports
 
-    games = read_matches_file(TableFile(Source(str(path.resolve())), MATCHES_FILE), unobserved)
-    reports = sorted(
-        (g.report for same_id in games.values() for g in same_id), key=lambda r: (r.played_at, r.match_id)
-    )
+    reports = sorted(read_reports(Source(str(path.resolve()))), key=lambda r: (r.played_at, r.match_id))
     keys: dict[str, int] = {}
     return [report.as_record(lambda player_id: keys.setdefault(player_id, len(keys))) for report in reports]
 

@@ -51,15 +51,12 @@ def read_matches(path: str) -> list[MatchRecord]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(DJANGO_SETTINGS_MODULE="elefrac_admin.settings", ELEFRAC_DATA_DIR=folder)
         django.setup()
-        from elefrac_admin.tablefile.reader import TableFile
         from elefrac_admin.tablefile.source import Source
-        from matchmaking.services.match_files import MATCHES_FILE, read_matches_file
+        from matchmaking.services.match_files import read_reports
 
-        found = read_matches_file(
-            TableFile(Source(str(Path(path).resolve())), MATCHES_FILE), lambda stage, done=0, total=None: None
-        )
+        reports = read_reports(Source(str(Path(path).resolve())))
     keys: dict[str, int] = defaultdict(count().__next__)
-    records = [game.report.as_record(keys.__getitem__) for games in found.values() for game in games]
+    records = [report.as_record(keys.__getitem__) for report in reports]
     return sorted((r for r in records if not why_unrated(r)), key=lambda r: (r.played_at, r.match_id))
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from io import TextIOWrapper
@@ -5,6 +6,11 @@ from io import TextIOWrapper
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
+
+
+def collect_garbage_rarely() -> None:
+    """Bulk work makes millions of short-lived tuples, and by default Python collects after every 700."""
+    gc.set_threshold(50_000, 20, 20)
 
 
 def main() -> None:
@@ -22,6 +28,7 @@ def main() -> None:
             os.environ.pop(name, None)
     if isinstance(sys.stdout, TextIOWrapper):  # exports are UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
+    collect_garbage_rarely()
     try:
         execute_from_command_line(["elefrac-admin", *arguments])
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

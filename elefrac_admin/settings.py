@@ -100,9 +100,11 @@ DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "elefrac.sqlite3",
-        # Readers never wait, and writers queue at BEGIN instead of failing half-way.
+        # Readers never wait, and writers queue at BEGIN instead of failing half-way. The cache may grow
+        # to 200 MB, which holds the indexes that a long import fills in no order.
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-200000; "
+            "PRAGMA journal_size_limit=100000000",
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
         },

@@ -7,11 +7,12 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
-import openpyxl
 from django.conf import settings
+from more_itertools import last
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.source import Source
@@ -25,62 +26,88 @@ NumberedRows = Iterator[tuple[int, list[object]]]
 
 
 class Grid(NamedTuple):
-    """A sheet of a workbook, or text cut at one separator. Empty cells are `None`."""
+    """A sheet of a workbook, or text cut at one separator."""
 
-    rows: Callable[[], NumberedRows]
+    raw_rows: Callable[[], NumberedRows]
     sheet: str = ""
     separator: str = ""
     ends_mid_line: bool = False
 
+    def rows(self) -> NumberedRows:
+        return ((number, list(map(tidied, cells))) for number, cells in self.raw_rows())
+
+
+def tidied(cell: object) -> object:
+    """Text is stripped, and an empty cell is `None`."""
+    return cell.strip() or None if isinstance(cell, str) else cell
+
 
 def open_grids(source: Source) -> list[Grid]:
+    path = Path(settings.MEDIA_ROOT, source.path)
     try:
-        content = Path(settings.MEDIA_ROOT, source.path).read_bytes()
+        # A file is read more than once, which a pipe cannot be.
+        opener: Any = partial(path.open, "rb") if path.is_file() else partial(io.BytesIO, path.read_bytes())
+        with opener() as file:
+            start = file.read(len(_ZIP))
+            if start == _ZIP:
+                sheets = _sheets(start + file.read())
+                return [Grid(partial(_sheet_rows, sheet), sheet=sheet.title) for sheet in sheets]
     except OSError as error:
         raise Refusal(f"Cannot read {source.name or source.path}: {error.strerror}.") from None
-    if content.startswith(_OLD_EXCEL):
+    if start == _OLD_EXCEL:
         raise Refusal("This is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    if content.startswith(_ZIP):
-        return [Grid(partial(_sheet_rows, sheet), sheet=sheet.title) for sheet in _sheets(content)]
-    return text_grids(_decoded(content, source.encoding))
-
-
-def text_grids(text: str) -> list[Grid]:
-    return [
-        Grid(partial(_text_rows, text, separator), "", separator, not text.endswith(("\n", "\r")))
-        for separator in SEPARATORS
-    ]
-
-
-def _decoded(content: bytes, encoding: str) -> str:
     try:
-        return content.decode(encoding).replace("\ufeff", "")
+        return _text_grids(lambda: io.TextIOWrapper(opener(), source.encoding, newline=""))
     except LookupError:
-        raise Refusal(f"There is no text encoding called {encoding!r}.") from None
-    except UnicodeDecodeError as error:
-        line = len((content[: error.start] + b".").splitlines())
+        raise Refusal(f"There is no text encoding called {source.encoding!r}.") from None
+    except UnicodeError:
         raise Refusal(
-            f"Row {line} is not {encoding} text. Save the file as CSV UTF-8, or name its encoding, "
+            f"Row {_first_undecodable_row(opener, source.encoding)} is not {source.encoding} text. "
+            "Save the file as CSV UTF-8, or name its encoding, "
             "such as --encoding windows-1252 or --encoding utf-16."
         ) from None
 
 
-def _text_rows(text: str, separator: str) -> NumberedRows:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    number = 1
-    try:
-        for cells in reader:
-            yield number, [cell.strip() or None for cell in cells]
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise Refusal(
-            f"Row {number} cannot be read ({error}). Look for a stray or open quotation mark."
-        ) from None
+def text_grids(text: str) -> list[Grid]:
+    return _text_grids(partial(io.StringIO, text, newline=""))
+
+
+def _text_grids(opener: Callable[[], TextIO]) -> list[Grid]:
+    with opener() as file:
+        ending = last(iter(partial(file.read, 1 << 20), ""), "")
+    return [
+        Grid(partial(_text_rows, opener, separator), "", separator, not ending.endswith(("\n", "\r")))
+        for separator in SEPARATORS
+    ]
+
+
+def _first_undecodable_row(opener: Callable[[], BinaryIO], encoding: str) -> int:
+    with opener() as file:
+        try:
+            (content := file.read()).decode(encoding)
+        except UnicodeDecodeError as error:
+            return len((content[: error.start] + b".").splitlines())
+    return 1
+
+
+def _text_rows(opener: Callable[[], TextIO], separator: str) -> NumberedRows:
+    with opener() as file:
+        lines = map(methodcaller("replace", "\ufeff", ""), file)  # joined files have a byte-order mark each
+        reader: Any = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        number = 1
+        try:
+            for cells in reader:
+                yield number, cells
+                number = reader.line_num + 1
+        except csv.Error as error:
+            raise Refusal(
+                f"Row {number} cannot be read ({error}). Look for a stray or open quotation mark."
+            ) from None
 
 
 def _sheets(content: bytes) -> list[Any]:
+    import openpyxl  # here, because it would add a third of a second to every command
+
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())
@@ -105,8 +132,6 @@ def _sheet_rows(sheet: Any) -> NumberedRows:
 
 def _sheet_value(cell: Any) -> object:
     value = cell.value
-    if isinstance(value, str):
-        return value.strip() or None
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if (

@@ -15,6 +15,8 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _STYLES = {"point": (_pattern(".", ","), ".", ","), "comma": (_pattern(",", "."), ",", ".")}
+# With three decimals, the point could be a thousands separator.
+_PLAIN = re.compile(r"\d+\.(\d\d?|\d{4,})", re.ASCII)
 _SPACED = re.compile(r"[+−-]?\d{1,3}([ \u00a0\u202f'’]\d{3})*([.,]\d+)?")
 
 
@@ -46,7 +48,7 @@ class NumberReader:
     def _value(self, cell: object, whole: bool) -> float | None:
         if not isinstance(cell, str):
             return cell if isinstance(cell, int | float) and not isinstance(cell, bool) else None
-        if cell.isascii() and cell.isdigit():
+        if (cell.isascii() and cell.isdigit()) or (self._decimal != "comma" and _PLAIN.fullmatch(cell)):
             return float(cell)
         readings = _readings(cell)
         if self._decimal:

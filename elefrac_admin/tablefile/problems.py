@@ -28,3 +28,13 @@ class Problems:
         heading = f"{self._file_name} has {amount}, so none of it was used."
         more = [f"The first {SHOWN} are shown."] if count > SHOWN else []
         raise Refusal("\n".join([heading, *(line for _, line in sorted(self._found)[:SHOWN]), *more]))
+
+
+class Unheeded(Problems):
+    """For a second reading of rows whose problems are collected elsewhere."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+    def add_for_row(self, row: int, remark: str) -> None:
+        pass

@@ -1,17 +1,17 @@
 """Reads a file's rows into typed values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import dropwhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from more_itertools import mark_ends
+from more_itertools import chunked
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
-from elefrac_admin.tablefile.grids import Grid, NumberedRows, open_grids, text_grids
+from elefrac_admin.tablefile.grids import Grid, open_grids, text_grids, tidied
 from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
@@ -21,7 +21,7 @@ from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable, folded, lookalikes
 
 LOOKALIKES_SHOWN = 5
-CELLS_REMEMBERED = 50_000
+ROWS_PER_BLOCK, CELLS_REMEMBERED = 2000, 150_000
 TOTAL_LABELS = {"total", "totals", "grandtotal", "sum"}
 
 
@@ -30,6 +30,26 @@ class Row(NamedTuple):
 
     number: int
     values: dict[str, Any]
+
+
+class Block(NamedTuple):
+    """Some rows, by the columns that the file has. An empty cell is `None`."""
+
+    numbers: Sequence[int]
+    columns: dict[str, list[Any]]
+
+
+class _Meanings(dict[str, Any]):
+    """A cache that `map` can read without calling Python."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        self._read = read
+
+    def __missing__(self, cell: str) -> Any:
+        if len(self) >= CELLS_REMEMBERED:
+            self.clear()
+        self[cell] = meaning = self._read(cell)
+        return meaning
 
 
 class TableFile:
@@ -46,6 +66,9 @@ class TableFile:
         # Most cells repeat one above them. Typed, so that a workbook's 1 and TRUE stay apart.
         self._meaning = lru_cache(maxsize=CELLS_REMEMBERED, typed=True)(self._read_cell)
         self._columns = dict(self._header.columns)
+        self._meanings = {at: _Meanings(partial(self._read_regular_cell, at)) for at in self._columns}
+        # Whether every row so far has been as wide as the header. `None` before the first.
+        self._all_full: bool | None = None
         self.problems = Problems(source.name or source.path)
 
     @classmethod
@@ -55,21 +78,23 @@ class TableFile:
 
     def rows(self) -> Iterator[Row]:
         """The good rows. If any row was bad, the end of the file raises a `Refusal` that lists them."""
-        width, all_full = len(self._header.cells), True
-        for is_first, is_last, (number, cells) in mark_ends(self._body()):
-            was_full, all_full = all_full and not is_first, all_full and len(cells) >= width
-            if is_last and folded(cells[0]) in TOTAL_LABELS:
-                self.problems.add_for_row(
-                    number, " looks like a total; delete it or, if it is data, move it up"
+        for numbers, columns in self.blocks():
+            for number, *values in zip(numbers, *columns.values(), strict=True):
+                yield Row(
+                    number, {n: value for n, value in zip(columns, values, strict=True) if value is not None}
                 )
-            elif is_last and was_full and not all_full and self._header.grid.ends_mid_line:
-                self.problems.add_for_row(number, " stops short, unlike the rest; the file may be cut off")
-            elif self._header.grid.separator and any(cells[width:]):
-                remark = f"quote any value that holds a {self._header.grid.separator!r}"
-                self.problems.add_for_row(number, f" has more cells than the header; {remark}")
-            elif (values := self._read(number, cells)) is not None:
-                self._player_ids.add(values.get("player_id", ""))
-                yield Row(number, values)
+
+    def blocks(self) -> Iterator[Block]:
+        """The same as `rows`, many at a time and by column, which is several times quicker."""
+        body = dropwhile(lambda row: row[0] <= self._header.number, self._header.grid.raw_rows())
+        held_back: list[Any] = []
+        for chunk in chunked(body, ROWS_PER_BLOCK):
+            rows = held_back + chunk
+            # The last row that holds anything is checked apart, so it waits until another comes.
+            end = next((n for n in reversed(range(len(rows))) if self._is_data(_tidy(rows[n][1]))), None)
+            rows, held_back = ([], []) if end is None else (rows[:end], [rows[end]])
+            yield self._noted(self._read_regular(rows) or self._read_each(rows))
+        yield self._noted(self._read_each(held_back, is_last=True))
         self.problems.refuse_if_any()
 
     def has_column(self, name: str) -> bool:
@@ -102,30 +127,72 @@ class TableFile:
             notes.append(f"Dates were read {first} first, the only order that fits them all.")
         return notes
 
-    def _body(self) -> NumberedRows:
-        header = self._header
-        for number, cells in dropwhile(lambda row: row[0] <= header.number, header.grid.rows()):
-            # Joined files repeat their header, and a table pasted from a chat ends in a fence.
-            if cells not in (header.cells, ["```"]) and any(cell is not None for cell in cells):
-                yield number, cells
+    def _noted(self, block: Block) -> Block:
+        self._player_ids.update(filter(None, block.columns.get("player_id", ())))
+        return block
+
+    def _is_data(self, cells: list[object]) -> bool:
+        # Joined files repeat their header, and a table pasted from a chat ends in a fence.
+        return cells not in (self._header.cells, ["```"]) and any(cell is not None for cell in cells)
 
     def _cells_of(self, kind: type[Column]) -> Iterator[object]:
         positions = [position for position, column in self._header.columns if isinstance(column, kind)]
-        return (
-            cells[position] for _, cells in self._body() for position in positions if position < len(cells)
-        )
+        body = (cells for number, cells in self._header.grid.rows() if number > self._header.number)
+        return (cells[at] for cells in filter(self._is_data, body) for at in positions if at < len(cells))
 
-    def _read(self, number: int, cells: list[object]) -> dict[str, Any] | None:
-        values, readable = {}, True
+    def _read_regular(self, rows: list[Any]) -> Block | None:
+        """`None` unless these are rows of text, all as wide as the header and all good."""
+        if not (rows and self._header.grid.separator):
+            return None
+        numbers, lines = zip(*rows, strict=True)
+        if set(map(len, lines)) != {len(self._header.cells)}:
+            return None
+        cells = list(zip(*lines, strict=True))
+        try:
+            columns = {
+                c.name: list(map(self._meanings[at].__getitem__, cells[at])) for at, c in self._header.columns
+            }
+        except Unreadable:
+            return None
+        self._all_full = self._all_full is not False
+        return Block(numbers, columns)
+
+    def _read_each(self, rows: list[Any], *, is_last: bool = False) -> Block:
+        grid, width, good = self._header.grid, len(self._header.cells), {}
+        for number, raw in rows:
+            if not self._is_data(cells := _tidy(raw)):
+                continue
+            was_full, self._all_full = self._all_full, self._all_full is not False and len(cells) >= width
+            if is_last and folded(cells[0]) in TOTAL_LABELS:
+                self.problems.add_for_row(
+                    number, " looks like a total; delete it or, if it is data, move it up"
+                )
+            elif is_last and was_full and not self._all_full and grid.ends_mid_line:
+                self.problems.add_for_row(number, " stops short, unlike the rest; the file may be cut off")
+            elif grid.separator and any(cells[width:]):
+                remark = f"quote any value that holds a {grid.separator!r}"
+                self.problems.add_for_row(number, f" has more cells than the header; {remark}")
+            elif (values := self._read(number, cells)) is not None:
+                good[number] = values
+        columns = {
+            c.name: [values[n] for values in good.values()] for n, (_, c) in enumerate(self._header.columns)
+        }
+        return Block(list(good), columns)
+
+    def _read(self, number: int, cells: list[object]) -> list[Any] | None:
+        values = []
         for position, column in self._header.columns:
             cell = cells[position] if position < len(cells) else None
             try:
-                if (value := self._meaning(position, cell)) is not None:
-                    values[column.name] = value
+                values.append(self._meaning(position, cell))
             except Unreadable as problem:
                 self.problems.add(number, column.name, cell, str(problem))
-                readable = False
-        return values if readable else None
+        return values if len(values) == len(self._header.columns) else None
+
+    def _read_regular_cell(self, position: int, raw: str) -> Any:
+        if (cell := raw.strip() or None) == self._header.cells[position]:
+            raise Unreadable("the header may be repeated")
+        return self._read_cell(position, cell)
 
     def _read_cell(self, position: int, cell: Any) -> Any:
         column = self._columns[position]
@@ -137,6 +204,10 @@ class TableFile:
             self._read_as_empty.add((column.name, cell))
             return None
         return column.read(cell, self._readers)
+
+
+def _tidy(cells: list[object]) -> list[object]:
+    return list(map(tidied, cells))
 
 
 def _zone(name: str) -> tzinfo:

@@ -1,27 +1,26 @@
-"""What importing each game of a file would do, given what is stored."""
+"""What importing some games of a file would do, given what is stored."""
 
-from functools import cached_property
+from collections.abc import Callable
 from itertools import chain
 
-from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.tablefile.problems import Problems
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place
 from matchmaking.models import ReceivedResult
-from matchmaking.services.match_files import FiledMatch
-from matchmaking.services.rosters import rosters_of, waiting_rosters
+from matchmaking.services.match_files import FiledMatch, Games
+from matchmaking.services.rosters import rosters_of
 from ratings.core.reports import MatchReport
 from ratings.services.matches import stored_matches
 
 
 class ImportPlan:
-    """Refuses a file that contradicts a stored match. A scoreboard of other players is held instead."""
+    """A game that contradicts a stored match is a problem. A scoreboard of other players is held instead."""
 
-    def __init__(self, found: dict[str, list[FiledMatch]], problems: Problems) -> None:
+    def __init__(self, found: Games, problems: Problems, waiting: Callable[[], Waiting]) -> None:
         self.new: list[MatchReport] = []
         self.completed: list[MatchReport] = []
         self.held: list[tuple[MatchReport, Hold]] = []
         self.unchanged: list[MatchReport] = []
-        self._found, self._problems = found, problems
+        self._problems, self._waiting = problems, waiting
         self._stored = stored_matches(found)
         self._received = _received_before(list(found))
 
@@ -33,8 +32,10 @@ class ImportPlan:
                 unseen[game.report.match_id].append(game)
         rosters = rosters_of(match_id for match_id, games in unseen.items() if games)
         for match_id, games in unseen.items():
-            self._plan(games, rosters.get(match_id))
-        problems.refuse_if_any()
+            if len(games) == 1 and match_id not in rosters and match_id not in self._stored:
+                self.new.append(games[0].report)
+            else:
+                self._plan(games, rosters.get(match_id))
 
     def _is_known(self, report: MatchReport) -> bool:
         match, received = self._stored.get(report.match_id), self._received.get(report.match_id)
@@ -69,7 +70,7 @@ class ImportPlan:
         staying = []
         for row, report in scoreboards:
             exact = own is None or compare(report, own).fit == Fit.EXACT
-            target = place(report, own, Waiting([]) if exact else self._waiting)
+            target = place(report, own, Waiting([]) if exact else self._waiting())
             if target == Hold.CONFLICT:
                 self._refuse(row, report, "a different result is already stored under this id")
             elif isinstance(target, Hold):
@@ -86,18 +87,11 @@ class ImportPlan:
     def _refuse(self, row: int, report: MatchReport, cause: str) -> None:
         self._problems.add(row, "match_id", report.match_id, f"{cause}, and an import never replaces one")
 
-    @cached_property
-    def _waiting(self) -> Waiting:
-        in_file = (game.report for games in self._found.values() for game in games)
-        arriving = (Roster.of(r) for r in in_file if not r.has_result and r.match_id not in self._stored)
-        return Waiting({roster.match_id: roster for roster in (*arriving, *waiting_rosters())}.values())
-
 
 def _received_before(match_ids: list[str]) -> dict[str, set[str]]:
     """Fingerprints by claimed id, so that a scoreboard that was moved or discarded does not come back."""
     seen: dict[str, set[str]] = {}
-    for batch in in_batches(match_ids):
-        received = ReceivedResult.objects.filter(claimed_id__in=batch)
-        for match_id, fingerprint in received.values_list("claimed_id", "fingerprint"):
-            seen.setdefault(match_id, set()).add(fingerprint)
+    received = ReceivedResult.objects.filter(claimed_id__among=match_ids)
+    for match_id, fingerprint in received.values_list("claimed_id", "fingerprint"):
+        seen.setdefault(match_id, set()).add(fingerprint)
     return seen

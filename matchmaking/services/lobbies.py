@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models.functions import Coalesce
 
-from elefrac_admin.db.bulk import in_batches, insert_rows
+from elefrac_admin.db.bulk import insert_rows
 from matchmaking.core.decisions import Decision
 from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision, Lobby, Party
@@ -63,9 +63,8 @@ def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:
 def proposed_sides(match_ids: Collection[str]) -> dict[str, dict[int, int]]:
     """For each match id, the side that each player was sent to. Empty where no lobby was balanced."""
     sides: dict[str, dict[int, int]] = defaultdict(dict)
-    for batch in in_batches(match_ids):
-        parties = Party.objects.filter(lobby__external_id__in=batch).order_by()
-        for match_id, player, team in parties.values_list("lobby__external_id", MEMBER, "team"):
-            if team:
-                sides[match_id][player] = team
+    parties = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
+    for match_id, player, team in parties.values_list("lobby__external_id", MEMBER, "team"):
+        if team:
+            sides[match_id][player] = team
     return sides

@@ -1,21 +1,25 @@
 """The matches file: one row per player in a match."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import datetime
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
-from more_itertools import map_reduce
+from more_itertools import flatten, map_reduce
 
-from elefrac_admin.jobs.reporting import Progress
+from elefrac_admin.jobs.reporting import Progress, unobserved
+from elefrac_admin.tablefile.grouping import Regrouped
 from elefrac_admin.tablefile.layout import Choice, Id, Layout, Number, Text, Time, YesNo
 from elefrac_admin.tablefile.problems import Problems
-from elefrac_admin.tablefile.reader import Row, TableFile
+from elefrac_admin.tablefile.reader import Block, TableFile
+from elefrac_admin.tablefile.source import Source
 from ratings.core.records import MODE_SPELLINGS, SIDES, Mode, Result
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_ROSTER, MatchReport, ScoreLine
 
 SPECTATOR = "spectator"
-ROWS_PER_PROGRESS = 5000
+_FLAGS = {name for name, default in ScoreLine._field_defaults.items() if default is False}
 
 _TEAMS = {
     spelling.format(team): team
@@ -66,18 +70,30 @@ class FiledMatch(NamedTuple):
     report: MatchReport
 
 
-def read_matches_file(file: TableFile, progress: Progress) -> dict[str, list[FiledMatch]]:
-    """The games under each id: one, unless scoreboards were filed under the wrong match."""
-    by_match: dict[str, list[_Entry]] = defaultdict(list)
-    for count, row in enumerate(file.rows()):
-        if count % ROWS_PER_PROGRESS == 0:
-            progress("Reading rows", count)
-        if row.values.get("team") != SPECTATOR:
-            by_match[row.values["match_id"]].append(_entry(row))
-    found = {
-        match_id: [_assemble(match_id, game, file.problems) for game in _separate_games(entries)]
-        for match_id, entries in by_match.items()
-    }
+# The games under each id: one, unless scoreboards were filed under the wrong match.
+Games = dict[str, list[FiledMatch]]
+
+
+class MatchesFile:
+    """Reads all of a file at once, then gives its games a part at a time."""
+
+    def __init__(self, file: TableFile, progress: Progress) -> None:
+        self._parts = Regrouped(_watched(file.blocks(), progress), "match_id")
+        self.match_ids = self._parts.keys
+
+    def parts(self, problems: Problems) -> Iterator[Games]:
+        """A game that cannot be right is left out, and added to `problems`."""
+        return (_games(block, problems) for block in self._parts)
+
+    def close(self) -> None:
+        self._parts.close()
+
+
+def read_reports(source: Source) -> list[MatchReport]:
+    """Every game in a file that fits in memory."""
+    file = TableFile(source, MATCHES_FILE)
+    with closing(MatchesFile(file, unobserved)) as matches:
+        found = [game.report for part in matches.parts(file.problems) for game in flatten(part.values())]
     file.problems.refuse_if_any()
     return found
 
@@ -89,17 +105,43 @@ def file_rows(report: MatchReport) -> Iterator[list[object]]:
         yield [values[column.name] for column in MATCHES_FILE.columns]
 
 
-def _entry(row: Row) -> _Entry:
-    values = row.values
-    line = ScoreLine(
-        player_class=values.get("class"), **{k: v for k, v in values.items() if k in ScoreLine._fields}
+def _watched(blocks: Iterable[Block], progress: Progress) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        progress("Reading rows", max(block.numbers, default=0))
+
+
+def _games(block: Block, problems: Problems) -> Games:
+    columns, blank = (
+        block.columns | {"player_class": block.columns.get("class", [])},
+        [None] * len(block.numbers),
     )
-    return _Entry(row.number, values["played_at"], values["mode"], values.get("pvp_stats"), line)
+    fields = (
+        map(bool, columns.get(name, blank)) if name in _FLAGS else columns.get(name) or blank
+        for name in ScoreLine._fields
+    )
+    lines = _tuples(ScoreLine, *fields)
+    entries = _tuples(
+        _Entry, block.numbers, columns["played_at"], columns["mode"], columns.get("pvp_stats", blank), lines
+    )
+    by_match: dict[str, list[_Entry]] = defaultdict(list)
+    for match_id, team, entry in zip(columns["match_id"], columns.get("team", blank), entries, strict=True):
+        if team != SPECTATOR:
+            by_match[match_id].append(entry)
+    return {
+        match_id: [filed for game in _separate_games(rows) if (filed := _assemble(match_id, game, problems))]
+        for match_id, rows in by_match.items()
+    }
+
+
+def _tuples(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:
+    """`map(kind._make, ...)`, at a third of the cost."""
+    return map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
 
 
 def _separate_games(entries: list[_Entry]) -> list[list[_Entry]]:
     """Rows are told apart only if every part is a whole game. Anything less is a slip, and an error."""
-    kinds = {(entry.played_at, entry.mode, entry.line.result is None) for entry in entries}
+    kinds = {(played_at, mode, line.result is None) for _, played_at, mode, _, line in entries}
     if len(kinds) == 1 or len(entries) > MAX_ROSTER:
         return [entries]
     games = []
@@ -114,17 +156,19 @@ def _is_whole(rows: list[_Entry]) -> bool:
     return {row.line.team for row in rows} >= set(SIDES)
 
 
-def _assemble(match_id: str, entries: list[_Entry], problems: Problems) -> FiledMatch:
-    for column in ("played_at", "mode", "pvp_stats"):
-        stated = [(entry.row, value) for entry in entries if (value := getattr(entry, column)) is not None]
-        if odd := next(((row, value) for row, value in stated if value != stated[0][1]), None):
-            problem = f"expected {stated[0][1]}, as row {stated[0][0]} has for match {match_id}"
-            problems.add(odd[0], column, odd[1], problem)
+def _assemble(match_id: str, entries: list[_Entry], problems: Problems) -> FiledMatch | None:
+    rows, times, modes, pvp_stats, lines = zip(*entries, strict=True)
+    flaws = []
+    for column, values in (("played_at", times), ("mode", modes), ("pvp_stats", pvp_stats)):
+        if values.count(values[0]) < len(values):
+            (first_row, first), *others = (
+                (r, value) for r, value in zip(rows, values, strict=True) if value is not None
+            )
+            problem = f"expected {first}, as row {first_row} has for match {match_id}"
+            flaws += [(row, column, value, problem) for row, value in others if value != first][:1]
 
-    first, pvp_stats = entries[0], all(entry.pvp_stats is not False for entry in entries)
-    report = MatchReport(
-        match_id, first.played_at, first.mode, tuple(entry.line for entry in entries), pvp_stats
-    )
-    for flaw in report.flaws():
-        problems.add(entries[flaw.position].row, flaw.field, flaw.value, flaw.problem)
-    return FiledMatch(first.row, report)
+    report = MatchReport(match_id, times[0], modes[0], lines, False not in pvp_stats)
+    flaws += [(rows[flaw.position], *flaw[1:]) for flaw in report.flaws()]
+    for flaw in flaws:
+        problems.add(*flaw)
+    return None if flaws else FiledMatch(rows[0], report)

@@ -1,75 +1,100 @@
-"""Imports a matches file: all of it, or none."""
+"""Imports a matches file of any size: all of it, or none."""
 
-from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
 
-from django.utils import timezone
+from more_itertools import consume, flatten
 
+from elefrac_admin.db.bulk import refresh_statistics
 from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.tablefile.problems import Problems, Unheeded
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from elefrac_admin.web.formats import counted
+from matchmaking.core.filing import Roster, Waiting
 from matchmaking.models import ReceivedResult
 from matchmaking.services.import_plan import ImportPlan
-from matchmaking.services.match_files import MATCHES_FILE, read_matches_file
-from ratings.core.eligibility import why_unrated
-from ratings.models import Generation
+from matchmaking.services.import_summary import ImportSummary
+from matchmaking.services.match_files import MATCHES_FILE, Games, MatchesFile
+from matchmaking.services.rosters import waiting_rosters
+from ratings.models import Match, Participant, Player
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import known_keys, stand_ins_for, without_identities
-from ratings.services.matches import note_names, put_matches
+from ratings.services.identities import stand_ins_for, without_identities
+from ratings.services.matches import MatchWriter, stored_matches
 from ratings.services.rerating import Touched, mark_stale
+
+# With fewer, no query plan is slow enough to matter.
+MANY_MATCHES = 10_000
 
 
 def import_matches(source: Source, progress: Progress, *, preview: bool) -> Report:
-    file = TableFile(source, MATCHES_FILE)
-    found = read_matches_file(file, progress)
-    if stand_ins := stand_ins_for(game.report for games in found.values() for game in games):
-        for games in found.values():
-            games[:] = [game._replace(report=without_identities(game.report, stand_ins)) for game in games]
-    if preview:
-        return _describe(ImportPlan(found, file.problems), file)
+    file, summary = TableFile(source, MATCHES_FILE), ImportSummary()
+    with closing(MatchesFile(file, progress)) as matches:
+        planner = _Planner(matches, file.problems, summary)
+        if preview:
+            consume(planner.plans(progress, "Checking matches"))
+        else:
+            progress("Storing matches")
+            with ratings_lock():
+                _store(planner.plans(progress, "Storing matches"))
+    if not preview:
+        if planner.names_someone_erased:
+            discard_upload(source)
+        catch_up(progress)
+    return summary.report(file.notes())
 
-    progress("Storing matches")
-    with ratings_lock():
-        plan, touched = ImportPlan(found, file.problems), Touched()
-        report = _describe(plan, file)
-        put_matches(plan.new + plan.completed, touched)
+
+def _store(plans: Iterator[ImportPlan]) -> None:
+    writer, surveyed = MatchWriter(touched := Touched()), 0
+    for plan in plans:
+        writer.put(plan.new + plan.completed)
+        writer.note_names(plan.unchanged)
         ReceivedResult.objects.bulk_create(
             ReceivedResult.of(stray, status=ReceivedResult.Status.HELD, hold=why) for stray, why in plan.held
         )
-        note_names(plan.unchanged)
-        mark_stale(touched)
-    if stand_ins:  # the upload names someone who was erased
-        discard_upload(source)
-    catch_up(progress)
-    return report
+        if len(touched.matches) >= max(MANY_MATCHES, 4 * surveyed):
+            refresh_statistics(Match, Participant, Player)
+            surveyed = len(touched.matches)
+    writer.finish()
+    mark_stale(touched)
 
 
-def _describe(plan: ImportPlan, file: TableFile) -> Report:
-    arriving = plan.new + plan.completed
-    parts = [f"{len(plan.new):,} new", f"{len(plan.unchanged):,} already stored"]
-    if plan.completed:
-        parts.append(f"{len(plan.completed):,} with the result that a stored roster lacked")
-    if plan.held:
-        parts.append(f"{len(plan.held):,} held")
-    games = len(arriving) + len(plan.unchanged) + len(plan.held)
-    summary = f"{counted(games, 'match', 'matches')}: {', '.join(parts)}."
+class _Planner:
+    """Plans each part of a file as if no earlier part had been stored, so that a preview agrees."""
 
-    cutover, now = Generation.live().rated_from, timezone.now()
-    reasons = Counter(why_unrated(report.as_record(), cutover) for report in arriving)
-    notes = [f"Rated: {reasons.pop(None, 0):,}."] if arriving else []
-    notes += [
-        f"Not rated ({reason.label.lower()}): {count:,}." for reason, count in reasons.items() if reason
-    ]
-    if plan.held:
-        notes.append(
-            f"Held in the inbox, because they may be under the wrong id: {len(plan.held):,}, "
-            f"such as {plan.held[0][0].match_id}. The job Recover results looks for their matches."
-        )
-    player_ids = {line.player_id for report in arriving for line in report.humans}
-    if newcomers := len(player_ids) - len(known_keys(player_ids)):
-        notes.append(f"New players: {newcomers:,}.")
-    if early := sum(report.played_at > now for report in arriving):
-        notes.append(f"Dated in the future: {early:,}. Check the time zone and the date order.")
-    return Report(summary, notes + file.notes())
+    def __init__(self, matches: MatchesFile, problems: Problems, summary: ImportSummary) -> None:
+        self._matches, self._problems, self._summary = matches, problems, summary
+        self.names_someone_erased = False
+
+    def plans(self, progress: Progress, stage: str) -> Iterator[ImportPlan]:
+        """If anything was wrong, the end raises a `Refusal`."""
+        self._stored_rosters, done = waiting_rosters(), 0
+        self._last_key = Match.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+        for games in self._parts(self._problems):
+            plan = ImportPlan(games, self._problems, lambda: self._waiting)
+            self._summary.add(plan)
+            yield plan
+            progress(stage, done := done + len(games), self._matches.match_ids)
+        self._problems.refuse_if_any()
+
+    def _parts(self, problems: Problems) -> Iterator[Games]:
+        for found in self._matches.parts(problems):
+            if stand_ins := stand_ins_for(game.report for game in flatten(found.values())):
+                self.names_someone_erased = True
+                for games in found.values():
+                    games[:] = [
+                        game._replace(report=without_identities(game.report, stand_ins)) for game in games
+                    ]
+            yield found
+
+    @cached_property
+    def _waiting(self) -> Waiting:
+        """The rosters without a result: those that were stored, and those anywhere in the file."""
+        in_file = (game.report for part in self._parts(Unheeded()) for game in flatten(part.values()))
+        rosters = {report.match_id: Roster.of(report) for report in in_file if not report.has_result}
+        for match_id, match in stored_matches(rosters).items():
+            if match.pk <= self._last_key:
+                del rosters[match_id]
+        return Waiting((rosters | {roster.match_id: roster for roster in self._stored_rosters}).values())

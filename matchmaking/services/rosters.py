@@ -8,7 +8,6 @@ from operator import itemgetter
 from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import map_reduce
 
-from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.filing import Roster
 from matchmaking.models import Lobby, Party
 from ratings.models import Match, Participant, Player
@@ -21,25 +20,21 @@ def lobbies_without_result() -> QuerySet[Lobby]:
 
 
 def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:
-    members = Party.objects.filter(lobby__external_id__in=match_ids).order_by()
+    members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
     fields = ("lobby__external_id", "lobby__mode", "lobby__formed_at", "members__external_id")
     return _grouped(members.values_list(*fields))
 
 
 def rosters_of(match_ids: Iterable[str]) -> dict[str, Roster]:
     """Where there is a lobby, it says who belongs; otherwise the stored match does."""
-    found: dict[str, Roster] = {}
-    for batch in in_batches(match_ids):
-        lines = Participant.objects.filter(match__external_id__in=batch)
-        fields = ("match__external_id", "match__mode", "match__played_at", "player__external_id")
-        rosters = _grouped(lines.values_list(*fields)) | lobby_rosters(batch)
-        decided = set(
-            Match.objects.filter(external_id__in=batch, has_result=True).values_list("external_id", flat=True)
-        )
-        found |= {
-            match_id: roster._replace(has_result=match_id in decided) for match_id, roster in rosters.items()
-        }
-    return found
+    if not (wanted := list(match_ids)):
+        return {}
+    lines = Participant.objects.filter(match__external_id__among=wanted)
+    fields = ("match__external_id", "match__mode", "match__played_at", "player__external_id")
+    rosters = _grouped(lines.values_list(*fields)) | lobby_rosters(wanted)
+    stored = Match.objects.filter(external_id__among=list(rosters), has_result=True)
+    decided = set(stored.values_list("external_id", flat=True))
+    return {match_id: roster._replace(has_result=match_id in decided) for match_id, roster in rosters.items()}
 
 
 def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Roster]:

@@ -52,7 +52,10 @@ class CompiledReplay:
         rated_seats = np.flatnonzero(is_rated[batch.owner])
         self._admit_newcomers(batch, rated_seats)
         adjusted = self._adjusted_points(batch, rated_seats)
-        forecasts, terms = np.full((len(unrated), 3), nan), np.full((len(batch.seats), _TERMS + len(PREVIOUS)), nan)
+        forecasts, terms = (
+            np.full((len(unrated), 3), nan),
+            np.full((len(batch.seats), _TERMS + len(PREVIOUS)), nan),
+        )
         seated = np.empty(batch.matches["humans"].max(), _SEATED)
         facts = (batch.matches, np.flatnonzero(is_rated), batch.bounds, batch.seats, batch.seats["stats"])
         _play(*facts, adjusted, self._rules, self._ends, seated, forecasts, terms)

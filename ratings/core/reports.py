@@ -4,9 +4,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from ratings.core.eligibility import Unrated, why_unrated
 from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner
 
 MAX_ROSTER = 500
@@ -14,6 +16,9 @@ MAX_COUNT = 1_000_000
 MAX_DAMAGE = 1e12
 MAX_LEVEL = 10**15
 
+# All that a line says about who won. Scoreboards have few different sets of these.
+Verdict = tuple[int | None, Result | None, bool, bool]
+_verdict, _player_id = attrgetter("team", "result", "left", "is_bot"), attrgetter("player_id")
 _figures = attrgetter(*Appearance._fields[3:])
 
 
@@ -84,17 +89,16 @@ class MatchReport(NamedTuple):
 
     @property
     def winner(self) -> Winner | None:
-        stayers = [line for line in self.lines if line.team and line.result and not line.left]
-        outcomes = {(line.team, line.result) for line in stayers or self.lines}
-        claims = {_winner_by(team, result) for team, result in outcomes if team and result}
-        return claims.pop() if len(claims) == 1 else None
+        return _winner(frozenset(map(_verdict, self.lines)))
 
     def party_numbers(self) -> dict[str, int]:
         """A number for each human in a party of two or more, the same however parties were labelled."""
         members = defaultdict(list)
-        for line in self.humans:
-            if line.party_id is not None:
+        for line in self.lines:
+            if line.party_id is not None and not line.is_bot:
                 members[line.party_id].append(line.player_id)
+        if not members:
+            return {}
         parties = sorted(sorted(ids) for ids in members.values() if len(ids) > 1)
         return {player_id: number for number, ids in enumerate(parties, 1) for player_id in ids}
 
@@ -129,19 +133,39 @@ class MatchReport(NamedTuple):
             0, self.match_id, self.played_at, self.mode, self.winner, humans, had_bots, self.pvp_stats
         )
 
+    def why_unrated(self, cutover: datetime | None) -> Unrated | None:
+        sides = tuple(Appearance(0, team) for team in {line.team for line in self.lines if not line.is_bot})
+        return why_unrated(
+            MatchRecord(0, self.match_id, self.played_at, self.mode, self.winner, sides), cutover
+        )
+
     def fingerprint(self) -> str:
         """Equal for two reports of the same game, whatever their match id, names and order of lines."""
         if self.pinned_fingerprint:
             return self.pinned_fingerprint
         parties = self.party_numbers()
-        lines = sorted(_canonical(line, parties.get(line.player_id)) for line in self.lines)
-        game = (self.played_at.astimezone(UTC).isoformat(), str(self.mode), self.pvp_stats, lines)
-        return hashlib.sha256(repr(game).encode()).hexdigest()
+        # Fingerprints are stored, so this text must never change. No id or class can hold a tab.
+        lines = [
+            f"{who}\t{bot!s}\t{team!s}\t{0 if bot else parties.get(who, 0)}\t{kind or ''}\t{result!s}\t"
+            f"{exiles!s}\t{assists!s}\t{exiled!s}\t{damage if damage is None else damage + 0.0!s}\t"
+            f"{place!s}\t{left!s}\t{late!s}"
+            for who, _, team, result, _, exiles, assists, exiled, damage, left, late, bot, place, kind in (
+                self.lines
+            )
+        ]
+        game = [self.played_at.astimezone(UTC).isoformat(), self.mode, str(self.pvp_stats), *sorted(lines)]
+        return hashlib.sha256("\n".join(game).encode()).hexdigest()
 
     def flaws(self) -> Iterator[Flaw]:
         if len(self.lines) > MAX_ROSTER:
             yield Flaw(MAX_ROSTER, "match_id", self.match_id, f"a match has at most {MAX_ROSTER} players")
             return
+        if len(set(map(_player_id, self.lines))) < len(self.lines):
+            yield from self._repeats()
+        if self.mode in TEAM_MODES and not _is_coherent(frozenset(map(_verdict, self.lines))):
+            yield from self._result_flaws()
+
+    def _repeats(self) -> Iterator[Flaw]:
         seen = set()
         for position, line in enumerate(self.lines):
             if line.is_bot:
@@ -149,10 +173,10 @@ class MatchReport(NamedTuple):
             if line.player_id in seen:
                 yield Flaw(position, "player_id", line.player_id, "this player is already in the match")
             seen.add(line.player_id)
-        if self.mode in TEAM_MODES and any(line.result for line in self.lines):
-            yield from self._result_flaws()
 
     def _result_flaws(self) -> Iterator[Flaw]:
+        if not any(line.result for line in self.lines):
+            return
         for position, line in enumerate(self.lines):
             if line.team is None and not line.is_bot:
                 yield Flaw(position, "team", None, "expected 1 or 2, since the match has a result")
@@ -184,9 +208,19 @@ def _winner_by(team: int, result: Result) -> Winner:
     return Winner(team if result == Result.WIN else 3 - team)
 
 
-def _canonical(line: ScoreLine, party: int | None) -> str:
-    # Fingerprints are stored, so this list must never change.
-    damage = None if line.damage is None else abs(float(line.damage))
-    who = (line.player_id, line.is_bot, line.team, None if line.is_bot else party, line.player_class)
-    stats = (line.exiles, line.assists, line.times_exiled, damage, line.placement)
-    return repr((*who, line.result and str(line.result), *stats, line.left, line.joined_late))
+@lru_cache
+def _winner(verdicts: frozenset[Verdict]) -> Winner | None:
+    claims = set(_with_only(verdicts)._claims().values())
+    return claims.pop() if len(claims) == 1 else None
+
+
+@lru_cache
+def _is_coherent(verdicts: frozenset[Verdict]) -> bool:
+    return not any(_with_only(verdicts)._result_flaws())
+
+
+def _with_only(verdicts: frozenset[Verdict]) -> MatchReport:
+    lines = (
+        ScoreLine("", team=team, result=result, left=left, is_bot=bot) for team, result, left, bot in verdicts
+    )
+    return MatchReport("", datetime.min.replace(tzinfo=UTC), Mode.DOMINION, tuple(lines))

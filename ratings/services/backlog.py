@@ -1,16 +1,14 @@
 """The part of a generation that a change has made stale, and rating it again. Hold `ratings_lock`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from django.db.models import Max, Q
 from more_itertools import chunked
 
-from elefrac_admin.db.bulk import in_batches
 from ratings.core.batches import RatedBatch
 from ratings.core.knock_on import reached
 from ratings.core.ledger import Standings, ends_from_json, rewound
@@ -62,10 +60,7 @@ class Backlog:
     def rewound_replay(self) -> Replay:
         """Ready to play `matches`."""
         generation = self.generation
-        undone = chain.from_iterable(
-            read_lines(generation, Q(match__in=keys)) for keys in in_batches(self.stale)
-        )
-        resumed = rewound(self.ends, undone)
+        resumed = rewound(self.ends, read_lines(generation, Q(match__among=self.stale)))
         origins = facts.read_origins(generation.rules, generation.cutover, self.players - resumed.keys())
         return Replay(generation.rules, origins, generation.cutover, resumed, facts.read_adjustments())
 
@@ -90,7 +85,7 @@ class Backlog:
     @cached_property
     def _stored(self) -> list[Any]:
         fields = ("ledger_ends", "origin_record", "first_rated_at", "last_played_at")
-        return list(_stored_ratings(self.generation, self.players, *fields))
+        return _stored_ratings(self.generation, self.players, *fields)
 
 
 def first_changed_origin(generation: Generation, players: Collection[int]) -> datetime | None:
@@ -110,15 +105,11 @@ def _keys_since(since: datetime) -> list[int]:
     return list(tail.values_list("pk", flat=True)[: MOST_MATCHES_TRACED + 1])
 
 
-def _stored_ratings(generation: Generation, players: Collection[int], *fields: str) -> Iterator[Any]:
-    stored = PlayerRating.objects.filter(generation=generation).values_list("player", *fields)
-    return chain.from_iterable(stored.filter(player__in=batch) for batch in in_batches(players))
+def _stored_ratings(generation: Generation, players: Collection[int], *fields: str) -> list[Any]:
+    stored = PlayerRating.objects.filter(generation=generation, player__among=players)
+    return list(stored.values_list("player", *fields)) if players else []
 
 
 def _last_played(players: Collection[int]) -> dict[int, datetime]:
-    counted = Participant.objects.exclude(match__mode=Mode.CUSTOM).values_list("player")
-    return {
-        player: at
-        for batch in in_batches(players)
-        for player, at in counted.filter(player__in=batch).annotate(Max("match__played_at"))
-    }
+    counted = Participant.objects.filter(player__among=players).exclude(match__mode=Mode.CUSTOM)
+    return dict(counted.values_list("player").annotate(Max("match__played_at"))) if players else {}

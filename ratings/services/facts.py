@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from more_itertools import chunked
 
-from elefrac_admin.db.bulk import in_batches, read_floats
+from elefrac_admin.db.bulk import read_floats
 from ratings.core.adjustments import Adjustment, Adjustments
 from ratings.core.batches import MATCH, NO_WINNER, SEAT, Batch
 from ratings.core.ledger import Array, microseconds
@@ -43,7 +43,7 @@ def read_matches(matches: QuerySet[Match]) -> Iterator[MatchRecord]:
 def read_keyed(keys: Iterable[int]) -> Iterator[MatchRecord]:
     """In rating order, if the keys are."""
     for batch in chunked(keys, MATCHES_PER_READ):
-        yield from read_matches(Match.objects.filter(pk__in=batch))
+        yield from read_matches(Match.objects.filter(pk__among=batch))
 
 
 def read_batches(matches: QuerySet[Match]) -> Iterator[Batch]:
@@ -131,17 +131,12 @@ def players_in(matches: QuerySet[Match]) -> set[int]:
 def _rosters(matches: list[int]) -> tuple[dict[int, list[Appearance]], set[int]]:
     humans: dict[int, list[Appearance]] = defaultdict(list)
     with_bots = set()
-    for batch in in_batches(matches):
-        lines: Any = (
-            Participant.objects.filter(match__in=batch)
-            .order_by("pk")
-            .values_list("match", *Appearance._fields)
-        )
-        for match, player, *line in lines:
-            if player is None:
-                with_bots.add(match)
-            else:
-                humans[match].append(Appearance(player, *line))
+    lines: Any = Participant.objects.filter(match__among=matches).order_by("match_id", "pk")
+    for match, player, *line in lines.values_list("match", *Appearance._fields):
+        if player is None:
+            with_bots.add(match)
+        else:
+            humans[match].append(Appearance(player, *line))
     return humans, with_bots
 
 
@@ -159,10 +154,9 @@ def _scoreboards(keys: Array, fields: Sequence[str]) -> tuple[Array, Array]:
     """For each line of these matches in turn, its match's place among them, and these fields."""
     low, high = int(keys.min()), int(keys.max())
     # Keys mostly follow time, and one range is far quicker to read than a list.
-    chosen = [Q(match__gte=low, match__lte=high)]
-    if high - low > 2 * len(keys):
-        chosen = [Q(match__in=batch) for batch in in_batches(keys.tolist())]
-    columns = np.hstack([read_floats(Participant.objects.filter(q), "id", "match", *fields) for q in chosen])
+    dense = high - low <= 2 * len(keys)
+    chosen = Q(match__gte=low, match__lte=high) if dense else Q(match__among=keys.tolist())
+    columns = read_floats(Participant.objects.filter(chosen), "id", "match", *fields)
     by_key = keys.argsort()
     owner = by_key[np.searchsorted(keys, columns[1], sorter=by_key)]
     wanted = np.flatnonzero(keys[owner] == columns[1])

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
+from itertools import chain
 
-from elefrac_admin.db.bulk import in_batches
+from more_itertools import unique_everseen
+
 from elefrac_admin.errors import Refusal
 from ratings.core.reports import MatchReport
 from ratings.models import Player
@@ -18,19 +20,18 @@ def tombstone_of(player_id: str) -> str:
 
 
 def erased_accounts(player_ids: Iterable[str]) -> dict[str, Player]:
-    found: dict[str, Player] = {}
-    for batch in in_batches(player_ids):
-        by_tombstone = {tombstone_of(player_id): player_id for player_id in batch}
-        found |= {by_tombstone[p.tombstone]: p for p in Player.objects.filter(tombstone__in=by_tombstone)}
-    return found
+    if not (player_ids and (erased := {p.tombstone: p for p in Player.objects.filter(tombstone__gt="")})):
+        return {}
+    return {
+        player_id: erased[mark] for player_id in player_ids if (mark := tombstone_of(player_id)) in erased
+    }
 
 
 def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
     """The account of each id that has one."""
-    wanted = set(player_ids)
-    keys: dict[str, int] = {}
-    for batch in in_batches(wanted):
-        keys |= Player.objects.filter(external_id__in=batch).values_list("external_id", "pk")
+    if not (wanted := set(player_ids)):
+        return {}
+    keys = dict(Player.objects.filter(external_id__among=wanted).values_list("external_id", "pk"))
     return keys | {
         player_id: account.pk for player_id, account in erased_accounts(wanted - keys.keys()).items()
     }
@@ -38,12 +39,8 @@ def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
 
 def people_of(accounts: Collection[int]) -> dict[int, int]:
     """For each account, the one that holds its rating: itself, unless it was merged."""
-    people = {account: account for account in accounts}
-    for batch in in_batches(accounts):
-        people |= Player.objects.filter(pk__in=batch, merged_into__isnull=False).values_list(
-            "pk", "merged_into"
-        )
-    return people
+    merged = Player.objects.filter(pk__among=accounts, merged_into__isnull=False)
+    return {account: account for account in accounts} | dict(merged.values_list("pk", "merged_into"))
 
 
 def require_distinct(match_id: str, people: Collection[int]) -> None:
@@ -71,9 +68,6 @@ def without_identities(report: MatchReport, stand_ins: dict[str, str]) -> MatchR
 
 def stand_ins_for(reports: Iterable[MatchReport], other_ids: Iterable[str] = ()) -> dict[str, str]:
     """The present id of each erased player among these."""
-    erased = erased_accounts(
-        {i for r in reports for line in r.humans for i in (line.player_id, line.party_id) if i}.union(
-            other_ids
-        )
-    )
+    in_reports = (i for r in reports for line in r.humans for i in (line.player_id, line.party_id) if i)
+    erased = erased_accounts(unique_everseen(chain(in_reports, other_ids)))
     return {player_id: account.external_id for player_id, account in erased.items()}

@@ -52,13 +52,11 @@ def write_batch(generation: Generation, rated: RatedBatch) -> None:
 
 def erase_matches(generation: Generation, matches: Collection[int]) -> None:
     for model in models_based_on(MatchRow):
-        for batch in in_batches(matches):
-            model.objects.filter(generation=generation, match__in=batch).delete()
+        model.objects.filter(generation=generation, match__among=matches).delete()
 
 
 def erase_player_ratings(generation: Generation, players: Collection[int]) -> None:
-    for batch in in_batches(players):
-        PlayerRating.objects.filter(generation=generation, player__in=batch).delete()
+    PlayerRating.objects.filter(generation=generation, player__among=players).delete()
 
 
 def write_player_ratings(

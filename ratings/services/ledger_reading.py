@@ -7,7 +7,6 @@ import numpy as np
 from django.db.models import Q
 from more_itertools import chunked
 
-from elefrac_admin.db.bulk import in_batches
 from ratings.core.ledger import LINE, Lines, Standings, ends_from_json, microseconds, rewound
 from ratings.core.rating_models import pool_for
 from ratings.core.records import Change
@@ -49,11 +48,7 @@ def ledger_ends(generation: Generation, players: Collection[int], as_of: datetim
     stored = PlayerRating.objects.filter(generation=generation, matches__gt=0).values_list(
         "player", "ledger_ends"
     )
-    ends = {
-        player: ends_from_json(by_pool)
-        for batch in in_batches(players)
-        for player, by_pool in stored.filter(player__in=batch)
-    }
+    ends = {player: ends_from_json(by_pool) for player, by_pool in stored.filter(player__among=players)}
     if as_of is None:
         return ends
     ahead = [

@@ -1,12 +1,12 @@
 """Stores reported matches. Writers hold `ratings_lock`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from operator import attrgetter
 
 from django.db.models import Prefetch, QuerySet
-from more_itertools import chunked
 
-from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from elefrac_admin.db.bulk import insert_rows, update_rows
 from ratings.core.records import Mode, Result
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Match, Participant
@@ -17,66 +17,95 @@ from ratings.services.kill_feeds import attach_waiting_feeds, keep_feeds, releas
 from ratings.services.players import Sighting, ensure_players, record_names
 from ratings.services.rerating import Touched
 
-MATCHES_PER_WRITE = 2000
 _MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
 _COPIED_FIELDS = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined_late", "placement")
+_LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
 _copied = attrgetter(*_COPIED_FIELDS)
 
 
 def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
-    batches = (Match.objects.filter(external_id__in=batch) for batch in in_batches(match_ids))
-    return {match.external_id: match for batch in batches for match in batch}
+    return {match.external_id: match for match in Match.objects.filter(external_id__among=list(match_ids))}
 
 
 def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
     """Stores each report under its id, in place of whatever is there. Callers decide whether it may."""
-    players = ensure_players({line.player_id for report in reports for line in report.humans}, touched)
-    people = people_of(players.values())
-    for report in reports:
-        require_distinct(report.match_id, [people[players[line.player_id]] for line in report.humans])
-    for batch in chunked(reports, MATCHES_PER_WRITE):
-        replaced = stored_matches(report.match_id for report in batch)
-        _clear(list(replaced.values()), touched)
-        updates = [(*_match_row(r), replaced[r.match_id].pk) for r in batch if r.match_id in replaced]
+    writer = MatchWriter(touched)
+    writer.put(reports)
+    writer.finish()
+
+
+class MatchWriter:
+    """`put_matches`, a part at a time."""
+
+    def __init__(self, touched: Touched) -> None:
+        self._touched = touched
+        # By player id: the person, and the account.
+        self._keys: dict[str, tuple[int, int]] = {}
+        self._people: set[int] = set()
+        self._names: dict[tuple[str, str], datetime] = {}
+
+    def put(self, reports: Sequence[MatchReport]) -> None:
+        if not reports:
+            return
+        self._admit(reports)
+        match_ids = [report.match_id for report in reports]
+        replaced = stored_matches(match_ids)
+        _clear(list(replaced.values()), self._touched)
+        updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
         update_rows(Match, _MATCH_FIELDS, updates)
-        insert_rows(Match, _MATCH_FIELDS, [_match_row(r) for r in batch if r.match_id not in replaced])
+        insert_rows(Match, _MATCH_FIELDS, (_match_row(r) for r in reports if r.match_id not in replaced))
 
-        keys = dict(
-            Match.objects.filter(external_id__in=[r.match_id for r in batch]).values_list("external_id", "pk")
-        )
-        lines = (
-            row
-            for report in batch
-            for row in _participant_rows(report, keys[report.match_id], players, people)
-        )
-        fields = (
-            "match",
-            "player",
-            "account",
-            "bot_id",
-            "bot_name",
-            "party",
-            "result",
-            "player_class",
-            *_COPIED_FIELDS,
-        )
-        insert_rows(Participant, fields, lines)
-        touched.matches += keys.values()
+        keys = dict(Match.objects.filter(external_id__among=match_ids).values_list("external_id", "pk"))
+        insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports, keys))
+        self._touched.matches += keys.values()
+        self._touched.reach_back_to(min(report.played_at for report in reports))
         keep_feeds(replaced.values())
-    touched.reach_back_to(min((report.played_at for report in reports), default=None))
-    refresh_voids(touched)
-    attach_waiting_feeds()
-    note_names(reports)
+        self.note_names(reports)
 
+    def note_names(self, reports: Sequence[MatchReport]) -> None:
+        for report in reports:
+            at = report.played_at
+            for line in report.lines:
+                if line.player_name and not line.is_bot:
+                    sighting = line.player_id, line.player_name
+                    if self._names.get(sighting, at) <= at:
+                        self._names[sighting] = at
 
-def note_names(reports: Sequence[MatchReport]) -> None:
-    named = [(line, report.played_at) for report in reports for line in report.humans if line.player_name]
-    keys = known_keys({line.player_id for line, _ in named})
-    record_names(
-        Sighting(keys[line.player_id], line.player_name or "", at)
-        for line, at in named
-        if line.player_id in keys
-    )
+    def finish(self) -> None:
+        refresh_voids(self._touched)
+        attach_waiting_feeds()
+        keys = known_keys(player_id for player_id, _ in self._names)
+        record_names(Sighting(keys[who], name, at) for (who, name), at in self._names.items() if who in keys)
+
+    def _admit(self, reports: Sequence[MatchReport]) -> None:
+        player_ids = {line.player_id for report in reports for line in report.lines if not line.is_bot}
+        accounts = ensure_players(player_ids.difference(self._keys), self._touched)
+        people = people_of(accounts.values())
+        self._keys |= {player_id: (people[account], account) for player_id, account in accounts.items()}
+        self._people.update(people.values())
+        for report in reports if len(self._people) < len(self._keys) else ():
+            require_distinct(report.match_id, [self._keys[line.player_id][0] for line in report.humans])
+
+    def _lines(self, reports: Sequence[MatchReport], keys: Mapping[str, int]) -> Iterator[tuple[object, ...]]:
+        for report in reports:
+            match, parties = keys[report.match_id], report.party_numbers()
+            for line in report.lines:
+                who, result, played_as = line.player_id, str(line.result or ""), line.player_class or ""
+                if line.is_bot:
+                    yield (
+                        match,
+                        None,
+                        None,
+                        who,
+                        line.player_name or who,
+                        None,
+                        result,
+                        played_as,
+                        *_copied(line),
+                    )
+                else:
+                    person, account = self._keys[who]
+                    yield match, person, account, "", "", parties.get(who), result, played_as, *_copied(line)
 
 
 def remove_match(match: Match, touched: Touched) -> None:
@@ -130,16 +159,3 @@ def _match_row(report: MatchReport) -> tuple[object, ...]:
     winner = None if report.winner is None else int(report.winner)
     facts = (report.match_id, report.played_at, str(report.mode), report.has_result, winner, report.pvp_stats)
     return (*facts, report.fingerprint())
-
-
-def _participant_rows(
-    report: MatchReport, match: int, accounts: Mapping[str, int], people: Mapping[int, int]
-) -> Iterator[tuple[object, ...]]:
-    parties = report.party_numbers()
-    for line in report.lines:
-        if line.is_bot:
-            who: tuple[object, ...] = (None, None, line.player_id, line.player_name or line.player_id, None)
-        else:
-            account = accounts[line.player_id]
-            who = (people[account], account, "", "", parties.get(line.player_id))
-        yield match, *who, str(line.result or ""), line.player_class or "", *_copied(line)

@@ -45,7 +45,7 @@ def record_names(sightings: Iterable[Sighting]) -> None:
     for player, name, at in sightings:
         seen[player][name] = max(at, seen[player].get(name, at))
 
-    erased = Player.objects.exclude(tombstone="").values_list("pk", flat=True) if seen else []
+    erased = Player.objects.filter(tombstone__gt="").values_list("pk", flat=True) if seen else []
     for batch in in_batches(seen.keys() - set(erased)):
         stored = PlayerName.objects.filter(player__in=batch)
         for player, name, at in stored.values_list("player", "name", "last_seen_at"):

@@ -66,7 +66,7 @@ def test_an_imported_history_with_86_of_128_misfiled_comes_back_whole(history, i
     before = derived_state()
     assert "before, 128 after" in recover("--dry-run")
     assert derived_state() == before
-    assert len({line[1] for line in before["history"]}) <= 42
+    assert len({match_id for (match_id, _), _ in before["history"]}) <= 42
 
     assert "before, 128 after" in recover()
     assert (ledger(), held()) == (clean, [])

@@ -32,7 +32,10 @@ def everything():
     return (
         derived_state(),
         command("export_event_points"),
-        *(list(model.objects.order_by("pk").values()) for model in (BalanceDecision, ReceivedResult, Wave, WaveLobby)),
+        *(
+            list(model.objects.order_by("pk").values())
+            for model in (BalanceDecision, ReceivedResult, Wave, WaveLobby)
+        ),
     )
 
 

@@ -1,0 +1,2 @@
+def time_pages() -> dict[str, str]:
+    return {}
