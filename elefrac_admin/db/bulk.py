@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -121,7 +120,7 @@ def _adapted(
     """As Django would send them, but a column at a time."""
     by_type: dict[str, Callable[[Any], Any]] = {"JSONField": json.dumps}
     if database.vendor == "sqlite":
-        by_type |= {"DateTimeField": cache(_sqlite_time), "DateField": str, "UUIDField": attrgetter("hex")}
+        by_type |= {"DateTimeField": _sqlite_time, "DateField": str, "UUIDField": attrgetter("hex")}
     adapters = [by_type.get(field.get_internal_type()) for field in _fields(model, names)]
     if not any(adapters):
         return rows
