@@ -3,11 +3,13 @@ from datetime import datetime
 from typing import Any, Self
 
 import django_tables2 as tables
-from django.db.models import F, QuerySet
+from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django_tables2.data import TableQuerysetData
+from django_tables2.rows import BoundRows
 
 from elefrac_admin.web import formats
+from elefrac_admin.web.paging import Window, stably_ordered
 
 ROWS_PER_PAGE = 25
 
@@ -25,29 +27,25 @@ class Table(tables.Table):
         name = asked.removeprefix("-")
         if name in self.columns.names() and self.columns[name].orderable:
             self.order_by = asked
-        if isinstance(self.data, TableQuerysetData):
-            self.data.data = _stably_ordered(self.data.data)
         return self
 
     def for_request(self, request: HttpRequest, per_page: int = ROWS_PER_PAGE) -> Self:
         self.request = request  # for cells that hold a form
-        self.sorted_for(request).paginate(per_page=per_page)
-        self.page = self.paginator.get_page(request.GET.get(self.prefixed_page_field))
+        asked, rows = request.GET.get(self.prefixed_page_field, ""), self.sorted_for(request).rows
+        if isinstance(self.data, TableQuerysetData):
+            wanted = int(asked) if asked.isdecimal() and len(asked) < 10 else 1
+            self.window = Window(self.data.data, wanted, per_page)
+            rows = BoundRows(self.window, self)
+        self.paginator = Paginator(rows, per_page)
+        self.page = self.paginator.get_page(asked)
         return self
 
     def export(self) -> Iterator[Sequence[object]]:
         """A header, then unformatted values."""
         columns = [column for column in self.columns.iterall() if not column.column.exclude_from_export]
         yield [column.name for column in columns]
-        for record in self.data.data.iterator(chunk_size=2000):
+        for record in stably_ordered(self.data.data).iterator(chunk_size=2000):
             yield [tables.A(column.accessor).resolve(record, quiet=True) for column in columns]
-
-
-def _stably_ordered(rows: QuerySet[Any]) -> QuerySet[Any]:
-    """Blanks go last on both databases, and ties keep their order from page to page."""
-    keys = [str(key) for key in rows.query.order_by]
-    terms = [F(k[1:]).desc(nulls_last=True) if k[0] == "-" else F(k).asc(nulls_last=True) for k in keys]
-    return rows.order_by(*terms, "-pk" if keys and keys[0][0] == "-" else "pk")
 
 
 class NumberColumn(tables.Column):

@@ -1,0 +1,72 @@
+"""Sorting and paging that an index can serve, however long the list."""
+
+from functools import cached_property
+from typing import Any
+
+from django.core.exceptions import FieldDoesNotExist
+from django.db.models import F, QuerySet
+
+# Counting a million rows would take longer than all the rest of a page.
+MOST_COUNTED = 5000
+
+
+def stably_ordered(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Blanks go last on both databases, and ties keep their order from page to page."""
+    return rows.order_by(*_terms(rows, _keys(rows)))
+
+
+class Window:
+    """A sorted query as a paginator sees it. Its length stops a little past the page that is `wanted`."""
+
+    def __init__(self, rows: QuerySet[Any], wanted: int, per_page: int) -> None:
+        self._rows, self._keys = rows, _keys(rows)
+        self._most = max(MOST_COUNTED, (wanted + 1) * per_page)
+
+    @cached_property
+    def _counted(self) -> int:
+        return self._rows.order_by().values("pk")[: self._most + 1].count()
+
+    @property
+    def goes_on(self) -> bool:
+        return self._counted > self._most
+
+    def __len__(self) -> int:
+        return min(self._counted, self._most)
+
+    def __getitem__(self, part: slice) -> list[Any]:
+        first, *others = self._keys
+        if not (self.goes_on and _may_be_blank(self._rows, first)):
+            return list(stably_ordered(self._rows)[part])
+        # No one index puts blanks last in both directions, so they are read apart.
+        blank, then = f"{first.lstrip('-')}__isnull", _terms(self._rows, others)
+        filled = self._rows.filter(**{blank: False}).order_by(first, *then)
+        if len(rows := list(filled[part])) == part.stop - part.start:
+            return rows
+        before = part.start + len(rows) if rows else filled.count()
+        blanks = self._rows.filter(**{blank: True}).order_by(*then)
+        return rows + list(blanks[max(0, part.start - before) : part.stop - before])
+
+
+def _keys(rows: QuerySet[Any]) -> list[str]:
+    keys = [str(key) for key in rows.query.order_by]
+    return [*keys, "-pk" if keys and keys[0].startswith("-") else "pk"]
+
+
+def _terms(rows: QuerySet[Any], keys: list[str]) -> list[Any]:
+    def blanks_last(key: str) -> Any:
+        return F(key[1:]).desc(nulls_last=True) if key.startswith("-") else F(key).asc(nulls_last=True)
+
+    return [blanks_last(key) if _may_be_blank(rows, key) else key for key in keys]
+
+
+def _may_be_blank(rows: QuerySet[Any], key: str) -> bool:
+    model: Any = rows.model
+    for name in key.lstrip("-").split("__"):
+        try:
+            field = model._meta.pk if name == "pk" else model._meta.get_field(name)
+        except FieldDoesNotExist:  # an annotation
+            return True
+        if field.null:
+            return True
+        model = field.related_model
+    return False

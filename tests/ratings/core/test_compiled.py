@@ -1,0 +1,122 @@
+"""The array code against the one-match code, which the worked example and Glickman's paper pin down."""
+
+import struct
+from datetime import timedelta
+from random import Random
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from more_itertools import chunked
+
+from matchmaking.core.backtest import played_split
+from matchmaking.core.batch_warnings import concerns_in
+from matchmaking.core.rules import BalanceRules
+from matchmaking.core.warnings import play_warnings, split_warnings
+from ratings.core.adjustments import Adjustment, Adjustments
+from ratings.core.batches import Batch, RatedBatch
+from ratings.core.compiled import CompiledReplay
+from ratings.core.knock_on import reached
+from ratings.core.ledger import LINE, changes_in, rewound
+from ratings.core.records import Appearance, LevelReport, MatchRecord, Mode
+from ratings.core.replay import Replay
+from ratings.core.rules import PUBLISHED
+from ratings.core.seeding import Origins
+from tests.support.history import T0
+
+HOUR = timedelta(hours=1)
+randoms = st.integers().map(Random)
+
+
+def unruly_history(random, matches=60):
+    """With every reason not to rate a match, unknown stats, leavers, parties and ties in time."""
+
+    def human(player):
+        stats = [
+            None if random.random() < 0.03 else random.choice([0, random.randrange(30)]) for _ in range(3)
+        ]
+        team, party = (
+            None if random.random() < 0.01 else random.choice([1, 2]),
+            random.choice([None, None, 1, 2]),
+        )
+        return Appearance(player, team, party, *stats, random.random() * 1e4, random.random() < 0.1)
+
+    times = sorted(T0 + random.randrange(40) ** 2 * HOUR for _ in range(matches))
+    return [
+        MatchRecord(
+            key,
+            str(key),
+            at,
+            random.choice([*Mode, *[Mode.DOMINION] * 20]),
+            random.choice([None, 0, 1, 1, 1, 2, 2, 2]),
+            tuple(map(human, random.sample(range(1, 15), random.randrange(11)))),
+            *(random.random() < chance for chance in (0.1, 0.9, 0.05)),
+        )
+        for key, at in enumerate(times)
+    ]
+
+
+@settings(max_examples=30)
+@given(randoms, st.booleans(), st.booleans(), st.booleans())
+def test_the_compiled_replay_gives_the_same_bits(random, seeded, team_expectation, leavers_lose):
+    history = unruly_history(random)
+    rules = PUBLISHED._replace(team_expectation=team_expectation, leavers_lose=leavers_lose, start_rd=190)
+    cutover = history[10].played_at if seeded else None
+    levels = {player: [LevelReport(T0, 2, 2), LevelReport(T0 + 300 * HOUR, 25, 9)] for player in range(8)}
+    origins = Origins(rules, levels, cutover, [m for m in history if cutover and m.played_at < cutover])
+    by_hand = Adjustments(Adjustment(random.randrange(1, 4), m.played_at, 17.3) for m in history[::9])
+
+    plain, compiled = (
+        Replay(rules, origins, cutover, adjustments=by_hand),
+        CompiledReplay(rules, origins, cutover, by_hand),
+    )
+    for matches in chunked(history, 23):
+        due, got = RatedBatch.of(list(map(plain.play, matches))), compiled.play(Batch.of(matches))
+        assert got.unrated.tolist() == due.unrated.tolist()
+        np.testing.assert_array_equal(got.forecasts, due.forecasts)
+        np.testing.assert_array_equal(got.terms.view(float), due.terms.view(float))
+    assert plain.ends
+    assert (compiled.finish().ends, compiled.finish().first_rated_at) == (plain.ends, plain.first_rated_at)
+
+
+@settings(max_examples=30)
+@given(randoms)
+def test_lists_and_the_match_page_warn_of_the_same_things(random):
+    outcomes = list(map(Replay(PUBLISHED, Origins(PUBLISHED, {})).play, unruly_history(random)))
+    rules = BalanceRules(wide_party_range=120, close_gap=80, spread_difference=30)
+    proposed = {str(key): {p: random.choice([1, 2]) for p in range(4)} for key in range(60)}
+    found = concerns_in(RatedBatch.of(outcomes), proposed, rules)
+    for n, outcome in enumerate(outcomes):
+        worded = outcome.changes and [
+            *split_warnings(played_split(outcome), rules),
+            *play_warnings(outcome.match.humans, proposed[str(n)]),
+        ]
+        assert {concern for concern, has_it in found.items() if has_it[n]} == {w.concern for w in worded}
+
+
+@settings(max_examples=20)
+@given(randoms, st.integers(0, 58))
+def test_rewinding_gives_the_ledger_as_it_was(random, cut):
+    history, replay = unruly_history(random), Replay(PUBLISHED, Origins(PUBLISHED, {}))
+    for match in history[:cut]:
+        replay.play(match)
+    then = {player: dict(ends) for player, ends in replay.ends.items()}
+    later = [
+        RatedBatch.of(list(map(replay.play, part))).lines(PUBLISHED) for part in chunked(history[cut:], 9)
+    ]
+    assert rewound(replay.ends, random.sample(later, len(later))) == then
+
+
+def test_a_stored_line_keeps_its_layout():
+    (change,) = changes_in(np.frombuffer(struct.pack("<21d", *range(21)), LINE))
+    names = (
+        "player number rating_before rd_before opponent_rating opponent_rd score expected glicko_change "
+        "impact owed bonus weight rating_after rd_after volatility_after growth"
+    )
+    assert [getattr(change, name) for name in names.split()] == list(range(17))
+    assert LINE.names[17:] == ("previous_rating", "previous_rd", "previous_volatility", "previous_at")
+
+
+def test_a_change_reaches_only_those_who_meet_it_afterwards():
+    rosters = [(1, "ab"), (2, "bc"), (3, "de"), (4, "cf"), (5, "ae"), (6, "fg")]
+    assert reached(rosters, {2}, []) == ([2, 4, 6], set("bcfg"))
