@@ -87,7 +87,8 @@ def _mark(touched: Touched, generations: Iterable[Generation]) -> None:
     marks: list[tuple[object, ...]] = [(None, None, player) for player in touched.players]
     if touched.since:
         marks.append((touched.since, None, None))
-    if len(touched.matches) <= MOST_MATCHES_TRACED:  # or else they will not be traced
+    # A long import only adds matches, and is never traced.
+    if touched.took_back_a_result or len(touched.matches) <= MOST_MATCHES_TRACED:
         marks += [(None, match, None) for match in touched.matches]
     rows = [(generation.pk, *mark) for generation in generations for mark in marks]
     insert_rows(StaleMark, ("generation", "since", "match_key", "player"), rows)
