@@ -5,7 +5,7 @@ from django.dispatch import receiver
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job, sweeping
-from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import on_this_machine
 from matchmaking.forms.jobs import MatchesUploadForm
 from matchmaking.forms.lab import CompareForm
 from matchmaking.services import analysis, lab, leads, match_import, recovery, results, webhook
@@ -15,7 +15,8 @@ from ratings.models import RuleSet
 @job("Import matches", form=MatchesUploadForm, has_preview=True)
 def import_matches(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
     """Stores and rates the matches in a file. The same file again changes nothing."""
-    return match_import.import_matches(Source(**source), progress, preview=preview)
+    with on_this_machine(source) as file:
+        return match_import.import_matches(file, progress, preview=preview)
 
 
 @job("Recover results", form=JobForm, has_preview=True, details_template="inbox/moves.html")

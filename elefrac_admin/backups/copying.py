@@ -16,11 +16,15 @@ from more_itertools import chunked
 
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Heartbeat, JobPart
 from elefrac_admin.jobs.reporting import Progress
+from elefrac_admin.models import SigningKey, UploadPiece
 
-ROWS_PER_COPY = 10_000
+ROWS_PER_COPY, UPLOAD_PIECES_PER_COPY = 10_000, 8
 # Logins are not kept, so that a backup cannot be used to take one over.
 LEFT_OUT = {"sessions"}
+# These belong to the running processes, so a backup lacks them and a restore leaves them be.
+UNTOUCHED = {Heartbeat, JobPart, SigningKey}
 
 
 @contextmanager
@@ -52,7 +56,8 @@ def copy_rows(source: Any, target: Any, progress: Progress) -> int:
         if model._meta.app_label not in LEFT_OUT:
             names = [field.name for field in model._meta.fields]
             rows = model._base_manager.using(source.alias).order_by().values_list(*names)
-            for batch in chunked(rows.iterator(ROWS_PER_COPY), ROWS_PER_COPY):
+            size = UPLOAD_PIECES_PER_COPY if model is UploadPiece else ROWS_PER_COPY
+            for batch in chunked(rows.iterator(size), size):
                 insert_rows(model, names, batch, into=target)
                 copied += len(batch)
                 progress("Copying rows", copied)
@@ -77,7 +82,7 @@ def replace_all_rows(source: Any, progress: Progress) -> int:
 
 
 def _all_models() -> list[type[Model]]:
-    return apps.get_models(include_auto_created=True)
+    return [model for model in apps.get_models(include_auto_created=True) if model not in UNTOUCHED]
 
 
 def _all_tables() -> list[str]:

@@ -1,7 +1,10 @@
 import os
 import shutil
+import socket
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, suppress
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +24,7 @@ from elefrac_admin.jobs.runner import recover_interrupted
 
 # Marks a SQLite file as a backup: "ELFR".
 APPLICATION_ID = 0x454C4652
+DRAFT_ABANDONED_AFTER = timedelta(hours=12)
 
 
 def back_up(path: Path, progress: Progress) -> Report:
@@ -34,7 +38,7 @@ def back_up(path: Path, progress: Progress) -> Report:
         draft.touch(mode=0o600)
         with sqlite_file(draft) as file, transaction.atomic(file.alias), read_snapshot():
             rows = copy_rows(connection, file, progress)
-            _pack_uploads(file)
+            file.cursor().execute(f"PRAGMA application_id = {APPLICATION_ID}")
             # The job that wrote this file did finish, or there would be no file.
             Job.objects.using(file.alias).filter(kind="backup", status=Job.Status.RUNNING).update(
                 status=Job.Status.SUCCEEDED, open_request="", finished_at=timezone.now()
@@ -49,6 +53,9 @@ def back_up_and_rotate(progress: Progress) -> Report:
     report = back_up(_new_backup_path("backup"), progress)
     for old in sorted(settings.BACKUP_DIR.glob("backup-*Z.sqlite3"))[: -settings.BACKUPS_KEPT]:
         old.unlink(missing_ok=True)
+    _discard_abandoned_drafts()
+    if not settings.EMBEDDED_WORKER:  # any worker may have made it
+        report.notes.append(f"The file is on {socket.gethostname()}.")
     return report
 
 
@@ -75,7 +82,6 @@ def _replace_site(file: Any, progress: Progress) -> Report:
     replaced = _new_backup_path("before-restore")
     back_up(replaced, progress)
     rows = replace_all_rows(file, progress)
-    _unpack_uploads(file)
     return Report(
         f"Restored {rows:,} rows.",
         [
@@ -83,6 +89,14 @@ def _replace_site(file: Any, progress: Progress) -> Report:
             "Everyone is logged out. Accounts and API keys are as they were, even if since revoked.",
         ],
     )
+
+
+def _discard_abandoned_drafts() -> None:
+    """A killed backup leaves its draft, which would outlive the backups and any identity erased since."""
+    for scratch in settings.BACKUP_DIR.glob(".backup-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - scratch.stat().st_mtime > DRAFT_ABANDONED_AFTER.total_seconds():
+                shutil.rmtree(scratch)
 
 
 def _new_backup_path(prefix: str) -> Path:
@@ -106,18 +120,3 @@ def _require_intact(path: Path) -> None:
         verdict = str(error)
     if verdict != "ok":
         raise Refusal(f"The backup is damaged ({verdict}), so nothing was restored.")
-
-
-def _pack_uploads(file: Any) -> None:
-    with file.cursor() as cursor:
-        cursor.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        cursor.execute("CREATE TABLE uploads (name TEXT PRIMARY KEY, content BLOB NOT NULL)")
-        for upload in Path(settings.MEDIA_ROOT).glob("*"):
-            cursor.execute("INSERT INTO uploads VALUES (%s, %s)", [upload.name, upload.read_bytes()])
-
-
-def _unpack_uploads(file: Any) -> None:
-    Path(settings.MEDIA_ROOT).mkdir(exist_ok=True)
-    with file.cursor() as cursor:
-        for name, content in cursor.execute("SELECT name, content FROM uploads"):
-            Path(settings.MEDIA_ROOT, Path(name).name).write_bytes(content)

@@ -1,16 +1,87 @@
+"""Uploads live in the database, where a worker on any machine finds them."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
 
 from django.conf import settings
+from django.core.files import File
+from django.db import connection
 
+from elefrac_admin.db.locks import read_snapshot, write_lock
+from elefrac_admin.errors import Refusal
+from elefrac_admin.models import UploadPiece
 from elefrac_admin.tablefile.source import Source
+
+PIECE_BYTES = 1 << 20
+
+
+def store_upload(file: "File[Any]") -> str:
+    """Returns the digest of its content, which names it: a second click finds the first one's copy."""
+    content = hashlib.sha256()
+    for piece in _pieces(file):
+        content.update(piece)
+    digest = content.hexdigest()
+    with write_lock("uploads"):
+        if not UploadPiece.objects.filter(digest=digest).exists():
+            for position, piece in enumerate(_pieces(file)):
+                UploadPiece.objects.create(digest=digest, position=position, content=piece)
+    return digest
+
+
+@contextmanager
+def on_this_machine(described: dict[str, str]) -> Iterator[Source]:
+    """A job's source, with a `path` that can be opened until the block ends."""
+    source = Source(**described)
+    if not source.upload:
+        yield source
+        return
+    with _scratch_file() as path:
+        with path.open("wb") as copy, read_snapshot():
+            pieces = UploadPiece.objects.filter(digest=source.upload).order_by("position")
+            if not pieces.exists():
+                raise Refusal(f"{source.name} is no longer stored. Upload it again.")
+            copy.writelines(pieces.values_list("content", flat=True).iterator(chunk_size=1))
+        yield source._replace(path=str(path))
 
 
 def discard_upload(source: Source) -> None:
     """A file named on the command line is the user's, and stays."""
-    if not Path(source.path).is_absolute():
-        Path(settings.MEDIA_ROOT, source.path).unlink(missing_ok=True)
+    if not source.upload:
+        return
+    # SQLite would keep the content in its free pages and its log.
+    _on_sqlite("PRAGMA secure_delete = ON")
+    UploadPiece.objects.filter(digest=source.upload).delete()
+    if not connection.in_atomic_block:
+        _on_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def discard_all_uploads() -> None:
-    for upload in Path(settings.MEDIA_ROOT).glob("*"):
-        upload.unlink(missing_ok=True)
+    UploadPiece.objects.all().delete()
+
+
+def _pieces(file: "File[Any]") -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, PIECE_BYTES), b"")
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    """On Linux it has no name, so a killed worker leaves no copy that an erasure could not reach."""
+    if (descriptors := Path(f"/proc/{os.getpid()}/fd")).is_dir():
+        with TemporaryFile(dir=settings.DATA_DIR) as file:
+            yield descriptors / str(file.fileno())
+    else:
+        with TemporaryDirectory(dir=settings.DATA_DIR, prefix=".upload-") as folder:
+            yield Path(folder, "copy")
+
+
+def _on_sqlite(statement: str) -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(statement)

@@ -1,13 +1,18 @@
+import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import CommandError
 
 from elefrac_admin.backups.services import back_up, back_up_and_rotate
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.reporting import unobserved
+from elefrac_admin.models import SigningKey
+from elefrac_admin.tablefile.uploads import discard_all_uploads, on_this_machine, store_upload
 from matchmaking.models import BalanceDecision, ReceivedResult, Wave, WaveLobby
 from matchmaking.services.demo import ensure_community
 from ratings.models import Match
@@ -20,7 +25,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture(autouse=True)
 def folders(settings, tmp_path):
-    settings.BACKUP_DIR, settings.MEDIA_ROOT = tmp_path / "backups", tmp_path / "uploads"
+    settings.BACKUP_DIR = tmp_path / "backups"
 
 
 @pytest.fixture
@@ -41,19 +46,22 @@ def everything():
 
 def test_a_restore_brings_back_identical_ratings_and_records(server, staff, backup, settings):
     ensure_community(players=30, matches=60)
-    settings.MEDIA_ROOT.mkdir()
-    (upload := settings.MEDIA_ROOT / "abc").write_bytes(b"\x00 a file")
+    upload = {"path": "", "upload": store_upload(ContentFile(b"\x00 a file"))}
+    SigningKey.objects.create(value="not for backups")
     saved = everything()
     command("backup", backup)
 
-    upload.unlink()
+    assert b"not for backups" not in backup.read_bytes()
+    discard_all_uploads()
     server.result("later", "x", "y")
     command("seed_accounts", "--before", "2100-01-01")
     changed = everything()
     command("restore", backup, "--reason", "A mistake")
 
     assert everything() == saved != changed
-    assert upload.read_bytes() == b"\x00 a file"
+    with on_this_machine(upload) as source:
+        assert Path(source.path).read_bytes() == b"\x00 a file"
+    assert SigningKey.objects.exists()
     assert list(Job.objects.order_by("pk").values_list("kind", "status"))[-2:] == [
         ("backup", "succeeded"),
         ("restore", "succeeded"),
@@ -83,6 +91,16 @@ def test_the_nightly_backup_keeps_the_last_few(settings):
     assert sorted(path.name for path in settings.BACKUP_DIR.iterdir()) == names[1:]
 
 
+def test_the_nightly_backup_removes_what_a_killed_one_left(settings):
+    old, under_way = (settings.BACKUP_DIR / name for name in (".backup-old", ".backup-new"))
+    for scratch in (old, under_way):
+        scratch.mkdir(parents=True)
+        (scratch / "draft").touch()
+    os.utime(old, (0, 0))
+    back_up_and_rotate(unobserved)
+    assert (old.exists(), under_way.exists()) == (False, True)
+
+
 def from_the_future(path):
     with closing(sqlite3.connect(path)) as file, file:
         file.execute(
@@ -110,7 +128,7 @@ def test_a_bad_backup_restores_nothing(example_history, backup, spoil, cause):
 def test_a_restore_that_fails_half_way_changes_nothing(example_history, server, backup, monkeypatch):
     command("backup", backup)
     server.result("later", "x", "y")
-    monkeypatch.setattr("elefrac_admin.backups.services._unpack_uploads", lambda file: 1 / 0)
+    monkeypatch.setattr("elefrac_admin.backups.services.enter", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         command("restore", backup)
     assert "x" in ratings()
