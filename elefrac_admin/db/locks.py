@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import Error, OperationalError, connection, transaction
 from filelock import FileLock, Timeout
 
 
@@ -30,6 +30,13 @@ def process_lock(name: str, *, wait: bool = True) -> Iterator[None]:
     hold = _session_lock if connection.vendor == "postgresql" else _file_lock
     with hold(name, wait):
         yield
+
+
+def is_held(name: str) -> bool:
+    """Whether some other process or thread has this process lock."""
+    with suppress(Busy), process_lock(name, wait=False):
+        return False
+    return True
 
 
 def discard_lock(name: str) -> None:
@@ -68,11 +75,20 @@ def _session_lock(name: str, wait: bool) -> Iterator[None]:
         _advisory("pg_advisory_lock", name)
     elif not _advisory("pg_try_advisory_lock", name):
         raise Busy(name)
-    try:
-        yield
-    finally:
-        with suppress(Error):  # a lost connection has let go already
-            _advisory("pg_advisory_unlock", name)
+    session = connection.connection
+
+    def only_while_held(execute: Any, *query: Any) -> Any:
+        # Django reconnects unasked after a failed rollback, and the lock may be someone else's by then.
+        if connection.connection is not session:
+            raise OperationalError("The connection to the database was lost.")
+        return execute(*query)
+
+    with connection.execute_wrapper(only_while_held):
+        try:
+            yield
+        finally:
+            with suppress(Error):  # a lost connection has let go already
+                _advisory("pg_advisory_unlock", name)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from celery.beat import Service
@@ -19,6 +19,7 @@ from django.db import Error, connection
 from elefrac_admin.celery import app
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import send_to_worker
+from elefrac_admin.jobs.vitals import beat
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +30,9 @@ RESTART_SECONDS = 2
 @contextmanager
 def worker_process() -> Iterator[None]:
     """Keeps a worker running, and starts another if it dies."""
+    with suppress(Error):
+        beat()  # so that pages raise no alarm in the seconds that it takes to start
+    connection.close()
     stop = Event()
     supervisor = Thread(target=_supervise, args=[stop], daemon=True)
     supervisor.start()

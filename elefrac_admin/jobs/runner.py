@@ -18,6 +18,7 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import enter
 from elefrac_admin.jobs.reporting import Progress, unobserved
+from elefrac_admin.jobs.vitals import beat
 
 logger = logging.getLogger(__name__)
 
@@ -29,12 +30,15 @@ job_succeeded = Signal()
 
 
 def run_queued(job_id: int) -> None:
-    job = Job.objects.filter(pk=job_id).first()
+    """If the database goes away meanwhile, no outcome can be stored, and a sweep queues the job again."""
+    job = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).first()
     if job is None:
         return
     with suppress(Busy), process_lock(job.lock_name, wait=False):
         if _claim(job):
-            _execute(job, unobserved)
+            outcome = _execute(job, unobserved)
+            beat()  # the sweeps may all have been waiting behind this job
+            _finish(job, **outcome)
 
 
 def run_here(kind: str, parameters: dict[str, Any], reason: str, watcher: Progress) -> Job:
@@ -45,7 +49,7 @@ def run_here(kind: str, parameters: dict[str, Any], reason: str, watcher: Progre
     )
     with process_lock(job.lock_name):
         enter(job, Actor.on_command_line(), reason)
-        _execute(job, watcher)
+        _finish(job, **_execute(job, watcher))
     job.refresh_from_db()
     return job
 
@@ -71,12 +75,12 @@ def _claim(job: Job) -> bool:
     return bool(claimed)
 
 
-def _execute(job: Job, watcher: Progress) -> None:
+def _execute(job: Job, watcher: Progress) -> dict[str, Any]:
     preview = {"preview": job.is_preview} if job.definition.has_preview else {}
     try:
         report = job.definition.run(progress=_SavedProgress(job, watcher), **preview, **job.parameters)
     except Refusal as refusal:
-        _finish(job, Job.Status.FAILED, error=str(refusal))
+        return {"status": Job.Status.FAILED, "error": str(refusal)}
     except Exception as error:
         # A command prints the cause itself; a worker has only its log.
         logger.log(
@@ -85,9 +89,8 @@ def _execute(job: Job, watcher: Progress) -> None:
             job,
             exc_info=True,
         )
-        _finish(job, Job.Status.FAILED, error=f"{type(error).__name__}: {error}")
-    else:
-        _finish(job, Job.Status.SUCCEEDED, report=asdict(report))
+        return {"status": Job.Status.FAILED, "error": f"{type(error).__name__}: {error}"}
+    return {"status": Job.Status.SUCCEEDED, "report": asdict(report)}
 
 
 def _finish(job: Job, status: Job.Status, **outcome: Any) -> None:

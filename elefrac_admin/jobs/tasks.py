@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import timedelta
 from inspect import cleandoc
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
@@ -15,8 +16,13 @@ from elefrac_admin.jobs.queue import send_to_worker, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
+from elefrac_admin.jobs.sharing import HELP_TASK, discard_abandoned_parts, help_with_part
+from elefrac_admin.jobs.vitals import beat
 
 Work = Callable[..., Report]
+
+# When the schedule in the settings starts a night's jobs.
+NIGHT_BEGINS = timedelta(minutes=10)
 
 # Sent by every sweep, so that an app can take up work that a crash left undone.
 sweeping = Signal()
@@ -45,7 +51,7 @@ def job(
 @shared_task(name="jobs.start_nightly")
 def start_nightly() -> None:
     """Once a day, however many schedulers ask."""
-    token = uuid5(NAMESPACE_OID, f"nightly {timezone.now().date()}")
+    token = uuid5(NAMESPACE_OID, f"nightly {(timezone.now() - NIGHT_BEGINS).date()}")
     for kind in KINDS.values():
         if kind.nightly:
             start_job(kind.name, Actor.automatic(), reason="The nightly schedule", token=token)
@@ -54,12 +60,16 @@ def start_nightly() -> None:
 @shared_task(name="jobs.sweep")
 def sweep() -> None:
     """Makes up for dead workers and lost messages. A job that is sent twice still runs once."""
+    beat()
     recover_interrupted()
+    discard_abandoned_parts()
     for queued in Job.objects.filter(status=Job.Status.QUEUED).order_by("pk"):
         send_to_worker(queued)
-    if timezone.now().hour > 0:  # in case the site was down at the scheduled time
-        start_nightly()
+    start_nightly()  # in case the site was down at the scheduled time
     sweeping.send_robust(Job)
+
+
+shared_task(name=HELP_TASK)(help_with_part)
 
 
 @worker_ready.connect

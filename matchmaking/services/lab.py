@@ -1,12 +1,17 @@
 """Tries rule sets on history, in memory. Live ratings are never touched."""
 
+import hashlib
 from collections.abc import Sequence
+from datetime import datetime
 from statistics import pstdev
 from typing import Any
+
+from django.db.models import Max
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.jobs.sharing import offered, results_of, shareable
 from matchmaking.core.aims import best_splits
 from matchmaking.core.backtest import played_split
 from matchmaking.core.decisions import appraise
@@ -19,16 +24,37 @@ from ratings.core.eligibility import why_unrated
 from ratings.core.numbers import mean
 from ratings.core.rating_models import AnyRules
 from ratings.core.records import MatchRecord
-from ratings.core.replay import Outcome, Replay
+from ratings.core.replay import Outcome
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import Estimate, Prediction
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
-from ratings.models import Generation, Match, PlayerRating, RuleSet
+from ratings.models import Generation, Match, Player, PlayerRating, RuleSet
 from ratings.services import facts
 from ratings.services.comparison import biggest_first
 from ratings.services.recalculation import full_replay
 
 MOVERS_SHOWN = 5
+
+
+class _History:
+    """The matches stored up to `last_match`, so that results which arrive meanwhile reach no rule set."""
+
+    def __init__(self, cutover: str | None, last_match: int) -> None:
+        self.cutover = datetime.fromisoformat(cutover) if cutover else None
+        self.matches = list(facts.read_matches(Match.objects.filter(pk__lte=last_match)))
+        rateable = [match.key for match in self.matches if why_unrated(match, self.cutover) is None]
+        self.rateable, self.scored = len(rateable), set(rateable[fitting.training_size(len(rateable)) :])
+        self._digest = hashlib.sha256()
+        for match in self.matches:
+            self._digest.update(repr(match).encode())
+
+    def basis_for(self, rule_set: RuleSet) -> str:
+        return f"{self._digest.hexdigest()} {rule_set.fingerprint}"
+
+
+@shareable
+def try_rule_set(rule_set: int, cutover: str | None, last_match: int) -> dict[str, Any]:
+    return _trial(RuleSet.objects.get(pk=rule_set), _History(cutover, last_match))
 
 
 def compare_rule_sets(
@@ -37,30 +63,30 @@ def compare_rule_sets(
     """Each beside the live one, on the last 40% of the matches, which no fit has seen."""
     live = Generation.live()
     cutover = None if ignore_cutover else live.cutover
-    history = list(facts.read_matches(Match.objects.all()))
-    rateable = [match.key for match in history if why_unrated(match, cutover) is None]
-    scored = set(rateable[fitting.training_size(len(rateable)) :])
-    if not scored:
-        raise Refusal("There is no rated match to compare them on.")
-    players = list(PlayerRating.objects.filter(generation=live).values_list("player", flat=True))
-    current: dict[int, float] = {}
+    compared = {rule_set.pk: rule_set for rule_set in [live.rule_set, *rule_sets]}
+    scope: dict[str, Any] = {
+        "cutover": cutover and cutover.isoformat(),
+        "last_match": Match.objects.aggregate(last=Max("pk"))["last"] or 0,
+    }
+    with offered(try_rule_set, [{"rule_set": key, **scope} for key in compared]) as parts:
+        progress("Reading history")
+        history = _History(**scope)
+        if not history.scored:
+            raise Refusal("There is no rated match to compare them on.")
 
-    columns = []
-    baseline: list[Prediction] = []
-    for rule_set in dict.fromkeys([live.rule_set, *rule_sets]):
-        progress(f"Replaying under {rule_set}"[:100])
-        replay = full_replay(rule_set.rules, cutover)
-        outcomes = [outcome for outcome in map(replay.play, history) if outcome.match.key in scored]
-        predictions = [Prediction(o.forecast.win_chance, o.match.winner or 0) for o in outcomes if o.forecast]
-        baseline = baseline or predictions
-        current = current or {player: replay.standing(player).rating for player in players}
-        columns.append(
-            {"name": rule_set.name, "key": rule_set.pk}
-            | _scores(predictions, baseline)
-            | _balance(outcomes, rule_set)
-            | _ratings(replay, rule_set.rules, current)
-        )
-    summary = f"Compared on the last {len(scored):,} of {len(rateable):,} rated matches."
+        def try_here(rule_set: int, **_: Any) -> dict[str, Any]:
+            progress(f"Replaying under {compared[rule_set]}"[:100])
+            return _trial(compared[rule_set], history)
+
+        trials = results_of(parts, try_here)
+    # A correction or an edit may have come between this worker's reading and another's.
+    trials = [
+        trial if trial["basis"] == history.basis_for(rule_set) else try_here(key)
+        for (key, rule_set), trial in zip(compared.items(), trials, strict=True)
+    ]
+
+    columns = _columns(list(compared.values()), trials, live)
+    summary = f"Compared on the last {len(history.scored):,} of {history.rateable:,} rated matches."
     notes = [f"{column['name']}: {column['verdict']}." for column in columns[1:]]
     if ignore_cutover and live.rated_from:
         notes.append("The cutover was ignored, for the live rules too, so that all history counts.")
@@ -103,6 +129,35 @@ def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
 
 def rateable_matches() -> list[MatchRecord]:
     return [match for match in facts.read_matches(Match.objects.all()) if why_unrated(match) is None]
+
+
+def _trial(rule_set: RuleSet, history: _History) -> dict[str, Any]:
+    """All that a comparison needs from one rule set's replay, in a form that JSON can hold."""
+    replay = full_replay(rule_set.rules, history.cutover)
+    outcomes = [o for o in map(replay.play, history.matches) if o.match.key in history.scored]
+    standings = {player: replay.standing(player) for player in Player.objects.values_list("pk", flat=True)}
+    return {
+        "basis": history.basis_for(rule_set),
+        "predictions": [(o.forecast.win_chance, o.match.winner or 0) for o in outcomes if o.forecast],
+        "balance": _balance(outcomes, rule_set),
+        "standings": [(player, now.rating, now.matches) for player, now in standings.items()],
+    }
+
+
+def _columns(
+    rule_sets: Sequence[RuleSet], trials: Sequence[dict[str, Any]], live: Generation
+) -> list[dict[str, Any]]:
+    """The first is the baseline."""
+    listed = set(PlayerRating.objects.filter(generation=live).values_list("player", flat=True))
+    current = {player: rating for player, rating, _ in trials[0]["standings"] if player in listed}
+    predictions = [[Prediction(*made) for made in trial["predictions"]] for trial in trials]
+    return [
+        {"name": rule_set.name, "key": rule_set.pk}
+        | _scores(made, predictions[0])
+        | trial["balance"]
+        | _ratings(trial["standings"], rule_set.rules, current)
+        for rule_set, trial, made in zip(rule_sets, trials, predictions, strict=True)
+    ]
 
 
 def _rounded(fitted: Any, start: Any) -> AnyRules:
@@ -148,8 +203,9 @@ def _balance(outcomes: Sequence[Outcome], rule_set: RuleSet) -> dict[str, float 
     return {name: mean(values) if values else None for name, values in figures.items()}
 
 
-def _ratings(replay: Replay, rules: AnyRules, current: dict[int, float]) -> dict[str, Any]:
-    standings = {player: replay.standing(player) for player in current}
-    played = [standing.rating for standing in standings.values() if standing.matches] or [rules.centre]
-    moves = biggest_first(current, {player: standing.rating for player, standing in standings.items()})
+def _ratings(
+    standings: Sequence[tuple[int, float, int]], rules: AnyRules, current: dict[int, float]
+) -> dict[str, Any]:
+    played = [rating for _, rating, matches in standings if matches] or [rules.centre]
+    moves = biggest_first(current, {player: rating for player, rating, _ in standings})
     return {"spread": pstdev(played), "drift": mean(played) - rules.centre, "movers": moves[:MOVERS_SHOWN]}
