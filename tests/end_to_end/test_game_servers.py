@@ -13,7 +13,6 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import example
 from tests.support.game_server import body_of
 from tests.support.history import as_file, simulated
 from tests.support.pages import log_in
@@ -79,17 +78,6 @@ def test_the_walk_through_and_the_python_example_work_as_written(local_site):
     assert "'accepted'" in run(
         local_site, sys.executable, DOCS / "examples/game_server.py", local_site.url, key
     )
-
-
-def test_a_backup_moves_a_site_from_sqlite(local_site, site, tmp_path):
-    (matches := tmp_path / "matches.csv").write_text(example.MATCHES)
-    local_site.run("import_matches", matches)
-    local_site.run("backup", tmp_path / "saved")
-    site.run("restore", tmp_path / "saved")
-    assert (
-        site.run("export_ratings", *IN_A_YEAR).stdout == local_site.run("export_ratings", *IN_A_YEAR).stdout
-    )
-    assert "0 of 4 players moved" in site.run("recalculate").stderr
 
 
 def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, local_site):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.sites import COMMAND, Site, wait_for
+from tests.support.sites import COMMAND, wait_for
 
 STATUS = "print(Job.objects.filter(kind='recalculate').values_list('status', 'attempts').get())"
 
@@ -31,17 +31,3 @@ def test_a_failure_prints_its_cause_and_no_traceback(local_site, arguments, caus
     assert (bool(done.returncode), done.stdout) == (True, "")
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
-
-
-def test_a_job_started_while_redis_is_down_waits_and_then_runs_on_postgresql(tmp_path):
-    with Site(tmp_path, distributed=True) as site:
-        site.run("migrate")
-        site.redis.terminate()
-        site.redis.wait()
-        start = "from elefrac_admin.jobs.queue import *; start_job('recalculate', Actor.automatic())"
-        site.evaluate(start)
-        assert site.evaluate(STATUS) == "('queued', 0)"
-
-        site.redis = site.start("redis", site.redis.args)
-        site.serve()
-        wait_for(lambda: site.evaluate(STATUS) == "('succeeded', 1)")

@@ -65,9 +65,7 @@ class Site(ExitStack):
                 absent("redis", "install redis-server")
             self.env["DATABASE_URL"] = self.enter_context(throwaway_postgresql())
             port = free_port()
-            self.redis = self.start(
-                "redis", ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-            )
+            self.start("redis", ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""])
             self.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
 
     def run(self, *arguments, check=True, **env):
