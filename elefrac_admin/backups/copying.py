@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -11,7 +12,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import GenericIPAddressField, Model
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import insert_rows
@@ -58,7 +59,7 @@ def copy_rows(source: Any, target: Any, progress: Progress) -> int:
             rows = model._base_manager.using(source.alias).order_by().values_list(*names)
             size = UPLOAD_PIECES_PER_COPY if model is UploadPiece else ROWS_PER_COPY
             for batch in chunked(rows.iterator(size), size):
-                insert_rows(model, names, batch, into=target)
+                insert_rows(model, names, _for_target(model, batch, target), into=target)
                 copied += len(batch)
                 progress("Copying rows", copied)
     return copied
@@ -79,6 +80,20 @@ def replace_all_rows(source: Any, progress: Progress) -> int:
         for statement in connection.ops.sequence_reset_sql(no_style(), _all_models()):
             cursor.execute(statement)
     return copied
+
+
+def _for_target(model: type[Model], rows: list[Any], target: Any) -> list[Any]:
+    """Django reads an IP address as text, which PostgreSQL's binary COPY does not take."""
+    addresses = [isinstance(field, GenericIPAddressField) for field in model._meta.fields]
+    if target.vendor != "postgresql" or not any(addresses):
+        return rows
+    return [
+        [
+            ip_address(value) if value and address else value
+            for value, address in zip(row, addresses, strict=True)
+        ]
+        for row in rows
+    ]
 
 
 def _all_models() -> list[type[Model]]:
