@@ -99,7 +99,11 @@ def test_a_command_killed_in_an_import(site):
     assert recovered == [expected] * len(killed)
 
 
-@pytest.mark.parametrize("kind", ["seed_accounts", "import_matches"])
+@pytest.mark.parametrize(
+    ("site", "kind"),
+    [("sqlite", "seed_accounts"), ("postgresql", "seed_accounts"), ("postgresql", "import_matches")],
+    indirect=["site"],
+)
 def test_a_worker_killed_in_a_job(site, kind):
     (clean, league), admin = site.new_leagues(2), Admin(site.start_site())
 

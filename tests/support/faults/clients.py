@@ -34,10 +34,11 @@ class Admin:
 
     def ratings(self, search):
         """The rating and the number of matches of each player, as the list shows them."""
-        table = re.search(r"<table.*</table>", self.get(f"/players/?q={search}"), re.DOTALL)[0]
+        table = re.search(r"<table.*</table>", self.get(f"/players/?q={search}"), re.DOTALL)
+        assert table, "no player is listed"
         header, *rows = (
             [strip_tags(cell).strip() for cell in re.findall(r"<t[dh]\b.*?</t[dh]>", row, re.DOTALL)]
-            for row in re.findall(r"<tr\b.*?</tr>", table, re.DOTALL)
+            for row in re.findall(r"<tr\b.*?</tr>", table[0], re.DOTALL)
         )
         players = (dict(zip(header, row, strict=True)) for row in rows)
         return {row["Id"].removeprefix(search): (row["Rating"], row["Matches"]) for row in players}
