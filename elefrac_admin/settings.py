@@ -32,6 +32,7 @@ DATA_DIR = DATA_DIR.expanduser().resolve() / ("demo" if DEMO else "")
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = env.str("ELEFRAC_SECRET_KEY", default="") or stored_secret_key(DATA_DIR)
+SECRET_KEY_IS_GIVEN = bool(env.str("ELEFRAC_SECRET_KEY", default=""))
 DEBUG = env.bool("ELEFRAC_DEBUG", default=False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ELEFRAC_ALLOWED_HOSTS", default=[])]
 
@@ -117,7 +118,6 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BACKUP_DIR = Path(env.str("ELEFRAC_BACKUP_DIR", default="") or DATA_DIR / "backups")
 BACKUPS_KEPT = 7
-MEDIA_ROOT = DATA_DIR / "uploads"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 STATICFILES_FINDERS = [
@@ -186,12 +186,15 @@ API_BURST = _whole_number("ELEFRAC_API_BURST", 20_000)
 EMBEDDED_WORKER = not env.str("CELERY_BROKER_URL", default="")
 CELERY_BROKER_URL = "memory://localhost/" if EMBEDDED_WORKER else env.str("CELERY_BROKER_URL")
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"polling_interval": 0.1} if EMBEDDED_WORKER else {"socket_connect_timeout": 2, "max_retries": 0}
+    {"polling_interval": 0.1}
+    if EMBEDDED_WORKER
+    else {"socket_connect_timeout": 2, "socket_timeout": 3, "max_retries": 0}
 )
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the job's row is the queue; a sweep sends it again
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_DISABLE_PREFETCH = not EMBEDDED_WORKER  # a busy worker leaves messages to the free ones
 # Every scheduled task is safe to repeat, so the scheduler needs no memory between runs.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {

@@ -8,7 +8,7 @@ from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
-from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.web.formats import counted
 from ratings.event_forms import EventsUploadForm
 from ratings.forms import PlayersUploadForm, SeedingForm
@@ -62,19 +62,22 @@ def promote(progress: Progress, preview: bool, rule_set: int, fingerprint: str) 
 @job("Import players", form=PlayersUploadForm, has_preview=True)
 def import_players(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
     """Stores names and levels from a file. Levels decide where a new rating starts."""
-    return player_files.import_players(Source(**source), progress, preview=preview)
+    with on_this_machine(source) as file:
+        return player_files.import_players(file, progress, preview=preview)
 
 
 @job("Import kills", form=KillsUploadForm, has_preview=True)
 def import_kills(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
     """Stores the kill feeds of stored matches, for kill skill. The same kills again change nothing."""
-    return kill_reports.import_kills(Source(**source), progress, preview=preview)
+    with on_this_machine(source) as file:
+        return kill_reports.import_kills(file, progress, preview=preview)
 
 
 @job("Import events", form=EventsUploadForm, has_preview=True)
 def import_events(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
     """Stores tournament results from a file, for the season table. It changes no rating."""
-    return event_import.import_events(Source(**source), progress, preview=preview)
+    with on_this_machine(source) as file:
+        return event_import.import_events(file, progress, preview=preview)
 
 
 @job("Nightly RD inflation", form=JobForm, nightly=True)

@@ -1,13 +1,12 @@
-import hashlib
 from typing import Any
 
 from django import forms
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.tablefile.layout import Layout
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import store_upload
 from elefrac_admin.web.fields import TimeZoneField
 
 MAX_UPLOAD_BYTES = 100 << 20
@@ -51,12 +50,5 @@ class UploadForm(JobForm):
 
     def parameters(self) -> dict[str, Any]:
         upload = self.cleaned_data["file"]
-        # Named by its content: the sender's file name never reaches the disk, and a second click finds it.
-        digest = hashlib.sha256()
-        for chunk in upload.chunks():
-            digest.update(chunk)
-        name = digest.hexdigest()
-        if not default_storage.exists(name):
-            name = default_storage.save(name, upload)
         options = {key: value for key, value in self.cleaned_data.items() if value and key in Source._fields}
-        return {"source": Source(name, upload.name, **options)._asdict()}
+        return {"source": Source("", upload.name, upload=store_upload(upload), **options)._asdict()}

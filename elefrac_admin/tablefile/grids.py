@@ -11,7 +11,6 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
-from django.conf import settings
 from more_itertools import last
 
 from elefrac_admin.errors import Refusal
@@ -43,7 +42,7 @@ def tidied(cell: object) -> object:
 
 
 def open_grids(source: Source) -> list[Grid]:
-    path = Path(settings.MEDIA_ROOT, source.path)
+    path = Path(source.path)
     try:
         # A file is read more than once, which a pipe cannot be.
         opener: Any = partial(path.open, "rb") if path.is_file() else partial(io.BytesIO, path.read_bytes())

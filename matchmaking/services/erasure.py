@@ -58,7 +58,7 @@ def erase_identity(player: Player) -> None:
     _rewrite(Correction, reason=redactor.text)
     _rewrite(AuditEntry, detail=redactor.text)
     _rewrite(Job, reason=redactor.text, error=redactor.text, report=redactor.value, parameters=redactor.value)
-    transaction.on_commit(discard_all_uploads)
+    discard_all_uploads()
     transaction.on_commit(_drop_old_copies, robust=True)
 
 

@@ -11,6 +11,7 @@ from django.urls import resolve
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from elefrac_admin.models import UploadPiece
 from elefrac_admin.tablefile.writing import csv_lines, unescaped
 from matchmaking.models import Case
 from tests.support.game_server import GameServer, result_body
@@ -119,13 +120,11 @@ def test_a_files_header_cannot_send_the_terminal_an_escape_code(db):
     assert r"Ignored unknown columns: a\x1b[2J\x00b." in import_players("player_id,a\x1b[2J\x00b\np,1\n")
 
 
-def test_an_uploads_name_never_reaches_the_disk(admin, settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path / "uploads"
+def test_an_uploads_name_never_reaches_the_disk(admin):
     part = "Content-Disposition: form-data; name=file; filename*=UTF-8''..%2F%3Cb%3E%0A%1B%00x.csv"
     body = f"--cut\r\n{part}\r\n\r\nplayer_id,mage_rank\na,high\n\r\n--cut--\r\n"
     job = admin.generic("POST", "/jobs/new/import_players/", body, "multipart/form-data; boundary=cut").url
-    (stored,) = (path for path in tmp_path.rglob("*") if path.is_file())
-    assert re.fullmatch("uploads/[0-9a-f]{64}", stored.relative_to(tmp_path).as_posix())
+    assert re.fullmatch("[0-9a-f]{64}", UploadPiece.objects.get().digest)
     work_off_jobs()
     assert "<b>x.csv has 1 error" in text_of(admin.get(job))
 

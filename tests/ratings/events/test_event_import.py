@@ -137,8 +137,7 @@ def test_the_summary_warns_of_locked_periods_and_future_dates(admin):
     assert "Dated in the future: 1" in summary
 
 
-def test_an_upload_is_checked_and_then_applied(admin, settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path
+def test_an_upload_is_checked_and_then_applied(admin):
     file = SimpleUploadedFile("events.csv", (HEADER + CUP).encode())
     preview = admin.post("/jobs/new/import_events/", {"file": file, "reason": "March"}).url
     work_off_jobs()
