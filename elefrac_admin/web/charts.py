@@ -1,17 +1,21 @@
-"""Plotly figures in the site's style. static/js/charts.js draws them and applies the theme."""
+"""Plotly figures in the site's style. static/js/charts.js draws them and applies the theme.
 
-import json
-from collections.abc import Sequence
+A figure is written as the plain data that Plotly draws. Its graph objects would cost more than the rest
+of a page, so only the tests pass figures through them.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
-
-import plotly.graph_objects as go
 
 # Legible on both the light and the dark background.
 VIOLET, TEAL, AMBER, GREY = "#7c6cf0", "#14a39a", "#d98a1f", "#8b90a0"
 VIOLET_WASH = "rgba(124, 108, 240, 0.22)"
 MAX_POINTS = 1500
+# Every other underscore in an option's name leads into a nested one.
+_NAMES_WITH_UNDERSCORES = {"error_x", "error_y", "paper_bgcolor", "plot_bgcolor"}
 
 Point = TypeVar("Point")
+Trace = dict[str, Any]
 
 
 class Chart(NamedTuple):
@@ -19,27 +23,35 @@ class Chart(NamedTuple):
     figure: dict[str, Any]
 
 
-def chart(description: str, traces: Sequence[Any], **layout: Any) -> Chart:
-    figure = go.Figure(
-        traces,
-        layout={
-            "template": {},
-            "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
-            "hovermode": "x unified",
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-            "xaxis": {"automargin": True, "showgrid": False},
-            "yaxis": {"automargin": True, "zeroline": False},
-        },
-    )
-    return Chart(description, json.loads(figure.update_layout(**layout).to_json()))
+def chart(description: str, traces: Sequence[Trace], **layout: Any) -> Chart:
+    style = {
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "hovermode": "x unified",
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "xaxis": {"automargin": True, "showgrid": False},
+        "yaxis": {"automargin": True, "zeroline": False},
+    }
+    return Chart(description, {"data": list(traces), "layout": _with_options(style, layout)})
 
 
-def line(name: str, x: Sequence[Any], y: Sequence[Any], *, colour: str = VIOLET, dash: str = "solid") -> Any:
+def scatter(name: str, x: Sequence[Any], y: Sequence[Any], **options: Any) -> Trace:
+    return _with_options({"type": "scatter", "name": name, "x": list(x), "y": list(y)}, options)
+
+
+def line(
+    name: str,
+    x: Sequence[Any],
+    y: Sequence[Any],
+    *,
+    colour: str = VIOLET,
+    dash: str = "solid",
+    **options: Any,
+) -> Trace:
     mode = "lines+markers" if len(x) < 40 else "lines"
-    return go.Scatter(name=name, x=x, y=y, mode=mode, line={"color": colour, "width": 2, "dash": dash})
+    return scatter(name, x, y, mode=mode, line={"color": colour, "width": 2, "dash": dash}, **options)
 
 
-def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -> list[Any]:
+def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -> list[Trace]:
     """Shades between two lines. Each unbroken run is its own shape, or Plotly would fill across the gaps."""
     outline_x: list[Any] = []
     outline_y: list[Any] = []
@@ -53,26 +65,19 @@ def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -
             run = []
     shared = {"mode": "lines", "line": {"width": 0}, "legendgroup": name}
     return [
-        go.Scatter(
-            name=name,
-            x=outline_x,
-            y=outline_y,
-            fill="toself",
-            fillcolor=VIOLET_WASH,
-            hoverinfo="skip",
-            **shared,
-        ),
-        go.Scatter(name=f"{name}: high", x=x, y=high, showlegend=False, **shared),
-        go.Scatter(name=f"{name}: low", x=x, y=low, showlegend=False, **shared),
+        scatter(name, outline_x, outline_y, fill="toself", fillcolor=VIOLET_WASH, hoverinfo="skip", **shared),
+        scatter(f"{name}: high", x, high, showlegend=False, **shared),
+        scatter(f"{name}: low", x, low, showlegend=False, **shared),
     ]
 
 
 def bars(
     name: str, x: Sequence[Any], y: Sequence[Any], colour: str = VIOLET, hatch: str = "", **options: Any
-) -> Any:
+) -> Trace:
     """The hatch tells series apart without colour."""
     pattern = {"shape": hatch, "fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.4, "size": 6}
-    return go.Bar(name=name, x=x, y=y, marker={"color": colour, "pattern": pattern}, **options)
+    marker = {"color": colour, "pattern": pattern}
+    return _with_options({"type": "bar", "name": name, "x": list(x), "y": list(y), "marker": marker}, options)
 
 
 def guide(y: float) -> dict[str, Any]:
@@ -85,3 +90,16 @@ def thinned(points: Sequence[Point]) -> list[Point]:
     """At most about `MAX_POINTS` evenly spaced points, the last always among them."""
     step = -(-len(points) // MAX_POINTS) or 1
     return list(points[::-step])[::-1]
+
+
+def _with_options(base: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Merges as Plotly's `update` does: `xaxis_title="Day"` is short for `xaxis.title.text`."""
+    merged = dict(base)
+    for name, value in options.items():
+        if "_" in name and name not in _NAMES_WITH_UNDERSCORES:
+            name, inner = name.split("_", 1)
+            value = {inner: value}
+        elif name == "title" and isinstance(value, str):
+            value = {"text": value}
+        merged[name] = _with_options(merged.get(name, {}), value) if isinstance(value, dict) else value
+    return merged
