@@ -1,16 +1,25 @@
 import html
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import accumulate, cycle
+from itertools import accumulate
 from typing import Any
 
-import plotly.graph_objects as go
-from more_itertools import map_reduce
-
-from elefrac_admin.web.charts import AMBER, GREY, TEAL, VIOLET, Chart, chart, guide, line, thinned
+from elefrac_admin.web.charts import (
+    AMBER,
+    GREY,
+    TEAL,
+    VIOLET,
+    Chart,
+    Trace,
+    chart,
+    guide,
+    line,
+    scatter,
+    thinned,
+)
 from matchmaking.core.backtest import GapFigures
 from matchmaking.core.fairness import ENOUGH, Record
-from ratings.core.drift_sources import Flow
+from ratings.core.drift_sources import Source
 from ratings.core.scoring import Estimate
 
 # Below this, an interval is wider than any chart.
@@ -65,17 +74,18 @@ def favoured(records: Sequence[Record]) -> Chart:
     )
 
 
-def drift_sources(flows: Sequence[Flow]) -> Chart:
-    days = sorted({flow.day for flow in flows})
-    traces = []
-    for (source, own), (colour, dash) in zip(map_reduce(flows, lambda f: f.source).items(), cycle(_STYLES)):
-        daily = map_reduce(own, lambda flow: flow.day, lambda flow: flow.points, sum)
-        running = [round(total, 1) for total in accumulate(daily.get(day, 0.0) for day in days)]
-        traces.append(line(str(source), thinned(days), thinned(running), colour=colour, dash=dash))
+def drift_sources(days: Mapping[date, Mapping[str, float]]) -> Chart:
+    """From each day's points by source, oldest first. A source keeps its style under every filter."""
+    shown, traces = thinned([day.isoformat() for day in days]), []
+    for source, (colour, dash) in zip(map(str, Source), _STYLES, strict=True):
+        daily = [points.get(source, 0.0) for points in days.values()]
+        if any(daily):
+            running = [round(total, 1) for total in thinned(list(accumulate(daily)))]
+            traces.append(line(source, shown, running, colour=colour, dash=dash))
     return chart("Running total of points from each source", traces, shapes=[guide(0)])
 
 
-def _gaps(figures: Mapping[Any, GapFigures]) -> list[Any]:
+def _gaps(figures: Mapping[Any, GapFigures]) -> list[Trace]:
     return [
         _points("As played", {key: gaps.played for key, gaps in figures.items()}, AMBER, "square"),
         _points("Balanced", {key: gaps.balanced for key, gaps in figures.items()}),
@@ -84,17 +94,17 @@ def _gaps(figures: Mapping[Any, GapFigures]) -> list[Any]:
 
 def _points(
     name: str, estimates: Mapping[Any, Estimate | None], colour: str = VIOLET, shape: str = "circle"
-) -> Any:
+) -> Trace:
     """Each with its 95% interval. A hollow point rests on too few matches to tell."""
     known = [(x, estimate) for x, estimate in estimates.items() if estimate]
     above, below = (
         [abs(getattr(e, end) - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]
         for end in ("high", "low")
     )
-    return go.Scatter(
-        name=name,
-        x=[x for x, _ in known],
-        y=[round(e.value, 4) for _, e in known],
+    return scatter(
+        name,
+        [x for x, _ in known],
+        [round(e.value, 4) for _, e in known],
         hovertext=[f"{e.n:,} matches" for _, e in known],
         mode="markers",
         marker={

@@ -1,21 +1,21 @@
 """Whether the win chances come true: overall, and for each kind of side."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from more_itertools import map_reduce
-
-from matchmaking.core.backtest import ENOUGH, played_split
-from ratings.core import scoring
-from ratings.core.numbers import mean
+from matchmaking.core.backtest import ENOUGH
+from matchmaking.core.sum_tables import Row, SumTable, tabulate
 from ratings.core.records import Mode, Winner
 from ratings.core.replay import Outcome
-from ratings.core.scoring import Estimate, Prediction
+from ratings.core.scoring import Estimate, Prediction, share_estimate
 
 RETURNING_AFTER = timedelta(days=28)
 FAVOURITE_BINS = 10
+_BAND_WIDTH = 0.5 / FAVOURITE_BINS
+_BANDS = [f"{0.5 + n * _BAND_WIDTH:.0%} to {0.5 + (n + 1) * _BAND_WIDTH:.0%}" for n in range(FAVOURITE_BINS)]
+_FAVOURITES = {mode.value: f"The favourite in {mode.label}" for mode in Mode}
 
 
 class Record(NamedTuple):
@@ -42,60 +42,60 @@ class Groups:
         self._last_played: dict[int, datetime] = {}
 
     def sides_in(self, outcome: Outcome) -> dict[str, int]:
-        match, split = outcome.match, played_split(outcome)
-        lead: Counter[str] = Counter({"Side 1": 1, "The short side": split.sizes[1] - split.sizes[0]})
-        for sign, side in zip((1, -1), split, strict=True):
-            for size in (len(party) for party in side if len(party) > 1):
-                lead[f"Parties of {size if size < 4 else '4 or more'}"] += sign
+        match = outcome.match
+        lead: dict[str, int] = defaultdict(int, {"Side 1": 1})
+        party_sizes: dict[tuple[int, int], int] = defaultdict(int)
+        away_since = match.played_at - RETURNING_AFTER
         for human, change in zip(match.humans, outcome.changes, strict=True):
-            sign, away = (
-                1 if human.team == 1 else -1,
-                match.played_at - self._last_played.get(human.player, match.played_at),
-            )
-            lead["Newcomers"] += sign * (change.number <= self._provisional_matches)
-            lead["Returning players"] += sign * (away >= RETURNING_AFTER)
+            sign = 1 if human.team == 1 else -1
+            lead["The short side"] -= sign
+            if change.number <= self._provisional_matches:
+                lead["Newcomers"] += sign
+            if self._last_played.get(human.player, match.played_at) <= away_since:
+                lead["Returning players"] += sign
             if human.player_class:
                 lead[f"Class: {human.player_class.title()}"] += sign
+            if human.party is not None:
+                party_sizes[sign, human.party] += 1
             self._last_played[human.player] = match.played_at
+        for (sign, _), size in party_sizes.items():
+            if size > 1:
+                lead[f"Parties of {size if size < 4 else '4 or more'}"] += sign
         if outcome.forecast and outcome.forecast.win_chance != 0.5:
-            lead[f"The favourite in {Mode(match.mode).label}"] = (
-                1 if outcome.forecast.win_chance > 0.5 else -1
-            )
+            lead[_FAVOURITES[match.mode]] = 1 if outcome.forecast.win_chance > 0.5 else -1
         return {group: 1 if count > 0 else 2 for group, count in lead.items() if count}
 
 
-def record_of(label: str, backed: Iterable[tuple[Prediction, int]]) -> Record | None:
-    """From each match's prediction and the side in question. Draws are left out."""
-    decided = [(prediction, side) for prediction, side in backed if prediction.winner != Winner.DRAW]
-    actual = scoring.accuracy(
-        [Prediction(float(side == 1), prediction.winner) for prediction, side in decided]
+def group_sums(matches: Iterable[tuple[Prediction, dict[str, int]]]) -> SumTable:
+    """From each match's prediction and the side that each group was on. Draws are left out."""
+    decided = (
+        (_rows(prediction), sides) for prediction, sides in matches if prediction.winner != Winner.DRAW
     )
-    if actual is None:
-        return None
-    return Record(label, mean([p.chance if side == 1 else 1 - p.chance for p, side in decided]), actual)
+    return tabulate((group, rows[side]) for rows, sides in decided for group, side in sides.items())
 
 
-def group_records(matches: Iterable[tuple[Prediction, dict[str, int]]]) -> list[Record]:
-    entries = ((group, (prediction, side)) for prediction, sides in matches for group, side in sides.items())
-    by_group = map_reduce(entries, lambda entry: entry[0], lambda entry: entry[1])
-    records = (
-        record_of(group, by_group[group])
-        for group in sorted(by_group, key=lambda g: (g.startswith("Class"), g))
+def band_sums(predictions: Iterable[Prediction]) -> SumTable:
+    """Of the favourites, in bands of their chance."""
+    return group_sums(
+        (p, {_band(p.chance): 1 if p.chance > 0.5 else 2}) for p in predictions if p.chance != 0.5
     )
-    return [record for record in records if record]
 
 
-def with_favourites(predictions: Iterable[Prediction]) -> list[tuple[Prediction, int]]:
-    return [(p, 1 if p.chance > 0.5 else 2) for p in predictions if p.chance != 0.5]
+def record_of(label: str, row: Row) -> Record:
+    matches, wins, expected_wins = row
+    return Record(label, expected_wins / matches, share_estimate(wins / matches, int(matches)))
 
 
-def calibration(predictions: Sequence[Prediction]) -> list[Record]:
-    """The favourites' records, in bands of their chance."""
-    width = 0.5 / FAVOURITE_BINS
-    bands = map_reduce(
-        with_favourites(predictions), lambda b: min(FAVOURITE_BINS - 1, int(abs(b[0].chance - 0.5) / width))
-    )
-    records = (
-        record_of(f"{0.5 + n * width:.0%} to {0.5 + (n + 1) * width:.0%}", bands[n]) for n in sorted(bands)
-    )
-    return [record for record in records if record]
+def records(sums: SumTable) -> list[Record]:
+    """Of groups or of bands. Classes come last."""
+    return [record_of(label, sums[label]) for label in sorted(sums, key=lambda g: (g.startswith("Class"), g))]
+
+
+def _rows(prediction: Prediction) -> dict[int, Row]:
+    """What one match adds to the record of each side."""
+    chance, winner = prediction
+    return {1: (1, int(winner == Winner.SIDE_1), chance), 2: (1, int(winner == Winner.SIDE_2), 1 - chance)}
+
+
+def _band(chance: float) -> str:
+    return _BANDS[min(FAVOURITE_BINS - 1, int(abs(chance - 0.5) / _BAND_WIDTH))]

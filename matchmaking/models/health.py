@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.db import models
 from django.utils import timezone
 
@@ -12,29 +14,52 @@ class Analysis(models.Model):
     started_at = models.DateTimeField()
     made_at = models.DateTimeField(default=timezone.now)
     matches = models.PositiveIntegerField()
-    drift_flows = models.JSONField()
-    warnings = models.JSONField()
+    warnings = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return f"Analysis #{self.pk}"
 
+    def cells_between(self, since: date, until: date, mode: str) -> models.QuerySet["HealthCell"]:
+        """Whole stretches, and single days at either end. Each match is in one of them."""
+        inside = models.Q(stretch_start__gte=since, stretch_end__lte=until)
+        covering = (inside & models.Q(is_stretch=True)) | (~inside & models.Q(is_stretch=False))
+        return self.cells.filter(covering, mode=mode, day__range=(since, until)).order_by("day", "pk")
 
-class AnalysedMatch(models.Model):
-    """The fields are those of `core.backtest.Trial`, and the side that each group was on."""
 
-    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="rows")
-    match_key = models.BigIntegerField()
-    played_at = models.DateTimeField()
-    mode = models.CharField(max_length=20)
-    players = models.PositiveSmallIntegerField()
-    gap_played = models.FloatField()
-    gap_balanced = models.FloatField()
-    worse = models.BooleanField()
-    mean_lead = models.FloatField()
-    chance = models.FloatField()
-    winner = models.PositiveSmallIntegerField()
-    gap_drafted = models.FloatField(null=True)
+class HealthCell(models.Model):
+    """A `core.health_cells.Cell`. Each table has a column, so that a page reads only those it shows."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="cells")
+    day = models.DateField()
+    mode = models.CharField(max_length=20, blank=True)
+    stretch_start = models.DateField()
+    stretch_end = models.DateField()
+    # Whether it holds all of the stretch, or only the one day.
+    is_stretch = models.BooleanField()
+    matches = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=64, blank=True)
+    widest_gap = models.FloatField()
+    gaps = models.JSONField()
+    drafted = models.JSONField()
+    scores = models.JSONField()
+    worst = models.JSONField()
+    bands = models.JSONField()
     groups = models.JSONField()
 
+    class Meta:
+        indexes = [models.Index(fields=["analysis", "mode", "day"], name="health_cells_by_day")]
+
     def __str__(self) -> str:
-        return f"Analysis of match {self.match_key}"
+        return f"Health of {self.mode or 'all modes'} on {self.day}"
+
+
+class DriftCell(models.Model):
+    """A day's net points by source. With no mode, it holds every mode's and what no match caused."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="drift_cells")
+    day = models.DateField()
+    mode = models.CharField(max_length=20, blank=True)
+    points = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Drift of {self.mode or 'all modes'} on {self.day}"

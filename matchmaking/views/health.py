@@ -1,32 +1,33 @@
+from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet, Sum
+from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.web.pages import Page
 from matchmaking import health_charts
 from matchmaking.core import fairness
-from matchmaking.core.backtest import Trial, backtest, gap_figures
+from matchmaking.core.backtest import WORST_KEPT, LobbyGaps, TrialSums, backtest, gap_figures, score, worst_of
+from matchmaking.core.health_cells import ALL_MODES
+from matchmaking.core.sum_tables import SumTable, add_up
 from matchmaking.forms.lab import HealthForm
-from matchmaking.models import AnalysedMatch, Analysis
+from matchmaking.models import Analysis, HealthCell
 from matchmaking.services.analysis import latest_analysis
 from matchmaking.services.lobbies import balance_rules
 from ratings.core import drift_sources, scoring
-from ratings.core.drift import DAY, start_of
-from ratings.core.drift_sources import Flow, Source
+from ratings.core.drift import DAY
 from ratings.models import Generation, Match
 from ratings.services.correction_preview import current_basis
 
-WORST_SHOWN = 10
-
 
 class HealthPage(Page):
-    """Filters the latest analysis by mode and by UTC day."""
+    """Adds up the latest analysis's cells for one mode, or for all, and a range of UTC days."""
 
     needs_matches = True
 
-    def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
+    def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         raise NotImplementedError
 
     def content(self) -> dict[str, Any]:
@@ -38,76 +39,72 @@ class HealthPage(Page):
         page = {"filter_form": form, "analysis": analysis, "enough": fairness.ENOUGH}
         if not (analysis and valid):
             return page
-        rows = analysis.rows.order_by("pk")
-        if self.asked["mode"]:
-            rows = rows.filter(mode=self.asked["mode"])
-        if self.asked["since"]:
-            rows = rows.filter(played_at__gte=start_of(self.asked["since"]))
-        if self.asked["until"]:
-            rows = rows.filter(played_at__lt=start_of(self.asked["until"] + DAY))
-        page |= {"behind": analysis.basis != current_basis(), "sample": rows.count()}
+        self.since, until = self.asked["since"] or date.min, self.asked["until"] or date.max
+        cells = analysis.cells_between(self.since, until, self.asked["mode"] or ALL_MODES)
+        page |= cells.aggregate(sample=Sum("matches", default=0))
+        page["behind"] = analysis.basis != current_basis()
         page["has_figures"] = bool(page["sample"] if self.needs_matches else analysis.matches)
-        return page | self.figures(analysis, rows) if page["has_figures"] else page
+        return page | self.figures(analysis, cells) if page["has_figures"] else page
 
 
-def _trials(rows: QuerySet[AnalysedMatch]) -> list[Trial]:
-    return list(map(Trial._make, rows.values_list(*Trial._fields)))
+def _whole(cells: QuerySet[HealthCell], column: str) -> SumTable:
+    return add_up(cells.values_list(column, flat=True))
+
+
+def _by_period(
+    cells: QuerySet[HealthCell], column: str, first_day: Callable[[date], date]
+) -> dict[date, SumTable]:
+    days = cells.values_list("day", column)
+    return map_reduce(days, lambda cell: first_day(cell[0]), lambda cell: cell[1], add_up)
 
 
 class BacktestPage(HealthPage):
     template_name = "health/backtest.html"
 
-    def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
-        trials = _trials(rows)
+    def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
+        weeks = _by_period(cells, "gaps", lambda day: day - DAY * day.weekday())
+        whole = TrialSums(add_up(weeks.values()), _whole(cells, "drafted"), _whole(cells, "scores"))
+        by_week = {monday: gap_figures(gaps.values()) for monday, gaps in weeks.items()}
+        by_size = {
+            players: gap_figures([whole.gaps[str(players)]]) for players in sorted(map(int, whole.gaps))
+        }
         balance = balance_rules(Generation.live().rule_set)
-        worst = sorted(trials, key=lambda trial: -trial.gap_played)[:WORST_SHOWN]
-        matches = Match.objects.in_bulk([trial.match_key for trial in worst])
-        by_size = map_reduce(trials, lambda trial: trial.players, reducefunc=gap_figures)
-        by_week = map_reduce(
-            trials, lambda t: t.played_at.date() - DAY * t.played_at.weekday(), reducefunc=gap_figures
-        )
         return {
-            "backtest": backtest(trials),
+            "backtest": backtest(whole),
             "other_aim": balance.even_chance or balance.short_side_credit,
             "size_chart": health_charts.gap_by_size(by_size),
             "week_chart": health_charts.gap_by_week(by_week),
-            "worst": [(matches[trial.match_key], trial) for trial in worst if trial.match_key in matches],
+            "worst": _worst_lobbies(cells),
         }
+
+
+def _worst_lobbies(cells: QuerySet[HealthCell]) -> list[tuple[Match, LobbyGaps]]:
+    """The ten worst lobbies can only be in the ten cells whose own worst is widest."""
+    widest = cells.order_by("-widest_gap", "day", "pk").values_list("worst", flat=True)[:WORST_KEPT]
+    worst = worst_of(lobby for own in widest for lobby in own)
+    matches = Match.objects.in_bulk([lobby.match_key for lobby in worst])
+    return [(matches[lobby.match_key], lobby) for lobby in worst if lobby.match_key in matches]
 
 
 class CalibrationPage(HealthPage):
     template_name = "health/calibration.html"
 
-    def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
-        trials = _trials(rows)
-        predictions = [trial.prediction for trial in trials]
-        months = map_reduce(
-            trials, lambda trial: trial.played_at.date().replace(day=1), lambda trial: trial.prediction
-        )
-        bands = fairness.calibration(predictions)
-        return {
-            "bands": bands,
-            "calibration_chart": health_charts.calibration(bands),
-            "scores": [
-                (
-                    label,
-                    score(predictions),
-                    coin_flip,
-                    health_charts.over_time(label, {m: score(p) for m, p in months.items()}, coin_flip),
-                )
-                for label, score, coin_flip in scoring.MEASURES
-            ],
-        }
+    def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
+        months = _by_period(cells, "scores", lambda day: day.replace(day=1))
+        whole, scores = add_up(months.values()), []
+        for measure in scoring.MEASURES:
+            by_month = {month: score(measure, sums) for month, sums in months.items()}
+            drawn = health_charts.over_time(measure.label, by_month, measure.coin_flip)
+            scores.append((measure.label, score(measure, whole), drawn))
+        bands = fairness.records(_whole(cells, "bands"))
+        return {"bands": bands, "calibration_chart": health_charts.calibration(bands), "scores": scores}
 
 
 class FavouredPage(HealthPage):
     template_name = "health/favoured.html"
 
-    def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
-        matches = rows.values_list("chance", "winner", "groups")
-        records = fairness.group_records(
-            (scoring.Prediction(chance, winner), sides) for chance, winner, sides in matches
-        )
+    def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
+        records = fairness.records(_whole(cells, "groups"))
         return {"records": records, "favoured_chart": health_charts.favoured(records)}
 
 
@@ -116,19 +113,16 @@ class DriftSourcesPage(HealthPage):
     # Players go inactive on days with no match.
     needs_matches = False
 
-    def figures(self, analysis: Analysis, rows: QuerySet[AnalysedMatch]) -> dict[str, Any]:
-        flows = [
-            Flow(date.fromisoformat(day), mode, Source(source), points)
-            for day, mode, source, points in analysis.drift_flows
-        ]
-        since, until, mode = (
-            self.asked["since"] or date.min,
-            self.asked["until"] or analysis.rows.latest("played_at").played_at.date(),
-            self.asked["mode"],
+    def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
+        mode, since = self.asked["mode"], self.since
+        until = (
+            self.asked["until"] or analysis.cells.filter(mode=ALL_MODES).aggregate(last=Max("day"))["last"]
         )
-        chosen = [flow for flow in flows if since <= flow.day <= until and mode in ("", flow.mode)]
-        parts = {source: points for source, points in drift_sources.totals(chosen).items() if points}
-        held_before = sum(flow.points for flow in flows if flow.day < since)
+        so_far = analysis.drift_cells.filter(mode=mode, day__lte=min(until, timezone.now().date()))
+        days = dict(so_far.order_by("day").values_list("day", "points"))
+        chosen = {day: points for day, points in days.items() if day >= since}
+        parts = drift_sources.totals(chosen.values())
+        held_before = sum(sum(points.values()) for day, points in days.items() if day < since)
         return {
             "until": until,
             "parts": parts,

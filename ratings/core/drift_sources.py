@@ -5,11 +5,10 @@ what a match makes is split three ways: the bonus, the extra players of a larger
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 from enum import StrEnum
 from math import fsum
-from typing import NamedTuple
 
 from ratings.core.adjustments import Adjustments
 from ratings.core.drift import ACTIVE_FOR
@@ -30,13 +29,9 @@ class Source(StrEnum):
     LEAVING = "Players going inactive"
 
 
-class Flow(NamedTuple):
-    """`mode` is empty for what no match caused."""
-
-    day: date
-    mode: str
-    source: Source
-    points: float
+# Net points by source, for each UTC day and mode. The empty mode holds the whole: every mode's points,
+# and those that no match caused.
+Flows = dict[tuple[date, str], dict[Source, float]]
 
 
 def match_sources(outcome: Outcome) -> dict[Source, float]:
@@ -57,24 +52,25 @@ class DriftAccount:
     def __init__(self, rules: AnyRules, adjustments: Adjustments) -> None:
         self._rules, self._adjustments = rules, adjustments
         self._last: dict[tuple[int, str], tuple[datetime, float]] = {}
-        self._points: dict[tuple[date, str, Source], float] = defaultdict(float)
+        self._flows: Flows = defaultdict(lambda: defaultdict(float))
 
     def add(self, outcome: Outcome) -> None:
         at, mode = outcome.match.played_at, str(outcome.match.mode)
+        day, pool = _day_of(at), pool_for(mode, self._rules)
         for source, points in match_sources(outcome).items():
-            self._book(at, source, points, mode)
+            if points:
+                self._flows[day, mode][source] += points
+                self._flows[day, ""][source] += points
         for change in outcome.changes:
-            key = (change.player, pool_for(mode, self._rules))
-            self._since_last_match(change, self._last.get(key), at)
-            self._last[key] = at, change.rating_after
+            self._since_last_match(change, self._last.get((change.player, pool)), at)
+            self._last[change.player, pool] = at, change.rating_after
 
-    def flows(self, today: date) -> list[Flow]:
+    def flows(self) -> Flows:
+        """They run on past the last match, to the day when everyone would have gone inactive."""
         for (player, _), last in self._last.items():
             self._go_inactive(player, *last)
         self._last.clear()
-        return sorted(
-            Flow(*key, points) for key, points in self._points.items() if key[0] <= today and points
-        )
+        return self._flows
 
     def _since_last_match(self, change: Change, last: tuple[datetime, float] | None, at: datetime) -> None:
         brings = change.rating_before - self._rules.centre
@@ -93,17 +89,23 @@ class DriftAccount:
         self._book(played_at + ACTIVE_FOR, Source.LEAVING, self._rules.centre - rating - adjusted)
 
     def _book_adjustments(self, player: int, since: datetime, before: datetime) -> float:
-        made = self._adjustments.between(player, since, before)
-        for adjustment in made:
+        adjusted = 0.0
+        for adjustment in self._adjustments.between(player, since, before):
             self._book(adjustment.at, Source.ADJUSTMENTS, adjustment.points)
-        return fsum(adjustment.points for adjustment in made)
+            adjusted += adjustment.points
+        return adjusted
 
-    def _book(self, at: datetime, source: Source, points: float, mode: str = "") -> None:
-        self._points[at.astimezone(UTC).date(), mode, source] += points
+    def _book(self, at: datetime, source: Source, points: float) -> None:
+        if points:
+            self._flows[_day_of(at), ""][source] += points
 
 
-def totals(flows: Iterable[Flow]) -> dict[Source, float]:
-    summed = dict.fromkeys(Source, 0.0)
-    for flow in flows:
-        summed[flow.source] += flow.points
-    return summed
+def totals(days: Iterable[Mapping[str, float]]) -> dict[Source, float]:
+    """Of the sources that made or took any points."""
+    listed = list(days)
+    summed = {source: fsum([day.get(source, 0.0) for day in listed]) for source in Source}
+    return {source: points for source, points in summed.items() if points}
+
+
+def _day_of(moment: datetime) -> date:
+    return moment.astimezone(UTC).date()

@@ -1,11 +1,11 @@
 """How good predictions were, each figure with a 95% interval. Draws are not scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import fsum, inf, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
-from ratings.core.numbers import clamp, mean
+from ratings.core.numbers import clamp
 from ratings.core.records import Winner
 
 # One wrong certainty would otherwise make the mean infinite.
@@ -31,18 +31,64 @@ class Estimate(NamedTuple):
     n: int
 
 
-def log_loss(predictions: Sequence[Prediction]) -> Estimate | None:
-    return mean_estimate(_log_losses(predictions), 0.0, WORST_LOG_LOSS)
+class Sums(NamedTuple):
+    """All that a mean and its interval need. Those of two samples add up, term by term."""
+
+    n: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Sums":
+        return cls(len(values), fsum(values), fsum([value * value for value in values]))
+
+    @property
+    def variance(self) -> float:
+        # Rounding can take that of equal values just below zero.
+        return max(0.0, self.squares - self.total**2 / self.n) / (self.n - 1)
+
+    def mean(self, least: float, most: float = inf) -> Estimate | None:
+        """Student's interval, kept within what is possible. One value says nothing about the spread."""
+        if not self.n:
+            return None
+        value = self.total / self.n
+        reach = _student_t(self.n - 1) * sqrt(self.variance / self.n) if self.n > 1 else inf
+        return Estimate(value, max(least, value - reach), min(most, value + reach), self.n)
+
+    def share(self) -> Estimate | None:
+        return share_estimate(self.total / self.n, self.n) if self.n else None
 
 
-def brier(predictions: Sequence[Prediction]) -> Estimate | None:
-    return mean_estimate([(1 - chance) ** 2 for chance in _winners_chances(predictions)], 0.0, 1.0)
+class Measure(NamedTuple):
+    """Call it with predictions, or keep their `sums` and `estimate` from those later."""
+
+    label: str
+    # Of one match, from the chance that its winner was given.
+    score: Callable[[float], float]
+    estimate: Callable[[Sums], Estimate | None]
+
+    def __call__(self, predictions: Sequence[Prediction]) -> Estimate | None:
+        return self.estimate(self.sums(predictions))
+
+    @property
+    def coin_flip(self) -> float:
+        return self.score(0.5)
+
+    def scores(self, predictions: Sequence[Prediction]) -> list[float]:
+        decided = (p for p in predictions if p.winner != Winner.DRAW)
+        return [self.score(p.chance if p.winner == Winner.SIDE_1 else 1 - p.chance) for p in decided]
+
+    def sums(self, predictions: Sequence[Prediction]) -> Sums:
+        return Sums.of(self.scores(predictions))
 
 
-def accuracy(predictions: Sequence[Prediction]) -> Estimate | None:
-    """The share of winners picked. An even chance counts half."""
-    hits = [0.5 if chance == 0.5 else float(chance > 0.5) for chance in _winners_chances(predictions)]
-    return share_estimate(mean(hits), len(hits)) if hits else None
+# The share of winners picked. An even chance counts half.
+accuracy = Measure("Accuracy", lambda chance: 0.5 if chance == 0.5 else float(chance > 0.5), Sums.share)
+log_loss = Measure(
+    "Log loss", lambda chance: -log(max(chance, LEAST_CHANCE)), lambda sums: sums.mean(0.0, WORST_LOG_LOSS)
+)
+brier = Measure("Brier score", lambda chance: (1 - chance) ** 2, lambda sums: sums.mean(0.0, 1.0))
+MEASURES = (accuracy, log_loss, brier)
 
 
 def share_estimate(share: float, n: int) -> Estimate:
@@ -56,32 +102,8 @@ def log_loss_difference(a: Sequence[Prediction], b: Sequence[Prediction]) -> Est
     """The log loss of `a` less that of `b`, so below 0 `a` is better. Pairing cancels shared luck."""
     if [p.winner for p in a] != [p.winner for p in b]:
         raise ValueError("Only predictions of the same matches can be compared.")
-    differences = [x - y for x, y in zip(_log_losses(a), _log_losses(b), strict=True)]
-    return mean_estimate(differences, -WORST_LOG_LOSS, WORST_LOG_LOSS)
-
-
-# Each measure's name, its function, and what a coin flip scores.
-MEASURES = (("Accuracy", accuracy, 0.5), ("Log loss", log_loss, log(2)), ("Brier score", brier, 0.25))
-
-
-def _winners_chances(predictions: Sequence[Prediction]) -> list[float]:
-    decided = (p for p in predictions if p.winner != Winner.DRAW)
-    return [p.chance if p.winner == Winner.SIDE_1 else 1 - p.chance for p in decided]
-
-
-def _log_losses(predictions: Sequence[Prediction]) -> list[float]:
-    return [-log(max(chance, LEAST_CHANCE)) for chance in _winners_chances(predictions)]
-
-
-def mean_estimate(values: Sequence[float], least: float, most: float = inf) -> Estimate | None:
-    """Student's interval, kept within what is possible. One value says nothing about the spread."""
-    if not values:
-        return None
-    value, n = mean(values), len(values)
-    reach = inf
-    if n > 1:
-        reach = _student_t(n - 1) * sqrt(fsum((v - value) ** 2 for v in values) / (n - 1) / n)
-    return Estimate(value, max(least, value - reach), min(most, value + reach), n)
+    differences = [x - y for x, y in zip(log_loss.scores(a), log_loss.scores(b), strict=True)]
+    return Sums.of(differences).mean(-WORST_LOG_LOSS, WORST_LOG_LOSS)
 
 
 def _student_t(freedom: int) -> float:

@@ -8,8 +8,8 @@ from pytest import approx
 
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.reporting import unobserved
-from matchmaking.core.backtest import Trial
-from matchmaking.core.fairness import calibration
+from matchmaking.core.backtest import LobbyGaps, Trial, TrialSums
+from matchmaking.core.fairness import band_sums, records
 from matchmaking.core.usual_range import unusual_drift, unusual_matches
 from matchmaking.services.analysis import analyse, latest_analysis, request_analysis_if_due
 from ratings.core.drift_sources import Source, match_sources
@@ -126,7 +126,7 @@ def test_calibration_bands_follow_the_favourite_on_either_side():
     predictions = (
         [Prediction(0.72, 1)] * 21 + [Prediction(0.28, 1)] * 9 + [Prediction(0.9, 0), Prediction(0.52, 2)]
     )
-    close, clear = calibration(predictions)
+    close, clear = records(band_sums(predictions))
     assert (clear.label, clear.expected, clear.actual.value, clear.verdict) == (
         "70% to 75%",
         approx(0.72),
@@ -136,36 +136,24 @@ def test_calibration_bands_follow_the_favourite_on_either_side():
     assert close.verdict == "too few matches to tell"
 
 
-def trials(count, days_ago, gap=20, favourites_win=0.7):
-    return [
-        Trial(
-            n,
-            T0 - days_ago * DAY,
-            "dominion",
-            4,
-            gap + n % 9,
-            1,
-            False,
-            9,
-            0.7,
-            1 if n < count * favourites_win else 2,
-        )
-        for n in range(count)
-    ]
+def day_of(count, days_ago, gap=20, favourites_win=0.7):
+    calls = [Prediction(0.7, 1 if n < count * favourites_win else 2) for n in range(count)]
+    trials = [Trial(LobbyGaps(n, 0, 4, gap + n % 9, 1), False, 9, call) for n, call in enumerate(calls)]
+    return T0.date() - days_ago * DAY, TrialSums.of(trials).gaps, band_sums(calls)
 
 
 @pytest.mark.parametrize(
     ("recent", "pages"),
     [
-        (trials(100, 5), []),
-        (trials(100, 5, gap=40), ["backtest"]),
-        (trials(100, 5, favourites_win=0.4), ["calibration"]),
-        (trials(20, 5, gap=90, favourites_win=0), []),
+        (day_of(100, 5), []),
+        (day_of(100, 5, gap=40), ["backtest"]),
+        (day_of(100, 5, favourites_win=0.4), ["calibration"]),
+        (day_of(20, 5, gap=90, favourites_win=0), []),
     ],
     ids=["usual", "wider gaps", "favourites lose", "too few to tell"],
 )
 def test_a_month_unlike_the_others_is_warned_of(recent, pages):
-    assert [page for page, _ in unusual_matches(trials(300, 90) + recent, T0)] == pages
+    assert [page for page, _ in unusual_matches([day_of(300, 90), recent], T0.date())] == pages
 
 
 @pytest.mark.parametrize(
