@@ -1,3 +1,5 @@
+from itertools import islice
+
 from django.db import transaction
 from more_itertools import only
 
@@ -10,13 +12,18 @@ from matchmaking.core.leads import find_leads
 from matchmaking.models import Case, Lead, Note
 from matchmaking.services.cases import open_case
 from ratings.core.rules import PUBLISHED
+from ratings.models import Match
 from ratings.services.recalculation import outcomes_in_memory
+
+# The search's time and memory grow with the matches that it looks at. Older ones only set the ratings.
+MATCHES_SEARCHED = 200_000
 
 
 def refresh_leads(progress: Progress) -> Report:
     """An open lead that no longer holds goes away. A handled one stays handled, with fresh evidence."""
+    older = max(0, Match.objects.count() - MATCHES_SEARCHED)
     # Always under the published rules, on which the thresholds were measured.
-    findings = find_leads(outcomes_in_memory(PUBLISHED, None, progress))
+    findings = find_leads(islice(outcomes_in_memory(PUBLISHED, None, progress), older, None))
     with write_lock("leads"):
         known = {(lead.kind, lead.player_keys): lead for lead in Lead.objects.all()}
         new = 0
@@ -29,7 +36,8 @@ def refresh_leads(progress: Progress) -> Report:
             lead.match_keys = list(finding.matches)
             lead.save()
         Lead.objects.filter(pk__in=[lead.pk for lead in known.values()], state=Lead.State.OPEN).delete()
-    return Report(f"Found {counted(len(findings), 'lead')}, {new:,} of them new.")
+    notes = [f"Only the latest {MATCHES_SEARCHED:,} matches were searched."] if older else []
+    return Report(f"Found {counted(len(findings), 'lead')}, {new:,} of them new.", notes)
 
 
 @transaction.atomic

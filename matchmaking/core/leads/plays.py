@@ -1,7 +1,8 @@
 """Turns a rated match into what the signals need to know of each player in it."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Collection
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Collection, MutableSequence
 from math import log
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ class Play(NamedTuple):
 class PlayReader:
     def __init__(self) -> None:
         self._before_cutover: Counter[int] = Counter()
-        self._form: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=FORM_MATCHES))
+        # An array takes a quarter of the room of a list of floats, and there is one for every player.
+        self._form: dict[int, MutableSequence[float]] = defaultdict(lambda: array("d"))
 
     def read(self, outcome: Outcome) -> list[Play]:
         """Nothing for an unrated match."""
@@ -47,16 +49,17 @@ class PlayReader:
             if change.impact is not None and not (human.left or human.joined_late)
         }
         slumped = self._judge_form(impacts) if impacts else {}
+        drawn = match.winner == Winner.DRAW
         return [
             Play(
-                match=match.key,
-                player=human.player,
-                number=change.number + self._before_cutover[human.player],
-                won=None if match.winner == Winner.DRAW else human.team == match.winner,
-                win_chance=forecast.win_chance if human.team == 1 else 1 - forecast.win_chance,
-                left=human.left,
-                impact=impacts.get(human.player),
-                slumped=slumped.get(human.player),
+                match.key,
+                human.player,
+                change.number + self._before_cutover.get(human.player, 0),
+                None if drawn else human.team == match.winner,
+                forecast.win_chance if human.team == 1 else 1 - forecast.win_chance,
+                human.left,
+                impacts.get(human.player),
+                slumped.get(human.player),
             )
             for human, change in zip(match.humans, outcome.changes, strict=True)
         ]
@@ -68,10 +71,12 @@ class PlayReader:
         company = mean(list(good.values()))
         slumped = {}
         for player, impact in impacts.items():
-            form = log(max(impact, LOWEST_IMPACT)) + company
-            if len(self._form[player]) >= MIN_FORM_MATCHES:
+            form, recent = log(max(impact, LOWEST_IMPACT)) + company, self._form[player]
+            if len(recent) >= MIN_FORM_MATCHES:
                 slumped[player] = form - good[player] < log(SLUMP_SHARE)
-            self._form[player].append(form)
+            recent.append(form)
+            if len(recent) > FORM_MATCHES:
+                del recent[0]
         return slumped
 
 

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import erfc, sqrt
-from statistics import NormalDist, median, variance
+from statistics import NormalDist, median
 from typing import NamedTuple
 
 from matchmaking.core.leads.chance import Tally
 from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
 from matchmaking.core.leads.plays import Play
 from ratings.core.numbers import mean
+from ratings.core.scoring import Sums
 
 FIRST_MATCHES, MIN_MATCHES = 20, 8
 # When the records begin, every veteran looks like a new account.
@@ -52,7 +53,7 @@ class _Peers(NamedTuple):
         means = [mean(debut.impacts) for debut in debuts]
         centre = median(means)
         spread = median(abs(value - centre) for value in means) / MAD_PER_DEVIATION
-        luck = mean([variance(debut.impacts) for debut in debuts])
+        luck = mean([Sums.of(debut.impacts).variance for debut in debuts])
         from_luck = mean([luck / len(debut.impacts) for debut in debuts])
         return cls(centre, max(0.0, spread**2 - from_luck), luck)
 

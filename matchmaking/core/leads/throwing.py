@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from math import exp, log
+from typing import NamedTuple
 
-from matchmaking.core.leads.chance import Habit, Tally
+from matchmaking.core.leads.chance import Habit
 from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
 from matchmaking.core.leads.plays import SLUMP_SHARE, Play
 
@@ -49,26 +50,32 @@ class Slumps:
             )
 
 
-@dataclass(slots=True)
-class _Run:
+class _Run(NamedTuple):
     log_ratio: float = 0.0
-    losses: Tally = field(default_factory=Tally)
+    matches: int = 0
+    losses: int = 0
+    expected_losses: float = 0.0
     telling: tuple[int, ...] = ()
 
     def extended(self, play: Play) -> "_Run":
-        losses, loss_chance = replace(self.losses), 1 - play.win_chance
-        losses.add(not play.won, loss_chance)
-        if play.won:
-            return _Run(self.log_ratio + log(1 - THROWN_SHARE), losses, self.telling)
-        ratio = 1 - THROWN_SHARE + THROWN_SHARE / max(loss_chance, 0.01)
-        return _Run(self.log_ratio + log(ratio), losses, with_latest(self.telling, play.match))
+        """A run that fits honest play at least as well as throwing is over."""
+        loss_chance, lost = 1 - play.win_chance, not play.won
+        ratio = 1 - THROWN_SHARE + (THROWN_SHARE / max(loss_chance, 0.01) if lost else 0.0)
+        if (log_ratio := self.log_ratio + log(ratio)) <= 0:
+            return _NO_RUN
+        telling = with_latest(self.telling, play.match) if lost else self.telling
+        expected = self.expected_losses + loss_chance
+        return _Run(log_ratio, self.matches + 1, self.losses + lost, expected, telling)
+
+
+_NO_RUN = _Run()
 
 
 @dataclass(slots=True)
 class _Career:
     matches: int = 0
-    current: _Run = field(default_factory=_Run)
-    worst: _Run = field(default_factory=_Run)
+    current: _Run = _NO_RUN
+    worst: _Run = _NO_RUN
 
     @property
     def p_value(self) -> float:
@@ -89,8 +96,7 @@ class LosingRuns:
                 continue
             career = self._careers[play.player]
             career.matches += 1
-            run = career.current.extended(play)
-            career.current = run if run.log_ratio > 0 else _Run()
+            career.current = run = career.current.extended(play)
             if run.log_ratio > career.worst.log_ratio:
                 career.worst = run
 
@@ -99,7 +105,7 @@ class LosingRuns:
         for player, strength in shortlist(p_values).items():
             run = self._careers[player].worst
             evidence = (
-                f"Lost {run.losses.hits} of {run.losses.trials} matches in one stretch, "
-                f"where the win chances gave {run.losses.expected:.1f} losses."
+                f"Lost {run.losses} of {run.matches} matches in one stretch, "
+                f"where the win chances gave {run.expected_losses:.1f} losses."
             )
-            yield Finding(LeadKind.THROWING, (player,), evidence, run.losses.trials, strength, run.telling)
+            yield Finding(LeadKind.THROWING, (player,), evidence, run.matches, strength, run.telling)

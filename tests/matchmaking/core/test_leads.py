@@ -1,7 +1,7 @@
 import tracemalloc
 from datetime import UTC, date, datetime
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import count, product
 from math import comb, log10, prod
 from random import Random
 
@@ -208,19 +208,32 @@ def test_leaving_is_tested_against_twice_the_rate_of_the_others():
     assert lead.strength == approx(-log10((len(CROWD) + 2) * exact_tail(5, 25, 2 * others)))
 
 
-def test_pairs_who_met_once_are_forgotten(monkeypatch):
-    def peak_memory(room):
-        monkeypatch.setattr("matchmaking.core.leads.win_trading.CASUAL_RIVALS", room)
+def test_a_pair_is_remembered_however_many_others_they_meet_in_between():
+    history, strangers = History(), count(1000)
+    for _ in range(10):
+        history.duel(1, 2)
+        for _ in range(35):
+            history.duel(1, next(strangers))
+            history.duel(next(strangers), 1)
+    assert [(lead.players, lead.sample) for lead in history.leads(LeadKind.WIN_TRADING)] == [((1, 2), 10)]
+
+
+def test_memory_follows_the_players_in_a_match_and_not_its_pairs():
+    def peak_memory(side):
+        random, outcomes = Random(1), []
+        for key in range(60):
+            humans = tuple(
+                Appearance(p, 1 + n % 2) for n, p in enumerate(random.sample(range(300), 2 * side))
+            )
+            match = MatchRecord(key, "", AT, Mode.DOMINION, 1, humans)
+            outcomes.append(Outcome(match, None, Forecast(1000, 1000, 0.5), [BLANK_CHANGE] * len(humans)))
         tracemalloc.start()
-        history.leads()
+        find_leads(outcomes)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
 
-    history = History()
-    for pair in combinations(range(90), 2):
-        history.duel(*pair)
-    assert peak_memory(room=4) < peak_memory(room=90) / 3
+    assert peak_memory(side=16) < 4 * peak_memory(side=4)
 
 
 def test_the_demo_community_shows_planted_offenders_and_few_others():
