@@ -1,8 +1,9 @@
 import html
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import accumulate
 from typing import Any
+
+import numpy as np
 
 from elefrac_admin.web.charts import (
     AMBER,
@@ -80,7 +81,7 @@ def drift_sources(days: Mapping[date, Mapping[str, float]]) -> Chart:
     for source, (colour, dash) in zip(map(str, Source), _STYLES, strict=True):
         daily = [points.get(source, 0.0) for points in days.values()]
         if any(daily):
-            running = [round(total, 1) for total in thinned(list(accumulate(daily)))]
+            running = thinned(np.cumsum(daily).round(1).tolist())
             traces.append(line(source, shown, running, colour=colour, dash=dash))
     return chart("Running total of points from each source", traces, shapes=[guide(0)])
 
