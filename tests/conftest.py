@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from tests.support import example
+from tests.support.charts import checked_chart
 from tests.support.game_server import GameServer
 from tests.support.history import command, import_matches, import_players
 
@@ -28,6 +29,11 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr("ratings.services.catching_up.LULL_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def every_chart_is_checked(monkeypatch):
+    monkeypatch.setattr("elefrac_admin.web.charts.Chart", checked_chart)
 
 
 @pytest.fixture

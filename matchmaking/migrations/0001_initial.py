@@ -30,8 +30,7 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField()),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("matches", models.PositiveIntegerField()),
-                ("drift_flows", models.JSONField()),
-                ("warnings", models.JSONField()),
+                ("warnings", models.JSONField(default=list)),
             ],
         ),
         migrations.CreateModel(
@@ -63,37 +62,6 @@ class Migration(migrations.Migration):
                 ("last_used_at", models.DateTimeField(null=True)),
                 ("revoked_at", models.DateTimeField(null=True)),
                 ("rested_at", models.FloatField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="AnalysedMatch",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("match_key", models.BigIntegerField()),
-                ("played_at", models.DateTimeField()),
-                ("mode", models.CharField(max_length=20)),
-                ("players", models.PositiveSmallIntegerField()),
-                ("gap_played", models.FloatField()),
-                ("gap_balanced", models.FloatField()),
-                ("worse", models.BooleanField()),
-                ("mean_lead", models.FloatField()),
-                ("chance", models.FloatField()),
-                ("winner", models.PositiveSmallIntegerField()),
-                ("gap_drafted", models.FloatField(null=True)),
-                ("groups", models.JSONField()),
-                (
-                    "analysis",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="rows",
-                        to="matchmaking.analysis",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -145,6 +113,61 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("players", models.ManyToManyField(related_name="cases", to="ratings.player")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DriftCell",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("mode", models.CharField(blank=True, max_length=20)),
+                ("points", models.JSONField()),
+                (
+                    "analysis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="drift_cells",
+                        to="matchmaking.analysis",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="HealthCell",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("mode", models.CharField(blank=True, max_length=20)),
+                ("stretch_start", models.DateField()),
+                ("stretch_end", models.DateField()),
+                ("is_stretch", models.BooleanField()),
+                ("matches", models.PositiveIntegerField()),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
+                ("widest_gap", models.FloatField()),
+                ("gaps", models.JSONField()),
+                ("drafted", models.JSONField()),
+                ("scores", models.JSONField()),
+                ("worst", models.JSONField()),
+                ("bands", models.JSONField()),
+                ("groups", models.JSONField()),
+                (
+                    "analysis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cells",
+                        to="matchmaking.analysis",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -676,6 +699,10 @@ class Migration(migrations.Migration):
                 fields=("match_id",),
                 name="one_case_per_match",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="healthcell",
+            index=models.Index(fields=["analysis", "mode", "day"], name="health_cells_by_day"),
         ),
         migrations.AddIndex(
             model_name="matchwarning",

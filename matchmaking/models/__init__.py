@@ -1,5 +1,5 @@
 from matchmaking.models.cases import Case, Lead, Note
-from matchmaking.models.health import AnalysedMatch, Analysis
+from matchmaking.models.health import Analysis, DriftCell, HealthCell
 from matchmaking.models.lobbies import BalanceDecision, Lobby, Party
 from matchmaking.models.pickups import Pickup, PickupDraft, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
@@ -8,12 +8,13 @@ from matchmaking.models.warnings import MatchWarning
 from matchmaking.models.waves import Wave, WaveLobby
 
 __all__ = [
-    "AnalysedMatch",
     "Analysis",
     "Announcement",
     "ApiKey",
     "BalanceDecision",
     "Case",
+    "DriftCell",
+    "HealthCell",
     "Lead",
     "Lobby",
     "MatchWarning",
