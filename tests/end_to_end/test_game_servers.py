@@ -91,6 +91,8 @@ def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, local
     expect(page.get_by_text("Nothing is held")).to_be_visible()
 
     page.get_by_role("link", name="All results").click()
+    for _ in ("ascending", "descending"):  # the accepted ones, which cannot be undone, go last
+        page.get_by_role("link", name="Status").click()
     page.get_by_label("Tick all").check()
     page.get_by_role("button", name="Undo ticked").click()
     expect(page.get_by_text("Put back 3 results.")).to_be_visible()

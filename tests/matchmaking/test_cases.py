@@ -121,7 +121,7 @@ def test_other_sides_can_be_tried(example_history, admin):
 
 def test_no_reply_holds_a_number_or_speaks_of_ratings():
     concerns = [frozenset(), *(frozenset([concern]) for concern in Concern)]
-    flags = [[False, True]] * 3
+    flags = [[False, True]] * 6
     cases = product(*flags, concerns, [0, 1], [0, 1], [1, 35], [1, 4], [2, 8], [None, 0.2, 0.6])
     replies = {verdict(Evidence(*case)).reply for case in cases}
     assert len(replies) > 9

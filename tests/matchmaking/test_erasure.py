@@ -23,7 +23,7 @@ MATCHES = HEADER + game("imported", "zq-7731", "b") + game("as-alt", "zq-alt", "
 
 def named_result(match_id, winners="zq-7731", losers="b", minute=30):
     body = result_body(match_id, winners, losers, minute) | {
-        "kills": [{"killer_id": "zq-7731", "victim_id": "b"}]
+        "kills": [{"killed_at": "2026-01-01T00:00:00Z", "killer_id": "zq-7731", "victim_id": "b"}]
     }
     for line in body["players"]:
         line |= (
@@ -125,7 +125,7 @@ def test_a_merge_after_the_preview_stops_an_erasure(admin):
 
 def test_names_from_held_results_and_ids_in_other_fields_go_too(server, admin):
     server.result("m", "7656119", "b")
-    held = result_body("m", "b", "7656119") | {"kills": [{"killer": 7656119, "killer_name": "Heldname"}]}
+    held = result_body("m", "b", "7656119") | {"events": [{"killer": 7656119, "killer_name": "Heldname"}]}
     held["players"][1] |= {"player_name": "Heldname", "party_id": "party-7656119"}
     server.call("results", held)
     correct(admin, "erase", "7656119")

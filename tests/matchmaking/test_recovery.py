@@ -35,6 +35,10 @@ def ledger():
     return derived_state()["history"]
 
 
+def rated():
+    return [match_and_player for match_and_player, _ in ledger()]
+
+
 def without_result(report):
     return report._replace(
         lines=tuple(line._replace(result=None, exiles=None, damage=None) for line in report.lines)
@@ -124,14 +128,14 @@ def test_swapped_scoreboards_that_were_imported_before_their_rosters_change_plac
     import_matches(HEADER + game("m", "y", "z") + game("n", "a", "b"))
     assert "2 held" in import_matches(HEADER + roster("m", "a", "b") + roster("n", "y", "z"))
     recover()
-    assert ([line[:2] for line in ledger()], held()) == ([("a", "m"), ("b", "m"), ("y", "n"), ("z", "n")], [])
+    assert (rated(), held()) == ([("m", "a"), ("m", "b"), ("n", "y"), ("n", "z")], [])
 
 
 def test_undoing_a_move_of_stored_history_puts_it_back_for_good(admin):
     import_matches(HEADER + roster("home", "a", "b") + game("elsewhere", "a", "b"))
     before = derived_state()
     recover()
-    assert ledger()[0][1] == "home"
+    assert rated() == [("home", "a"), ("home", "b")]
     admin.post("/inbox/act/", {"action": f"undo:{ReceivedResult.objects.get().pk}"})
     recover()
     assert derived_state() == before
