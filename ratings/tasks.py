@@ -10,9 +10,9 @@ from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.web.formats import counted
-from ratings.event_forms import EventsUploadForm
-from ratings.forms import PlayersUploadForm, SeedingForm
-from ratings.kill_forms import KillsUploadForm
+from ratings.forms.events import EventsUploadForm
+from ratings.forms.kills import KillsUploadForm
+from ratings.forms.players import PlayersUploadForm, SeedingForm
 from ratings.models import Correction, Generation
 from ratings.services import (
     catching_up,

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from matchmaking.models import Pickup
 from matchmaking.services.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIERS
-from ratings.filters import NameFilter
+from ratings.filters.players import NameFilter
 
 NONE, DISPUTED = "none", "disputed"
 

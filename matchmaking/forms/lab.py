@@ -3,12 +3,12 @@ from typing import Any
 from django import forms
 
 from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.web.forms import DayRangeForm
 from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
 from ratings.core.parameters import Parameter, contradictions, parameters_of
 from ratings.core.rating_models import AnyRules
 from ratings.core.records import TEAM_MODES
 from ratings.core.team_skill import TeamSkillRules
-from ratings.forms import DayRangeForm
 from ratings.models import MODE_CHOICES, RuleSet
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.web.pages import Page
-from matchmaking import health_charts
+from matchmaking.charts import health as charts
 from matchmaking.core import fairness
 from matchmaking.core.backtest import WORST_KEPT, LobbyGaps, TrialSums, backtest, gap_figures, score, worst_of
 from matchmaking.core.health_cells import ALL_MODES
@@ -72,8 +72,8 @@ class BacktestPage(HealthPage):
         return {
             "backtest": backtest(whole),
             "other_aim": balance.even_chance or balance.short_side_credit,
-            "size_chart": health_charts.gap_by_size(by_size),
-            "week_chart": health_charts.gap_by_week(by_week),
+            "size_chart": charts.gap_by_size(by_size),
+            "week_chart": charts.gap_by_week(by_week),
             "worst": _worst_lobbies(cells),
         }
 
@@ -94,10 +94,10 @@ class CalibrationPage(HealthPage):
         whole, scores = add_up(months.values()), []
         for measure in scoring.MEASURES:
             by_month = {month: score(measure, sums) for month, sums in months.items()}
-            drawn = health_charts.over_time(measure.label, by_month, measure.coin_flip)
+            drawn = charts.over_time(measure.label, by_month, measure.coin_flip)
             scores.append((measure.label, score(measure, whole), drawn))
         bands = fairness.records(_whole(cells, "bands"))
-        return {"bands": bands, "calibration_chart": health_charts.calibration(bands), "scores": scores}
+        return {"bands": bands, "calibration_chart": charts.calibration(bands), "scores": scores}
 
 
 class FavouredPage(HealthPage):
@@ -105,7 +105,7 @@ class FavouredPage(HealthPage):
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         records = fairness.records(_whole(cells, "groups"))
-        return {"records": records, "favoured_chart": health_charts.favoured(records)}
+        return {"records": records, "favoured_chart": charts.favoured(records)}
 
 
 class DriftSourcesPage(HealthPage):
@@ -128,5 +128,5 @@ class DriftSourcesPage(HealthPage):
             "parts": parts,
             "whole": sum(parts.values()),
             "held": None if mode else (held_before, held_before + sum(parts.values())),
-            "sources_chart": health_charts.drift_sources(chosen),
+            "sources_chart": charts.drift_sources(chosen),
         }

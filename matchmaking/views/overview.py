@@ -5,11 +5,12 @@ from django.utils import timezone
 
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.web.pages import Page
-from matchmaking.charts import activity_chart
+from matchmaking.charts.overview import activity_chart
 from matchmaking.services.activity import measure_activity
 from matchmaking.services.analysis import latest_analysis
 from matchmaking.services.delivery import current_alerts, measure_delivery
-from ratings.charts import distribution_chart, drift_chart
+from ratings.charts.drift import drift_chart
+from ratings.charts.players import distribution_chart
 from ratings.models import Generation
 from ratings.services import trends
 

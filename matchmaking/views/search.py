@@ -7,7 +7,7 @@ from elefrac_admin.web.pages import Page
 from matchmaking.services.match_list import listed_matches
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Generation, Player, PlayerRating
-from ratings.tables import PlayerTable
+from ratings.tables.players import PlayerTable
 
 RESULTS_SHOWN = 10
 

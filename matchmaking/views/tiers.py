@@ -13,7 +13,7 @@ from matchmaking.filters.pickups import TierFilter
 from matchmaking.services.tier_board import DISAGREEMENT, board
 from matchmaking.tables.pickups import TierChangeTable, TierTable
 from ratings.core.tiers import TIERS
-from ratings.filters import NameFilter
+from ratings.filters.players import NameFilter
 from ratings.models import Generation, Player, TierChange
 from ratings.services.tiers import set_tier
 

@@ -7,13 +7,13 @@ from django.shortcuts import get_object_or_404
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from elefrac_admin.web.tables import ROWS_PER_PAGE
+from matchmaking.charts.waves import spread_chart
 from matchmaking.core.queue_wave import Band
 from matchmaking.core.queue_wave.comparison import TIMERS, Traffic, compare
 from matchmaking.filters.waves import WaveFilter
 from matchmaking.forms.waves import TrafficForm
 from matchmaking.models import Wave
 from matchmaking.tables.waves import WaveLobbyTable, WaveTable
-from matchmaking.wave_charts import spread_chart
 from ratings.models import Player
 
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.db.models import Max
 
+from elefrac_admin.web.forms import DayRangeForm
 from elefrac_admin.web.pages import Page
-from ratings import charts
+from ratings.charts import drift as charts
 from ratings.core.drift import ACTIVE_FOR
-from ratings.forms import DayRangeForm
 from ratings.models import DailySnapshot, Generation
 from ratings.services import trends
 

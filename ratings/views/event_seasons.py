@@ -13,7 +13,7 @@ from django.utils import timezone
 from elefrac_admin.errors import Refusal
 from elefrac_admin.web.pages import Action, FormPage, Page
 from ratings.core.event_calendar import Span
-from ratings.event_forms import SeasonActionForm, SeasonForm, ViewpointForm
+from ratings.forms.events import SeasonActionForm, SeasonForm, ViewpointForm
 from ratings.models import Event
 from ratings.services import event_seasons
 from ratings.services.event_calendar import Calendar

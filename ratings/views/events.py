@@ -12,11 +12,12 @@ from django.shortcuts import get_object_or_404, redirect
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage
-from ratings.event_forms import EventFilter, EventForm
-from ratings.event_tables import EventTable
+from ratings.filters.events import EventFilter
+from ratings.forms.events import EventForm
 from ratings.models import Event, EventVersion
 from ratings.services import event_editing
 from ratings.services.event_storage import results_of
+from ratings.tables.events import EventTable
 
 
 class EventList(ListPage):

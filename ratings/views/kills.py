@@ -7,13 +7,13 @@ from django.shortcuts import redirect
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import FormPage
-from ratings.charts import kill_skill_chart
-from ratings.filters import NameFilter
-from ratings.kill_forms import KillSettingsForm
-from ratings.kill_tables import FeedTable, KillSkillTable
+from ratings.charts.kills import kill_skill_chart
+from ratings.filters.players import NameFilter
+from ratings.forms.kills import KillSettingsForm
 from ratings.models import KillEffect, KillSkill, Match, Player, StaleKills
 from ratings.services import kill_standings
 from ratings.services.kill_settings import change_kill_settings
+from ratings.tables.kills import FeedTable, KillSkillTable
 
 
 class Leaderboard(ListPage):

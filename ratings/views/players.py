@@ -8,17 +8,17 @@ from django.utils import timezone
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
-from ratings.charts import rating_chart
+from ratings.charts.players import rating_chart
 from ratings.core.rating_models import ONLY_POOL, pools, rd_at
 from ratings.core.records import Mode
 from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
-from ratings.filters import PlayerFilter
+from ratings.filters.players import PlayerFilter
 from ratings.models import Correction, Generation, Player, PlayerRating
 from ratings.services import player_ledger, player_record
 from ratings.services.facts import read_adjustments
 from ratings.services.ledger_reading import ledger_ends
-from ratings.tables import LedgerTable, PlayerTable
+from ratings.tables.players import LedgerTable, PlayerTable
 from ratings.views import kills
 
 LEDGER_ROWS_PER_PAGE = 15

@@ -1,19 +1,15 @@
 from datetime import date
 from typing import Any
 
-import django_filters as filters
 from django import forms
-from django.db.models import QuerySet
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.tablefile.values import Unreadable, plain_text
 from elefrac_admin.web.fields import DayField
-from elefrac_admin.web.filters import YesNoFilter
 from ratings.core.event_calendar import Span
 from ratings.core.event_points import EventRules
-from ratings.core.event_reports import MAX_EVENT_PLAYERS, name_key
-from ratings.models import Event
+from ratings.core.event_reports import MAX_EVENT_PLAYERS
 from ratings.models.events import USUAL_ROUNDING_STEP
 from ratings.services.event_editing import TypedEvent
 from ratings.services.event_files import EVENTS_FILE
@@ -101,13 +97,3 @@ class ViewpointForm(forms.Form):
 
     on = DayField(required=False)
     q = forms.CharField(max_length=MAX_TEXT_LENGTH, required=False)
-
-
-class EventFilter(filters.FilterSet):
-    q = filters.CharFilter(label="Name", method="search")
-    deleted = YesNoFilter(label="Deleted")
-    since = filters.DateFilter("date", "gte", label="From", widget=DayField.widget)
-    until = filters.DateFilter("date", "lte", label="To", widget=DayField.widget)
-
-    def search(self, events: QuerySet[Event], name: str, text: str) -> QuerySet[Event]:
-        return events.filter(key__contains=name_key(text))

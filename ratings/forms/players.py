@@ -5,7 +5,7 @@ from django import forms
 
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.tablefile.forms import UploadForm
-from elefrac_admin.web.fields import DayField, MomentField
+from elefrac_admin.web.fields import MomentField
 from ratings.models import Generation
 from ratings.services.player_files import PLAYERS_FILE
 
@@ -31,13 +31,3 @@ class SeedingForm(JobForm):
         if self.cleaned_data["clear"]:
             return {"before": None}
         return {"before": self.cleaned_data["before"].astimezone(UTC).isoformat()}
-
-
-class DayRangeForm(forms.Form):
-    since = DayField(label="From", required=False)
-    until = DayField(label="To", required=False)
-
-    def clean(self) -> None:
-        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
-        if since and until and until < since:
-            self.add_error("until", "The range ends before it starts.")
