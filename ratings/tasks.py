@@ -17,15 +17,15 @@ from ratings.models import Correction, Generation
 from ratings.services import (
     catching_up,
     corrections,
-    event_import,
-    kill_reports,
     nightly,
     player_files,
     recalculation,
     verification,
 )
 from ratings.services.correction_preview import Effect
+from ratings.services.events import importing as event_import
 from ratings.services.generations import rule_set_as_seen
+from ratings.services.kills import reports as kill_reports
 
 
 @job("Recalculate", form=JobForm, has_preview=True, details_template="ratings/movers.html")

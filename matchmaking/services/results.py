@@ -17,7 +17,7 @@ from ratings.models import Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import stand_ins_for, without_identities
-from ratings.services.kill_reports import receive_kills
+from ratings.services.kills.reports import receive_kills
 from ratings.services.rerating import Touched
 
 logger = logging.getLogger(__name__)

@@ -11,9 +11,9 @@ from ratings.core.event_calendar import Span
 from ratings.core.event_points import EventRules
 from ratings.core.event_reports import MAX_EVENT_PLAYERS
 from ratings.models.events import USUAL_ROUNDING_STEP
-from ratings.services.event_editing import TypedEvent
-from ratings.services.event_files import EVENTS_FILE
-from ratings.services.event_seasons import SeasonPlan
+from ratings.services.events.editing import TypedEvent
+from ratings.services.events.files import EVENTS_FILE
+from ratings.services.events.seasons import SeasonPlan
 
 
 class NameField(forms.CharField):

@@ -5,7 +5,7 @@ from django import forms
 from elefrac_admin.tablefile.forms import UploadForm
 from ratings.core.kill_skill import MAX_ARMS_LEVEL, KillRules
 from ratings.models import KillSettings, Weapon
-from ratings.services.kill_reports import KILLS_FILE
+from ratings.services.kills.reports import KILLS_FILE
 
 # Django takes at most 1,000 fields in one request.
 WEAPONS_SHOWN = 500

@@ -69,7 +69,7 @@ class EventVersion(models.Model):
     name = models.CharField(max_length=MAX_TEXT_LENGTH)
     date = models.DateField()
     players = models.PositiveIntegerField(null=True)
-    # Rows of `event_storage.StoredResult`, which name players by key.
+    # Rows of `events.storage.StoredResult`, which name players by key.
     results = models.JSONField()
 
     def __str__(self) -> str:

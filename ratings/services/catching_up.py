@@ -9,7 +9,7 @@ from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from ratings.models import Generation, StaleKills, StaleMark
 from ratings.services.generations import ratings_lock
-from ratings.services.kill_ledger import replay_kills
+from ratings.services.kills.ledger import replay_kills
 from ratings.services.recalculation import recalculate
 from ratings.services.rerating import Touched, mark_stale, rate_at_once, take_in_marks
 

@@ -14,8 +14,8 @@ from elefrac_admin.errors import Refusal
 from ratings.core.records import Result, Winner
 from ratings.models import Correction, KillFeed, Match, Participant, Player
 from ratings.services.facts import players_in
-from ratings.services.kill_feeds import choose_feeds
-from ratings.services.kill_ledger import mark_kills_stale
+from ratings.services.kills.feeds import choose_feeds
+from ratings.services.kills.ledger import mark_kills_stale
 from ratings.services.rerating import Touched
 
 Kind = Correction.Kind

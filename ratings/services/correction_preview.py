@@ -23,7 +23,7 @@ from ratings.services.catching_up import catch_up, catch_up_if_quick, is_behind
 from ratings.services.comparison import MOVERS_SHOWN, Move, biggest_first
 from ratings.services.full_replay import FullReplay
 from ratings.services.generations import ratings_lock
-from ratings.services.kill_ledger import pending_skills
+from ratings.services.kills.ledger import pending_skills
 from ratings.services.ledger_reading import ledger_ends
 from ratings.services.rerating import Touched, backlog_of
 

@@ -13,7 +13,7 @@ from ratings.models import Match, Participant
 from ratings.services.corrected_facts import refresh_voids, require_uncorrected
 from ratings.services.facts import players_in
 from ratings.services.identities import known_keys, people_of, require_distinct
-from ratings.services.kill_feeds import attach_waiting_feeds, keep_feeds, release_feeds
+from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.services.players import Sighting, ensure_players, record_names
 from ratings.services.rerating import Touched
 

@@ -10,8 +10,8 @@ from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, 
 from ratings.core.event_points import EventRules, size_multiplier
 from ratings.core.scoring import Estimate
 from ratings.models import Event
-from ratings.services.event_factions import ENOUGH_GAMES, FactionRate
-from ratings.services.event_scores import Placing
+from ratings.services.events.factions import ENOUGH_GAMES, FactionRate
+from ratings.services.events.scores import Placing
 
 WRAPPING = {"td": {"class": "who"}}
 SNUG = {"th": {"class": "number snug"}, "td": {"class": "number"}}

@@ -8,7 +8,7 @@ from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table
 from ratings.core.kill_skill import COUNTED, Deed
 from ratings.models import KillEffect
-from ratings.services.kill_standings import Ranking
+from ratings.services.kills.standings import Ranking
 
 
 class KillSkillTable(Table):

@@ -15,8 +15,8 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from ratings.core.event_calendar import Span
 from ratings.forms.events import SeasonActionForm, SeasonForm, ViewpointForm
 from ratings.models import Event
-from ratings.services import event_seasons
-from ratings.services.event_calendar import Calendar
+from ratings.services.events import seasons
+from ratings.services.events.calendar import Calendar
 
 
 class SeasonList(Page):
@@ -58,7 +58,7 @@ class DefineSeason(FormPage):
         return model_to_dict(season) | {"patches": patches}
 
     def submit(self, form: SeasonForm) -> HttpResponse:
-        season = event_seasons.define_season(self.actor, form.plan(), self.replacing)
+        season = seasons.define_season(self.actor, form.plan(), self.replacing)
         messages.success(self.request, f"{season} is saved.")
         return redirect("ratings:seasons")
 
@@ -73,14 +73,14 @@ class ActOnSeason(Action):
         span = Span(form.cleaned_data["first_day"], form.cleaned_data["last_day"])
         match form.cleaned_data["action"]:
             case "lock":
-                event_seasons.lock_period(self.actor, span)
+                seasons.lock_period(self.actor, span)
                 messages.success(self.request, "The period is locked, and its win rates are frozen.")
             case "unlock":
-                event_seasons.unlock_period(self.actor, span)
+                seasons.unlock_period(self.actor, span)
                 messages.success(
                     self.request, "The period is unlocked, and its win rates follow its results."
                 )
             case "remove":
-                event_seasons.remove_season(self.actor, span.first)
+                seasons.remove_season(self.actor, span.first)
                 messages.success(self.request, "The season is removed. Its events count in their half-years.")
         return redirect(self.fallback)

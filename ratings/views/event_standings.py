@@ -16,9 +16,9 @@ from ratings.charts.events import win_rate_chart
 from ratings.core.event_points import size_multiplier
 from ratings.forms.events import ViewpointForm
 from ratings.models import Event, Player
-from ratings.services.event_calendar import Calendar, latest_event_day
-from ratings.services.event_factions import ENOUGH_GAMES, rates_in
-from ratings.services.event_scores import Placing, SeasonLine, event_table, export_rows, season_table
+from ratings.services.events.calendar import Calendar, latest_event_day
+from ratings.services.events.factions import ENOUGH_GAMES, rates_in
+from ratings.services.events.scores import Placing, SeasonLine, event_table, export_rows, season_table
 from ratings.tables.events import AdjustedTable, FactionTable, RawTable, SeasonTable
 
 FACTIONS_PER_PAGE = 100

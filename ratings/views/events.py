@@ -15,8 +15,8 @@ from elefrac_admin.web.pages import Action, FormPage
 from ratings.filters.events import EventFilter
 from ratings.forms.events import EventForm
 from ratings.models import Event, EventVersion
-from ratings.services import event_editing
-from ratings.services.event_storage import results_of
+from ratings.services.events import editing
+from ratings.services.events.storage import results_of
 from ratings.tables.events import EventTable
 
 
@@ -39,10 +39,10 @@ class EnterEvent(FormPage):
     extra_context = {"title": "Enter an event"}
 
     def get_initial(self) -> dict[str, Any]:
-        return {"results": event_editing.as_table([])}
+        return {"results": editing.as_table([])}
 
-    def save(self, form: EventForm) -> event_editing.Saved:
-        return event_editing.enter_event(self.actor, form.typed())
+    def save(self, form: EventForm) -> editing.Saved:
+        return editing.enter_event(self.actor, form.typed())
 
     def submit(self, form: EventForm) -> HttpResponse:
         event, notes = self.save(form)
@@ -73,19 +73,19 @@ class EditEvent(EnterEvent):
                 "name": shown.name,
                 "date": shown.date,
                 "players": shown.players,
-                "results": event_editing.as_table(results_of(shown)),
+                "results": editing.as_table(results_of(shown)),
                 "versions_seen": self.event.versions.count(),
             }
 
-    def save(self, form: EventForm) -> event_editing.Saved:
+    def save(self, form: EventForm) -> editing.Saved:
         seen = form.cleaned_data["versions_seen"] or 0
-        return event_editing.edit_event(self.actor, self.event, form.typed(), seen)
+        return editing.edit_event(self.actor, self.event, form.typed(), seen)
 
 
 class DeleteEvent(Action):
     def perform(self) -> HttpResponse:
         event = get_object_or_404(Event, pk=self.kwargs["pk"])
-        event_editing.delete_event(self.actor, event)
+        editing.delete_event(self.actor, event)
         return redirect(event)
 
 
@@ -94,6 +94,6 @@ class RestoreEvent(Action):
 
     def perform(self) -> HttpResponse:
         event = get_object_or_404(Event, pk=self.kwargs["pk"])
-        event_editing.restore_event(self.actor, event)
+        editing.restore_event(self.actor, event)
         messages.success(self.request, f"{event} counts again.")
         return redirect(event)

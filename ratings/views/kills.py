@@ -11,8 +11,8 @@ from ratings.charts.kills import kill_skill_chart
 from ratings.filters.players import NameFilter
 from ratings.forms.kills import KillSettingsForm
 from ratings.models import KillEffect, KillSkill, Match, Player, StaleKills
-from ratings.services import kill_standings
-from ratings.services.kill_settings import change_kill_settings
+from ratings.services.kills import standings
+from ratings.services.kills.settings import change_kill_settings
 from ratings.tables.kills import FeedTable, KillSkillTable
 
 
@@ -43,16 +43,16 @@ def player_section(player: Player) -> dict[str, Any] | None:
     """For kills/player.html."""
     if not (own := KillSkill.objects.filter(player=player).first()):
         return None
-    ranking = kill_standings.Ranking()
+    ranking = standings.Ranking()
     return {
         "own": own,
         "rank": ranking.rank(own.skill),
         "percentile": ranking.percentile(own.skill),
         "players": ranking.players,
-        "chart": kill_skill_chart(kill_standings.trajectory(player)),
+        "chart": kill_skill_chart(standings.trajectory(player)),
         "rivals": {
-            "Most frequent victims": kill_standings.rivals(player, "killer"),
-            "Most frequent killers": kill_standings.rivals(player, "victim"),
+            "Most frequent victims": standings.rivals(player, "killer"),
+            "Most frequent killers": standings.rivals(player, "victim"),
         },
     }
 

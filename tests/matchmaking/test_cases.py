@@ -10,7 +10,7 @@ from elefrac_admin.staff.roles import Role
 from matchmaking.core.verdicts import Evidence, verdict
 from matchmaking.core.warnings import Concern
 from matchmaking.models import Case, Lead, Note
-from matchmaking.services.demo import ensure_community
+from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, Player
 from tests.support.corrections import correct
 from tests.support.history import (

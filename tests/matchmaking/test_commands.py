@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from matchmaking.models import BalanceDecision, Party
-from matchmaking.services.demo import ensure_community, reset_accounts
+from matchmaking.services.demo.community import ensure_community, reset_accounts
 from ratings.core.records import Mode
 from ratings.models import Participant, RatingHistory
 from tests.support import example

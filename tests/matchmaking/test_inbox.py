@@ -4,7 +4,7 @@ from pytest import approx
 from elefrac_admin.audit.models import AuditEntry
 from matchmaking.models import Lobby, ReceivedResult
 from matchmaking.services.delivery import measure_delivery
-from matchmaking.services.demo import ensure_community
+from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, RatingHistory
 from ratings.signals import history_changed
 from tests.support.history import command, derived_state, ratings

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from matchmaking.models import BalanceDecision, Lobby, Wave, WaveLobby
-from matchmaking.services.demo import ensure_community
+from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, Player
 from tests.support.corrections import correct
 from tests.support.history import T0, command, ratings

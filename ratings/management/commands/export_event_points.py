@@ -2,7 +2,7 @@ from typing import Any
 
 from elefrac_admin.management.base import ProductCommand
 from elefrac_admin.tablefile.writing import csv_lines
-from ratings.services.event_scores import export_rows
+from ratings.services.events.scores import export_rows
 
 
 class Command(ProductCommand):

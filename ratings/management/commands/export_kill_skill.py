@@ -1,7 +1,7 @@
 from typing import Any
 
 from ratings.management.base import ExportCommand
-from ratings.services.kill_standings import export_rows
+from ratings.services.kills.standings import export_rows
 
 
 class Command(ExportCommand):

@@ -18,12 +18,12 @@ from matchmaking.core.simulation import SimulatedMatch, Simulation
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
 from matchmaking.services.analysis import analyse
 from matchmaking.services.api_keys import create_key
-from matchmaking.services.demo_cases import add_disputes
-from matchmaking.services.demo_events import add_events
-from matchmaking.services.demo_inbox import misdeliver, split_off_troubled
-from matchmaking.services.demo_kills import add_kills
-from matchmaking.services.demo_pickups import add_pickups
-from matchmaking.services.demo_waves import add_waves
+from matchmaking.services.demo.cases import add_disputes
+from matchmaking.services.demo.events import add_events
+from matchmaking.services.demo.inbox import misdeliver, split_off_troubled
+from matchmaking.services.demo.kills import add_kills
+from matchmaking.services.demo.pickups import add_pickups
+from matchmaking.services.demo.waves import add_waves
 from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
 from ratings.core.drift import start_of
 from ratings.core.reports import PlayerReport

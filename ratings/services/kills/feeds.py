@@ -14,7 +14,7 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.bulk import in_batches, insert_rows
 from elefrac_admin.web.formats import counted
 from ratings.models import Correction, Kill, KillFeed, Match, Weapon
-from ratings.services.kill_ledger import mark_kills_stale
+from ratings.services.kills.ledger import mark_kills_stale
 
 
 class Game(NamedTuple):

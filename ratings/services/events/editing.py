@@ -12,8 +12,8 @@ from ratings.core.event_reports import name_key
 from ratings.core.reports import PlayerReport
 from ratings.models import Event, Player
 from ratings.services.catching_up import settle
-from ratings.services.event_files import RESULTS_TABLE, entry_of
-from ratings.services.event_storage import (
+from ratings.services.events.files import RESULTS_TABLE, entry_of
+from ratings.services.events.storage import (
     StoredResult,
     add_results,
     as_results,

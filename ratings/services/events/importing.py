@@ -11,10 +11,10 @@ from ratings.core.drift import start_of
 from ratings.core.event_reports import EventReport, name_key
 from ratings.models import Event
 from ratings.services.catching_up import catch_up
-from ratings.services.event_calendar import Calendar
-from ratings.services.event_files import EVENTS_FILE, read_events
-from ratings.services.event_import_plan import EventImportPlan
-from ratings.services.event_storage import add_results, as_results, keep_version
+from ratings.services.events.calendar import Calendar
+from ratings.services.events.files import EVENTS_FILE, read_events
+from ratings.services.events.import_plan import EventImportPlan
+from ratings.services.events.storage import add_results, as_results, keep_version
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import erased_accounts
 from ratings.services.players import Sighting, ensure_players, record_names

@@ -11,8 +11,8 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
 from ratings.core.event_calendar import Span, divided, named_half_year
 from ratings.models import Period, Season
-from ratings.services.event_calendar import Calendar
-from ratings.services.event_factions import rates_in
+from ratings.services.events.calendar import Calendar
+from ratings.services.events.factions import rates_in
 from ratings.services.generations import ratings_lock
 
 

@@ -13,9 +13,9 @@ from matchmaking.core.community import SimulatedPlayer
 from ratings.core.event_points import EventRules
 from ratings.core.event_reports import name_key
 from ratings.models import Event
-from ratings.services.event_calendar import Calendar
-from ratings.services.event_seasons import lock_period
-from ratings.services.event_storage import StoredResult, add_results
+from ratings.services.events.calendar import Calendar
+from ratings.services.events.seasons import lock_period
+from ratings.services.events.storage import StoredResult, add_results
 
 DAYS_APART = 10
 SERIES = [("Ember Cup", 24), ("Hollow Open", 40), ("Rune Invitational", 12), ("Fracture Major", 70)]

@@ -16,7 +16,7 @@ from ratings.models import Match, Participant
 from ratings.services.catching_up import catch_up, take_in
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import erased_accounts, known_keys, people_of
-from ratings.services.kill_feeds import FeedNews, Game, NewKill, Novelty
+from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
 from ratings.services.matches import stored_matches
 from ratings.services.players import ensure_players
 from ratings.services.rerating import Touched

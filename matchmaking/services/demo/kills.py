@@ -7,7 +7,7 @@ from random import Random
 from ratings.core.records import TEAM_MODES
 from ratings.core.reports import MatchReport
 from ratings.services.identities import known_keys
-from ratings.services.kill_feeds import FeedNews, Game, NewKill
+from ratings.services.kills.feeds import FeedNews, Game, NewKill
 from ratings.services.matches import stored_matches
 
 MATCHES_WITH_KILLS = 150

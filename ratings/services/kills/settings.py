@@ -5,7 +5,7 @@ from ratings.core.kill_skill import KillRules
 from ratings.models import KillFeed, KillSettings, Weapon
 from ratings.services.catching_up import settle
 from ratings.services.generations import ratings_lock
-from ratings.services.kill_ledger import mark_kills_stale
+from ratings.services.kills.ledger import mark_kills_stale
 from ratings.services.rerating import Touched
 
 

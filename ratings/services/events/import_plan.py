@@ -8,7 +8,7 @@ from typing import NamedTuple
 from elefrac_admin.tablefile.problems import Problems
 from ratings.core.event_reports import Entry, EventReport, name_key
 from ratings.models import Event, EventVersion
-from ratings.services.event_storage import (
+from ratings.services.events.storage import (
     StoredResult,
     as_results,
     report_repeats,

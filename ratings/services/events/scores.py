@@ -11,8 +11,8 @@ from more_itertools import map_reduce
 from elefrac_admin.db.locks import read_snapshot
 from ratings.core.event_points import Tally, counted_and_dropped, event_score, places
 from ratings.models import Event, EventResult, Season
-from ratings.services.event_calendar import Calendar
-from ratings.services.event_factions import FactionRate, PeriodRates, rates_in
+from ratings.services.events.calendar import Calendar
+from ratings.services.events.factions import FactionRate, PeriodRates, rates_in
 
 EXPORT_COLUMNS = ("season", "player_id", "player_name", "points")
 

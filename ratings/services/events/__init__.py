@@ -1,0 +1,1 @@
+"""Event points: tournaments, their seasons and their tables."""
