@@ -71,8 +71,11 @@ def measure(file: Path, matches: int, peer: float, server: str, pages: bool) -> 
         show("Replay in memory", f"{rate:,.0f} a second, {rate / peer:.1f} × openskill")
         for work, name in {"Void, a day back": "void", "Nightly job": "nightly"}.items():
             show(work, f"{step(name)['seconds']:.2f} s")
-        for page, result in step("pages")["pages"].items() if pages else ():
-            show(page, result)
+        if pages:
+            step("deliver")
+            step("analyse")
+            for page, result in step("pages")["pages"].items():
+                show(page, result)
 
 
 def main() -> None:

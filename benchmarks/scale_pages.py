@@ -25,9 +25,6 @@ PLAIN = [
     "cases",
     "leads",
     "corrections",
-    "inbox",
-    "inbox/results",
-    "inbox/lobbies",
     "jobs",
     "audit",
     "lab",
@@ -86,6 +83,15 @@ def addresses(random: Random, players: int, matches: int) -> Iterator[tuple[str,
     yield "Drift", f"/drift/?{random.choice(['', days])}"
     health = random.choice(["", "calibration/", "favoured/", "drift/"])
     yield "Health", f"/health/{health}?{random.choice(['', days, f'mode={mode}'])}"
+    of_inbox = [
+        "",
+        "results/",
+        "results/?status=refiled",
+        f"results/?{days}",
+        "lobbies/",
+        "lobbies/?state=missing",
+    ]
+    yield "Inbox", f"/inbox/{random.choice(of_inbox)}"
     yield "Tier board", f"/pickups/tiers/?page={random.randint(1, 3)}"
     yield "The other lists", f"/{random.choice(PLAIN)}/"
 

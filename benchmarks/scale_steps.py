@@ -20,6 +20,7 @@ django.setup()
 from django.core.management import call_command
 from django.utils import timezone
 from scale_pages import time_pages
+from scale_stand_ins import add_analysis, add_deliveries
 
 from ratings.core.batches import Batch
 from ratings.core.records import MatchRecord
@@ -74,6 +75,8 @@ STEPS: dict[str, Callable[..., Any]] = {
     "replay": replay,
     "void": void,
     "nightly": lambda: command("inflate_rd"),
+    "deliver": add_deliveries,
+    "analyse": add_analysis,
     "pages": lambda: {"pages": time_pages()},
 }
 

@@ -1,9 +1,10 @@
 import django_filters as filters
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
+from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.web.filters import DayFilter, YesNoFilter
-from matchmaking.models import ApiKey, ReceivedResult
-from matchmaking.services.delivery import LOBBY_STATES, rated_results
+from matchmaking.models import ApiKey, Lobby, ReceivedResult
+from matchmaking.services.delivery import LOBBY_STATES, in_state, rated_results
 from ratings.models import MODE_CHOICES
 
 
@@ -16,7 +17,7 @@ class ResultFilter(filters.FilterSet):
     until = DayFilter("received_at", "lte", label="To")
 
     def search(self, results: QuerySet[ReceivedResult], name: str, text: str) -> QuerySet[ReceivedResult]:
-        return results.filter(Q(claimed_id__icontains=text) | Q(filed_under__icontains=text))
+        return with_id_like(results, text, "claimed_id", "filed_under")
 
     def rated_or_not(
         self, results: QuerySet[ReceivedResult], name: str, rated: bool
@@ -25,9 +26,15 @@ class ResultFilter(filters.FilterSet):
 
 
 class LobbyFilter(filters.FilterSet):
-    q = filters.CharFilter("external_id", "icontains", label="Match id")
-    state = filters.ChoiceFilter(label="Result", choices=list(LOBBY_STATES.items()))
+    q = filters.CharFilter(label="Match id", method="search")
+    state = filters.ChoiceFilter(label="Result", choices=list(LOBBY_STATES.items()), method="with_state")
     server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by("name"))
     mode = filters.ChoiceFilter(label="Mode", choices=MODE_CHOICES)
     since = DayFilter("formed_at", "gte", label="From")
     until = DayFilter("formed_at", "lte", label="To")
+
+    def search(self, lobbies: QuerySet[Lobby], name: str, text: str) -> QuerySet[Lobby]:
+        return with_id_like(lobbies, text, "external_id")
+
+    def with_state(self, lobbies: QuerySet[Lobby], name: str, state: str) -> QuerySet[Lobby]:
+        return in_state(lobbies, state)

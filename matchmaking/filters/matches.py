@@ -47,4 +47,5 @@ class MatchFilter(filters.FilterSet):
         )
 
     def rated_or_not(self, matches: QuerySet[Match], name: str, rated: bool) -> QuerySet[Match]:
-        return matches.filter(**{"gap__isnull": not rated})
+        """A match that waits for a replay is neither."""
+        return matches.filter(**{"unrated" if rated else "unrated__gt": ""})

@@ -708,6 +708,10 @@ class Migration(migrations.Migration):
             model_name="matchwarning",
             index=models.Index(fields=["generation", "match"], name="matchwarning_match"),
         ),
+        migrations.AddIndex(
+            model_name="matchwarning",
+            index=models.Index(fields=["generation", "concern", "match"], name="matchwarning_concern"),
+        ),
         migrations.AddConstraint(
             model_name="party",
             constraint=models.UniqueConstraint(fields=("lobby", "position"), name="one_party_per_position"),

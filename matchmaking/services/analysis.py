@@ -21,10 +21,11 @@ from matchmaking.core.usual_range import USUAL, unusual_drift, unusual_matches
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
 from ratings.core.replay import Outcome
-from ratings.models import DailySnapshot, Generation, MatchRating
+from ratings.models import DailySnapshot, Generation
 from ratings.services.correction_preview import current_basis
 from ratings.services.facts import read_adjustments
 from ratings.services.recalculation import outcomes_in_memory
+from ratings.services.snapshots import tallies
 from ratings.services.tiers import tiers_of
 
 # A trickle of results refreshes the figures this often; an import or a switch does so at once.
@@ -63,7 +64,7 @@ def request_analysis_if_due() -> None:
         kind="analyse", status=Job.Status.FAILED, finished_at__gt=now - REFRESH_EVERY
     ).exists():
         return
-    rated = MatchRating.objects.filter(generation=basis[0], unrated="").count()
+    rated = sum(matches for _, _, unrated, matches in tallies(Generation.live()) if not unrated)
     if last is None:
         due = rated > 0
     else:

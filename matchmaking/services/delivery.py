@@ -1,7 +1,7 @@
 """Whether results are reaching us, and the warnings when they are not."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Value, When
@@ -18,6 +18,8 @@ QUIET_AFTER = timedelta(days=2)
 RECENT, USUAL = timedelta(days=7), timedelta(days=35)
 # One crashed game in a quiet week is no trend.
 LEAST_MISSING, ALARMING_SHARE = 3, 0.10
+# Each has to be looked up among the matches, so a page has time for only the latest.
+MOST_COUNTED = 3000
 
 LOBBY_STATES = {
     "reported": "Reported",
@@ -33,6 +35,8 @@ class Delivery(NamedTuple):
     rated: int
     held: int
     missing: int
+    # The first day counted, if there are too many to count them all. Held results are always all counted.
+    since: date | None = None
 
 
 class Alert(NamedTuple):
@@ -65,6 +69,11 @@ def lobbies_with_state() -> QuerySet[Lobby]:
     return Lobby.objects.annotate(state=state)
 
 
+def in_state(lobbies: QuerySet[Lobby], state: str) -> QuerySet[Lobby]:
+    """Filters `lobbies_with_state`, without working out the state of a million that were reported."""
+    return (lobbies if state == "reported" else lobbies & lobbies_without_result()).filter(state=state)
+
+
 def held_results() -> QuerySet[ReceivedResult]:
     return ReceivedResult.objects.filter(status=ReceivedResult.Status.HELD)
 
@@ -80,14 +89,29 @@ def rated_results() -> QuerySet[ReceivedResult]:
 
 
 def measure_delivery() -> Delivery:
-    counted = (
-        Lobby.objects.all(),
-        ReceivedResult.objects.all(),
-        rated_results(),
-        held_results(),
-        missing_lobbies(),
+    since = first_day_counted()
+    formed, received = _from(since, "formed_at"), _from(since, "received_at")
+    return Delivery(
+        lobbies=Lobby.objects.filter(formed).count(),
+        received=ReceivedResult.objects.filter(received).count(),
+        rated=rated_results().filter(received).count(),
+        held=held_results().count(),
+        missing=count_missing(since),
+        since=since,
     )
-    return Delivery(*(rows.count() for rows in counted))
+
+
+def count_missing(since: date | None) -> int:
+    return missing_lobbies().filter(_from(since, "formed_at")).count()
+
+
+def first_day_counted() -> date | None:
+    edges = (
+        Lobby.objects.order_by("-formed_at").values_list("formed_at", flat=True),
+        ReceivedResult.objects.order_by("-received_at").values_list("received_at", flat=True),
+    )
+    found = [edge for times in edges if (edge := times[MOST_COUNTED:].first())]
+    return timezone.localdate(max(found)) if found else None
 
 
 def current_alerts() -> list[Alert]:
@@ -113,3 +137,7 @@ def _missing_share() -> Iterator[Alert]:
         usual = missing_lobbies().filter(earlier).count() / formed_before
         text += f" In the four weeks before, it was {usual:.0%}."
     yield Alert(f"missing {now:%G-%V}", text, f"{reverse('inbox:lobbies')}?state=missing")
+
+
+def _from(day: date | None, field: str) -> Q:
+    return Q(**{f"{field}__gte": timezone.make_aware(datetime.combine(day, time.min))}) if day else Q()

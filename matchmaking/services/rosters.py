@@ -29,11 +29,13 @@ def rosters_of(match_ids: Iterable[str]) -> dict[str, Roster]:
     """Where there is a lobby, it says who belongs; otherwise the stored match does."""
     if not (wanted := list(match_ids)):
         return {}
-    lines = Participant.objects.filter(match__external_id__among=wanted)
+    stored = list(
+        Match.objects.filter(external_id__among=wanted).values_list("pk", "external_id", "has_result")
+    )
+    lines = Participant.objects.filter(match__among=[key for key, _, _ in stored])
     fields = ("match__external_id", "match__mode", "match__played_at", "player__external_id")
-    rosters = _grouped(lines.values_list(*fields)) | lobby_rosters(wanted)
-    stored = Match.objects.filter(external_id__among=list(rosters), has_result=True)
-    decided = set(stored.values_list("external_id", flat=True))
+    rosters = _grouped(lines.values_list(*fields) if stored else ()) | lobby_rosters(wanted)
+    decided = {match_id for _, match_id, has_result in stored if has_result}
     return {match_id: roster._replace(has_result=match_id in decided) for match_id, roster in rosters.items()}
 
 

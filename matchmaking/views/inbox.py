@@ -22,9 +22,11 @@ HELD_PER_PAGE = 20
 
 
 def _tab_counts() -> dict[str, int]:
+    since = delivery.first_day_counted()
     return {
         "held_count": delivery.held_results().count(),
-        "missing_count": delivery.missing_lobbies().count(),
+        "missing_count": delivery.count_missing(since),
+        "missing_since": since,
         "refiled_count": ReceivedResult.objects.filter(status=ReceivedResult.Status.REFILED).count(),
     }
 

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.web.pages import Page
 from matchmaking.services.match_list import listed_matches
 from matchmaking.tables.matches import MatchTable
@@ -28,7 +29,7 @@ class Search(Page):
         players = PlayerTable(
             ratings.select_related("player").prefetch_related("generation__rule_set"), prefix="p-"
         )
-        matches = MatchTable(listed_matches(live).filter(external_id__icontains=text), prefix="m-")
+        matches = MatchTable(with_id_like(listed_matches(live), text, "external_id"), prefix="m-")
         return {
             "query": text,
             "players": players.for_request(self.request, RESULTS_SHOWN),

@@ -270,6 +270,8 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["played_at", "external_id"], name="match_rating_order"),
+                    models.Index(fields=["mode", "id"], name="match_by_mode"),
+                    models.Index(fields=["winner", "id"], name="match_by_winner"),
                     models.Index(
                         condition=models.Q(("voided", True)), fields=["voided"], name="match_voided"
                     ),
@@ -909,6 +911,11 @@ class Migration(migrations.Migration):
                     models.Index(fields=["generation", "played_at"], name="matchrating_time"),
                     models.Index(fields=["generation", "gap"], name="matchrating_gap"),
                     models.Index(fields=["generation", "win_chance"], name="matchrating_chance"),
+                    models.Index(
+                        condition=models.Q(("unrated__gt", "")),
+                        fields=["generation", "unrated"],
+                        name="matchrating_unrated",
+                    ),
                 ],
             },
         ),

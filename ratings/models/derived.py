@@ -53,6 +53,11 @@ class MatchRating(MatchRow):
             models.Index(fields=["generation", "played_at"], name="matchrating_time"),
             models.Index(fields=["generation", "gap"], name="matchrating_gap"),
             models.Index(fields=["generation", "win_chance"], name="matchrating_chance"),
+            models.Index(
+                fields=["generation", "unrated"],
+                condition=models.Q(unrated__gt=""),
+                name="matchrating_unrated",
+            ),
         ]
 
 

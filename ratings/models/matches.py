@@ -33,6 +33,8 @@ class Match(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["played_at", "external_id"], name="match_rating_order"),
+            models.Index(fields=["mode", "id"], name="match_by_mode"),
+            models.Index(fields=["winner", "id"], name="match_by_winner"),
             models.Index(fields=["voided"], condition=models.Q(voided=True), name="match_voided"),
         ]
 

@@ -1,3 +1,6 @@
+from datetime import date
+from html import escape
+
 import pytest
 from pytest import approx
 
@@ -123,13 +126,27 @@ def test_lobbies_without_a_result_are_missing_until_written_off(server, admin):
     server.call("lobbies", {"match_id": "playing", "mode": "dominion", "parties": [["g"], ["h"]]})
     server.result("played", "c", "d")
     assert listed(admin.get("/inbox/lobbies/?state=missing"), str) == ["lost"]
-    assert measure_delivery() == (4, 1, 1, 0, 1)
+    assert measure_delivery() == (4, 1, 1, 0, 1, None)
 
     lost = [Lobby.objects.get(external_id="lost").pk]
     act(admin, "write-off", lost)
     assert measure_delivery().missing == 0
     act(admin, "expect", lost)
     assert measure_delivery().missing == 1
+
+
+def test_a_busy_site_counts_its_latest_days_and_says_so(server, staff, monkeypatch):
+    monkeypatch.setattr("matchmaking.services.delivery.MOST_COUNTED", 1)
+    for day in (1, 2, 3):
+        server.lobby(f"lost{day}", "a", "b")
+        Lobby.objects.filter(external_id=f"lost{day}").update(formed_at=f"2026-03-0{day}T12:00Z")
+
+    assert measure_delivery() == (2, 0, 0, 0, 2, date(2026, 3, 2))
+    assert "Missing 2 since 2 Mar 2026" in text_of(staff.get("/"))
+    link = "/inbox/lobbies/?state=missing&since=2026-03-02"
+    assert all(escape(link) in staff.get(page).text for page in ("/", "/inbox/"))
+    assert listed(staff.get(link), str) == ["lost3", "lost2"]
+    assert len(listed(staff.get("/inbox/lobbies/?state=missing"), str)) == 3
 
 
 def test_the_demo_has_work_in_its_inbox(db):

@@ -136,3 +136,16 @@ def test_more_history_costs_no_more_queries(example_history, staff):
     few = query_counts()
     import_matches(command("simulate", "--players", 30, "--matches", 60)[0].replace("sim-0001,", "ash,"))
     assert query_counts() == few
+
+
+def test_an_old_match_is_found_by_the_start_of_its_id_and_a_new_one_by_any_part(staff, monkeypatch):
+    monkeypatch.setattr("elefrac_admin.db.searching.SEARCHED_WITHIN", 1)
+    for match_id in ("eu-old-7", "eu-new-7"):
+        import_matches(HEADER + game(match_id, "a", "b"))
+
+    def found(text):
+        return {str(row.record) for row in staff.get("/search/", {"q": text}).context["matches"].rows}
+
+    assert found("eu-") == {"eu-old-7", "eu-new-7"}
+    assert found("eu-old-7") == {"eu-old-7"}
+    assert found("-7") == found("NEW") == {"eu-new-7"}
