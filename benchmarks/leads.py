@@ -13,11 +13,11 @@ from pathlib import Path
 import django
 from more_itertools import chunked
 
-from matchmaking.core.community import make_community
 from matchmaking.core.leads import Finding, LeadKind, find_leads
-from matchmaking.core.offenders import plant_offenders
-from matchmaking.core.simulation import Simulation
-from ratings.core.drift import start_of
+from matchmaking.core.simulation.community import make_community
+from matchmaking.core.simulation.matches import Simulation
+from matchmaking.core.simulation.offenders import plant_offenders
+from ratings.core.days import start_of
 from ratings.core.records import LevelReport, MatchRecord
 from ratings.core.replay import Replay
 from ratings.core.rules import PUBLISHED

@@ -25,10 +25,10 @@ from openskill.models import PlackettLuce
 
 from ratings.core.eligibility import why_unrated
 from ratings.core.fitting import MOST_MATCHES_FITTED, fit, predict, training_size
+from ratings.core.fitting.search import Array, Constants, Tunable, best_constants
 from ratings.core.records import SIDES, MatchRecord, Winner
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import Prediction, accuracy, log_loss, log_loss_difference
-from ratings.core.search import Array, Constants, Tunable, best_constants
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 
 Matches = Sequence[MatchRecord]

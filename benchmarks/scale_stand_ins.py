@@ -8,8 +8,8 @@ from django.utils import timezone
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import insert_rows, refresh_statistics
-from matchmaking.core.fairness import Groups
-from matchmaking.core.health_cells import cells_of
+from matchmaking.core.health.cells import cells_of
+from matchmaking.core.health.fairness import Groups
 from matchmaking.models import Analysis, DriftCell, HealthCell, Lobby, ReceivedResult
 from matchmaking.services.analysis import store_cells
 from ratings.core.drift_sources import Source

@@ -18,10 +18,10 @@ from elefrac_admin.web.charts import (
     scatter,
     thinned,
 )
-from matchmaking.core.backtest import GapFigures
-from matchmaking.core.fairness import ENOUGH, Record
+from matchmaking.core.health.backtest import GapFigures
+from matchmaking.core.health.fairness import Record
 from ratings.core.drift_sources import Source
-from ratings.core.scoring import Estimate
+from ratings.core.scoring import ENOUGH, Estimate
 
 # Below this, an interval is wider than any chart.
 LEAST_FOR_A_BAR = 5

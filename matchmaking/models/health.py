@@ -27,7 +27,7 @@ class Analysis(models.Model):
 
 
 class HealthCell(models.Model):
-    """A `core.health_cells.Cell`. Each table has a column, so that a page reads only those it shows."""
+    """A `core.health.cells.Cell`. Each table has a column, so that a page reads only those it shows."""
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="cells")
     day = models.DateField()

@@ -14,16 +14,16 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
-from matchmaking.core.backtest import TrialSums
-from matchmaking.core.fairness import Groups
-from matchmaking.core.health_cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
-from matchmaking.core.usual_range import USUAL, unusual_drift, unusual_matches
+from matchmaking.core.health.backtest import TrialSums
+from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
+from matchmaking.core.health.fairness import Groups
+from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
 from ratings.core.replay import Outcome
 from ratings.models import DailySnapshot, Generation
-from ratings.services.correction_preview import current_basis
 from ratings.services.facts import read_adjustments
+from ratings.services.generations import current_basis
 from ratings.services.recalculation import outcomes_in_memory
 from ratings.services.snapshots import tallies
 from ratings.services.tiers import tiers_of

@@ -13,9 +13,8 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.sharing import offered, results_of, shareable
 from matchmaking.core.aims import best_splits
-from matchmaking.core.backtest import played_split
 from matchmaking.core.decisions import appraise
-from matchmaking.core.fairness import ENOUGH
+from matchmaking.core.health.backtest import played_split
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.lobbies import balance_rules
 from matchmaking.services.rule_sets import copy_rule_set
@@ -26,7 +25,7 @@ from ratings.core.rating_models import AnyRules
 from ratings.core.records import MatchRecord
 from ratings.core.replay import Outcome
 from ratings.core.rules import PUBLISHED
-from ratings.core.scoring import Estimate, Prediction
+from ratings.core.scoring import ENOUGH, Estimate, Prediction
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from ratings.models import Generation, Match, Player, PlayerRating, RuleSet
 from ratings.services import facts

@@ -15,9 +15,11 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.filters.cases import CaseFilter
 from matchmaking.forms.cases import CaseActionForm, ComplaintForm, FinderForm, StaffLinkForm
 from matchmaking.models import Case, Note
-from matchmaking.services import case_review, cases
+from matchmaking.services import cases
 from matchmaking.services.match_finder import find_matches
-from matchmaking.services.match_review import review_match
+from matchmaking.services.reviews.case import changes_then_and_now, judge, other_cases
+from matchmaking.services.reviews.match import review_match
+from matchmaking.services.reviews.what_if import what_if
 from matchmaking.tables.cases import CaseTable, FoundMatchTable
 from ratings.models import Correction, Match, Player
 
@@ -95,7 +97,7 @@ class CasePage(Page):
                 account for p in players for account in (p.staff_account, p.person.staff_account) if account
             },
             "notes": case.notes.select_related("author", "complainant").order_by("pk"),
-            "other_cases": case_review.other_cases(case),
+            "other_cases": other_cases(case),
             "corrections": Correction.objects.filter(related).order_by("pk"),
         }
         match = Match.objects.filter(external_id=case.match_id).first()
@@ -105,11 +107,9 @@ class CasePage(Page):
         return page | {
             "match": match,
             "review": review,
-            "judgement": case_review.judge(review),
-            "changes": case_review.changes_then_and_now(case, review),
-            "what_if": case_review.what_if(
-                review, self.request.GET.get("balancer", ""), self.request.GET.dict()
-            ),
+            "judgement": judge(review),
+            "changes": changes_then_and_now(case, review),
+            "what_if": what_if(review, self.request.GET.get("balancer", ""), self.request.GET.dict()),
         }
 
 

@@ -15,7 +15,7 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.filters.cases import CorrectionFilter
 from matchmaking.forms.corrections import FOR_MATCH, FOR_PLAYER, CorrectionForm, DecisionForm
 from matchmaking.models import Case
-from matchmaking.services.correction_review import edit_rows
+from matchmaking.services.reviews.correction import edit_rows
 from matchmaking.tables.cases import CorrectionTable
 from ratings.models import Correction, Match, Player
 from ratings.services import corrections

@@ -8,18 +8,27 @@ from more_itertools import map_reduce
 
 from elefrac_admin.web.pages import Page
 from matchmaking.charts import health as charts
-from matchmaking.core import fairness
-from matchmaking.core.backtest import WORST_KEPT, LobbyGaps, TrialSums, backtest, gap_figures, score, worst_of
-from matchmaking.core.health_cells import ALL_MODES
-from matchmaking.core.sum_tables import SumTable, add_up
+from matchmaking.core.health import fairness
+from matchmaking.core.health.backtest import (
+    WORST_KEPT,
+    LobbyGaps,
+    TrialSums,
+    backtest,
+    gap_figures,
+    score,
+    worst_of,
+)
+from matchmaking.core.health.cells import ALL_MODES
+from matchmaking.core.health.sum_tables import SumTable, add_up
 from matchmaking.forms.lab import HealthForm
 from matchmaking.models import Analysis, HealthCell
 from matchmaking.services.analysis import latest_analysis
 from matchmaking.services.lobbies import balance_rules
 from ratings.core import drift_sources, scoring
-from ratings.core.drift import DAY
+from ratings.core.days import DAY
+from ratings.core.scoring import ENOUGH
 from ratings.models import Generation, Match
-from ratings.services.correction_preview import current_basis
+from ratings.services.generations import current_basis
 
 
 class HealthPage(Page):
@@ -36,7 +45,7 @@ class HealthPage(Page):
             del form.fields["ignore_cutover"]
         valid, self.asked = form.is_valid(), form.cleaned_data
         analysis = latest_analysis(ignoring_cutover=self.asked.get("ignore_cutover", False))
-        page = {"filter_form": form, "analysis": analysis, "enough": fairness.ENOUGH}
+        page = {"filter_form": form, "analysis": analysis, "enough": ENOUGH}
         if not (analysis and valid):
             return page
         self.since, until = self.asked["since"] or date.min, self.asked["until"] or date.max

@@ -14,7 +14,7 @@ from matchmaking.core.filing import Fit, Hold
 from matchmaking.filters.inbox import LobbyFilter, ResultFilter
 from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
 from matchmaking.services import delivery, inbox
-from matchmaking.services.balancing_review import review_record
+from matchmaking.services.reviews.balancing import review_record
 from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
 from ratings.models import Match
 

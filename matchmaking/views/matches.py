@@ -7,9 +7,9 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from matchmaking.filters.matches import MatchFilter
 from matchmaking.models import Case, ReceivedResult
-from matchmaking.services.correction_review import corrections_of
 from matchmaking.services.match_list import listed_matches
-from matchmaking.services.match_review import review_match
+from matchmaking.services.reviews.correction import corrections_of
+from matchmaking.services.reviews.match import review_match
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Generation, Match
 from ratings.views.kills import feed_table

@@ -3,7 +3,7 @@ from itertools import pairwise
 from typing import Any
 
 from elefrac_admin.web.charts import AMBER, TEAL, Chart, band, chart, guide, line, thinned
-from ratings.core.drift import DAY
+from ratings.core.days import DAY
 from ratings.models import DailySnapshot
 
 

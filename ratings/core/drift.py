@@ -1,17 +1,17 @@
 """One summary of the active players' ratings for each day."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ratings.core.adjustments import Adjustments
+from ratings.core.days import DAY, start_of
 from ratings.core.ledger import INSTANT, MICROSECONDS_A_WEEK, Lines, microseconds, moment_of
 from ratings.core.rating_models import AnyRules, pools, rds_after
 from ratings.core.records import Standing
 
-DAY = timedelta(days=1)
 ACTIVE_FOR = timedelta(days=30)
 
 _SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
@@ -29,10 +29,6 @@ class DaySummary(NamedTuple):
     p90: float
     mean_rd: float
     provisional_share: float
-
-
-def start_of(day: date) -> datetime:
-    return datetime.combine(day, time.min, UTC)
 
 
 class DaySummaries:

@@ -6,11 +6,12 @@ what a match makes is split three ways: the bonus, the extra players of a larger
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from enum import StrEnum
 from math import fsum
 
 from ratings.core.adjustments import Adjustments
+from ratings.core.days import day_of
 from ratings.core.drift import ACTIVE_FOR
 from ratings.core.numbers import mean
 from ratings.core.rating_models import AnyRules, pool_for
@@ -56,7 +57,7 @@ class DriftAccount:
 
     def add(self, outcome: Outcome) -> None:
         at, mode = outcome.match.played_at, str(outcome.match.mode)
-        day, pool = _day_of(at), pool_for(mode, self._rules)
+        day, pool = day_of(at), pool_for(mode, self._rules)
         for source, points in match_sources(outcome).items():
             if points:
                 self._flows[day, mode][source] += points
@@ -97,7 +98,7 @@ class DriftAccount:
 
     def _book(self, at: datetime, source: Source, points: float) -> None:
         if points:
-            self._flows[_day_of(at), ""][source] += points
+            self._flows[day_of(at), ""][source] += points
 
 
 def totals(days: Iterable[Mapping[str, float]]) -> dict[Source, float]:
@@ -105,7 +106,3 @@ def totals(days: Iterable[Mapping[str, float]]) -> dict[Source, float]:
     listed = list(days)
     summed = {source: fsum([day.get(source, 0.0) for day in listed]) for source in Source}
     return {source: points for source, points in summed.items() if points}
-
-
-def _day_of(moment: datetime) -> date:
-    return moment.astimezone(UTC).date()

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-DAY = timedelta(days=1)
+from ratings.core.days import DAY
 
 
 class Span(NamedTuple):

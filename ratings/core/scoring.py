@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ratings.core.numbers import clamp
 from ratings.core.records import Winner
 
+# With fewer matches, an interval is so wide that it would only mislead.
+ENOUGH = 30
 # One wrong certainty would otherwise make the mean infinite.
 LEAST_CHANCE = 1e-15
 WORST_LOG_LOSS = -log(LEAST_CHANCE)

@@ -60,11 +60,6 @@ class TooLongToWait(Exception):
     """The preview means replaying a long history, which is work for a job."""
 
 
-def current_basis() -> list[int]:
-    live = Generation.live()
-    return [live.pk, live.revision]
-
-
 def effect_of(change: Callable[[], Touched], progress: Progress | None = None) -> Effect:
     """Makes the change just long enough to read the facts it alters, then replays in memory.
 

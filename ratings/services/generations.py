@@ -36,6 +36,12 @@ def ensure_live_generation() -> None:
             make_live(Generation.objects.create(rule_set=RuleSet.objects.get(name="published")))
 
 
+def current_basis() -> list[int]:
+    """It changes whenever the live ratings or the facts do."""
+    live = Generation.live()
+    return [live.pk, live.revision]
+
+
 def models_based_on(base: type) -> list[Any]:
     """Other apps' derived tables too."""
     return [model for model in apps.get_models() if issubclass(model, base)]

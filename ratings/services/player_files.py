@@ -9,7 +9,7 @@ from ratings.core.reports import MAX_LEVEL, PlayerReport
 from ratings.core.tiers import TIERS
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
-from ratings.services.players import PlayerNews
+from ratings.services.player_news import PlayerNews
 from ratings.services.rerating import mark_stale
 
 PLAYERS_FILE = Layout(

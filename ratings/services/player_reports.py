@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from ratings.core.reports import PlayerReport
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
-from ratings.services.players import PlayerCounts, PlayerNews
+from ratings.services.player_news import PlayerCounts, PlayerNews
 
 
 def report_players(reports: Sequence[PlayerReport]) -> PlayerCounts:

@@ -1,16 +1,13 @@
-"""Stores what is reported about players. Writers hold `ratings_lock`."""
+"""Makes accounts and keeps their names. Writers hold `ratings_lock`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from django.utils import timezone
-
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
-from ratings.core.reports import PlayerReport
-from ratings.models import Generation, Levels, Player, PlayerName, TierChange
-from ratings.services.identities import erased_accounts, known_keys, people_of
+from ratings.models import Player, PlayerName
+from ratings.services.identities import known_keys
 from ratings.services.rerating import Touched
 
 
@@ -18,12 +15,6 @@ class Sighting(NamedTuple):
     player: int
     name: str
     at: datetime
-
-
-class PlayerCounts(NamedTuple):
-    created: int
-    updated: int
-    unchanged: int
 
 
 def ensure_players(player_ids: Collection[str], touched: Touched) -> dict[str, int]:
@@ -59,96 +50,3 @@ def record_names(sightings: Iterable[Sighting]) -> None:
         update_rows(
             Player, ["name"], [(latest[player], player) for player, name in current if name != latest[player]]
         )
-
-
-class PlayerNews:
-    """The parts of some reports that are not stored already.
-
-    A server's undated report is `live`, and can return a player to an old name. In a file, an old name
-    means an old file.
-    """
-
-    def __init__(self, reports: Sequence[PlayerReport], *, live: bool = False) -> None:
-        self._live = live
-        self._now = timezone.now()
-        erased = erased_accounts({report.player_id for report in reports})
-        reports = [report for report in reports if report.player_id not in erased]
-        ids = {report.player_id for report in reports}
-        self._players: dict[str, Player] = {}
-        for batch in in_batches(ids):
-            found = Player.objects.filter(external_id__in=batch).prefetch_related("levels", "names")
-            self._players |= {player.external_id: player for player in found}
-
-        self._levels = list(dict.fromkeys(filter(self._has_new_levels, reports)))
-        self._names = list(filter(self._has_new_name, reports))
-        self._details = self._new_details(reports)
-        self._ids = ids
-        changed = {report.player_id for report in self._levels + self._names} | self._details.keys()
-        updated = len(changed & self._players.keys())
-        self.counts = PlayerCounts(
-            len(ids) - len(self._players), updated, len(self._players) - updated + len(erased)
-        )
-
-    def store(self) -> Touched:
-        touched = Touched()
-        keys = ensure_players(self._ids, touched)
-        levels = {
-            (keys[r.player_id], r.levels_at or self._now, r.mage_rank, r.class_mastery) for r in self._levels
-        }
-        insert_rows(Levels, ("player", "at", "mage_rank", "class_mastery"), levels)
-        touched.players.update(people_of({player for player, *_ in levels}).values())
-        record_names(
-            Sighting(keys[r.player_id], r.player_name or "", r.levels_at or self._now) for r in self._names
-        )
-        details = [(*new, keys[player_id]) for player_id, new in self._details.items()]
-        update_rows(Player, ["discord_id", "reported_tier"], details)
-        self._store_tiers(keys)
-        return touched
-
-    def _store_tiers(self, keys: dict[str, int]) -> None:
-        changes = []
-        for player_id, (_, tier) in self._details.items():
-            player = self._players.get(player_id)
-            before, reported = (player.tier, player.reported_tier) if player else ("", "")
-            if tier not in (before, reported):
-                changes.append((self._now, before, tier, keys[player_id]))
-        insert_rows(TierChange, ("at", "before", "after", "player"), changes)
-        update_rows(Player, ["tier"], [change[2:] for change in changes])
-        if changes:
-            Generation.note_a_change()
-
-    def _has_new_levels(self, report: PlayerReport) -> bool:
-        if report.mage_rank is None and report.class_mastery is None:
-            return False
-        player = self._players.get(report.player_id)
-        # Levels only rise, so an undated report of levels that were seen before is that report again.
-        return player is None or not any(
-            (known.mage_rank, known.class_mastery) == (report.mage_rank, report.class_mastery)
-            and report.levels_at in (None, known.at)
-            for known in player.levels.all()
-        )
-
-    def _has_new_name(self, report: PlayerReport) -> bool:
-        player = self._players.get(report.player_id)
-        if player is None or report.player_name is None:
-            return report.player_name is not None
-        if report.levels_at is None:
-            known = [player.name] if self._live else [past.name for past in player.names.all()]
-            return report.player_name not in known
-        return not any(
-            n.name == report.player_name and n.last_seen_at >= report.levels_at for n in player.names.all()
-        )
-
-    def _new_details(self, reports: Sequence[PlayerReport]) -> dict[str, tuple[str, str]]:
-        """Each player's Discord id and tier. The latest report wins, and a blank keeps what is known."""
-        stored = {
-            player_id: (player.discord_id, player.reported_tier)
-            for player_id, player in self._players.items()
-        }
-        details = dict(stored)
-        for report in sorted(reports, key=lambda report: report.levels_at or self._now):
-            discord_id, tier = details.get(report.player_id, ("", ""))
-            details[report.player_id] = (report.discord_id or discord_id, report.tier or tier)
-        return {
-            player_id: new for player_id, new in details.items() if new != stored.get(player_id, ("", ""))
-        }

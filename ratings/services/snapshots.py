@@ -9,7 +9,8 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import insert_rows
-from ratings.core.drift import ACTIVE_FOR, DaySummaries, DaySummary, start_of
+from ratings.core.days import start_of
+from ratings.core.drift import ACTIVE_FOR, DaySummaries, DaySummary
 from ratings.models import DailySnapshot, DailyTally, Generation, MatchRating, RatingHistory
 from ratings.services.facts import read_adjustments
 from ratings.services.ledger_reading import read_lines

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Count, F, Q
 from django.db.models.functions import Floor
 
-from ratings.core.drift import DAY, start_of
+from ratings.core.days import DAY, start_of
 from ratings.core.rating_models import pools
 from ratings.core.records import Mode
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory

@@ -12,7 +12,7 @@ from django.utils import timezone
 from pytest import approx
 
 from elefrac_admin.jobs.reporting import unobserved
-from matchmaking.core import health_cells
+from matchmaking.core.health import cells as health_cells
 from matchmaking.models import HealthCell, Lead
 from matchmaking.services.analysis import analyse, latest_analysis
 from matchmaking.services.leads import refresh_leads

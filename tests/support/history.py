@@ -11,8 +11,8 @@ from django.core.management import call_command
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.runner import run_queued
 from elefrac_admin.tablefile.writing import csv_lines
-from matchmaking.core.community import make_community
-from matchmaking.core.simulation import Simulation
+from matchmaking.core.simulation.community import make_community
+from matchmaking.core.simulation.matches import Simulation
 from matchmaking.models import MatchWarning
 from matchmaking.services.match_files import MATCHES_FILE, file_rows
 from ratings.core.drift import DaySummary

@@ -6,8 +6,8 @@ from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, number_argument
 from elefrac_admin.tablefile.writing import csv_lines
-from matchmaking.core.community import make_community
-from matchmaking.core.simulation import Simulation
+from matchmaking.core.simulation.community import make_community
+from matchmaking.core.simulation.matches import Simulation
 from matchmaking.services.match_files import MATCHES_FILE, file_rows
 
 # Fixed, so that a seed gives the same file on any day.

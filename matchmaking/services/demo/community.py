@@ -11,10 +11,10 @@ from elefrac_admin.jobs.reporting import unobserved
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
-from matchmaking.core.community import SimulatedPlayer, make_community
 from matchmaking.core.decisions import why_not_balanced
-from matchmaking.core.offenders import plant_offenders
-from matchmaking.core.simulation import SimulatedMatch, Simulation
+from matchmaking.core.simulation.community import SimulatedPlayer, make_community
+from matchmaking.core.simulation.matches import SimulatedMatch, Simulation
+from matchmaking.core.simulation.offenders import plant_offenders
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
 from matchmaking.services.analysis import analyse
 from matchmaking.services.api_keys import create_key
@@ -25,14 +25,14 @@ from matchmaking.services.demo.kills import add_kills
 from matchmaking.services.demo.pickups import add_pickups
 from matchmaking.services.demo.waves import add_waves
 from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
-from ratings.core.drift import start_of
+from ratings.core.days import start_of
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Player
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import known_keys
 from ratings.services.matches import put_matches
-from ratings.services.players import PlayerNews
+from ratings.services.player_news import PlayerNews
 from ratings.services.rerating import mark_stale
 
 PLAYERS, MATCHES, DAYS, SEED = 140, 1100, 210, 7

@@ -9,7 +9,7 @@ from random import Random
 from more_itertools import chunked
 
 from elefrac_admin.audit.services import Actor
-from matchmaking.core.community import SimulatedPlayer
+from matchmaking.core.simulation.community import SimulatedPlayer
 from ratings.core.event_points import EventRules
 from ratings.core.event_reports import name_key
 from ratings.models import Event

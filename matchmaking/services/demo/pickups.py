@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from random import Random
 
 from elefrac_admin.audit.services import Actor
-from matchmaking.core.community import SimulatedPlayer
+from matchmaking.core.simulation.community import SimulatedPlayer
 from matchmaking.services import pickups
 from ratings.core.reports import PlayerReport
 from ratings.core.tiers import tier_floors
 from ratings.models import Player
-from ratings.services.players import PlayerNews
+from ratings.services.player_news import PlayerNews
 
 REGULARS, MISJUDGED_BY = 60, 50
 

@@ -7,9 +7,9 @@ from random import Random
 
 from django.utils import timezone
 
-from matchmaking.core.community import SimulatedPlayer
 from matchmaking.core.queue_wave.forming import match_id_of
-from matchmaking.core.simulation import LONGEST_MATCH, POINTS_PER_LOGIT
+from matchmaking.core.simulation.community import SimulatedPlayer
+from matchmaking.core.simulation.matches import LONGEST_MATCH, POINTS_PER_LOGIT
 from matchmaking.models import ApiKey, Wave
 from matchmaking.services.results import receive_result
 from matchmaking.services.waves import SentTicket, receive_wave

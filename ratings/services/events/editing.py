@@ -23,7 +23,7 @@ from ratings.services.events.storage import (
 )
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import known_keys
-from ratings.services.players import PlayerNews
+from ratings.services.player_news import PlayerNews
 
 
 class TypedEvent(NamedTuple):

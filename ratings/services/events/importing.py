@@ -7,7 +7,7 @@ from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
-from ratings.core.drift import start_of
+from ratings.core.days import start_of
 from ratings.core.event_reports import EventReport, name_key
 from ratings.models import Event
 from ratings.services.catching_up import catch_up

@@ -8,12 +8,12 @@ from random import Random
 import pytest
 from pytest import approx
 
-from matchmaking.core.community import make_community
 from matchmaking.core.leads import LeadKind, find_leads
 from matchmaking.core.leads.chance import Tally, at_least, both
 from matchmaking.core.leads.findings import shortlist
-from matchmaking.core.offenders import plant_offenders
-from matchmaking.core.simulation import Simulation
+from matchmaking.core.simulation.community import make_community
+from matchmaking.core.simulation.matches import Simulation
+from matchmaking.core.simulation.offenders import plant_offenders
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Appearance, Change, Forecast, MatchRecord, Mode
 from ratings.core.replay import Outcome, Replay

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ratings.core import fitting
-from ratings.core.fitting import fit, predict, training_size
+from ratings.core.fitting import fit, predict, training_size, tuning
+from ratings.core.fitting.search import Tunable, best_constants
 from ratings.core.records import Appearance, LevelReport, Standing
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import log_loss
-from ratings.core.search import Tunable, best_constants
 from ratings.core.team_skill import BOUNDS, QUEUE_SKILL, TEAM_SKILL, rate_match, starting_standing
 from ratings.core.team_skill.trials import Trials
 from tests.support.history import T0
@@ -127,7 +126,7 @@ def test_nothing_to_fit_on(rules, games):
 def test_a_huge_history_is_fitted_on_its_recent_part(monkeypatch):
     games = history(90)
     on_recent = fit(games[-30:], TEAM_SKILL)
-    monkeypatch.setattr(fitting, "MOST_MATCHES_FITTED", 30)
+    monkeypatch.setattr(tuning, "MOST_MATCHES_FITTED", 30)
     assert fit(games, TEAM_SKILL) == on_recent
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from matchmaking.core.parties import Member, Split
 from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_as_played, split_warnings
 from matchmaking.models import BalanceDecision
-from matchmaking.services.balancing_review import BalancingReview, review_record, review_without_record
 from matchmaking.services.lobbies import balance_rules, proposed_sides
+from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
 from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord
 from ratings.core.team_skill import TeamSkillRules
 from ratings.core.team_skill.update import reads_stats

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from math import sqrt
 
-from matchmaking.core.backtest import gap_figures
-from matchmaking.core.fairness import ENOUGH, Record, record_of
-from matchmaking.core.sum_tables import SumTable, total
-from ratings.core.scoring import Estimate
+from matchmaking.core.health.backtest import gap_figures
+from matchmaking.core.health.fairness import Record, record_of
+from matchmaking.core.health.sum_tables import SumTable, total
+from ratings.core.scoring import ENOUGH, Estimate
 
 RECENT, USUAL = timedelta(days=30), timedelta(days=210)
 DRIFT_MARGIN = 10.0

@@ -11,16 +11,16 @@ import hashlib
 from array import array
 from calendar import monthrange
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, date
+from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
 from more_itertools import chunked, map_reduce
 
-from matchmaking.core.backtest import MATCHES_AT_ONCE, TrialSums, prediction_of, trial_of
-from matchmaking.core.fairness import Groups, band_sums, group_sums
-from matchmaking.core.sum_tables import SumTable, add_up
-from ratings.core.drift import DAY
+from matchmaking.core.health.backtest import MATCHES_AT_ONCE, TrialSums, prediction_of, trial_of
+from matchmaking.core.health.fairness import Groups, band_sums, group_sums
+from matchmaking.core.health.sum_tables import SumTable, add_up
+from ratings.core.days import DAY, day_of
 from ratings.core.replay import Outcome
 
 ALL_MODES = ""
@@ -44,7 +44,7 @@ def cells_of(
     outcomes: Iterable[Outcome], groups: Groups, tiers: Mapping[int, str], known: Mapping[str, TrialSums]
 ) -> Iterator[Cell]:
     """From rated outcomes in order. Each match is in a cell of its mode, and in one of `ALL_MODES`."""
-    for day, of_day in groupby(outcomes, lambda outcome: outcome.match.played_at.astimezone(UTC).date()):
+    for day, of_day in groupby(outcomes, lambda outcome: day_of(outcome.match.played_at)):
         for batch in chunked(of_day, MATCHES_AT_ONCE):
             sided = [(outcome, groups.sides_in(outcome)) for outcome in batch]
             by_mode = map_reduce(sided, lambda entry: str(entry[0].match.mode))

@@ -5,18 +5,16 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
+from matchmaking.core.health.sum_tables import Row, SumTable, add_up, tabulate, total
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import MAX_PLAYERS, TIE, closest_splits
-from matchmaking.core.sum_tables import Row, SumTable, add_up, tabulate, total
 from matchmaking.core.tier_draft import drafted_split
 from matchmaking.core.warnings import split_as_played
 from ratings.core import scoring
 from ratings.core.replay import Outcome
-from ratings.core.scoring import Estimate, Measure, Prediction, Sums
+from ratings.core.scoring import ENOUGH, Estimate, Measure, Prediction, Sums
 
 LOBBY_SIZES = (2, 4, 6)
-# With fewer matches, an interval is so wide that it would only mislead.
-ENOUGH = 30
 WORST_KEPT = 10
 MATCHES_AT_ONCE = 2000
 # It is scored on the side with the higher mean rating, which need not be the favourite.

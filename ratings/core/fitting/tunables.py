@@ -3,8 +3,8 @@
 Neither model's scale is fitted (`scale`, `performance_noise`), so a point keeps its meaning.
 """
 
+from ratings.core.fitting.search import Tunable
 from ratings.core.rules import PUBLISHED, Rules
-from ratings.core.search import Tunable
 from ratings.core.team_skill import BOUNDS, QUEUE_SKILL, TEAM_SKILL, TeamSkillRules
 
 _GLICKO = (

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from matchmaking.core.backtest import ENOUGH
-from matchmaking.core.sum_tables import Row, SumTable, tabulate
+from matchmaking.core.health.sum_tables import Row, SumTable, tabulate
 from ratings.core.records import Mode, Winner
 from ratings.core.replay import Outcome
-from ratings.core.scoring import Estimate, Prediction, share_estimate
+from ratings.core.scoring import ENOUGH, Estimate, Prediction, share_estimate
 
 RETURNING_AFTER = timedelta(days=28)
 FAVOURITE_BINS = 10

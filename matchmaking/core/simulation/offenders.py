@@ -6,8 +6,8 @@ from statistics import median
 
 from more_itertools import chunked
 
-from matchmaking.core.community import HABITUAL_LEAVE_CHANCE, Pact, SimulatedPlayer
 from matchmaking.core.leads import LeadKind
+from matchmaking.core.simulation.community import HABITUAL_LEAVE_CHANCE, Pact, SimulatedPlayer
 
 PLAYERS_PER_SMURF, PLAYERS_PER_PACT, PLAYERS_PER_THROWER = 45, 70, 45
 # About the best 3% of a community.

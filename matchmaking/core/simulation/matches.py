@@ -8,11 +8,11 @@ from math import exp
 from random import Random
 from typing import NamedTuple
 
-from matchmaking.core.community import SimulatedPlayer
 from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Party, Split, side_for_late_joiners
 from matchmaking.core.rules import PUBLISHED_BALANCE
-from ratings.core.drift import start_of
+from matchmaking.core.simulation.community import SimulatedPlayer
+from ratings.core.days import start_of
 from ratings.core.inactivity import rd_at
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES, TEAM_MODES, LevelReport, Mode, Result

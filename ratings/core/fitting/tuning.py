@@ -1,23 +1,20 @@
-"""Predicts history under either model, and fits either model's constants to it."""
+"""Fits a rule set's constants to history."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ratings.core.fitting.predicting import Levels, glicko_chances, winners_of
+from ratings.core.fitting.search import Array, Constants, Model, Progress, best_constants
+from ratings.core.fitting.tunables import tunables_of
 from ratings.core.numbers import clamp
-from ratings.core.records import LevelReport, MatchRecord, Winner
-from ratings.core.replay import Replay
+from ratings.core.records import MatchRecord, Winner
 from ratings.core.rules import Rules
-from ratings.core.scoring import Prediction
-from ratings.core.search import Array, Constants, Model, Progress, best_constants
-from ratings.core.seeding import Origins
 from ratings.core.team_skill import BOUNDS, TEAM_SKILL, TeamSkillRules
 from ratings.core.team_skill.trials import Trials
-from ratings.core.tunables import tunables_of
 
-AnyRules = TypeVar("AnyRules", Rules, TeamSkillRules)
-Levels = Mapping[int, Sequence[LevelReport]]
+SomeRules = TypeVar("SomeRules", Rules, TeamSkillRules)
 
 MOST_MATCHES_FITTED = 4000
 DEFAULT_WORTH_IN_MATCHES = 20
@@ -28,26 +25,15 @@ def training_size(matches: int) -> int:
     return matches * 3 // 5
 
 
-def predict(
-    matches: Sequence[MatchRecord], rules: Rules | TeamSkillRules, levels: Levels | None = None
-) -> list[Prediction]:
-    """Give it rateable matches, in order. Each is predicted before it is learned from."""
-    if isinstance(rules, TeamSkillRules):
-        chances = Trials(matches, rules).win_chances([rules])[:, 0].tolist()
-    else:
-        chances = _glicko_chances(matches, rules, levels)
-    return list(map(Prediction, chances, _winners(matches)))
-
-
 def fit(
     training_matches: Sequence[MatchRecord],
-    start_rules: AnyRules,
+    start_rules: SomeRules,
     levels: Levels | None = None,
     progress: Progress | None = None,
-) -> AnyRules:
+) -> SomeRules:
     """`start_rules` decides which extras are on, and gives every constant that is not fitted."""
     matches = training_matches[-MOST_MATCHES_FITTED:]
-    winners = _winners(matches)
+    winners = winners_of(matches)
     if all(winner == Winner.DRAW for winner in winners):
         return start_rules
     rules = _with(start_rules, _counted_constants(winners, start_rules))
@@ -63,39 +49,21 @@ def _counted_constants(winners: Sequence[int], rules: Rules | TeamSkillRules) ->
     return {"draw_chance": clamp(draws / (len(winners) + DEFAULT_WORTH_IN_MATCHES), *BOUNDS["draw_chance"])}
 
 
-def _model(matches: Sequence[MatchRecord], rules: AnyRules, levels: Levels | None) -> Model:
+def _model(matches: Sequence[MatchRecord], rules: SomeRules, levels: Levels | None) -> Model:
     if isinstance(rules, TeamSkillRules):
         trials = Trials(matches, rules)
         return lambda candidates: trials.win_chances([_with(rules, c) for c in candidates])
 
     def one_at_a_time(candidates: list[Constants]) -> Array:
-        return np.array([_glicko_chances(matches, _with(rules, c), levels) for c in candidates]).T
+        return np.array([glicko_chances(matches, _with(rules, c), levels) for c in candidates]).T
 
     return one_at_a_time
 
 
-def _with(rules: AnyRules, constants: dict[str, Any]) -> AnyRules:
+def _with(rules: SomeRules, constants: dict[str, Any]) -> SomeRules:
     changed = rules._replace(**constants)
     if isinstance(changed, Rules) and isinstance(rules, Rules):
         # Where time away leads back to a newcomer's RD, as published, it goes on doing so.
         max_rd = changed.start_rd if rules.max_rd == rules.start_rd else max(rules.max_rd, changed.start_rd)
         changed = changed._replace(max_rd=max_rd, min_rd=min(changed.min_rd, changed.start_rd))
     return changed
-
-
-def _glicko_chances(matches: Sequence[MatchRecord], rules: Rules, levels: Levels | None) -> list[float]:
-    replay = Replay(rules, Origins(rules, levels or {}))
-    chances = []
-    for match in matches:
-        outcome = replay.play(match)
-        if outcome.forecast is None:
-            raise ValueError(f"Match {match.match_id} is not rateable.")
-        chances.append(outcome.forecast.win_chance)
-    return chances
-
-
-def _winners(matches: Sequence[MatchRecord]) -> list[int]:
-    winners = [match.winner for match in matches if match.winner is not None]
-    if len(winners) < len(matches):
-        raise ValueError("A match with no result is not rateable.")
-    return winners

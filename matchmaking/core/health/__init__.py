@@ -1,0 +1,1 @@
+"""The figures that say whether the rating and the balancer work."""

@@ -1,0 +1,78 @@
+"""The evidence on a case's page."""
+
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from matchmaking.core.aims import rank_among_splits
+from matchmaking.core.parties import members
+from matchmaking.core.splits import MAX_PLAYERS, count_splits
+from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
+from matchmaking.models import Case
+from matchmaking.services.cases import rating_changes
+from matchmaking.services.lobbies import balance_rules, proposed_sides
+from matchmaking.services.reviews.match import MatchReview
+from ratings.core.records import Winner
+from ratings.models import Player
+
+EARLIER_CASES_SHOWN = 10
+
+
+class Judgement(NamedTuple):
+    evidence: Evidence
+    verdict: Verdict
+    unusual: str
+
+
+class ChangeRow(NamedTuple):
+    player: Player
+    then: float | None
+    now: float | None
+
+
+def judge(review: MatchReview) -> Judgement:
+    evidence = Evidence(voided=review.match.voided, rated=review.is_rated)
+    if played := review.played:
+        chance = (
+            next(side.win_chance for side in review.sides if side.won)
+            if review.match.winner != Winner.DRAW
+            else None
+        )
+        rules, balance = review.generation.rules, balance_rules(review.generation.rule_set)
+        proposed = proposed_sides([review.match.external_id])[review.match.external_id]
+        evidence = evidence._replace(
+            balanced_by_us=bool(review.balancing and review.balancing.record),
+            concerns=frozenset(warning.concern for warning in review.warnings),
+            late_joiners=sum(seat.participant.joined_late for seat in review.seats),
+            no_shows=len(
+                proposed.keys() - {member.player for member in members(played.side_1 + played.side_2)}
+            ),
+            legal_splits=count_splits(played.side_1 + played.side_2).total(),
+            rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
+            players=sum(played.sizes),
+            winners_chance=chance,
+        )
+        if review.balancing and (wave := review.balancing.decision.wave):
+            evidence = evidence._replace(
+                from_wave=True,
+                kept_shapes_mirrored=review.balancing.decision.kept_shapes_mirrored,
+                handicapped=bool(wave.handicaps),
+            )
+    return Judgement(evidence, verdict(evidence), how_unusual(evidence.winners_chance) if played else "")
+
+
+def changes_then_and_now(case: Case, review: MatchReview) -> list[ChangeRow]:
+    now = rating_changes(review.match)
+    humans = ((seat.participant.player, str(seat.participant.account_id)) for seat in review.seats)
+    rows = (
+        ChangeRow(player, case.changes_at_opening.get(key), now.get(key)) for player, key in humans if player
+    )
+    return [row for row in rows if (row.then, row.now) != (None, None)]
+
+
+def other_cases(case: Case) -> QuerySet[Case]:
+    people = [player.person_key for player in case.players.all()]
+    about = Case.objects.filter(Q(players__in=people) | Q(players__merged_into__in=people)).exclude(
+        pk=case.pk
+    )
+    return about.distinct().order_by("-opened_at")[:EARLIER_CASES_SHOWN]
