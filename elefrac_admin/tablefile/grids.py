@@ -2,9 +2,6 @@
 
 import csv
 import io
-import re
-import warnings
-import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import methodcaller
@@ -15,10 +12,9 @@ from more_itertools import last
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.workbooks import sheets_of
 
 SEPARATORS = ",;\t|"
-MAX_UNPACKED_BYTES = 1 << 30
-LAST_SHEET_ROW = 1 << 20
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 NumberedRows = Iterator[tuple[int, list[object]]]
@@ -33,12 +29,12 @@ class Grid(NamedTuple):
     ends_mid_line: bool = False
 
     def rows(self) -> NumberedRows:
-        return ((number, list(map(tidied, cells))) for number, cells in self.raw_rows())
+        return ((number, tidied(cells)) for number, cells in self.raw_rows())
 
 
-def tidied(cell: object) -> object:
+def tidied(cells: list[object]) -> list[object]:
     """Text is stripped, and an empty cell is `None`."""
-    return cell.strip() or None if isinstance(cell, str) else cell
+    return [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
 
 
 def open_grids(source: Source) -> list[Grid]:
@@ -49,8 +45,7 @@ def open_grids(source: Source) -> list[Grid]:
         with opener() as file:
             start = file.read(len(_ZIP))
             if start == _ZIP:
-                sheets = _sheets(start + file.read())
-                return [Grid(partial(_sheet_rows, sheet), sheet=sheet.title) for sheet in sheets]
+                return [Grid(sheet.rows, sheet=sheet.title) for sheet in sheets_of(start + file.read())]
     except OSError as error:
         raise Refusal(f"Cannot read {source.name or source.path}: {error.strerror}.") from None
     if start == _OLD_EXCEL:
@@ -102,41 +97,3 @@ def _text_rows(opener: Callable[[], TextIO], separator: str) -> NumberedRows:
             raise Refusal(
                 f"Row {number} cannot be read ({error}). Look for a stray or open quotation mark."
             ) from None
-
-
-def _sheets(content: bytes) -> list[Any]:
-    import openpyxl  # here, because it would add a third of a second to every command
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-        if unpacked <= MAX_UNPACKED_BYTES:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-                return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
-    except Exception as error:  # openpyxl lets through whatever its parsers raise
-        raise Refusal(f"This is not a readable xlsx workbook ({error}).") from None
-    raise Refusal(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB. Save it as CSV.")
-
-
-def _sheet_rows(sheet: Any) -> NumberedRows:
-    sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-    try:
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            if not cells and number > LAST_SHEET_ROW:  # openpyxl fills a gap with empty rows, however long
-                raise ValueError(f"a sheet ends at row {LAST_SHEET_ROW:,}")
-            yield number, [_sheet_value(cell) for cell in cells]
-    except Exception as error:
-        raise Refusal(f"The sheet {sheet.title!r} is damaged ({error}).") from None
-
-
-def _sheet_value(cell: Any) -> object:
-    value = cell.value
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if (
-        type(value) is int
-        and re.fullmatch("00+", cell.number_format)
-        and len(str(value)) < len(cell.number_format)
-    ):
-        return str(value).zfill(len(cell.number_format))  # 7 shown as 007
-    return value

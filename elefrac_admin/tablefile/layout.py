@@ -35,10 +35,10 @@ class Column:
 
 class Text(Column):
     def read(self, cell: object, readers: Readers) -> str:
-        return values.read_text(cell)
+        return values.read_name(cell)
 
     def means_unknown(self, cell: object) -> bool:
-        return cell in ("NULL", "\\N", "#N/A") and not self.required
+        return not self.required and (cell in ("NULL", "\\N") or cell in values.SPREADSHEET_ERRORS)
 
 
 class Id(Column):

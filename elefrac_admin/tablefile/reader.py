@@ -7,7 +7,7 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from more_itertools import chunked
+from more_itertools import chunked, rlocate
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
@@ -16,13 +16,13 @@ from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
 from elefrac_admin.tablefile.problems import Problems
+from elefrac_admin.tablefile.shapes import RowShapes
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
-from elefrac_admin.tablefile.values import Unreadable, folded, lookalikes
+from elefrac_admin.tablefile.values import Unreadable, lookalikes
 
 LOOKALIKES_SHOWN = 5
 ROWS_PER_BLOCK, CELLS_REMEMBERED = 2000, 150_000
-TOTAL_LABELS = {"total", "totals", "grandtotal", "sum"}
 
 
 class Row(NamedTuple):
@@ -57,6 +57,7 @@ class TableFile:
         self._source, self._layout = source, layout
         self._grids = grids or open_grids(source)
         self._header = find_header(self._grids, layout)
+        self._shapes = RowShapes(self._header)
         self._readers = Readers(
             NumberReader(source.decimal, lambda: self._cells_of(Number), self._header.grid.separator == ","),
             TimeReader(_zone(source.time_zone), source.date_order, lambda: self._cells_of(Time)),
@@ -66,9 +67,8 @@ class TableFile:
         # Most cells repeat one above them. Typed, so that a workbook's 1 and TRUE stay apart.
         self._meaning = lru_cache(maxsize=CELLS_REMEMBERED, typed=True)(self._read_cell)
         self._columns = dict(self._header.columns)
+        self._titles = {self._header.cells[at] for at in self._columns}
         self._meanings = {at: _Meanings(partial(self._read_regular_cell, at)) for at in self._columns}
-        # Whether every row so far has been as wide as the header. `None` before the first.
-        self._all_full: bool | None = None
         self.problems = Problems(source.name or source.path)
 
     @classmethod
@@ -91,7 +91,7 @@ class TableFile:
         for chunk in chunked(body, ROWS_PER_BLOCK):
             rows = held_back + chunk
             # The last row that holds anything is checked apart, so it waits until another comes.
-            end = next((n for n in reversed(range(len(rows))) if self._is_data(_tidy(rows[n][1]))), None)
+            end = next(rlocate(rows, lambda row: self._shapes.is_data(tidied(row[1]))), None)
             rows, held_back = ([], []) if end is None else (rows[:end], [rows[end]])
             yield self._noted(self._read_regular(rows) or self._read_each(rows))
         yield self._noted(self._read_each(held_back, is_last=True))
@@ -131,14 +131,9 @@ class TableFile:
         self._player_ids.update(filter(None, block.columns.get("player_id", ())))
         return block
 
-    def _is_data(self, cells: list[object]) -> bool:
-        # Joined files repeat their header, and a table pasted from a chat ends in a fence.
-        return cells not in (self._header.cells, ["```"]) and any(cell is not None for cell in cells)
-
     def _cells_of(self, kind: type[Column]) -> Iterator[object]:
         positions = [position for position, column in self._header.columns if isinstance(column, kind)]
-        body = (cells for number, cells in self._header.grid.rows() if number > self._header.number)
-        return (cells[at] for cells in filter(self._is_data, body) for at in positions if at < len(cells))
+        return (cells[at] for cells in self._shapes.data_rows() for at in positions if at < len(cells))
 
     def _read_regular(self, rows: list[Any]) -> Block | None:
         """`None` unless these are rows of text, all as wide as the header and all good."""
@@ -154,24 +149,15 @@ class TableFile:
             }
         except Unreadable:
             return None
-        self._all_full = self._all_full is not False
         return Block(numbers, columns)
 
     def _read_each(self, rows: list[Any], *, is_last: bool = False) -> Block:
-        grid, width, good = self._header.grid, len(self._header.cells), {}
+        good = {}
         for number, raw in rows:
-            if not self._is_data(cells := _tidy(raw)):
+            if not self._shapes.is_data(cells := tidied(raw)):
                 continue
-            was_full, self._all_full = self._all_full, self._all_full is not False and len(cells) >= width
-            if is_last and folded(cells[0]) in TOTAL_LABELS:
-                self.problems.add_for_row(
-                    number, " looks like a total; delete it or, if it is data, move it up"
-                )
-            elif is_last and was_full and not self._all_full and grid.ends_mid_line:
-                self.problems.add_for_row(number, " stops short, unlike the rest; the file may be cut off")
-            elif grid.separator and any(cells[width:]):
-                remark = f"quote any value that holds a {grid.separator!r}"
-                self.problems.add_for_row(number, f" has more cells than the header; {remark}")
+            if flaw := self._shapes.flaw(cells, is_last=is_last):
+                self.problems.add_for_row(number, f" {flaw}")
             elif (values := self._read(number, cells)) is not None:
                 good[number] = values
         columns = {
@@ -190,7 +176,7 @@ class TableFile:
         return values if len(values) == len(self._header.columns) else None
 
     def _read_regular_cell(self, position: int, raw: str) -> Any:
-        if (cell := raw.strip() or None) == self._header.cells[position]:
+        if (cell := raw.strip() or None) in self._titles:
             raise Unreadable("the header may be repeated")
         return self._read_cell(position, cell)
 
@@ -204,10 +190,6 @@ class TableFile:
             self._read_as_empty.add((column.name, cell))
             return None
         return column.read(cell, self._readers)
-
-
-def _tidy(cells: list[object]) -> list[object]:
-    return list(map(tidied, cells))
 
 
 def _zone(name: str) -> tzinfo:

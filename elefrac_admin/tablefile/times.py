@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import cached_property
+from functools import cached_property, partial
 
 from dateutil import parser
 
@@ -15,14 +14,22 @@ EXPECTED = "expected a time such as 2026-03-02T20:00:00Z, or Unix seconds"
 EXPECTED_DAY = "expected a date such as 2026-03-02"
 ORDER_HINT = "settle it with --date-order dmy or --date-order mdy"
 
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
+_SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+# dateutil would make a date of a bare number, and of six digits before a clock.
+_NO_DATE = re.compile(r"(?!.*\d-\d)[\d+-]*[.,]?\d*|\d{6}\D.*")
 _UNIX_SECONDS = re.compile(r"(?!20\d\d[01]\d[0-3]\d[0-2]\d$)\d{9,10}([.,]\d+)?")  # but not 2026030220
 _UNIX_MILLISECONDS = re.compile(r"1\d{12}")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([./-])(\d\d?)\2(\d\d?)(?!\d)\.?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([./ -]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
-_DOTTED_CLOCK = re.compile(r"(?<=\d[ T])\d\d?(\.\d\d){1,2}(?![\d.])")
+_CLOCK = re.compile(r"(?<![\d+-])\d\d?:\d\d")
+_DOTTED_CLOCK = re.compile(r"(?<=\d[ T])\d\d?([.,]\d\d){1,2}(?![\d.])")
+# As JavaScript, Java and Go write it.
+_NAME_AFTER_OFFSET = re.compile(r"([+-]\d\d:?\d\d) ?(\([\w ]+\)|\[[\w/]+\]|(?<= )[A-Z]{3,5})$")
 # dateutil reads "UTC+2" the POSIX way, as two hours behind.
 _NAME_BEFORE_OFFSET = re.compile(r"\b(UTC|GMT) ?(?=[+-]\d)", re.IGNORECASE)
 _TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001 - they must not lend a zone
+_EARLIEST_OFFSET, _LATEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
 
 
 class TimeReader:
@@ -33,12 +40,8 @@ class TimeReader:
         all_times: Callable[[], Iterable[object]] = tuple,
         order_hint: str = ORDER_HINT,
     ) -> None:
-        self._zone, self._date_order, self._all_times, self._order_hint = (
-            zone,
-            date_order,
-            all_times,
-            order_hint,
-        )
+        self._zone, self._date_order = zone, date_order
+        self._all_times, self._order_hint = all_times, order_hint
         self.assumed_zone = False
         self.inferred_order = ""
 
@@ -51,6 +54,8 @@ class TimeReader:
                 raise Unreadable(
                     f"the clocks changed at this time in {self._zone}; add its offset, such as +01:00"
                 )
+        elif (offset := moment.utcoffset()) and not _EARLIEST_OFFSET <= offset <= _LATEST_OFFSET:
+            raise Unreadable("no zone has this offset; if it is a span of time, give only its end")
         return moment.astimezone(UTC)
 
     def read_day(self, cell: object) -> date:
@@ -64,29 +69,42 @@ class TimeReader:
         return moment
 
     def _parse(self, text: str, expected: str) -> datetime:
-        if _UNIX_SECONDS.fullmatch(text):
-            return datetime.fromtimestamp(float(text.replace(",", ".")), self._zone)
-        if _UNIX_MILLISECONDS.fullmatch(text):
-            return datetime.fromtimestamp(int(text) / 1000, self._zone)
-        if ":" not in text:
-            text = _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), text)
-        with suppress(ValueError):
+        if not _ISO.match(text):
+            if _UNIX_SECONDS.fullmatch(text):
+                return datetime.fromtimestamp(float(text.replace(",", ".")), self._zone)
+            if _UNIX_MILLISECONDS.fullmatch(text):
+                return datetime.fromtimestamp(int(text) / 1000, self._zone)
+            if not _CLOCK.search(text):
+                text = _DOTTED_CLOCK.sub(lambda clock: re.sub("[.,]", ":", clock[0]), text)
+        try:
             return datetime.fromisoformat(text)
-        if len(text) > 100 or (re.fullmatch(r"[\d+-]*[.,]?\d*", text) and not re.search(r"\d-\d", text)):
+        except ValueError:
+            return self._parse_freely(text, expected)
+
+    def _parse_freely(self, text: str, expected: str) -> datetime:
+        if _SPREADSHEET_DAYS.fullmatch(text):
+            raise Unreadable(f"{expected}; if a spreadsheet made this number, format the column as a date")
+        if len(text) > 100 or _NO_DATE.fullmatch(text):
             raise Unreadable(expected)
 
-        text = _NAME_BEFORE_OFFSET.sub("", text)
+        text = _NAME_AFTER_OFFSET.sub(r"\1", _NAME_BEFORE_OFFSET.sub("", text))
         if not re.match(r"\d{4}", text):
             text = _YEAR_LAST.sub(self._as_iso_date, text, count=1)
         if (found := _YEAR_FIRST.search(text)) and int(found[3]) > 12:  # dateutil would swap day and month
             raise Unreadable(f"there is no month {found[3]}")
+
+        # dateutil guesses what the text leaves open, so it is asked again with other guesses to make.
         try:
-            readings = {parser.parse(text, default=default, tzinfos=_zone_of) for default in _TWO_DEFAULTS}
+            parse = partial(parser.parse, text, tzinfos=_zone_of)
+            moment, with_other_defaults = (parse(default=default) for default in _TWO_DEFAULTS)
+            day_first = moment if found or re.match(r"\d{4}", text) else parse(dayfirst=True)
         except (parser.ParserError, ArithmeticError):
             raise Unreadable(expected) from None
-        if len(readings) > 1:
+        if moment != with_other_defaults:
             raise Unreadable("expected a whole date, with day, month and year")
-        return readings.pop()
+        if moment != day_first:
+            raise Unreadable("the day and the month could be either way round; write it as year-month-day")
+        return moment
 
     def _as_iso_date(self, found: re.Match[str]) -> str:
         first, separator, second, year = int(found[1]), found[2], int(found[3]), found[4]
@@ -94,7 +112,8 @@ class TimeReader:
         if not order:
             raise Unreadable(f"the day and the month could be either way round; {self._order_hint}")
         day, month = (first, second) if order == "dmy" else (second, first)
-        return f"{year if len(year) == 4 else '20' + year}-{month:02}-{day:02}"
+        century = "" if len(year) == 4 else "19" if int(year) >= FIRST_YEAR % 100 else "20"
+        return f"{century}{year}-{month:02}-{day:02}"
 
     @cached_property
     def _order_in_file(self) -> str:

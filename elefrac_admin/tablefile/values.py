@@ -13,6 +13,7 @@ from elefrac_admin.tablefile.writing import unescaped
 Meaning = TypeVar("Meaning")
 
 SPREADSHEET_DIGITS = 15
+SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _YES = ["true", "t", "yes", "y", "1", "1_0", "x", "wahr", "vrai", "verdadero"]
 _NO = ["false", "f", "no", "n", "0", "0_0", "falsch", "faux", "falso"]
@@ -30,13 +31,24 @@ def folded(cell: object) -> str:
 
 
 def lookalikes(ids: Iterable[str]) -> list[list[str]]:
-    """Groups that differ only in letter case, Unicode form or a final full stop: probably slips."""
-    groups = map_reduce(sorted(ids), lambda text: unicodedata.normalize("NFKC", text).casefold().rstrip("."))
-    return [group for group in groups.values() if len(group) > 1]
+    """Groups of ids that are probably slips for one."""
+    return [group for group in map_reduce(sorted(ids), _appearance).values() if len(group) > 1]
 
 
-def read_text(cell: object) -> str:
-    return plain_text(unescaped(str(cell)))
+def _appearance(text: str) -> str:
+    """Without letter case, Unicode form, invisible marks, leading zeros or a final full stop."""
+    if not text.isascii():
+        text = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text)))
+    return text.casefold().lstrip("0").rstrip(".")
+
+
+def read_name(cell: object) -> str:
+    return plain_name(_exact_text(cell))
+
+
+def plain_name(text: str) -> str:
+    """One form for names that look the same, whether a Mac composed them or they came from a web page."""
+    return plain_text(text if text.isascii() else unicodedata.normalize("NFC", text).replace("\u00a0", " "))
 
 
 def plain_text(text: str) -> str:
@@ -53,12 +65,18 @@ def read_id(cell: object) -> str:
         raise Unreadable("a spreadsheet has rounded this id; format the column as text and enter it again")
     if not isinstance(cell, str | int):
         raise Unreadable("a spreadsheet has turned this id into a number or date; format the column as text")
-    return read_text(cell)
+    return plain_text(_exact_text(cell))
+
+
+def _exact_text(cell: object) -> str:
+    if cell in SPREADSHEET_ERRORS:
+        raise Unreadable("a spreadsheet has put an error here; format the column as text and enter it again")
+    return unescaped(str(cell))
 
 
 def read_choice(cell: object, meanings: Mapping[str, Meaning], expected: str) -> Meaning:
     """`meanings` is keyed by folded spelling."""
     spelling = folded(cell)
-    if spelling not in meanings or str(cell).startswith("-"):
+    if spelling not in meanings or str(cell).strip("+-−") != str(cell):  # -1 is not 1, nor A+ an A
         raise Unreadable(f"expected {expected}")
     return meanings[spelling]

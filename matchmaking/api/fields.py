@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
-from elefrac_admin.tablefile.values import folded, plain_text
+from elefrac_admin.tablefile.values import folded, plain_name, plain_text
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.records import MODE_SPELLINGS, Mode, Result
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL
@@ -41,6 +41,7 @@ Text = Annotated[
     BeforeValidator(_as_text),
     AfterValidator(plain_text),
 ]
+Name = Annotated[Text, AfterValidator(plain_name)]
 Moment = Annotated[
     AwareDatetime, AfterValidator(_in_range), Field(description="With an offset, or Unix seconds")
 ]

@@ -12,6 +12,7 @@ from matchmaking.api.fields import (
     Damage,
     Level,
     Moment,
+    Name,
     Placement,
     Team,
     Text,
@@ -50,7 +51,7 @@ Party = Annotated[list[Text], Field(min_length=1, max_length=MAX_ROSTER), AfterV
 
 class PlayerIn(Body):
     player_id: Text
-    player_name: Text | None = None
+    player_name: Name | None = None
     mage_rank: Level | None = None
     class_mastery: Level | None = None
     levels_at: Moment | None = None
@@ -98,7 +99,7 @@ class JoinOut(BaseModel):
 
 class ScoreLineIn(Body):
     player_id: Text
-    player_name: Text | None = None
+    player_name: Name | None = None
     team: Team | None = None
     result: AnyResult | None = None
     party_id: Text | None = None
@@ -111,14 +112,14 @@ class ScoreLineIn(Body):
     is_bot: bool = False
     pvp_stats: bool = True
     placement: Placement | None = None
-    player_class: Text | None = Field(default=None, alias="class")
+    player_class: Name | None = Field(default=None, alias="class")
 
 
 class KillIn(Body):
     killed_at: Moment
     victim_id: Text
     killer_id: Text | None = None
-    weapon: Text | None = None
+    weapon: Name | None = None
     arms_level: ArmsLevel | None = None
 
 

@@ -112,6 +112,10 @@ def test_files_as_people_save_them_read_like_the_clean_one(read, content):
         "2.3.2026 20.00.00",
         "2026-03-02 20.00",
         "2026 03 02 20:00",
+        "02-Mar-26 20:00",
+        "Mon Mar 02 2026 21:00:00 GMT+0100 (Central European Standard Time)",
+        "2026-03-02T21:00+01:00[Europe/Berlin]",
+        "2026-03-02 20:00:00 +0000 UTC",
     ],
 )
 def test_ordinary_spellings_of_a_time(column, spelling):
@@ -124,6 +128,10 @@ def test_ordinary_spellings_of_a_time(column, spelling):
         ("at", "03/04/2026", "--date-order"),
         ("at", "03 / 04 / 2026", "--date-order"),
         ("at", "03 04 2026 20:00", "--date-order"),
+        ("at", "03/04 2026 20:00", "either way round"),
+        ("at", "3,4,2026", "either way round"),
+        ("at", "260302 20:00", "expected a time"),
+        ("at", "2026-03-02 20:00-21:00", "no zone has this offset"),
         ("at", "202603022015", "expected a time"),
         ("at", "2026030220", "expected a time"),
         ("at", "2026-03-02 20:00 CET", "the zone CET is not understood"),
@@ -131,12 +139,14 @@ def test_ordinary_spellings_of_a_time(column, spelling):
         ("at", "31.02.2026", "expected a time"),
         ("at", "March 2026", "whole date"),
         ("at", "20:00", "whole date"),
-        ("at", "46083.83", "expected a time"),
+        ("at", "46083.83", "format the column as a date"),
         ("at", "0001-01-01", "expected a year"),
         ("damage", "1,500", "could be 1500 or 1.5; name the decimal mark with --decimal"),
         ("damage", "1.500", "--decimal"),
         ("damage", "1_000", "expected a number"),
         ("left", "maybe", "expected true or false"),
+        ("left", "-1", "expected true or false"),
+        ("left", "1+", "expected true or false"),
         ("name", "x" * 201, "at most 200 characters"),
         ("name", "a\x00b", "control characters"),
     ],
@@ -180,10 +190,11 @@ def test_a_local_time_that_happened_twice_is_refused(column):
         column("at", "2026-10-25 02:30", time_zone="Europe/Berlin")
 
 
-def test_ids_that_look_alike_stay_apart_and_are_pointed_out(open_file):
-    file = open_file("player_id\nash\nASH\nbirch\n")
+@pytest.mark.parametrize(("one", "other"), [("ASH", "ash"), ("007", "7"), ("ash", "ash\u200b")])
+def test_ids_that_look_alike_stay_apart_and_are_pointed_out(open_file, one, other):
+    file = open_file(f"player_id\n{one}\n{other}\nbirch\n")
     assert len(list(file.rows())) == 3
-    assert file.notes() == ["The ids 'ASH' and 'ash' look alike, but count as different players."]
+    assert file.notes() == [f"The ids {one!r} and {other!r} look alike, but count as different players."]
 
 
 def test_the_notes_name_what_was_ignored_and_assumed(open_file):
@@ -209,6 +220,11 @@ def test_the_notes_name_what_was_ignored_and_assumed(open_file):
         ("playr_id,name\na,b\n", "lacks the required column player_id. Is 'playr_id' meant"),
         ("player_id,name,Name\na,b,c\n", "column name more than once"),
         ("player_id,damage\na,1,5\n", "Row 2 has more cells than the header"),
+        ("player_id,damage,name\na,1712,5,\nb,1500,\n", "Row 2 has more cells than the header"),
+        ("player_id,name\na;Ash\nb,Birch\n", "Row 2 is all in one cell"),
+        ("player_id,name\na,Ash\nname,player_id\nBirch,b\n", "Row 3 names the columns again"),
+        (CLEAN + "Exported on Monday,,,,\n", "Row 4 looks like a remark"),
+        ("player_id\n#N/A\n", "a spreadsheet has put an error here"),
         ('player_id,name\na,"open\nb,c\n', "Row 2 cannot be read.*quotation mark"),
         ("player_id\n1.23457E+18\n", "a spreadsheet has rounded this id"),
         (workbook([["player_id"], [1234567890123456789]]), "a spreadsheet has rounded this id"),
@@ -236,10 +252,27 @@ def test_any_cell_is_read_or_refused(read, name, cell):
 
 
 def test_a_dotted_clock_keeps_its_minutes_and_seconds(column):
-    assert column("at", "2.3.2026 20.15.30", "2026-03-02 20.15") == [
-        MOMENT.replace(minute=15, second=30),
-        MOMENT.replace(minute=15),
-    ]
+    assert column("at", "2.3.2026 20.15.30") == [MOMENT.replace(minute=15, second=30)]
+    spellings = ["2026-03-02 20.15", "2026-03-02 20,15", "2026-03-02 21.15+01:00"]
+    assert column("at", *spellings) == [MOMENT.replace(minute=15)] * 3
+
+
+def test_a_short_year_falls_within_the_years_allowed(column):
+    assert [moment.year for moment in column("at", "2.3.99", "2.3.26")] == [1999, 2026]
+
+
+def test_names_that_look_the_same_are_the_same(column):
+    assert column("name", "Zoe\u0308\u00a0M") == ["Zo\u00eb M"]
+
+
+def test_a_cell_merged_down_several_rows_counts_in_each(read):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Title"], ["player_id", "damage", "name"], ["a", 1, "Duo"], ["b", 2], ["c", 3]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("C3:C4")
+    book.save(saved)
+    assert [row.get("name") for row in read(saved.getvalue())] == ["Duo", "Duo", None]
 
 
 def test_the_notes_name_a_sheet_left_out_and_a_word_read_as_empty(open_file):

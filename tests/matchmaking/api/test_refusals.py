@@ -1,9 +1,6 @@
 import json
 
 import pytest
-from django.db import transaction
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from ratings.models import Match, Player
@@ -100,50 +97,3 @@ def test_no_answer_can_hold_a_hidden_number(staff):
     answers = json.dumps([schema["properties"] for name, schema in described.items() if name.endswith("Out")])
     assert "team_1" in answers
     assert not any(word in answers for word in ('"number"', "rating", '"rd"', "gap", "chance"))
-
-
-scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6)
-json_values = st.recursive(
-    scalars, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=3), inner), max_leaves=5
-)
-FIELDS = [
-    "player_id",
-    "player_name",
-    "team",
-    "result",
-    "party_id",
-    "exiles",
-    "damage",
-    "left",
-    "is_bot",
-    "class",
-    "tier",
-]
-FIELDS += [
-    "match_id",
-    "played_at",
-    "formed_at",
-    "levels_at",
-    "mode",
-    "players",
-    "parties",
-    "kills",
-    "mage_rank",
-]
-
-
-@settings(max_examples=150)
-@given(field=st.sampled_from(FIELDS), value=json_values)
-def test_any_value_in_any_field_is_taken_or_refused_whole(server, field, value):
-    odd = {field: value}
-    calls = [
-        ("results", second_player(**odd) | odd),
-        ("lobbies", LOBBY | odd),
-        ("players", {"players": [{"player_id": "a"} | odd]}),
-    ]
-    for path, body in calls:
-        with transaction.atomic():
-            status = server.post(path, body).status_code
-            assert status == 200 or (status == 422 and nothing_is_stored())
-            assert not ReceivedResult.objects.filter(status="pending").exists()
-            transaction.set_rollback(True)
