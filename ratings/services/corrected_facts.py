@@ -7,7 +7,7 @@ their order cannot matter. Everything here runs under `ratings_lock`.
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 
 from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.errors import Refusal
@@ -93,6 +93,9 @@ def _refresh_aliases(touched: Touched) -> None:
             matches = list(lines.values_list("match", flat=True))
             lines.update(player=person)
             _touch(matches, touched)
+            # Its adjustments change hands too, and one may be older than all of its matches.
+            adjustments = Correction.objects.in_force(Kind.ADJUST).filter(player=account)
+            touched.reach_back_to(adjustments.aggregate(first=Min("since"))["first"])
 
 
 def _refresh_edits(match: Match, touched: Touched) -> None:

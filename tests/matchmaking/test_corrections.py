@@ -18,6 +18,7 @@ from tests.support.history import (
     game,
     import_matches,
     import_players,
+    ledger,
     ratings,
     roster,
 )
@@ -138,6 +139,17 @@ def test_an_adjustment_is_a_line_in_the_ledger(admin):
     )
     assert 1000 + sum(line.change for line in lines) == approx(ratings()["a"])
     assert "−68.80 by hand" in text_of(response)
+
+
+@pytest.mark.parametrize("later", ["", game("later", "b", "y", 2 * DAY)], ids=["no match", "a later match"])
+def test_a_merge_and_its_undo_carry_an_adjustment_from_before_the_accounts_matches(admin, later):
+    import_players("player_id\nb\n")
+    import_matches(HEADER + game("first", "a", "x", DAY) + later)
+    correct(admin, "adjust", "b", points=100, at="2026-03-01T12:00")
+    command("merge_players", "a", "b", "--reason", "One person")
+    assert ledger()["first", "x"].opponent_rating == 1100
+    undo(admin, Correction.objects.get(kind="merge"))
+    assert ledger()["first", "x"].opponent_rating == 1000
 
 
 def test_two_edits_of_one_match_are_undone_separately(example_history, admin):
