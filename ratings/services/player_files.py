@@ -31,16 +31,16 @@ def import_players(source: Source, progress: Progress, *, preview: bool) -> Repo
     file = TableFile(source, PLAYERS_FILE)
     reports = _read_reports(file)
     if preview:
-        counts = PlayerNews(reports).counts
+        news = PlayerNews(reports)
     else:
         progress("Storing players")
         with ratings_lock():
             news = PlayerNews(reports)
             mark_stale(news.store())
-        counts = news.counts
         catch_up(progress)
+    counts = news.counts
     summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
-    return Report(f"{summary}, {counts.unchanged:,} unchanged.", file.notes())
+    return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes())
 
 
 def _read_reports(file: TableFile) -> list[PlayerReport]:

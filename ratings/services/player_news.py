@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.utils import timezone
+from more_itertools import map_reduce, partition
 
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from elefrac_admin.web.formats import counted
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Levels, Player, TierChange
 from ratings.services.identities import erased_accounts, people_of
@@ -19,11 +21,16 @@ class PlayerCounts(NamedTuple):
     unchanged: int
 
 
+class Details(NamedTuple):
+    discord_id: str
+    tier: str
+
+
 class PlayerNews:
     """The parts of some reports that are not stored already.
 
     A server's undated report is `live`, and can return a player to an old name. In a file, an old name
-    means an old file.
+    or old levels mean an old file.
     """
 
     def __init__(self, reports: Sequence[PlayerReport], *, live: bool = False) -> None:
@@ -39,13 +46,22 @@ class PlayerNews:
 
         self._levels = list(dict.fromkeys(filter(self._has_new_levels, reports)))
         self._names = list(filter(self._has_new_name, reports))
-        self._details = self._new_details(reports)
+        self._details, self._overruled = self._weigh_details(reports)
         self._ids = ids
         changed = {report.player_id for report in self._levels + self._names} | self._details.keys()
         updated = len(changed & self._players.keys())
         self.counts = PlayerCounts(
             len(ids) - len(self._players), updated, len(self._players) - updated + len(erased)
         )
+
+    @property
+    def notes(self) -> list[str]:
+        if not self._overruled:
+            return []
+        return [
+            f"Kept the stored Discord id or tier of {counted(self._overruled, 'player')} whose row is older "
+            "than their latest levels. To replace it, leave that row's levels and levels_at empty."
+        ]
 
     def store(self) -> Touched:
         touched = Touched()
@@ -81,9 +97,7 @@ class PlayerNews:
         player = self._players.get(report.player_id)
         # Levels only rise, so an undated report of levels that were seen before is that report again.
         return player is None or not any(
-            (known.mage_rank, known.class_mastery) == (report.mage_rank, report.class_mastery)
-            and report.levels_at in (None, known.at)
-            for known in player.levels.all()
+            _gives(report, known) and report.levels_at in (None, known.at) for known in player.levels.all()
         )
 
     def _has_new_name(self, report: PlayerReport) -> bool:
@@ -97,16 +111,35 @@ class PlayerNews:
             n.name == report.player_name and n.last_seen_at >= report.levels_at for n in player.names.all()
         )
 
-    def _new_details(self, reports: Sequence[PlayerReport]) -> dict[str, tuple[str, str]]:
-        """Each player's Discord id and tier. The latest report wins, and a blank keeps what is known."""
-        stored = {
-            player_id: (player.discord_id, player.reported_tier)
-            for player_id, player in self._players.items()
-        }
-        details = dict(stored)
-        for report in sorted(reports, key=lambda report: report.levels_at or self._now):
-            discord_id, tier = details.get(report.player_id, ("", ""))
-            details[report.player_id] = (report.discord_id or discord_id, report.tier or tier)
-        return {
-            player_id: new for player_id, new in details.items() if new != stored.get(player_id, ("", ""))
-        }
+    def _is_outdated(self, report: PlayerReport) -> bool:
+        """Whether later levels are stored. An undated row of a file is as old as the levels that it gives."""
+        player = self._players.get(report.player_id)
+        known = list(player.levels.all()) if player else []
+        same = (levels.at for levels in known if _gives(report, levels) and not self._live)
+        at = report.levels_at or max(same, default=None)
+        return at is not None and any(levels.at > at for levels in known)
+
+    def _weigh_details(self, reports: Sequence[PlayerReport]) -> tuple[dict[str, Details], int]:
+        """The details that change, and for how many players an outdated report was overruled."""
+        changed, overruled = {}, 0
+        by_time = sorted(reports, key=lambda report: report.levels_at or self._now)
+        for player_id, own in map_reduce(by_time, lambda report: report.player_id).items():
+            player = self._players.get(player_id)
+            stored = Details(player.discord_id, player.reported_tier) if player else Details("", "")
+            current, outdated = partition(self._is_outdated, own)
+            if (details := _latest([*outdated, stored, *current])) != stored:
+                changed[player_id] = details
+            overruled += details != _latest([stored, *own])
+        return changed, overruled
+
+
+def _gives(report: PlayerReport, levels: Levels) -> bool:
+    return (report.mage_rank, report.class_mastery) == (levels.mage_rank, levels.class_mastery)
+
+
+def _latest(oldest_first: Sequence[PlayerReport | Details]) -> Details:
+    """A blank keeps what was known before."""
+    discord_id = tier = ""
+    for known in oldest_first:
+        discord_id, tier = known.discord_id or discord_id, known.tier or tier
+    return Details(discord_id, tier)

@@ -51,3 +51,32 @@ def test_an_old_file_does_not_bring_back_an_old_name():
     for name in ("Old", "New", "Old"):
         import_players(f"player_id,player_name\nz,{name}\n")
     assert Player.objects.get().name == "New"
+
+
+DETAILS = "player_id,mage_rank,levels_at,discord_id,tier\n"
+
+
+def details():
+    return Player.objects.values_list("discord_id", "tier").get()
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["z,9,2026-03-01,222,A", "z,5,2026-01-01,111,C"], ("222", "A")),
+        (["z,5,,111,C", "z,9,,222,A", "z,5,,111,C"], ("222", "A")),
+        (["z,9,2026-03-01,,A", "z,5,2026-01-01,111,C\nz,6,2026-02-01,333,B"], ("333", "A")),
+    ],
+    ids=["dated", "undated", "filling a blank"],
+)
+def test_an_older_file_replaces_no_discord_id_or_tier_and_says_so(rows, expected):
+    *_, summary = (import_players(f"{DETAILS}{row}\n") for row in rows)
+    assert details() == expected
+    assert "Kept the stored Discord id or tier of 1 player" in summary
+
+
+@pytest.mark.parametrize("row", ["z,,,222,A", "z,9,,222,A", "z,9,2026-03-01,222,A", "z,,2026-04-01,222,A"])
+def test_a_row_that_is_not_older_replaces_them(row):
+    import_players(f"{DETAILS}z,5,2026-01-01,,\nz,9,2026-03-01,111,C\n")
+    assert "Kept" not in import_players(f"{DETAILS}{row}\n")
+    assert details() == ("222", "A")
