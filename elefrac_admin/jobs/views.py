@@ -4,6 +4,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from more_itertools import map_reduce
 
 from elefrac_admin.jobs.filters import JobFilter
 from elefrac_admin.jobs.forms import JobForm
@@ -26,10 +27,17 @@ class JobList(ListPage):
         return Job.objects.select_related("user")
 
     def content(self) -> dict[str, Any]:
+        startable = (kind for kind in KINDS.values() if kind.form)
         return super().content() | {
-            "kinds": sorted((kind for kind in KINDS.values() if kind.form), key=lambda kind: kind.title),
+            "groups": sorted(map_reduce(sorted(startable, key=lambda kind: kind.title), _group_of).items()),
             "busy": Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).exists(),
         }
+
+
+def _group_of(kind: JobKind) -> str:
+    if kind.form and issubclass(kind.form, UploadForm):
+        return "Import a file"
+    return "Upkeep that runs every night" if kind.nightly else "Rework or check history"
 
 
 class JobPage(Page):

@@ -47,8 +47,8 @@ def line(
     dash: str = "solid",
     **options: Any,
 ) -> Trace:
-    mode = "lines+markers" if len(x) < 40 else "lines"
-    return scatter(name, x, y, mode=mode, line={"color": colour, "width": 2, "dash": dash}, **options)
+    options.setdefault("mode", "lines+markers" if len(x) < 40 else "lines")
+    return scatter(name, x, y, line={"color": colour, "width": 2, "dash": dash}, **options)
 
 
 def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -> list[Trace]:

@@ -22,7 +22,7 @@ def counted(value: int, noun: str, plural: str = "") -> str:
 
 
 def percent(value: float | None, places: int = 0) -> str:
-    return BLANK if value is None else f"{value:.{places}%}"
+    return BLANK if value is None else f"{value:z.{places}%}".replace("-", "−")
 
 
 def change(value: float | None, places: int = 1) -> str:
@@ -48,3 +48,8 @@ def moment(value: datetime | None) -> str:
 
 def badge(text: str, tone: str = "") -> str:
     return format_html('<span class="badge {}">{}</span>', tone, text)
+
+
+def explained(label: object, meaning: str) -> str:
+    """A button, since a title alone reaches neither a keyboard nor a finger. site.js shows the meaning."""
+    return format_html('<button type="button" class="term" title="{}">{}</button>', meaning, label)

@@ -1,6 +1,18 @@
+from datetime import date, timedelta
+from typing import NamedTuple
+
 from django import forms
+from django.utils.http import urlencode
 
 from elefrac_admin.web.fields import DayField
+
+PRESET_DAYS = {"30 days": 30, "90 days": 90, "1 year": 365}
+
+
+class Preset(NamedTuple):
+    label: str
+    query: str
+    is_current: bool
 
 
 class DayRangeForm(forms.Form):
@@ -11,3 +23,13 @@ class DayRangeForm(forms.Form):
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
         if since and until and until < since:
             self.add_error("until", "The range ends before it starts.")
+
+    def presets(self, latest: date) -> list[Preset]:
+        """They end on the last day with data, so that they work on an old history too."""
+        asked = {name: self.data[name] for name in self.fields if self.data.get(name)}
+        others = {name: value for name, value in asked.items() if name not in ("since", "until")}
+        queries = {
+            label: others | {"since": str(latest - timedelta(days - 1)), "until": str(latest)}
+            for label, days in PRESET_DAYS.items()
+        } | {"All time": others}
+        return [Preset(label, urlencode(query), query == asked) for label, query in queries.items()]

@@ -15,6 +15,7 @@ ROWS_PER_PAGE = 25
 
 # For a column's `attrs`.
 PROSE = {"td": {"class": "prose"}}
+WRAPPING = {"td": {"class": "wrap"}}
 NOT_ON_PHONES = {"th": {"class": "optional"}, "td": {"class": "optional muted"}}
 
 
@@ -48,17 +49,27 @@ class Table(tables.Table):
             yield [tables.A(column.accessor).resolve(record, quiet=True) for column in columns]
 
 
-class NumberColumn(tables.Column):
-    def __init__(
-        self, *args: Any, places: int = 0, hint: str = "", on_phones: bool = True, **kwargs: Any
-    ) -> None:
-        classes = "number" if on_phones else "number optional"
-        attrs = {"th": {"class": classes, "title": hint or None}, "td": {"class": classes}}
+class ExplainedColumn(tables.Column):
+    """Its header offers the `hint`."""
+
+    def __init__(self, *args: Any, hint: str = "", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.hint = hint
+
+
+class NumberColumn(ExplainedColumn):
+    def __init__(self, *args: Any, places: int = 0, on_phones: bool = True, **kwargs: Any) -> None:
+        attrs = {"cell": {"class": "number" if on_phones else "number optional"}}
         super().__init__(*args, attrs=attrs, initial_sort_descending=True, **kwargs)
         self.places = places
 
     def render(self, value: float) -> str:
         return formats.number(value, self.places)
+
+
+class CountColumn(NumberColumn):
+    def render(self, value: float) -> str:
+        return formats.count(value)
 
 
 class ChangeColumn(NumberColumn):

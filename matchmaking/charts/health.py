@@ -25,7 +25,8 @@ from ratings.core.scoring import ENOUGH, Estimate
 
 # Below this, an interval is wider than any chart.
 LEAST_FOR_A_BAR = 5
-_STYLES = [(colour, dash) for dash in ("solid", "dot") for colour in (VIOLET, TEAL, AMBER, GREY)]
+_SOURCE_SHAPES = ["circle", "square", "diamond", "cross", "x", "star", "triangle-up", "triangle-down"]
+_SHAPES_ON_A_LINE = 8
 
 
 def gap_by_size(sizes: Mapping[int, GapFigures]) -> Chart:
@@ -78,11 +79,14 @@ def favoured(records: Sequence[Record]) -> Chart:
 def drift_sources(days: Mapping[date, Mapping[str, float]]) -> Chart:
     """From each day's points by source, oldest first. A source keeps its style under every filter."""
     shown, traces = thinned([day.isoformat() for day in days]), []
-    for source, (colour, dash) in zip(map(str, Source), _STYLES, strict=True):
+    for source, shape, colour in zip(
+        map(str, Source), _SOURCE_SHAPES, [VIOLET, TEAL, AMBER, GREY] * 2, strict=True
+    ):
         daily = [points.get(source, 0.0) for points in days.values()]
         if any(daily):
             running = thinned(np.cumsum(daily).round(1).tolist())
-            traces.append(line(source, shown, running, colour=colour, dash=dash))
+            marker = {"symbol": shape, "size": 9, "maxdisplayed": _SHAPES_ON_A_LINE}
+            traces.append(line(source, shown, running, colour=colour, mode="lines+markers", marker=marker))
     return chart("Running total of points from each source", traces, shapes=[guide(0)])
 
 

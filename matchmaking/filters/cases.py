@@ -37,10 +37,10 @@ class CaseFilter(filters.FilterSet):
 class LeadFilter(filters.FilterSet):
     """With no state asked for, the view lists the open ones."""
 
-    state = filters.ChoiceFilter(label="State", choices=Lead.State.choices[1:], empty_label="Open")
+    state = filters.ChoiceFilter(label="Status", choices=Lead.State.choices[1:], empty_label="Open")
     kind = filters.ChoiceFilter(label="Kind", choices=[(kind.value, kind.label) for kind in LeadKind])
 
 
 class CorrectionFilter(filters.FilterSet):
-    state = filters.ChoiceFilter(label="State", choices=Correction.State.choices)
+    state = filters.ChoiceFilter(label="Status", choices=Correction.State.choices)
     kind = filters.ChoiceFilter(label="Kind", choices=Correction.Kind.choices)

@@ -7,12 +7,15 @@ from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.delivery import LOBBY_STATES, in_state, rated_results
 from ratings.models import MODE_CHOICES
 
+UNDOABLE = [status for status in ReceivedResult.Status if ReceivedResult(status=status).can_be_undone]
+
 
 class ResultFilter(filters.FilterSet):
     q = filters.CharFilter(label="Match id", method="search")
     status = filters.ChoiceFilter(label="Status", choices=ReceivedResult.Status.choices)
     server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by("name"))
     rated = YesNoFilter(label="Rated", method="rated_or_not")
+    undoable = YesNoFilter(label="Can be undone", method="undoable_or_not")
     since = DayFilter("received_at", "gte", label="From")
     until = DayFilter("received_at", "lte", label="To")
 
@@ -23,6 +26,11 @@ class ResultFilter(filters.FilterSet):
         self, results: QuerySet[ReceivedResult], name: str, rated: bool
     ) -> QuerySet[ReceivedResult]:
         return (results.filter if rated else results.exclude)(pk__in=rated_results())
+
+    def undoable_or_not(
+        self, results: QuerySet[ReceivedResult], name: str, undoable: bool
+    ) -> QuerySet[ReceivedResult]:
+        return (results.filter if undoable else results.exclude)(status__in=UNDOABLE)
 
 
 class LobbyFilter(filters.FilterSet):

@@ -13,7 +13,7 @@ NONE, DISPUTED = "none", "disputed"
 
 class PickupFilter(filters.FilterSet):
     queue = filters.CharFilter(label="Queue", lookup_expr="icontains")
-    state = filters.ChoiceFilter(label="State", choices=Pickup.State.choices)
+    state = filters.ChoiceFilter(label="Status", choices=Pickup.State.choices)
 
 
 class TierFilter(NameFilter):

@@ -1,6 +1,8 @@
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.staff.models import User
@@ -8,6 +10,7 @@ from elefrac_admin.web.fields import DayField, ProseField
 from matchmaking.models import Case
 from ratings.models import Match, Player
 
+NOON = 12
 ROUGH_TIMES = [("", "Any time"), ("9", "Morning"), ("15", "Afternoon"), ("20", "Evening"), ("23", "Night")]
 
 
@@ -18,8 +21,15 @@ class FinderForm(forms.Form):
     other = forms.CharField(
         label="With or against", max_length=MAX_TEXT_LENGTH, required=False, help_text="Optional"
     )
-    day = DayField(label="Around", required=False, help_text="In your time zone")
+    day = DayField(label="Around", required=False, help_text="Empty for the latest")
     hour = forms.ChoiceField(label="Time of day", choices=ROUGH_TIMES, required=False)
+
+    def around(self) -> datetime | None:
+        """A time of day without a day is the latest such time, so "last night" takes no date."""
+        day, hour, now = self.cleaned_data["day"], self.cleaned_data["hour"], timezone.localtime()
+        if hour and not day:
+            day = now.date() - timedelta(days=now.hour < int(hour))
+        return day and timezone.make_aware(datetime.combine(day, time(int(hour or NOON))))
 
 
 class ComplaintForm(forms.Form):

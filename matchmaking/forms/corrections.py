@@ -77,6 +77,7 @@ class EditForm(CorrectionForm):
         elif name == "left":
             field = forms.BooleanField(**shared)
         elif name == "damage":
+            shared["initial"] = None if line.damage is None else str(line.damage).removesuffix(".0")
             field = forms.FloatField(min_value=0, max_value=MAX_DAMAGE, **shared)
         else:
             field = forms.IntegerField(min_value=0, max_value=MAX_COUNT, **shared)

@@ -1,15 +1,22 @@
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import django_tables2 as tables
 from django.template.loader import render_to_string
-from django.utils.html import format_html
-from django.utils.timesince import timesince
+from django.utils.html import format_html, format_html_join
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import (
+    NOT_ON_PHONES,
+    PROSE,
+    WRAPPING,
+    CountColumn,
+    Table,
+    TimeColumn,
+)
 from matchmaking.models import Case, Lead
 from matchmaking.tables.matches import MatchTable
-from ratings.models import Correction, Match
+from ratings.models import Correction, Match, Participant, Player
 
 
 class CaseTable(Table):
@@ -17,9 +24,9 @@ class CaseTable(Table):
     category = tables.Column()
     status = tables.Column()
     about = tables.Column(orderable=False, empty_values=(), attrs=PROSE)
-    complaints = NumberColumn()
+    complaints = CountColumn()
     owner = tables.Column(default="Nobody", order_by="owner__username")
-    opened_at = tables.Column("Age")
+    opened_at = TimeColumn("Opened")
 
     class Meta(Table.Meta):
         order_by = "opened_at"
@@ -38,27 +45,42 @@ class CaseTable(Table):
             return format_html("{} {}", record.owner, formats.badge("involved", "bad"))
         return str(record.owner)
 
-    def render_opened_at(self, record: Case) -> str:
-        return timesince(record.opened_at, depth=1)
-
 
 class FoundMatchTable(MatchTable):
-    case = tables.Column("", accessor="pk", orderable=False)
+    """Half a name can fit several players, so each row says whose match it is."""
+
+    found = tables.Column("Player", empty_values=(), attrs=WRAPPING)
+    case = tables.Column("", accessor="pk")
 
     class Meta(MatchTable.Meta):
         order_by = ""
         orderable = False
-        exclude = ["match_id", "win_chance"]
-        sequence = ["case", "..."]
+        exclude = ["match_id", "win_chance", "winner"]
+        sequence = ["case", "found", "..."]
+
+    def __init__(self, matches: Sequence[Match], sought: Iterable[Player]) -> None:
+        super().__init__(matches)
+        self.sought = {player.pk for player in sought}
+
+    def render_found(self, record: Match) -> str:
+        outcomes = (
+            (line.player, formats.badge(line.result) if line.result else "") for line in self._lines(record)
+        )
+        return format_html_join("", "<div><b>{}</b> {}</div>", outcomes)
 
     def render_case(self, record: Match) -> str:
-        return render_to_string("cases/open_button.html", {"match": record}, self.request)
+        lines = self._lines(record)
+        context = {"match": record, "complainant": lines[0].player_id if len(lines) == 1 else None}
+        return render_to_string("cases/open_button.html", context, self.request)
+
+    def _lines(self, match: Match) -> list[Participant]:
+        return [line for line in match.participants.all() if line.player_id in self.sought]
 
 
 class LeadTable(Table):
     kind = tables.Column("Lead")
     evidence = tables.Column(orderable=False, attrs=PROSE)
-    sample = NumberColumn("Matches", hint="How many matches the evidence rests on")
+    sample = CountColumn("Matches", hint="How many matches the evidence rests on.")
     strength = tables.Column(visible=False)
     state = tables.Column("", orderable=False)
 
@@ -78,7 +100,7 @@ class LeadTable(Table):
 class CorrectionTable(Table):
     kind = tables.Column("Correction", linkify=True)
     about = tables.Column(orderable=False, empty_values=())
-    state = tables.Column()
+    state = tables.Column("Status")
     reason = tables.Column(orderable=False, attrs=PROSE)
     proposed_by = tables.Column(default="Command line", orderable=False, attrs=NOT_ON_PHONES)
     proposed_at = TimeColumn("Proposed")

@@ -4,7 +4,15 @@ import django_tables2 as tables
 from django.utils.html import format_html, format_html_join
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, NumberColumn, PercentColumn, Table, TimeColumn
+from elefrac_admin.web.tables import (
+    NOT_ON_PHONES,
+    PROSE,
+    WRAPPING,
+    NumberColumn,
+    PercentColumn,
+    Table,
+    TimeColumn,
+)
 from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
 from ratings.glossary import TERMS
@@ -20,8 +28,8 @@ class MatchTable(Table):
     players = tables.Column(orderable=False, empty_values=(), exclude_from_export=True, attrs=PROSE)
     winner = tables.Column("Result")
     gap = NumberColumn(hint=TERMS["gap"])
-    win_chance = PercentColumn("Chance", hint="The chance that side 1 would win")
-    unrated = tables.Column("Notes", orderable=False, empty_values=(), attrs={"td": {"class": "badges"}})
+    win_chance = PercentColumn("Chance", hint=TERMS["chance"])
+    unrated = tables.Column("Notes", orderable=False, empty_values=(), attrs=WRAPPING)
 
     class Meta(Table.Meta):
         order_by = "-played_at"
@@ -34,7 +42,7 @@ class MatchTable(Table):
             return format_html("<b>{}</b> {}", formats.counted(len(humans), "player"), _names(humans))
         sizes = (sum(line.player_id is not None for line in side) for side in (side_1, side_2))
         return format_html(
-            '<b>{}v{}</b> {} <span class="muted">vs</span> {}', *sizes, _names(side_1), _names(side_2)
+            '<b>{}v{}</b> {} <br><span class="muted">vs</span> {}', *sizes, _names(side_1), _names(side_2)
         )
 
     def render_unrated(self, record: Any) -> str:

@@ -5,24 +5,21 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import NOT_ON_PHONES, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.models import Pickup
 from matchmaking.services.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIER_POINTS, TIERS
+from ratings.tables.players import player_page
 
 _TIER_WORTH = {points: tier for tier, points in TIER_POINTS.items()}
-
-
-def _player_page(record: Any) -> str:
-    return record.player.get_absolute_url()
 
 
 class PickupTable(Table):
     id = tables.Column("Pickup", linkify=True)
     queue = tables.Column()
-    state = tables.Column()
+    state = tables.Column("Status")
     signed_up = NumberColumn("Players")
-    rolls = NumberColumn("Drafts", on_phones=False)
+    rolls = CountColumn("Drafts", on_phones=False)
     opened_at = TimeColumn("Opened")
 
     class Meta(Table.Meta):
@@ -39,12 +36,12 @@ class PickupTable(Table):
 
 
 class TierTable(Table):
-    player_name = tables.Column("Player", "player__name", linkify=_player_page)
+    player_name = tables.Column("Player", "player__name", linkify=player_page)
     given = tables.Column("Tier", empty_values=(), initial_sort_descending=True)
     suggested = tables.Column("The rating suggests", empty_values=(), initial_sort_descending=True)
     apart = NumberColumn("Tiers apart", on_phones=False)
     rating = NumberColumn(on_phones=False)
-    matches = NumberColumn(on_phones=False)
+    matches = CountColumn(on_phones=False)
 
     class Meta(Table.Meta):
         order_by = ["-given", "-rating"]

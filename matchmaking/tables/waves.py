@@ -2,9 +2,10 @@ import django_tables2 as tables
 from django.utils.html import format_html
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.core.queue_wave import Band
 from matchmaking.models import WaveLobby
+from ratings.glossary import TERMS
 
 
 def _lobby_page(record: WaveLobby) -> str:
@@ -16,10 +17,10 @@ class WaveTable(Table):
     formed_at = TimeColumn("Formed")
     mode = tables.Column(attrs=NOT_ON_PHONES)
     side_size = NumberColumn("Sides of", on_phones=False)
-    players = NumberColumn("Queued", on_phones=False)
-    lobby_count = NumberColumn("Lobbies")
-    waited = NumberColumn("Waited", hint="Players", on_phones=False)
-    mean_gap = NumberColumn("Mean gap", places=1, on_phones=False)
+    players = CountColumn("Queued", on_phones=False)
+    lobby_count = CountColumn("Lobbies")
+    waited = CountColumn("Players who waited", on_phones=False)
+    mean_gap = NumberColumn("Mean gap", places=1, hint=TERMS["gap"], on_phones=False)
     server = tables.Column(orderable=False, attrs=NOT_ON_PHONES)
 
     class Meta(Table.Meta):
@@ -28,11 +29,11 @@ class WaveTable(Table):
 
 class WaveLobbyTable(Table):
     number = tables.Column("Lobby", linkify=_lobby_page)
-    gap = NumberColumn(places=1)
+    gap = NumberColumn(places=1, hint=TERMS["gap"])
     mean_rating = NumberColumn("Mean rating", on_phones=False)
     band = tables.Column("Level band", attrs=NOT_ON_PHONES)
     lowest_level = tables.Column("Levels", attrs=NOT_ON_PHONES)
-    shapes = tables.Column("Party shapes", attrs={"td": {"class": "badges"}})
+    shapes = tables.Column("Party shapes", attrs=WRAPPING)
 
     class Meta(Table.Meta):
         order_by = "number"

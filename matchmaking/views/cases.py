@@ -1,4 +1,3 @@
-from datetime import datetime, time
 from functools import cached_property
 from typing import Any
 
@@ -6,7 +5,6 @@ from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
@@ -22,8 +20,6 @@ from matchmaking.services.reviews.match import review_match
 from matchmaking.services.reviews.what_if import what_if
 from matchmaking.tables.cases import CaseTable, FoundMatchTable
 from ratings.models import Correction, Match, Player
-
-NOON = 12
 
 
 class CaseQueue(ListPage):
@@ -55,11 +51,9 @@ class Finder(Page):
         form = FinderForm(self.request.GET or None)
         if not form.is_valid():
             return {"finder": form}
-        asked = form.cleaned_data
-        around = asked["day"] and timezone.make_aware(
-            datetime.combine(asked["day"], time(int(asked["hour"] or NOON)))
-        )
-        table = FoundMatchTable(find_matches(asked["name"], asked["other"], around))
+        name, other = form.cleaned_data["name"], form.cleaned_data["other"]
+        matches = find_matches(name, other, form.around())
+        table = FoundMatchTable(matches, Player.objects.matching(name).filter(appearances__match__in=matches))
         return {"finder": form, "table": table.for_request(self.request)}
 
 
@@ -75,6 +69,9 @@ class Complaint(FormPage):
     @cached_property
     def existing(self) -> Case | None:
         return Case.objects.filter(match_id=self.match.external_id).first()
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"complainant": self.request.GET.get("from")}
 
     def get_form_kwargs(self) -> dict[str, Any]:
         return super().get_form_kwargs() | {"match": self.match}

@@ -6,11 +6,13 @@ from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 from more_itertools import map_reduce
 
+from elefrac_admin.web import formats
 from elefrac_admin.web.pages import Page
 from matchmaking.charts import health as charts
 from matchmaking.core.health import fairness
 from matchmaking.core.health.backtest import (
     WORST_KEPT,
+    GapFigures,
     LobbyGaps,
     TrialSums,
     backtest,
@@ -30,6 +32,8 @@ from ratings.core.scoring import ENOUGH
 from ratings.models import Generation, Match
 from ratings.services.generations import current_basis
 
+DAYS_LATELY = 30
+
 
 class HealthPage(Page):
     """Adds up the latest analysis's cells for one mode, or for all, and a range of UTC days."""
@@ -46,7 +50,11 @@ class HealthPage(Page):
         valid, self.asked = form.is_valid(), form.cleaned_data
         analysis = latest_analysis(ignoring_cutover=self.asked.get("ignore_cutover", False))
         page = {"filter_form": form, "analysis": analysis, "enough": ENOUGH}
-        if not (analysis and valid):
+        if not analysis:
+            return page
+        self.latest = analysis.cells.filter(mode=ALL_MODES).aggregate(day=Max("day"))["day"]
+        page["presets"] = form.presets(self.latest) if self.latest else []
+        if not valid:
             return page
         self.since, until = self.asked["since"] or date.min, self.asked["until"] or date.max
         cells = analysis.cells_between(self.since, until, self.asked["mode"] or ALL_MODES)
@@ -84,7 +92,21 @@ class BacktestPage(HealthPage):
             "size_chart": charts.gap_by_size(by_size),
             "week_chart": charts.gap_by_week(by_week),
             "worst": _worst_lobbies(cells),
+            "trend": _lately_and_before(cells),
         }
+
+
+def _lately_and_before(cells: QuerySet[HealthCell]) -> dict[str, GapFigures]:
+    """The range's last days beside the rest of it, or nothing if either has no match."""
+    last = cells.filter(matches__gt=0).aggregate(day=Max("day"))["day"]
+    cut = last - DAY * DAYS_LATELY
+    parts = _by_period(cells, "gaps", lambda day: last if day > cut else cut)
+    if not parts.get(cut):
+        return {}
+    return {
+        f"The {DAYS_LATELY} days to {formats.day(last)}": gap_figures(parts[last].values()),
+        "Before that": gap_figures(parts[cut].values()),
+    }
 
 
 def _worst_lobbies(cells: QuerySet[HealthCell]) -> list[tuple[Match, LobbyGaps]]:
@@ -101,10 +123,10 @@ class CalibrationPage(HealthPage):
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         months = _by_period(cells, "scores", lambda day: day.replace(day=1))
         whole, scores = add_up(months.values()), []
-        for measure in scoring.MEASURES:
+        for term, measure in zip(("accuracy", "log_loss", "brier"), scoring.MEASURES, strict=True):
             by_month = {month: score(measure, sums) for month, sums in months.items()}
             drawn = charts.over_time(measure.label, by_month, measure.coin_flip)
-            scores.append((measure.label, score(measure, whole), drawn))
+            scores.append((term, measure.label, score(measure, whole), drawn))
         bands = fairness.records(_whole(cells, "bands"))
         return {"bands": bands, "calibration_chart": charts.calibration(bands), "scores": scores}
 
@@ -123,10 +145,7 @@ class DriftSourcesPage(HealthPage):
     needs_matches = False
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
-        mode, since = self.asked["mode"], self.since
-        until = (
-            self.asked["until"] or analysis.cells.filter(mode=ALL_MODES).aggregate(last=Max("day"))["last"]
-        )
+        mode, since, until = self.asked["mode"], self.since, self.asked["until"] or self.latest
         so_far = analysis.drift_cells.filter(mode=mode, day__lte=min(until, timezone.now().date()))
         days = dict(so_far.order_by("day").values_list("day", "points"))
         chosen = {day: points for day, points in days.items() if day >= since}

@@ -11,7 +11,7 @@ from elefrac_admin.web.formats import counted
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.core.filing import Fit, Hold
-from matchmaking.filters.inbox import LobbyFilter, ResultFilter
+from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
 from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
 from matchmaking.services import delivery, inbox
 from matchmaking.services.reviews.balancing import review_record
@@ -27,7 +27,7 @@ def _tab_counts() -> dict[str, int]:
         "held_count": delivery.held_results().count(),
         "missing_count": delivery.count_missing(since),
         "missing_since": since,
-        "refiled_count": ReceivedResult.objects.filter(status=ReceivedResult.Status.REFILED).count(),
+        "undoable_count": ReceivedResult.objects.filter(status__in=UNDOABLE).count(),
     }
 
 
@@ -118,9 +118,7 @@ class InboxAction(Action):
                 return self._done(f"Filed {counted(len(keys), 'result')}.")
             case "discard":
                 inbox.discard_results(self.actor, keys)
-                return self._done(
-                    f"Discarded {counted(len(keys), 'result')}. You can undo it under All results."
-                )
+                return self._done(f"Discarded {counted(len(keys), 'result')}. It is under Can be undone.")
             case "undo":
                 inbox.undo_results(self.actor, keys)
                 return self._done(f"Put back {counted(len(keys), 'result')}.")

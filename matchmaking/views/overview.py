@@ -1,20 +1,19 @@
-from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
 from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.vitals import OVERDUE_AFTER
 from elefrac_admin.web.pages import Page
 from matchmaking.charts.overview import activity_chart
+from matchmaking.models import Case
 from matchmaking.services.activity import measure_activity
 from matchmaking.services.analysis import latest_analysis
 from matchmaking.services.delivery import current_alerts, measure_delivery
 from ratings.charts.drift import drift_chart
 from ratings.charts.players import distribution_chart
-from ratings.models import Generation
+from ratings.models import Correction, Generation
 from ratings.services import trends
-
-NIGHTLY_OVERDUE_AFTER = timedelta(hours=26)
 
 
 class Overview(Page):
@@ -34,6 +33,8 @@ class Overview(Page):
             "delivery": measure_delivery(),
             "health_warnings": analysis.warnings if (analysis := latest_analysis()) else [],
             "alerts": current_alerts(),
+            "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
+            "proposed": Correction.objects.filter(state=Correction.State.PROPOSED).count(),
             "nightly": nightly,
-            "nightly_overdue": nightly and timezone.now() - nightly.created_at > NIGHTLY_OVERDUE_AFTER,
+            "nightly_overdue": nightly and timezone.now() - nightly.created_at > OVERDUE_AFTER,
         }

@@ -6,16 +6,24 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, PercentColumn, Table
+from elefrac_admin.web.tables import (
+    NOT_ON_PHONES,
+    ChangeColumn,
+    CountColumn,
+    ExplainedColumn,
+    NumberColumn,
+    PercentColumn,
+    Table,
+)
 from ratings.core.event_points import EventRules, size_multiplier
 from ratings.core.scoring import Estimate
 from ratings.models import Event
 from ratings.services.events.factions import ENOUGH_GAMES, FactionRate
 from ratings.services.events.scores import Placing
 
-WRAPPING = {"td": {"class": "who"}}
+WHO = {"td": {"class": "who"}}
 SNUG = {"th": {"class": "number snug"}, "td": {"class": "number"}}
-RECORD_HINT = "Wins, draws and losses"
+RECORD_HINT = "Wins, draws and losses."
 
 
 class PointsColumn(NumberColumn):
@@ -24,11 +32,11 @@ class PointsColumn(NumberColumn):
 
 
 class EventTable(Table):
-    name = tables.Column("Event", attrs=WRAPPING)
+    name = tables.Column("Event", attrs=WHO)
     date = tables.Column(initial_sort_descending=True)
-    size = NumberColumn("Players")
+    size = CountColumn("Players")
     multiplier = NumberColumn(accessor="size", on_phones=False, exclude_from_export=True)
-    entries = NumberColumn("Results", on_phones=False)
+    entries = CountColumn("Results", on_phones=False)
     deleted = tables.Column(visible=False)
 
     class Meta(Table.Meta):
@@ -49,7 +57,7 @@ class SeasonTable(Table):
     place = tables.Column("#", attrs=SNUG)
     # One column, so that the events have room on a phone.
     person = tables.TemplateColumn(
-        template_name="events/player_scores.html", verbose_name="Player and events", attrs=WRAPPING
+        template_name="events/player_scores.html", verbose_name="Player and events", attrs=WHO
     )
     points = NumberColumn(places=1)
 
@@ -69,28 +77,28 @@ class _PlacingTable(Table):
 
 class RawTable(_PlacingTable):
     raw_place = tables.Column("#", attrs=SNUG)
-    person = tables.Column("Player", attrs=WRAPPING)
-    record = tables.Column("W–D–L", "score__tally", attrs={"th": {"title": RECORD_HINT}})
-    won = PointsColumn("Wins", "score__tally__won", places=1, hint="A draw is half a win")
+    person = tables.Column("Player", attrs=WHO)
+    record = ExplainedColumn("W–D–L", "score__tally", hint=RECORD_HINT)
+    won = PointsColumn("Wins", "score__tally__won", places=1, hint="A draw is half a win.")
 
 
 class AdjustedTable(_PlacingTable):
     place = tables.Column("#", attrs=SNUG)
-    person = tables.Column("Player", attrs=WRAPPING)
+    person = tables.Column("Player", attrs=WHO)
     won = PointsColumn("Wins", "score__tally__won", places=1, on_phones=False)
     per_win = PointsColumn("Per win", "score__faction__points_per_win", places=1, on_phones=False)
     points = PointsColumn("Points", "score__points", places=1)
-    places_gained = ChangeColumn("Move", hint="Places gained on the raw table")
+    places_gained = ChangeColumn("Move", hint="Places gained on the raw table.")
 
 
 class FactionTable(Table):
-    name = tables.Column("Faction", attrs=WRAPPING)
-    games = NumberColumn("Games", "tally__games")
-    tally = tables.Column("W–D–L", orderable=False, attrs=NOT_ON_PHONES)
+    name = tables.Column("Faction", attrs=WHO)
+    games = CountColumn("Games", "tally__games")
+    tally = ExplainedColumn("W–D–L", hint=RECORD_HINT, orderable=False, attrs=NOT_ON_PHONES)
     win_rate = PercentColumn("Win rate", places=1)
     estimate = tables.Column("95% interval", orderable=False, attrs=NOT_ON_PHONES)
     expected_wins = NumberColumn("Expected wins", places=2, on_phones=False)
-    points_per_win = PointsColumn("Per win", places=1, hint="Points for a win, before the event's size")
+    points_per_win = PointsColumn("Per win", places=1, hint="Points for a win, before the event's size.")
 
     def render_name(self, record: FactionRate) -> str:
         if not record.is_small_sample:

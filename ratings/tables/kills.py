@@ -5,7 +5,7 @@ import django_tables2 as tables
 from django.utils import timezone
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table
+from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, CountColumn, NumberColumn, Table
 from ratings.core.kill_skill import COUNTED, Deed
 from ratings.models import KillEffect
 from ratings.services.kills.standings import Ranking
@@ -21,10 +21,10 @@ class KillSkillTable(Table):
         accessor="skill",
         orderable=False,
         exclude_from_export=True,
-        hint="The share of the other players who are lower",
+        hint="The share of the other players who are lower.",
     )
-    kills = NumberColumn(on_phones=False)
-    deaths = NumberColumn(on_phones=False)
+    kills = CountColumn(on_phones=False)
+    deaths = CountColumn(on_phones=False)
 
     class Meta(Table.Meta):
         order_by = "-skill"
@@ -43,14 +43,14 @@ class KillSkillTable(Table):
 class FeedTable(Table):
     at = tables.Column("Time")
     killer = tables.Column(linkify=True)
-    killer_before = NumberColumn("Skill", on_phones=False, hint="The killer's kill skill before")
+    killer_before = NumberColumn("Skill", on_phones=False, hint="The killer's kill skill before.")
     killer_change = ChangeColumn("Change")
     victim = tables.Column(linkify=True)
-    victim_before = NumberColumn("Skill", on_phones=False, hint="The victim's kill skill before")
+    victim_before = NumberColumn("Skill", on_phones=False, hint="The victim's kill skill before.")
     victim_change = ChangeColumn("Change")
     weapon = tables.Column(attrs=NOT_ON_PHONES)
     arms_level = NumberColumn(
-        "Arms level", on_phones=False, hint="Weak weapons have high levels, and earn more"
+        "Arms level", on_phones=False, hint="Weak weapons have high levels, and earn more."
     )
     deed = tables.Column("")
 

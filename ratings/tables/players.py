@@ -4,22 +4,32 @@ import django_tables2 as tables
 from django.utils.html import format_html
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import (
+    NOT_ON_PHONES,
+    ChangeColumn,
+    CountColumn,
+    ExplainedColumn,
+    NumberColumn,
+    Table,
+    TimeColumn,
+)
 from ratings.core.records import Mode
 from ratings.glossary import TERMS
 from ratings.models import Match, PlayerRating
 from ratings.services.player_ledger import AdjustmentLine
 
 
+def player_page(record: Any) -> str:
+    return record.player.get_absolute_url()
+
+
 class PlayerTable(Table):
-    player_name = tables.Column(
-        "Player", "player__name", linkify=lambda record: record.player.get_absolute_url()
-    )
+    player_name = tables.Column("Player", "player__name", linkify=player_page)
     player_id = tables.Column("Id", "player__external_id", attrs=NOT_ON_PHONES)
     rating = NumberColumn()
     rd = NumberColumn("RD", "listed_rd", hint=TERMS["rd"])
-    matches = NumberColumn(hint="Rated matches")
-    provisional = tables.Column("Status")
+    matches = CountColumn("Rated matches")
+    provisional = ExplainedColumn("Status", hint=TERMS["provisional"])
     last_played = TimeColumn("Last played", "last_played_at")
 
     class Meta(Table.Meta):

@@ -1,8 +1,8 @@
 from typing import Any
 
 from django import template
-from django.utils.html import format_html
 
+from elefrac_admin.web.formats import explained
 from ratings.glossary import TERMS
 from ratings.services.comparison import named_moves
 
@@ -13,4 +13,4 @@ register.filter(named_moves)
 
 @register.simple_tag
 def term(key: str, label: Any) -> str:
-    return format_html('<abbr title="{}">{}</abbr>', TERMS[key], label)
+    return explained(label, TERMS[key])

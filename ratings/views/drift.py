@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from django.db.models import Max
@@ -10,7 +10,6 @@ from ratings.core.drift import ACTIVE_FOR
 from ratings.models import DailySnapshot, Generation
 from ratings.services import trends
 
-PRESETS = {"30 days": 30, "90 days": 90, "1 year": 365}
 # Below this, one player joining or leaving moves the mean by several points.
 FEW_PLAYERS = 30
 
@@ -20,9 +19,8 @@ class DriftPage(Page):
 
     def content(self) -> dict[str, Any]:
         live, form = Generation.live(), DayRangeForm(self.request.GET)
-        # Presets count back from the last day with data, so that they work on an old history too.
         latest = DailySnapshot.objects.filter(generation=live).aggregate(day=Max("day"))["day"]
-        presets = {label: latest - timedelta(days) for label, days in PRESETS.items()} if latest else {}
+        presets = form.presets(latest) if latest else []
         page = {"filter_form": form, "presets": presets, "latest": latest, "active_days": ACTIVE_FOR.days}
         if not form.is_valid():
             return page

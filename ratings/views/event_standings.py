@@ -22,6 +22,7 @@ from ratings.services.events.scores import Placing, SeasonLine, event_table, exp
 from ratings.tables.events import AdjustedTable, FactionTable, RawTable, SeasonTable
 
 FACTIONS_PER_PAGE = 100
+EVENTS_ON_A_PLAYERS_PAGE = 8
 
 Line = TypeVar("Line", Placing, SeasonLine)
 
@@ -112,3 +113,20 @@ class EventPage(StandingsPage):
             "adjusted": AdjustedTable(shown).for_request(self.request),
             "versions": event.versions.order_by("-pk"),
         }
+
+
+def latest_placings(player: Player) -> list[Placing]:
+    """For events/player.html."""
+    entered = Event.objects.counting().filter(results__account__in=[player, *player.aliases.all()])
+    events = list(entered.distinct().order_by("-date", "key")[:EVENTS_ON_A_PLAYERS_PAGE])
+    if not events:
+        return []
+    calendar = Calendar()
+    periods = {period.span: period for period in (calendar.period_on(event.date) for event in events)}
+    rates = dict(zip(periods, rates_in(list(periods.values())), strict=True))
+    return [
+        placing
+        for event in events
+        for placing in event_table(event, rates[calendar.period_on(event.date).span])
+        if placing.person.key == player.pk
+    ]

@@ -19,7 +19,7 @@ from ratings.services import player_ledger, player_record
 from ratings.services.facts import read_adjustments
 from ratings.services.ledger_reading import ledger_ends
 from ratings.tables.players import LedgerTable, PlayerTable
-from ratings.views import kills
+from ratings.views import event_standings, kills
 
 LEDGER_ROWS_PER_PAGE = 15
 
@@ -54,6 +54,7 @@ class PlayerPage(Page):
             "record": player_record.record_by_mode(player),
             "best_scores": player_record.best_scores(player),
             "teammates": player_record.recent_teammates(player),
+            "placings": event_standings.latest_placings(player),
             "kills": kills.player_section(player),
             **(self._rating(live, current) if current else {}),
         }

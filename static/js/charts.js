@@ -4,7 +4,10 @@
   const figureOf = (chart) => JSON.parse(chart.querySelector("script").textContent);
 
   // The cloud button would upload hidden ratings to another host.
-  const config = { responsive: true, displayModeBar: false, showSendToCloud: false };
+  const config = { locale: "site", responsive: true, displayModeBar: false, showSendToCloud: false };
+
+  // Dates as on the rest of the site: 5 Mar 2026.
+  const format = { dayMonth: "%-d %b", dayMonthYear: "%-d %b %Y" };
 
   const draw = (chart) => {
     const plot = chart.querySelector(".plot");
@@ -20,6 +23,7 @@
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     });
     layout.yaxis.gridcolor = layout.xaxis.linecolor = lines;
+    layout.yaxis.ticklabelstandoff = 6;
     Plotly.react(plot, data, layout, config);
   };
 
@@ -28,11 +32,16 @@
   const inert = (text) => text.replace(/(?<=^|;)(?=['"\s]*[=+\-@＝＋－＠])/g, "'");
   const quoted = (value) => `"${typeof value === "string" ? inert(asText(value)).replaceAll('"', '""') : value}"`;
 
+  const interval = ({ y, error_y: error }, i) =>
+    error?.array[i] == null ? ["", ""] : [y[i] - error.arrayminus[i], y[i] + error.array[i]].map((end) => end.toFixed(4));
+
   const download = (chart, fileName) => {
     const series = figureOf(chart).data.filter((trace) => trace.hoverinfo !== "skip");
-    const rows = series.flatMap(({ name, x, y }) => x.map((at, i) => [quoted(name), quoted(at), y[i] ?? ""].join()));
+    const rows = series.flatMap((trace) =>
+      trace.x.map((at, i) => [quoted(trace.name), quoted(at), trace.y[i], ...interval(trace, i)].join()),
+    );
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([["series,x,y", ...rows].join("\n")], { type: "text/csv" }));
+    link.href = URL.createObjectURL(new Blob([["series,x,y,low,high", ...rows].join("\n")], { type: "text/csv" }));
     link.download = fileName;
     link.click();
   };
@@ -41,6 +50,7 @@
     const plotly = document.createElement("script");
     plotly.src = document.currentScript.dataset.plotly;
     plotly.addEventListener("load", () => {
+      Plotly.register({ moduleType: "locale", name: "site", format });
       charts.forEach(draw);
       document.addEventListener("themechange", () => charts.forEach(draw));
     });

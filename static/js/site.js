@@ -6,6 +6,28 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+const closeMenus = (except) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (menu.contains(except)) continue;
+    if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+    menu.open = false;
+  }
+};
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
+for (const move of ["click", "focusin"]) document.addEventListener(move, ({ target }) => closeMenus(target));
+
+// A term's meaning appears under it, and goes with Escape, a click elsewhere or the focus.
+const meaning = document.getElementById("meaning");
+document.addEventListener("focusin", () => meaning.togglePopover(false));
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches(".term")) return;
+  meaning.togglePopover(true);
+  meaning.textContent = target.title;
+  const { left, bottom } = target.getBoundingClientRect();
+  meaning.style.left = `${Math.min(left, document.documentElement.clientWidth - meaning.offsetWidth - 8)}px`;
+  meaning.style.top = `${scrollY + bottom + 6}px`;
+});
+
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const announceTheme = () => document.dispatchEvent(new Event("themechange"));
 systemIsDark.addEventListener("change", announceTheme);

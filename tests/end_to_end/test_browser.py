@@ -1,18 +1,13 @@
-import re
-
 from playwright.sync_api import expect
 
 from tests.support import example
 from tests.support.pages import log_in
 
 
-def test_a_newcomers_tour_of_the_demo(page, local_site):
-    local_site.env["DATABASE_URL"] = f"sqlite:///{local_site.folder}/real.sqlite3"
-    local_site.serve("demo")
-    log_in(page, local_site, re.search(r"admin +password: (\w+)", local_site.log("demo"))[1])
+def test_a_newcomers_tour_of_the_demo(page, demo):
     expect(page.get_by_text("every player and match here is simulated")).to_be_visible()
     expect(page.locator(".plot .cartesianlayer")).to_have_count(3)
-    assert not (local_site.folder / "real.sqlite3").exists()
+    assert not (demo.folder / "real.sqlite3").exists()
 
     page.keyboard.press("/")
     page.keyboard.type("ember\n")
@@ -42,35 +37,31 @@ def test_a_newcomers_tour_of_the_demo(page, local_site):
         expect(page.locator(".plot .cartesianlayer")).to_have_count(charts)
 
     page.get_by_role("link", name="Jobs").click()
-    page.get_by_role("link", name="Recalculate Replays").click()
+    page.get_by_role("link", name="Recalculate").click()
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("0 of 140 players would move.")).to_be_visible()
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_text("0 of 140 players moved.")).to_be_visible()
 
+    # On a phone the menu folds away.
     page.set_viewport_size({"width": 375, "height": 700})
-    for address in [
-        "/",
-        "/players/",
-        "/players/1/",
-        "/matches/",
-        "/matches/1/",
-        "/drift/",
-        "/jobs/",
-        "/audit/",
-        "/inbox/",
-        "/inbox/results/",
-        "/servers/",
-        "/cases/1/",
-        "/leads/",
-        "/health/",
-        "/lab/",
-        "/kills/",
-        "/pickups/1/",
-        "/pickups/tiers/",
-    ]:
-        page.goto(local_site.url + address)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+    expect(page.get_by_role("link", name="Players", exact=True)).to_be_hidden()
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_role("link", name="Players", exact=True).click()
+
+    # A term is explained without a mouse, and on the screen.
+    page.get_by_role("button", name="About RD").press("Enter")
+    expect(page.get_by_text("Rating deviation: how unsure")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("Rating deviation: how unsure")).to_be_hidden()
+
+    page.locator("tbody a").first.press("Enter")
+    page.get_by_text("Correct", exact=True).press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Adjust the rating")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("link", name="Adjust the rating")).to_be_hidden()
+    expect(page.get_by_text("Correct", exact=True)).to_be_focused()
 
 
 def test_an_admin_uploads_history_and_a_worker_rates_it(page, site):

@@ -15,7 +15,6 @@ from playwright.sync_api import expect
 
 from tests.support.game_server import body_of
 from tests.support.history import as_file, simulated
-from tests.support.pages import log_in
 from tests.support.sites import POSTGRESQL, Site, wait_for
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -80,9 +79,7 @@ def test_the_walk_through_and_the_python_example_work_as_written(local_site):
     )
 
 
-def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, local_site):
-    local_site.serve("demo")
-    log_in(page, local_site, re.search(r"admin +password: (\w+)", local_site.log("demo"))[1])
+def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, demo):
     page.get_by_role("link", name="Held 2").click()
     page.get_by_role("radio").first.check()
     page.get_by_role("button", name="File", exact=True).first.click()
@@ -90,9 +87,7 @@ def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, local
     page.get_by_role("button", name="Discard", exact=True).click()
     expect(page.get_by_text("Nothing is held")).to_be_visible()
 
-    page.get_by_role("link", name="All results").click()
-    for _ in ("ascending", "descending"):  # the accepted ones, which cannot be undone, go last
-        page.get_by_role("link", name="Status").click()
+    page.get_by_role("link", name="Can be undone 3").click()
     page.get_by_label("Tick all").check()
     page.get_by_role("button", name="Undo ticked").click()
     expect(page.get_by_text("Put back 3 results.")).to_be_visible()

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 from django.core.paginator import Page
+from django.urls import reverse
 from django.utils.html import format_html
 
 from elefrac_admin.web import formats
@@ -18,11 +19,17 @@ for formatter in (
     formats.moment,
 ):
     register.filter(formatter.__name__, formatter)
+register.simple_tag(formats.counted)
+register.simple_tag(formats.explained)
 
 
-@register.simple_tag
-def counted(value: int, noun: str, plural: str = "") -> str:
-    return formats.counted(value, noun, plural)
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, route: str, label: str, keep: str = "") -> str:
+    """`keep` names the parameters of this page's address that the other tabs share."""
+    asked, address = context.request.GET, reverse(route)
+    kept = {name: asked[name] for name in keep.split() if asked.get(name)}
+    current = "page" if context.request.path == address else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', reverse(route, query=kept), current, label)
 
 
 @register.filter

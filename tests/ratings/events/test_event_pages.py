@@ -22,7 +22,7 @@ def test_an_event_shows_its_raw_and_adjusted_tables(staff):
 
 def test_the_season_table_shows_counted_and_dropped_events(staff):
     import_events("".join(f"E{wins},2026-03-01,a,Fire,{wins},0,{6 - wins},20\n" for wins in range(1, 6)))
-    assert "1 a E5 200.0 E4 160.0 E3 120.0 E2 80.0 Dropped: E1 40.0 560.0" in text_of(staff.get("/events/"))
+    assert "1 a E5 200.0 E4 160.0 E3 120.0 E2 80.0 1 dropped E1 40.0 560.0" in text_of(staff.get("/events/"))
 
 
 def test_totals_that_are_equal_tie_although_floats_would_differ(staff):

@@ -1,0 +1,106 @@
+"""Each kind of page passes axe in light and in dark, and fits a phone."""
+
+from urllib.parse import urlsplit
+
+from axe_playwright_python.base import AXE_SCRIPT
+from django.urls import get_resolver, resolve
+from playwright.sync_api import expect
+
+from elefrac_admin.web.pages import FormPage, Page
+from tests.support.pages import log_in
+
+PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
+
+ADDRESSES = """
+    /  /search/?q=e  /players/?provisional=no  /players/2/  /matches/  /matches/1090/  /drift/
+    /health/  /health/calibration/  /health/favoured/  /health/drift/
+    /cases/  /cases/find/?name=ember  /cases/1/  /cases/new/1090/  /leads/
+    /corrections/  /corrections/match/1090/edit/  /corrections/player/2/adjust/
+    /inbox/  /inbox/results/?undoable=yes  /inbox/results/1/  /inbox/lobbies/?state=missing  /inbox/lobbies/1/
+    /jobs/  /jobs/1/  /jobs/new/import_matches/  /jobs/new/compare_rule_sets/  /lab/  /lab/1/
+    /servers/  /audit/  /staff/  /staff/2/  /staff/2/password/
+    /staff/login-policy/  /profile/  /profile/two-factor/
+    /waves/  /waves/1/  /waves/comparison/  /kills/  /kills/settings/
+    /pickups/  /pickups/1/  /pickups/tiers/  /pickups/tiers/history/  /pickups/trustees/
+    /events/  /events/factions/  /events/all/  /events/1/  /events/1/edit/
+    /events/seasons/  /events/seasons/edit/
+"""
+# They come only in the middle of a two-factor login.
+NOT_VISITED = {"staff/login_code.html", "staff/login_set_up.html"}
+
+# A row that is marked up like an earlier one would only make the scan slower.
+SCAN = """async ([part, rules]) => {
+    const seen = new Set();
+    for (const row of document.querySelectorAll("tbody tr")) {
+        const kinds = new Set([...row.querySelectorAll("*")].map((tag) => tag.tagName + tag.className));
+        const shape = [...kinds].join();
+        if (seen.has(shape) && row.previousElementSibling) row.remove();
+        seen.add(shape);
+    }
+    const options = { resultTypes: ["violations"], preload: false, runOnly: rules ?? undefined };
+    const { violations } = await axe.run({ include: part, exclude: ".plot svg" }, options);
+    return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}"""
+FIT_CHARTS = "Promise.all([...document.querySelectorAll('.plot')].map((plot) => Plotly.Plots.resize(plot)))"
+
+
+def faults_of(page, part="html"):
+    expect(page.locator(".plot:not(:has(svg))")).to_have_count(0)
+    page.evaluate(AXE_SCRIPT)
+    page.set_viewport_size(PHONE)
+    page.evaluate(FIT_CHARTS)
+    faults = ["scrolls sideways"] * (page.evaluate("document.documentElement.scrollWidth") > PHONE["width"])
+    page.set_viewport_size(DESKTOP)
+    faults += page.evaluate(SCAN, [part, None])
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    return faults + page.evaluate(SCAN, [part, ["color-contrast", "link-in-text-block"]])
+
+
+def page_templates(patterns):
+    for pattern in patterns:
+        yield from page_templates(getattr(pattern, "url_patterns", []))
+        view = getattr(pattern.callback, "view_class", object)
+        if issubclass(view, (Page, FormPage)):
+            yield view.template_name
+
+
+def test_every_page_is_accessible_and_fits_a_phone(page, demo):
+    faults = {}
+
+    def check(heading=""):
+        expect(page.get_by_role("heading", name=heading).first).to_be_visible()
+        # What surrounds `main` is the same on every page.
+        faults[urlsplit(page.url).path] = faults_of(page, "main" if faults else "html")
+
+    def visit(address, status=200):
+        assert page.goto(demo.url + address).status == status, address
+        check()
+
+    page.goto(f"{demo.url}/corrections/match/1090/void/")
+    page.get_by_label("Reason").fill("The server was lagging")
+    page.get_by_role("button", name="Propose and preview").click()
+    check("Applying it")
+    page.goto(f"{demo.url}/lab/1/")
+    page.get_by_role("button", name="Copy").click()
+    check("Edit")
+    for address in ADDRESSES.split():
+        visit(address)
+    visited = {resolve(path).func.view_class.template_name for path in faults}
+    assert set(page_templates(get_resolver().url_patterns)) - visited == NOT_VISITED
+
+    visit("/nowhere/", 404)
+    page.get_by_role("button", name="Log out").click()
+    check("Staff login")
+    log_in(page, demo, demo.passwords["staff"], "staff")
+    visit("/staff/1/", 403)
+
+    assert {path: found for path, found in faults.items() if found} == {}
+
+
+def test_the_scan_finds_what_it_is_for(page):
+    page.set_content(
+        """<style>[data-theme=dark] p { color: #111; background: #000 }</style>
+        <p style="width: 400px">Text</p><input>"""
+    )
+    found = {fault.partition(":")[0] for fault in faults_of(page)}
+    assert found >= {"scrolls sideways", "label", "color-contrast"}
