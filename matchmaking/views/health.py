@@ -56,8 +56,9 @@ class HealthPage(Page):
         page["presets"] = form.presets(self.latest) if self.latest else []
         if not valid:
             return page
-        self.since, until = self.asked["since"] or date.min, self.asked["until"] or date.max
-        cells = analysis.cells_between(self.since, until, self.asked["mode"] or ALL_MODES)
+        self.since, self.until = self.asked["since"] or date.min, self.asked["until"] or date.max
+        self.mode = self.asked["mode"] or ALL_MODES
+        cells = analysis.cells_between(self.since, self.until, self.mode)
         page |= cells.aggregate(sample=Sum("matches", default=0))
         page["behind"] = analysis.basis != current_basis()
         page["has_figures"] = bool(page["sample"] if self.needs_matches else analysis.matches)
@@ -92,21 +93,22 @@ class BacktestPage(HealthPage):
             "size_chart": charts.gap_by_size(by_size),
             "week_chart": charts.gap_by_week(by_week),
             "worst": _worst_lobbies(cells),
-            "trend": _lately_and_before(cells),
+            "trend": self._lately_and_before(analysis),
         }
 
-
-def _lately_and_before(cells: QuerySet[HealthCell]) -> dict[str, GapFigures]:
-    """The range's last days beside the rest of it, or nothing if either has no match."""
-    last = cells.filter(matches__gt=0).aggregate(day=Max("day"))["day"]
-    cut = last - DAY * DAYS_LATELY
-    parts = _by_period(cells, "gaps", lambda day: last if day > cut else cut)
-    if not parts.get(cut):
-        return {}
-    return {
-        f"The {DAYS_LATELY} days to {formats.day(last)}": gap_figures(parts[last].values()),
-        "Before that": gap_figures(parts[cut].values()),
-    }
+    def _lately_and_before(self, analysis: Analysis) -> dict[str, GapFigures]:
+        """The range's last days beside the rest of it, or nothing if either has no match."""
+        last = min(self.until, self.latest)
+        cut = last - DAY * DAYS_LATELY
+        spans = {
+            f"The {DAYS_LATELY} days to {formats.day(last)}": (max(self.since, cut + DAY), last),
+            "Before that": (self.since, cut),
+        }
+        gaps = {
+            label: gap_figures(_whole(analysis.cells_between(*span, self.mode), "gaps").values())
+            for label, span in spans.items()
+        }
+        return gaps if all(figures.matches for figures in gaps.values()) else {}
 
 
 def _worst_lobbies(cells: QuerySet[HealthCell]) -> list[tuple[Match, LobbyGaps]]:

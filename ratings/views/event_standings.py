@@ -122,8 +122,8 @@ def latest_placings(player: Player) -> list[Placing]:
     if not events:
         return []
     calendar = Calendar()
-    periods = {period.span: period for period in (calendar.period_on(event.date) for event in events)}
-    rates = dict(zip(periods, rates_in(list(periods.values())), strict=True))
+    in_time_order = {period.span: period for period in (calendar.period_on(e.date) for e in reversed(events))}
+    rates = {own.period.span: own for own in rates_in(list(in_time_order.values()))}
     return [
         placing
         for event in events

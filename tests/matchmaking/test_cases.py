@@ -1,5 +1,5 @@
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import product
 
 import pytest
@@ -9,6 +9,7 @@ from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.core.verdicts import Evidence, verdict
 from matchmaking.core.warnings import Concern
+from matchmaking.forms.cases import FinderForm
 from matchmaking.models import Case, Lead, Note
 from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, Player
@@ -52,6 +53,14 @@ def test_a_name_and_a_rough_time_find_the_match(example_history, staff, query, f
 def test_the_rough_time_is_the_moderators_own(example_history, staff):
     staff.post("/profile/", {"time_zone": "Pacific/Auckland"})  # where m3 ended at 9 on the 10th
     assert listed(staff.get("/cases/find/?name=ash&day=2026-03-10&hour=20"), str)[0] == "m3"
+
+
+@pytest.mark.parametrize(("hour", "day"), [("9", 10), ("20", 9)])
+def test_a_time_of_day_alone_means_the_latest_such_time(monkeypatch, hour, day):
+    monkeypatch.setattr("django.utils.timezone.now", lambda: datetime(2026, 3, 10, 11, tzinfo=UTC))
+    form = FinderForm({"name": "ash", "hour": hour})
+    assert form.is_valid()
+    assert form.around() == datetime(2026, 3, day, int(hour), tzinfo=UTC)
 
 
 def test_complaints_about_one_match_are_one_case_which_a_new_one_reopens(example_history, moderator):

@@ -55,6 +55,19 @@ def test_equal_means_count_half_and_score_as_a_coin_flip(db):
     assert [backtest()[key] for key in ("accuracy", "log_loss", "brier")] == approx([0.5, log(2), 0.25])
 
 
+def test_the_last_30_days_stand_beside_the_time_before(staff):
+    # A day apart, on either side of the line. Only newcomers play the first, so its gap is 0.
+    import_matches(HEADER + game("m1", "a", "b") + game("m2", "a", "c", DAY) + game("m3", "d", "e", 30 * DAY))
+    analyse(unobserved)
+    page = staff.get("/health/")
+    lately, before = page.context["trend"].values()
+    assert (lately.matches, before.matches, before.played.value) == (2, 1, 0)
+
+    month = staff.get(f"/health/?{page.context['presets'][0].query}").context
+    assert [preset.label for preset in month["presets"] if preset.is_current] == ["30 days"]
+    assert (month["sample"], month["trend"]) == (2, {})
+
+
 def test_seeding_cannot_hide_the_evidence(example_history, staff):
     everything = backtest()
     command("seed_accounts", "--before", example.CUTOVER)

@@ -115,7 +115,7 @@ def test_an_automatic_refiling_is_listed_and_can_be_undone(server, admin):
     server.result("wrong", "a", "b")
     assert "moved here from wrong" in text_of(admin.get(Match.objects.get().get_absolute_url()))
 
-    act(admin, "undo", listed(admin.get("/inbox/results/?status=refiled"), lambda result: result.pk))
+    act(admin, "undo", listed(admin.get("/inbox/results/?undoable=yes"), lambda result: result.pk))
     assert (ratings()["a"], statuses(), Match.objects.count()) == (1000, ["held"], 0)
 
 

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
 from matchmaking.services.demo.community import ensure_community
-from ratings.models import Event, Period
+from ratings.models import Event, Period, Player
 from tests.support.events import CUP, HEADER, OPEN, act, edit, import_events, submit
 from tests.support.history import command
 from tests.support.pages import figures_of, listed, text_of
@@ -108,3 +108,15 @@ def test_the_demo_has_simulated_tournaments_and_a_locked_period(staff):
     for event in events:
         assert sum(result.wins - result.losses for result in event.results.all()) == 0
     assert any(listed(staff.get(Period.objects.get().season.get_absolute_url()), lambda line: line.counted))
+
+
+def test_a_players_page_lists_their_events_with_those_of_an_alias(staff):
+    import_events(CUP + "Later,2026-09-01,twin,Fire,1,0,1,20\n")
+    command("merge_players", "a", "twin", "--reason", "One person")
+    page = staff.get(Player.objects.get(external_id="a").get_absolute_url())
+    # Alone at a rate of a half, a win is worth 100 / 2.5. The other is as in the event's own table.
+    assert [(placing.place, placing.score.points) for placing in page.context["placings"]] == [
+        (1, 40),
+        (2, 120),
+    ]
+    assert "Fire 4–0–1 2 120.0" in text_of(page)
