@@ -1,5 +1,6 @@
 """Everything that an operator can set is an environment variable; docs/operations.md lists them."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,13 @@ from elefrac_admin.secret_key import stored_secret_key
 env = environ.Env()
 
 
+def _text(name: str) -> str:
+    """django-environ would take a value that starts with `$`, as a key may, for another variable's name."""
+    return os.environ.get(name, "")
+
+
 def _whole_number(name: str, default: int) -> int:
-    text = env.str(name, default="") or str(default)
+    text = _text(name) or str(default)
     if not text.isdecimal() or int(text) < 1:
         raise ImproperlyConfigured(f"{name} is {text!r}, and must be a whole number above 0.")
     return int(text)
@@ -27,14 +33,14 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
 DEMO = env.bool("ELEFRAC_DEMO", default=False)
-DATA_DIR = Path(env.str("ELEFRAC_DATA_DIR", default="") or user_data_dir("elefrac-admin", appauthor=False))
+DATA_DIR = Path(_text("ELEFRAC_DATA_DIR") or user_data_dir("elefrac-admin", appauthor=False))
 DATA_DIR = DATA_DIR.expanduser().resolve() / ("demo" if DEMO else "")
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SECRET_KEY = env.str("ELEFRAC_SECRET_KEY", default="") or stored_secret_key(DATA_DIR)
-SECRET_KEY_IS_GIVEN = bool(env.str("ELEFRAC_SECRET_KEY", default=""))
+SECRET_KEY_IS_GIVEN = bool(_text("ELEFRAC_SECRET_KEY"))
+SECRET_KEY = _text("ELEFRAC_SECRET_KEY") or stored_secret_key(DATA_DIR)
 DEBUG = env.bool("ELEFRAC_DEBUG", default=False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ELEFRAC_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("ELEFRAC_ALLOWED_HOSTS").replace(",", " ").split()]
 
 INSTALLED_APPS = [
     "elefrac_admin",
@@ -111,12 +117,17 @@ DATABASES: dict[str, dict[str, Any]] = {
         },
     }
 }
-if env.str("DATABASE_URL", default=""):
-    DATABASES["default"] = env.db_url("DATABASE_URL")
+match _text("DATABASE_URL").partition("://")[0]:
+    case "postgres" | "postgresql":
+        DATABASES["default"] = env.db_url("DATABASE_URL")
+    case "sqlite":  # another file, which needs the same options
+        DATABASES["default"]["NAME"] = env.db_url("DATABASE_URL")["NAME"]
+    case other if other:
+        raise ImproperlyConfigured("DATABASE_URL must be of the form postgres://user:password@host/name.")
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-BACKUP_DIR = Path(env.str("ELEFRAC_BACKUP_DIR", default="") or DATA_DIR / "backups")
+BACKUP_DIR = Path(_text("ELEFRAC_BACKUP_DIR") or DATA_DIR / "backups").expanduser()
 BACKUPS_KEPT = 7
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
@@ -169,7 +180,7 @@ CONTENT_SECURITY_POLICY = {
 
 HTTPS = env.bool("ELEFRAC_HTTPS", default=False)
 # Django cannot tell who sent X-Forwarded-Proto, so web/server.py has waitress read it, from here alone.
-TRUSTED_PROXY = env.str("ELEFRAC_TRUSTED_PROXY", default="") or "127.0.0.1"
+TRUSTED_PROXY = _text("ELEFRAC_TRUSTED_PROXY") or "127.0.0.1"
 if HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # a proxy or supervisor asks each process directly
@@ -183,8 +194,8 @@ API_BURST = _whole_number("ELEFRAC_API_BURST", 20_000)
 
 # Jobs
 
-EMBEDDED_WORKER = not env.str("CELERY_BROKER_URL", default="")
-CELERY_BROKER_URL = "memory://localhost/" if EMBEDDED_WORKER else env.str("CELERY_BROKER_URL")
+EMBEDDED_WORKER = not _text("CELERY_BROKER_URL")
+CELERY_BROKER_URL = "memory://localhost/" if EMBEDDED_WORKER else _text("CELERY_BROKER_URL")
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"polling_interval": 0.1}
     if EMBEDDED_WORKER
@@ -202,7 +213,7 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "jobs.sweep", "schedule": timedelta(minutes=1)},
 }
 
-WEBHOOK_URL = env.str("ELEFRAC_WEBHOOK_URL", default="")
+WEBHOOK_URL = _text("ELEFRAC_WEBHOOK_URL")
 
 # Presentation
 
