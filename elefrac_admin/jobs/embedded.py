@@ -9,11 +9,13 @@ import os
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from celery.beat import Service
+from celery.exceptions import SecurityWarning
 from django.db import Error, connection
 
 from elefrac_admin.celery import app
@@ -55,6 +57,8 @@ def _supervise(stop: Event) -> None:
 
 
 def run_worker() -> None:
+    # As root, Celery advises an option that this worker lacks. No other process can send it a message.
+    warnings.simplefilter("ignore", SecurityWarning)
     Thread(target=_exit_with_parent, daemon=True).start()
     Thread(target=_forward_queued_jobs, daemon=True).start()
     Thread(target=Service(app, scheduler_cls=app.conf.beat_scheduler).start, daemon=True).start()

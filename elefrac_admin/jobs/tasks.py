@@ -5,11 +5,12 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from celery import shared_task
-from celery.signals import worker_ready
+from celery.signals import worker_init, worker_ready
 from django.dispatch import Signal
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
+from elefrac_admin.cli import collect_garbage_rarely
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import send_to_worker, start_job
@@ -18,6 +19,7 @@ from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
 from elefrac_admin.jobs.sharing import HELP_TASK, discard_abandoned_parts, help_with_part
 from elefrac_admin.jobs.vitals import beat
+from elefrac_admin.tablefile.uploads import discard_old_uploads
 
 Work = Callable[..., Report]
 
@@ -67,9 +69,15 @@ def sweep() -> None:
         send_to_worker(queued)
     start_nightly()  # in case the site was down at the scheduled time
     sweeping.send_robust(Job)
+    discard_old_uploads()
 
 
 shared_task(name=HELP_TASK)(help_with_part)
+
+
+@worker_init.connect
+def tune_worker(**kwargs: Any) -> None:
+    collect_garbage_rarely()
 
 
 @worker_ready.connect

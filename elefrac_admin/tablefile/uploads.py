@@ -1,9 +1,9 @@
 """Uploads live in the database, where a worker on any machine finds them."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -12,13 +12,18 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
 
 from elefrac_admin.db.locks import read_snapshot, write_lock
 from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Job
 from elefrac_admin.models import UploadPiece
 from elefrac_admin.tablefile.source import Source
 
 PIECE_BYTES = 1 << 20
+# Long enough to apply a preview. Kept for good, an upload would be in every night's backup.
+KEPT_FOR = timedelta(days=7)
 
 
 def store_upload(file: "File[Any]") -> str:
@@ -61,6 +66,15 @@ def discard_upload(source: Source) -> None:
         _on_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
+def discard_old_uploads() -> None:
+    """One that no job names yet has only just arrived."""
+    for digest in list(UploadPiece.objects.filter(position=0).values_list("digest", flat=True)):
+        jobs = Job.objects.filter(parameters__source__upload=digest)
+        recent = Q(finished_at=None) | Q(finished_at__gt=timezone.now() - KEPT_FOR)
+        if not jobs.filter(recent).exists() and jobs.exists():
+            discard_upload(Source("", upload=digest))
+
+
 def discard_all_uploads() -> None:
     UploadPiece.objects.all().delete()
 
@@ -73,7 +87,7 @@ def _pieces(file: "File[Any]") -> Iterator[bytes]:
 @contextmanager
 def _scratch_file() -> Iterator[Path]:
     """On Linux it has no name, so a killed worker leaves no copy that an erasure could not reach."""
-    if (descriptors := Path(f"/proc/{os.getpid()}/fd")).is_dir():
+    if (descriptors := Path("/proc/self/fd")).is_dir():
         with TemporaryFile(dir=settings.DATA_DIR) as file:
             yield descriptors / str(file.fileno())
     else:

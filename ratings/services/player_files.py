@@ -4,11 +4,13 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.tablefile.layout import Choice, Id, Layout, Number, Text, Time
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
 from ratings.core.reports import MAX_LEVEL, PlayerReport
 from ratings.core.tiers import TIERS
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
+from ratings.services.identities import erased_accounts
 from ratings.services.player_news import PlayerNews
 from ratings.services.rerating import mark_stale
 
@@ -37,6 +39,8 @@ def import_players(source: Source, progress: Progress, *, preview: bool) -> Repo
         with ratings_lock():
             news = PlayerNews(reports)
             mark_stale(news.store())
+        if erased_accounts({report.player_id for report in reports}):
+            discard_upload(source)
         catch_up(progress)
     counts = news.counts
     summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
