@@ -1,11 +1,35 @@
 import gc
 import os
 import sys
+from importlib.metadata import version
 from io import TextIOWrapper
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import ManagementUtility, get_commands
 from django.db import DatabaseError
+
+OWN_APPS = {"elefrac_admin", "ratings", "matchmaking"}
+# Without these, the demo can never reach real data.
+NOT_FOR_THE_DEMO = [
+    "DATABASE_URL",
+    "CELERY_BROKER_URL",
+    "ELEFRAC_BACKUP_DIR",
+    "ELEFRAC_WEBHOOK_URL",
+    "ELEFRAC_HTTPS",
+]
+
+
+class CommandLine(ManagementUtility):
+    def main_help_text(self, commands_only: bool = False) -> str:
+        """Our own commands and what they do. Django would list bare names, most of them not ours."""
+        if commands_only or self.settings_exception:
+            return super().main_help_text(commands_only)
+        own = sorted(name for name, app in get_commands().items() if app in OWN_APPS)
+        lines = [
+            f"  {name:<21}{self.fetch_command(name).help.partition('. ')[0].rstrip('.')}" for name in own
+        ]
+        more = "`help COMMAND` gives its options. `help --commands` lists Django's too, such as migrate."
+        return "\n".join([f"Usage: {self.prog_name} COMMAND", "", *lines, "", more])
 
 
 def collect_garbage_rarely() -> None:
@@ -15,22 +39,18 @@ def collect_garbage_rarely() -> None:
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["demo"]:
-        # Settled before the settings load, so that the demo can never reach real data.
+    if arguments in (["--version"], ["version"]):  # Django would give its own
+        print(version("elefrac-admin"))
+        return
+    if arguments[:1] == ["demo"]:  # before the settings load
         os.environ["ELEFRAC_DEMO"] = "true"
-        for name in (
-            "DATABASE_URL",
-            "CELERY_BROKER_URL",
-            "ELEFRAC_BACKUP_DIR",
-            "ELEFRAC_WEBHOOK_URL",
-            "ELEFRAC_HTTPS",
-        ):
+        for name in NOT_FOR_THE_DEMO:
             os.environ.pop(name, None)
     if isinstance(sys.stdout, TextIOWrapper):  # exports are UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
     collect_garbage_rarely()
     try:
-        execute_from_command_line(["elefrac-admin", *arguments])
+        CommandLine(["elefrac-admin", *arguments]).execute()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except DatabaseError as error:

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ from elefrac_admin.jobs.runner import run_here
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable
+from elefrac_admin.tablefile.writing import csv_lines
 
 
 class ProductCommand(BaseCommand):
@@ -39,17 +40,24 @@ class ProductCommand(BaseCommand):
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
 
+    def print_csv(self, rows: Iterable[Sequence[object]]) -> None:
+        for line in csv_lines(rows):
+            self.stdout.write(line)
+
 
 class JobCommand(ProductCommand):
     """Runs a kind of job here and now. A dry run leaves no trace, not even in the job list."""
 
     kind: str
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.help = KINDS[self.kind].description
+
     def parameters(self, **options: Any) -> dict[str, Any]:
         return {}
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.description = KINDS[self.kind].description
         parser.add_argument("--reason", default="", help="why, for the audit log")
         if KINDS[self.kind].has_preview:
             parser.add_argument(

@@ -4,7 +4,6 @@ from typing import Any
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.management.base import JobCommand, ProductCommand
-from elefrac_admin.tablefile.writing import csv_lines
 from ratings.services.catching_up import catch_up, is_behind
 from ratings.services.comparison import named_moves
 
@@ -30,8 +29,7 @@ class ExportCommand(ProductCommand):
         if is_behind():
             self.say("Rating the stored changes that were still waiting.")
             catch_up()
-        for line in csv_lines(self.rows(**options)):
-            self.stdout.write(line)
+        self.print_csv(self.rows(**options))
 
 
 class CorrectionCommand(ReplayCommand):

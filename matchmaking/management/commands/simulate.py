@@ -30,8 +30,7 @@ class Command(ProductCommand):
         community = make_community(options["players"], options["seed"])
         matches = Simulation(community, FIRST_DAY, DAYS, options["seed"]).run(options["matches"])
         header = [column.name for column in MATCHES_FILE.columns]
-        for line in csv_lines(chain([header], (row for match in matches for row in file_rows(match.report)))):
-            self.stdout.write(line)
+        self.print_csv(chain([header], (row for match in matches for row in file_rows(match.report))))
         if options["skills"]:
             skills = [
                 ("player_id", "true_skill"),
