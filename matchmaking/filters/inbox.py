@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.web.filters import DayFilter, YesNoFilter
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.delivery import LOBBY_STATES, in_state, rated_results
+from matchmaking.services.delivery import LOBBY_STATES, in_state, is_rated
 from ratings.models import MODE_CHOICES
 
 UNDOABLE = [status for status in ReceivedResult.Status if ReceivedResult(status=status).can_be_undone]
@@ -25,7 +25,7 @@ class ResultFilter(filters.FilterSet):
     def rated_or_not(
         self, results: QuerySet[ReceivedResult], name: str, rated: bool
     ) -> QuerySet[ReceivedResult]:
-        return (results.filter if rated else results.exclude)(pk__in=rated_results())
+        return results.filter(is_rated() if rated else ~is_rated())
 
     def undoable_or_not(
         self, results: QuerySet[ReceivedResult], name: str, undoable: bool

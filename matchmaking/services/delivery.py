@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Value, When
+from django.db.models.lookups import Exact
 from django.urls import reverse
 from django.utils import timezone
 
@@ -78,14 +79,17 @@ def held_results() -> QuerySet[ReceivedResult]:
     return ReceivedResult.objects.filter(status=ReceivedResult.Status.HELD)
 
 
-def rated_results() -> QuerySet[ReceivedResult]:
-    rated = MatchRating.objects.filter(
-        generation__state=Generation.State.LIVE,
-        unrated="",
-        match__external_id=OuterRef("filed_under"),
-        match__fingerprint=OuterRef("fingerprint"),
+def is_rated() -> Exists:
+    """Of a received result."""
+    return Exists(
+        MatchRating.objects.filter(
+            ~Q(Exact(OuterRef("status"), ReceivedResult.Status.DUPLICATE)),
+            generation=Generation.live(),
+            unrated="",
+            match__external_id=OuterRef("filed_under"),
+            match__fingerprint=OuterRef("fingerprint"),
+        )
     )
-    return ReceivedResult.objects.filter(Exists(rated)).exclude(status=ReceivedResult.Status.DUPLICATE)
 
 
 def measure_delivery() -> Delivery:
@@ -94,7 +98,7 @@ def measure_delivery() -> Delivery:
     return Delivery(
         lobbies=Lobby.objects.filter(formed).count(),
         received=ReceivedResult.objects.filter(received).count(),
-        rated=rated_results().filter(received).count(),
+        rated=ReceivedResult.objects.filter(received, is_rated()).count(),
         held=held_results().count(),
         missing=count_missing(since),
         since=since,

@@ -83,7 +83,8 @@ def _with_lobby() -> QuerySet[Match]:
 
 
 def _without_lobby() -> QuerySet[Match]:
-    return _unvouched().exclude(external_id__in=Lobby.objects.values("external_id"))
+    # With `NOT IN`, PostgreSQL would read every lobby for each match once they outgrow its memory.
+    return _unvouched().exclude(Exists(Lobby.objects.filter(external_id=OuterRef("external_id"))))
 
 
 def _misfits(matches: QuerySet[Match], progress: Progress) -> Iterator[MatchReport]:

@@ -3,29 +3,61 @@
 from math import isfinite
 from typing import Any
 
-from django.db.models import Case, F, OuterRef, QuerySet, Subquery, Value, When
-from django.db.models.functions import Abs, Coalesce, NullIf
+import numpy as np
+from django.db.models import Case, F, IntegerField, QuerySet, Value, When
+from django.db.models.functions import Abs, NullIf
+from more_itertools import map_reduce
 
-from ratings.core.tiers import TIER_POINTS, tier_floors
-from ratings.models import Generation, Player, PlayerRating
+from elefrac_admin.db.bulk import read_floats
+from ratings.core.tiers import ENOUGH_TIERED, TIER_POINTS, TIERS, tier_floors
+from ratings.models import Generation, PlayerRating
+from ratings.services.tiers import tiers_of
 
 # One tier apart is within what a rating can tell.
 DISAGREEMENT = 2
+RATINGS_SAMPLED = 5000
 
 
-def board(live: Generation) -> QuerySet[Any]:
-    """Ratings, with `tier`, and the `given` and `suggested` tiers' points. Provisional ones suggest none."""
-    inherited = Player.objects.filter(merged_into=OuterRef("player")).exclude(tier="").order_by("pk")
-    ratings = PlayerRating.objects.filter(generation=live).annotate(
-        tier=Coalesce(NullIf("player__tier", Value("")), Subquery(inherited.values("tier")[:1]), Value(""))
-    )
-    floors = tier_floors(list(ratings.filter(provisional=False).values_list("rating", "tier")))
-    suggestions = [
-        When(provisional=False, **{"rating__gte": floor} if isfinite(floor) else {}, then=TIER_POINTS[tier])
-        for tier, floor in floors.items()
-    ]
-    return ratings.annotate(
-        given=Case(*(When(tier=tier, then=points) for tier, points in TIER_POINTS.items())),
-        suggested=Case(*suggestions, default=None, output_field=PlayerRating._meta.get_field("matches")),
-        apart=Abs(F("suggested") - F("given")),
-    ).select_related("player")
+class Board:
+    """`rows` are ratings, with `tier`, and the points of the `given` tier, or 0, and of the `suggested` one.
+
+    A provisional rating suggests none.
+    """
+
+    def __init__(self, live: Generation) -> None:
+        self._tiers = tiers_of()
+        members = map_reduce(self._tiers, self._tiers.__getitem__)
+        self.sizes = {tier: len(members.get(tier, ())) for tier in TIERS}
+        ratings = PlayerRating.objects.filter(generation=live)
+        suggestions = [
+            When(
+                provisional=False, **{"rating__gte": floor} if isfinite(floor) else {}, then=TIER_POINTS[tier]
+            )
+            for tier, floor in self._floors(ratings.filter(provisional=False)).items()
+        ]
+        self.rows: QuerySet[Any] = (
+            ratings.only("player", "rating", "matches")
+            .prefetch_related("player")
+            .annotate(
+                tier=Case(
+                    *(When(player__among=keys, then=Value(t)) for t, keys in members.items()),
+                    default=Value(""),
+                ),
+                given=Case(
+                    *(When(player__among=keys, then=TIER_POINTS[t]) for t, keys in members.items()), default=0
+                ),
+                suggested=Case(*suggestions, default=None, output_field=IntegerField()),
+                apart=Abs(F("suggested") - NullIf("given", 0)),
+            )
+        )
+
+    def disputed(self) -> int:
+        return self.rows.filter(player__among=list(self._tiers), apart__gte=DISAGREEMENT).count()
+
+    def _floors(self, settled: QuerySet[PlayerRating]) -> dict[str, float]:
+        tiered = settled.filter(player__among=list(self._tiers)).values_list("rating", "player")
+        if len(tiered) >= ENOUGH_TIERED:
+            return tier_floors([(rating, self._tiers[player]) for rating, player in tiered])
+        (everyone,) = np.sort(read_floats(settled, "rating"))
+        sample = everyone[:: 1 + len(everyone) // RATINGS_SAMPLED].tolist()
+        return tier_floors([(rating, "") for rating in sample])

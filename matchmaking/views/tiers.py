@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -10,9 +10,8 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
 from matchmaking.filters.pickups import TierFilter
-from matchmaking.services.tier_board import DISAGREEMENT, board
+from matchmaking.services.tier_board import Board
 from matchmaking.tables.pickups import TierChangeTable, TierTable
-from ratings.core.tiers import TIERS
 from ratings.filters.players import NameFilter
 from ratings.models import Generation, Player, TierChange
 from ratings.services.tiers import set_tier
@@ -24,16 +23,11 @@ class TierBoard(ListPage):
     filterset_class = TierFilter
 
     def rows(self) -> QuerySet[Any]:
-        self.board = board(Generation.live())
-        return self.board
+        self.board = Board(Generation.live())
+        return self.board.rows
 
     def content(self) -> dict[str, Any]:
-        page = super().content()
-        sizes = self.board.aggregate(
-            **{tier: Count("pk", filter=Q(tier=tier)) for tier in TIERS},
-            disputed=Count("pk", filter=Q(apart__gte=DISAGREEMENT)),
-        )
-        return page | {"disputed": sizes.pop("disputed"), "sizes": sizes}
+        return super().content() | {"disputed": self.board.disputed(), "sizes": self.board.sizes}
 
 
 class TierHistory(ListPage):

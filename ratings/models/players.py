@@ -5,14 +5,22 @@ from django.urls import reverse
 from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
+from elefrac_admin.db.searching import FEW_FOUND
 
 
 class PlayerQuerySet(models.QuerySet["Player"]):
     def matching(self, text: str) -> "PlayerQuerySet":
         """By part of a name, a past name or an id, an alias's too."""
-        named = PlayerName.objects.filter(folded__contains=text.casefold()).values("player")
-        found = models.Q(pk__in=named) | models.Q(external_id__icontains=text) | models.Q(discord_id=text)
-        return self.filter(pk__in=Player.objects.filter(found).values(key=Coalesce("merged_into", "pk")))
+        named = PlayerName.objects.filter(folded__contains=text.casefold()).values_list("player", flat=True)
+        by_id, by_discord = models.Q(external_id__icontains=text), models.Q(discord_id=text)
+        others = (Player.objects.filter(way).values_list("pk") for way in (by_id, by_discord))
+        # Searching now, once, also tells the planner of any later query how few there are.
+        keys = list(named.union(*others, all=True)[: FEW_FOUND + 1])
+        few = len(keys) <= FEW_FOUND
+        found = Player.objects.filter(
+            models.Q(pk__in=keys) if few else models.Q(pk__in=named) | by_id | by_discord
+        )
+        return self.filter(pk__in=found.values(key=Coalesce("merged_into", "pk")))
 
 
 class Player(models.Model):

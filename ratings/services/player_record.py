@@ -10,6 +10,7 @@ from ratings.models import Participant, Player
 
 TEAMMATES_SHOWN = 20
 BEST_OF = {"exiles": "Most exiles", "assists": "Most assists", "damage": "Most damage"}
+_COUNTS = Q(match__has_result=True, match__voided=False) & ~Q(match__mode=Mode.CUSTOM)
 
 
 class ModeRecord(NamedTuple):
@@ -64,16 +65,9 @@ def best_scores(player: Player) -> list[BestScore]:
 
 def recent_teammates(player: Player) -> list[Teammate]:
     """Those on the same side or, in a mode without sides, in the same party."""
-    own = _counted(player)
-    beside = Q(match__in=own.filter(team=1).values("match"), team=1) | Q(
-        match__in=own.filter(team=2).values("match"), team=2
-    )
-    same_party = Participant.objects.filter(
-        match__in=own.filter(team=None).values("match"),
-        match__participants__player=player,
-        match__participants__party=F("party"),
-    )
-    lines = Participant.objects.filter(beside | Q(pk__in=same_party), match__in=own.values("match"))
+    same_side = Q(team=F("match__participants__team"))
+    same_party = Q(match__participants__team=None, party=F("match__participants__party"))
+    lines = Participant.objects.filter(same_side | same_party, _COUNTS, match__participants__player=player)
     recent = list(
         lines.exclude(player=player)
         .exclude(player=None)
@@ -86,6 +80,4 @@ def recent_teammates(player: Player) -> list[Teammate]:
 
 
 def _counted(player: Player) -> QuerySet[Participant]:
-    return player.appearances.filter(match__has_result=True, match__voided=False).exclude(
-        match__mode=Mode.CUSTOM
-    )
+    return player.appearances.filter(_COUNTS)

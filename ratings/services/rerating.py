@@ -49,6 +49,8 @@ def rate_at_once(touched: Touched) -> bool:
     humans = {player for _, players in facts.read_humans(touched.matches[:1]) for player in players}
     if (
         not simple
+        # Its stored lines may be of players whom it no longer lists.
+        or live.stale_marks.filter(match_key__in=touched.matches).exists()
         or _has_later_lines(live, touched.matches, humans)
         or first_changed_origin(live, touched.players)
     ):

@@ -18,7 +18,7 @@ from ratings.services.ledger_reading import read_lines
 # Reading more would hold up a correction, so it is left for the nightly job.
 MOST_MATCHES_IF_QUICK = 15_000
 TALLY = ("day", "mode", "unrated", "matches")
-_DAWN = date(1971, 1, 1)
+_DAWN = date(1970, 6, 1)  # before the earliest time that is accepted
 
 
 def mark_snapshots_stale(generation: Generation, day: date) -> None:

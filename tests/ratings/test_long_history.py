@@ -12,6 +12,7 @@ from ratings.core.records import Mode
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Correction, Generation, Match, MatchRating, Player, PlayerRating, RatingHistory
 from ratings.services import recalculation
+from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
 from ratings.services.matches import put_matches
 from ratings.services.rerating import Touched, mark_stale
@@ -25,6 +26,7 @@ from tests.support.history import (
     derived_state,
     game,
     import_matches,
+    live_rating,
     ratings,
     simulated,
     work_off_jobs,
@@ -220,3 +222,13 @@ def test_verify_names_what_differs_and_a_recalculation_repairs_it(db, damage, na
     assert Job.objects.latest("pk").status == "failed"
     command("recalculate")
     assert "5 players and 9 matches are right" in command("verify")[1]
+
+
+def test_a_lobby_for_a_replaced_result_that_awaits_its_replay_frees_the_dropped_player(server):
+    import_matches(HEADER + game("m", "a dropped", "b"))
+    lines = (ScoreLine("a", team=1, result="win"), ScoreLine("b", team=2, result="loss"))
+    put_matches([MatchReport("m", T0, Mode.DOMINION, lines)], touched := Touched())
+    mark_stale(touched)
+    server.lobby("m", "a", "b", minute=-5)
+    catch_up()
+    assert (live_rating("dropped"), live_rating("a")) == (1000, approx(1078.80, abs=0.005))
