@@ -26,7 +26,6 @@ from tests.support.history import (
     derived_state,
     game,
     import_matches,
-    live_rating,
     ratings,
     simulated,
     work_off_jobs,
@@ -231,4 +230,5 @@ def test_a_lobby_for_a_replaced_result_that_awaits_its_replay_frees_the_dropped_
     mark_stale(touched)
     server.lobby("m", "a", "b", minute=-5)
     catch_up()
-    assert (live_rating("dropped"), live_rating("a")) == (1000, approx(1078.80, abs=0.005))
+    stored = dict(PlayerRating.objects.values_list("player__external_id", "rating"))
+    assert (stored["dropped"], stored["a"]) == (1000, approx(1078.80, abs=0.005))

@@ -95,6 +95,18 @@ def test_a_seed_is_shown_signal_by_signal(example_history, staff):
     assert "= 1011.64" in page
 
 
+def test_without_sides_a_teammate_is_someone_in_the_same_party(staff):
+    rows = [("a", "x", 1), ("b", "x", 1), ("c", "y", 2), ("d", "y", 2), ("solo", "", 3), ("other", "", 4)]
+    lines = (f"m,2026-01-01T12:00Z,battle_royale,{who},{party},{place}\n" for who, party, place in rows)
+    import_matches("match_id,played_at,mode,player_id,party_id,placement\n" + "".join(lines))
+
+    def teammates(name):
+        page = staff.get(Player.objects.get(external_id=name).get_absolute_url())
+        return [(mate.player.name, mate.together) for mate in page.context["teammates"]]
+
+    assert (teammates("a"), teammates("solo")) == ([("b", 1)], [])
+
+
 def test_teammates_are_the_twenty_most_recent(staff):
     games = [game(f"m{n}", f"a mate{n}", "rival", timedelta(hours=n)) for n in range(22)]
     import_matches(HEADER + "".join(games) + game("c", "a host", "rival", timedelta(days=9), mode="custom"))
