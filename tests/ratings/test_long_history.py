@@ -118,7 +118,7 @@ def test_a_long_preview_is_a_job_and_agrees_with_a_short_one(lower_thresholds, a
     lower_thresholds()
     propose(admin, kind, subject, **fields)
     correction = Correction.objects.latest("pk")
-    assert "is working it out" in text_of(admin.get(correction.get_absolute_url()))
+    assert "works out the preview" in text_of(admin.get(correction.get_absolute_url()))
 
     work_off_jobs()
     correction.refresh_from_db()
