@@ -3,11 +3,15 @@ from uuid import uuid4
 
 from django import forms
 
+MAX_REASON_LENGTH = 500
+
 
 class JobForm(forms.Form):
     """Subclasses add the job's own fields, and turn them into JSON in `parameters`."""
 
-    reason = forms.CharField(max_length=500, required=False, help_text="Why now? It goes in the audit log.")
+    reason = forms.CharField(
+        max_length=MAX_REASON_LENGTH, required=False, help_text="Why now? It goes in the audit log."
+    )
     token = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

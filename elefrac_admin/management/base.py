@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from elefrac_admin.db.schema import require_current_schema
 from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.forms import MAX_REASON_LENGTH
 from elefrac_admin.jobs.registry import KINDS
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import run_here
@@ -49,6 +50,7 @@ class JobCommand(ProductCommand):
     """Runs a kind of job here and now. A dry run leaves no trace, not even in the job list."""
 
     kind: str
+    longest_reason = MAX_REASON_LENGTH
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -58,7 +60,7 @@ class JobCommand(ProductCommand):
         return {}
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--reason", default="", help="why, for the audit log")
+        add_reason_argument(parser, self.longest_reason)
         if KINDS[self.kind].has_preview:
             parser.add_argument(
                 "--dry-run", action="store_true", help="report what would change, and write nothing"
@@ -90,6 +92,21 @@ class ImportCommand(JobCommand):
 
     def parameters(self, **options: Any) -> dict[str, Any]:
         return {"source": source_from(options)._asdict()}
+
+
+def add_reason_argument(parser: ArgumentParser, longest: int = MAX_REASON_LENGTH) -> None:
+    def reason(text: str) -> str:
+        if len(text) > longest:
+            raise ArgumentTypeError(f"expected at most {longest:,} characters")
+        return text
+
+    parser.add_argument("--reason", type=reason, default="", help="why, for the audit log")
+
+
+def add_port_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=number_argument(0, 65_535), default=8000, help="0 for any free one (default: 8000)"
+    )
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:

@@ -6,6 +6,8 @@ from zoneinfo import available_timezones
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 
+MAX_NOTE_LENGTH = 4000
+
 
 @cache
 def _time_zones() -> list[tuple[str, str]]:
@@ -36,4 +38,4 @@ class ProseField(forms.CharField):
     widget = forms.Textarea({"rows": 3})
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(max_length=4000, **kwargs)
+        super().__init__(max_length=MAX_NOTE_LENGTH, **kwargs)

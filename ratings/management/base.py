@@ -4,6 +4,7 @@ from typing import Any
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.management.base import JobCommand, ProductCommand
+from elefrac_admin.web.fields import MAX_NOTE_LENGTH
 from ratings.services.catching_up import catch_up, is_behind
 from ratings.services.comparison import named_moves
 
@@ -33,6 +34,8 @@ class ExportCommand(ProductCommand):
 
 
 class CorrectionCommand(ReplayCommand):
+    longest_reason = MAX_NOTE_LENGTH
+
     def subject(self, **options: Any) -> dict[str, Any]:
         raise NotImplementedError
 

@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from ratings.models import Match
 from tests.support.game_server import result_body
-from tests.support.history import HEADER, game, import_matches, import_players
+from tests.support.history import HEADER, command, game, import_matches, import_players
 
 
 def names(count):
@@ -62,3 +62,16 @@ def test_a_reason_has_a_limit(example_history, admin):
     for address, limit in [("/jobs/new/recalculate/", 500), (edit, 4000)]:
         (error,) = admin.post(address, {"reason": "x" * (limit + 1)}).context["form"].errors["reason"]
         assert f"at most {limit} characters" in error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "limit"),
+    [
+        (["demo", "--port", 65_536], "65,535"),
+        (["inflate_rd", "--reason", "x" * 501], "500"),
+        (["void_match", "m", "--reason", "x" * 4001], "4,000"),
+    ],
+)
+def test_a_command_names_the_limit_that_an_option_passes(arguments, limit):
+    with pytest.raises(CommandError, match=f"argument {arguments[-2]}: .*{limit}"):
+        command(*arguments)

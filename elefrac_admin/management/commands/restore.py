@@ -4,7 +4,7 @@ from typing import Any
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.backups.services import restore
-from elefrac_admin.management.base import ProductCommand, progress_bar
+from elefrac_admin.management.base import ProductCommand, add_reason_argument, progress_bar
 
 
 class Command(ProductCommand):
@@ -12,7 +12,7 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--reason", default="", help="why, for the audit log")
+        add_reason_argument(parser)
 
     def run(self, **options: Any) -> None:
         with progress_bar() as progress:

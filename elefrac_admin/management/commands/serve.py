@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.db.schema import migrate
-from elefrac_admin.management.base import ProductCommand
+from elefrac_admin.management.base import ProductCommand, add_port_argument
 from elefrac_admin.shared_key import adopt_shared_key
 from elefrac_admin.staff.services import admins
 from elefrac_admin.web.server import run_site
@@ -16,7 +16,7 @@ class Command(ProductCommand):
         parser.add_argument(
             "--host", default="127.0.0.1", help="the address to listen on (default: loopback)"
         )
-        parser.add_argument("--port", type=int, default=8000)
+        add_port_argument(parser)
 
     def run(self, **options: Any) -> None:
         migrate()

@@ -5,7 +5,7 @@ from django.conf import settings
 
 from elefrac_admin.db.schema import migrate
 from elefrac_admin.errors import Refusal
-from elefrac_admin.management.base import ProductCommand
+from elefrac_admin.management.base import ProductCommand, add_port_argument
 from elefrac_admin.web.server import run_site
 from matchmaking.services.demo.community import ensure_community, reset_accounts
 
@@ -15,7 +15,7 @@ class Command(ProductCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
+        add_port_argument(parser)
 
     def run(self, **options: Any) -> None:
         if not settings.DEMO:
