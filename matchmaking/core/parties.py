@@ -29,6 +29,10 @@ class Split(NamedTuple):
     side_2: Side
 
     @property
+    def parties(self) -> Side:
+        return self.side_1 + self.side_2
+
+    @property
     def sizes(self) -> tuple[int, int]:
         return len(members(self.side_1)), len(members(self.side_2))
 

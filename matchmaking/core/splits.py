@@ -87,7 +87,7 @@ def _size_by_shape(parties: Sequence[Party]) -> Callable[[Party], int]:
 
 def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = False) -> int:
     """1 for the best of its parties' legal splits. Equally good ones share a rank."""
-    parties, difference = split.side_1 + split.side_2, split.head_count_difference
+    parties, difference = split.parties, split.head_count_difference
     players, search = len(members(parties)), _Search(parties, short_side_credit, by_sum)
     more_even = sum(ways for other, ways in count_splits(parties).items() if other < difference)
     sizes = (size for size in _pinned_side_sizes(parties) if abs(2 * size - players) == difference)

@@ -54,7 +54,7 @@ def split_warnings(split: Split, rules: BalanceRules) -> Iterator[Finding]:
         shapes = ("+".join(map(str, _party_sizes(side))) for side in split)
         yield Finding(Concern.PARTY_SHAPES, "Parties of {} faced {}.".format(*shapes))
 
-    ratings = ([member.rating for member in party] for party in split.side_1 + split.side_2)
+    ratings = ([member.rating for member in party] for party in split.parties)
     widest = max(max(party) - min(party) for party in ratings)
     if widest >= rules.wide_party_range:
         yield Finding(Concern.WIDE_PARTY, f"Members of one party were {widest:.0f} points apart.")

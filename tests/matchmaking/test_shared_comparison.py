@@ -18,7 +18,9 @@ def compare(db, settings, monkeypatch):
     def run(on_offer=None):
         settings.EMBEDDED_WORKER, stages = on_offer is None, []
         monkeypatch.setattr(sharing.current_app, "send_task", lambda name, args, **_: on_offer(*args))
-        report = compare_rule_sets(list(RuleSet.objects.order_by("pk")), stages.append)
+        report = compare_rule_sets(
+            list(RuleSet.objects.order_by("pk")), lambda stage, *_: stages.append(stage)
+        )
         assert not JobPart.objects.exists()
         return report, sum(stage.startswith("Replaying under") for stage in stages)
 

@@ -166,7 +166,7 @@ def prediction_of(outcome: Outcome) -> Prediction:
 
 def trial_of(outcome: Outcome, tiers: Mapping[int, str]) -> Trial:
     match, forecast, played = outcome.match, outcome.forecast, played_split(outcome)
-    parties, players = played.side_1 + played.side_2, len(match.humans)
+    parties, players = played.parties, len(match.humans)
     best = closest_splits(parties)[0] if players <= MAX_PLAYERS else played
     gap, best_gap = played.gap(), best.gap()
     drafted = drafted_split(members(parties), tiers, match.match_id)

@@ -51,7 +51,7 @@ def review_record(
 def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> BalancingReview | None:
     """The same figures for an imported match, from the ratings before it. `None` if it is too large."""
     try:
-        parties = played.side_1 + played.side_2
+        parties = played.parties
         decision = decide(parties, match_id, rule_set.rules, balance_rules(rule_set), in_join_order=False)
     except CannotSplit:
         return None
@@ -79,7 +79,7 @@ def _review(
         options.append(("Join order", decision.join_order))
     as_played = appraise(played, rule_set.rules) if played else None
     options = [(label, option.facing(as_played or decision.chosen)) for label, option in options]
-    played_parties = [*played.side_1, *played.side_2] if played else []
+    played_parties = list(played.parties) if played else []
     players = Player.objects.in_bulk([member.player for member in members(decision.parties + played_parties)])
 
     parties = [_named(party, players) for party in decision.parties]

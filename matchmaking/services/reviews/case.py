@@ -44,10 +44,8 @@ def judge(review: MatchReview) -> Judgement:
             balanced_by_us=bool(review.balancing and review.balancing.record),
             concerns=frozenset(warning.concern for warning in review.warnings),
             late_joiners=sum(seat.participant.joined_late for seat in review.seats),
-            no_shows=len(
-                proposed.keys() - {member.player for member in members(played.side_1 + played.side_2)}
-            ),
-            legal_splits=count_splits(played.side_1 + played.side_2).total(),
+            no_shows=len(proposed.keys() - {member.player for member in members(played.parties)}),
+            legal_splits=count_splits(played.parties).total(),
             rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),
             winners_chance=chance,

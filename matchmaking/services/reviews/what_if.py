@@ -35,7 +35,7 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
     """Another split of the parties that played: a balancer's, or else the one in `sides`, by party number."""
     if not (played := review.played) or sum(played.sizes) > MAX_PLAYERS:
         return None
-    rules, parties = review.generation.rules, [*played.side_1, *played.side_2]
+    rules, parties = review.generation.rules, list(played.parties)
     record = review.balancing.decision if review.balancing and review.balancing.record else None
     as_played = appraise(played, rules)
     possible = {"join_order": record is not None, "even_chance": isinstance(rules, TeamSkillRules)}

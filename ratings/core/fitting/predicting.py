@@ -1,42 +1,47 @@
 """Each match's win chance under either model, from the matches before it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from ratings.core.rating_models import AnyRules
 from ratings.core.records import LevelReport, MatchRecord
 from ratings.core.replay import Replay
 from ratings.core.rules import Rules
 from ratings.core.scoring import Prediction
 from ratings.core.seeding import Origins
 from ratings.core.team_skill import TeamSkillRules
-from ratings.core.team_skill.trials import Trials
+from ratings.core.team_skill.trials import Forecaster
 
 Levels = Mapping[int, Sequence[LevelReport]]
 
 
 def predict(
-    matches: Sequence[MatchRecord], rules: Rules | TeamSkillRules, levels: Levels | None = None
+    matches: Iterable[MatchRecord], rules: AnyRules, levels: Levels | None = None
 ) -> list[Prediction]:
-    """Give it rateable matches, in order. Each is predicted before it is learned from."""
-    if isinstance(rules, TeamSkillRules):
-        chances = Trials(matches, rules).win_chances([rules])[:, 0].tolist()
-    else:
-        chances = glicko_chances(matches, rules, levels)
-    return list(map(Prediction, chances, winners_of(matches)))
-
-
-def glicko_chances(matches: Sequence[MatchRecord], rules: Rules, levels: Levels | None) -> list[float]:
-    replay = Replay(rules, Origins(rules, levels or {}))
-    chances = []
+    """Give it rateable matches, in order. Each is predicted, learned from and let go."""
+    play = (
+        Forecaster(rules).play
+        if isinstance(rules, TeamSkillRules)
+        else _glicko_forecaster(rules, levels or {})
+    )
+    predictions = []
     for match in matches:
-        outcome = replay.play(match)
-        if outcome.forecast is None:
-            raise ValueError(f"Match {match.match_id} is not rateable.")
-        chances.append(outcome.forecast.win_chance)
-    return chances
+        winner = winner_of(match)
+        predictions.append(Prediction(play(match), winner))
+    return predictions
 
 
-def winners_of(matches: Sequence[MatchRecord]) -> list[int]:
-    winners = [match.winner for match in matches if match.winner is not None]
-    if len(winners) < len(matches):
+def winner_of(match: MatchRecord) -> int:
+    if match.winner is None:
         raise ValueError("A match with no result is not rateable.")
-    return winners
+    return match.winner
+
+
+def _glicko_forecaster(rules: Rules, levels: Levels) -> Callable[[MatchRecord], float]:
+    replay = Replay(rules, Origins(rules, levels))
+
+    def play(match: MatchRecord) -> float:
+        if (forecast := replay.play(match).forecast) is None:
+            raise ValueError(f"Match {match.match_id} is not rateable.")
+        return forecast.win_chance
+
+    return play

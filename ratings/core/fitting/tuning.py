@@ -1,11 +1,12 @@
 """Fits a rule set's constants to history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from more_itertools import tail
 
-from ratings.core.fitting.predicting import Levels, glicko_chances, winners_of
+from ratings.core.fitting.predicting import Levels, predict, winner_of
 from ratings.core.fitting.search import Array, Constants, Model, Progress, best_constants
 from ratings.core.fitting.tunables import tunables_of
 from ratings.core.numbers import clamp
@@ -26,14 +27,14 @@ def training_size(matches: int) -> int:
 
 
 def fit(
-    training_matches: Sequence[MatchRecord],
+    training_matches: Iterable[MatchRecord],
     start_rules: SomeRules,
     levels: Levels | None = None,
     progress: Progress | None = None,
 ) -> SomeRules:
     """`start_rules` decides which extras are on, and gives every constant that is not fitted."""
-    matches = training_matches[-MOST_MATCHES_FITTED:]
-    winners = winners_of(matches)
+    matches = list(tail(MOST_MATCHES_FITTED, training_matches))
+    winners = list(map(winner_of, matches))
     if all(winner == Winner.DRAW for winner in winners):
         return start_rules
     rules = _with(start_rules, _counted_constants(winners, start_rules))
@@ -55,7 +56,8 @@ def _model(matches: Sequence[MatchRecord], rules: SomeRules, levels: Levels | No
         return lambda candidates: trials.win_chances([_with(rules, c) for c in candidates])
 
     def one_at_a_time(candidates: list[Constants]) -> Array:
-        return np.array([glicko_chances(matches, _with(rules, c), levels) for c in candidates]).T
+        predictions = (predict(matches, _with(rules, c), levels) for c in candidates)
+        return np.array([[prediction.chance for prediction in made] for made in predictions]).T
 
     return one_at_a_time
 
