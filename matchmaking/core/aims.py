@@ -1,6 +1,7 @@
 """What the balancer evens out once the head count is settled: mean ratings, or the win chance."""
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from matchmaking.core.parties import Party, Split
 from matchmaking.core.rules import BalanceRules
@@ -10,22 +11,22 @@ from ratings.core.rating_models import AnyRules
 from ratings.core.team_skill import TeamSkillRules, lead
 
 
-def aims_at_even_chance(rules: AnyRules, balance: BalanceRules) -> bool:
+def aims_at_even_chance(rules: AnyRules, balance: BalanceRules) -> TypeGuard[TeamSkillRules]:
     return balance.even_chance and isinstance(rules, TeamSkillRules)
 
 
 def best_splits(parties: Sequence[Party], count: int, rules: AnyRules, balance: BalanceRules) -> list[Split]:
-    if not (balance.even_chance and isinstance(rules, TeamSkillRules)):
+    if not aims_at_even_chance(rules, balance):
         return closest_splits(parties, count, balance.short_side_credit)
     real = {_by_worth(party, rules): party for party in parties}
     found = closest_splits(list(real), count, by_sum=True)
-    return [Split(*(tuple(real[party] for party in side) for side in split)) for split in found]
+    return [split.map(real.__getitem__) for split in found]
 
 
 def rank_among_splits(split: Split, rules: AnyRules, balance: BalanceRules) -> int:
-    if not (balance.even_chance and isinstance(rules, TeamSkillRules)):
+    if not aims_at_even_chance(rules, balance):
         return rank_of(split, balance.short_side_credit)
-    return rank_of(Split(*(tuple(_by_worth(party, rules) for party in side) for side in split)), by_sum=True)
+    return rank_of(split.map(lambda party: _by_worth(party, rules)), by_sum=True)
 
 
 def _by_worth(party: Party, rules: TeamSkillRules) -> Party:

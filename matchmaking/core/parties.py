@@ -1,9 +1,11 @@
 """Who is in a lobby, and the ways of putting them on two sides."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ratings.core.numbers import mean
+from ratings.core.records import SIDES, Appearance
 
 
 class Member(NamedTuple):
@@ -47,8 +49,19 @@ class Split(NamedTuple):
         lead = mean_rating(self.side_1) - mean_rating(self.side_2)
         return abs(lead + short_side_credit * (size_1 - size_2))
 
+    def map(self, change: Callable[[Party], Party]) -> "Split":
+        return Split(*(tuple(change(party) for party in side) for side in self))
+
     def swapped(self) -> "Split":
         return Split(self.side_2, self.side_1)
+
+
+def split_as_played(seats: Iterable[tuple[Appearance, Member]]) -> Split:
+    """A party that was found on both sides counts as two."""
+    parties: dict[int | None, dict[object, list[Member]]] = {team: defaultdict(list) for team in SIDES}
+    for human, member in seats:
+        parties[human.team][("solo", human.player) if human.party is None else human.party].append(member)
+    return Split(*(tuple(tuple(party) for party in parties[team].values()) for team in SIDES))
 
 
 def join_order_split(parties: Sequence[Party]) -> Split:

@@ -1,14 +1,13 @@
 """What a moderator should notice about a lobby. Common things are notes, not warnings."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from matchmaking.core.parties import Member, Side, Split, members
+from matchmaking.core.parties import Side, Split, members
 from matchmaking.core.rules import BalanceRules
 from ratings.core.numbers import mean, root_mean_square
-from ratings.core.records import SIDES, Appearance
+from ratings.core.records import Appearance
 
 
 class Concern(StrEnum):
@@ -34,14 +33,6 @@ class Concern(StrEnum):
 class Finding(NamedTuple):
     concern: Concern
     detail: str
-
-
-def split_as_played(seats: Iterable[tuple[Appearance, Member]]) -> Split:
-    """A party that was found on both sides counts as two."""
-    parties: dict[int | None, dict[object, list[Member]]] = {team: defaultdict(list) for team in SIDES}
-    for human, member in seats:
-        parties[human.team][("solo", human.player) if human.party is None else human.party].append(member)
-    return Split(*(tuple(tuple(party) for party in parties[team].values()) for team in SIDES))
 
 
 def split_warnings(split: Split, rules: BalanceRules) -> Iterator[Finding]:

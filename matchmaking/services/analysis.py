@@ -14,9 +14,9 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
-from matchmaking.core.health.backtest import TrialSums
 from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
 from matchmaking.core.health.fairness import Groups
+from matchmaking.core.health.trials import TrialSums
 from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows

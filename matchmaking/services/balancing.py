@@ -18,7 +18,7 @@ from ratings.models import Generation, Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import people_of, require_distinct
-from ratings.services.players import ensure_players
+from ratings.services.player_reports import open_accounts
 from ratings.services.rerating import Touched
 from ratings.services.standings import standings_at
 
@@ -100,15 +100,6 @@ def _balance_and_store(lobby: Lobby, keyed: Sequence[Sequence[int]]) -> None:
         decision = decide(rated, lobby.external_id, live.rules, balance_rules(live.rule_set))
     store_lobbies([NewLobby(lobby, keyed, decision)], live.rule_set)
     _review_result_again(lobby)
-
-
-def open_accounts(player_ids: Sequence[str]) -> dict[str, int]:
-    """The account of each id, which is made and given a starting rating if it is new."""
-    touched = Touched()
-    keys = ensure_players(player_ids, touched)
-    if touched.players:
-        take_in(touched, "New players joined a lobby")
-    return keys
 
 
 def _admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:

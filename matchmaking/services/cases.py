@@ -11,6 +11,7 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.models import User
 from matchmaking.models import Case, Note
 from ratings.models import Generation, Match, Player
+from ratings.services.identities import with_aliases
 from ratings.services.ledger_reading import changes_by_player
 
 
@@ -84,9 +85,7 @@ def next_case(user: User) -> Case | None:
 
 def accounts_of(user: User) -> list[int]:
     people = [player.person_key for player in user.players.all()]
-    return list(
-        Player.objects.filter(Q(pk__in=people) | Q(merged_into__in=people)).values_list("pk", flat=True)
-    )
+    return list(Player.objects.filter(with_aliases(people)).values_list("pk", flat=True))
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Model, Q
+from django.db.models import Model
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.db.bulk import in_batches
@@ -16,7 +16,7 @@ from matchmaking.core.redaction import Redactor
 from matchmaking.models import Note, ReceivedResult
 from ratings.core.reports import MatchReport
 from ratings.models import Correction, Player, PlayerName
-from ratings.services.identities import tombstone_of, without_identities
+from ratings.services.identities import tombstone_of, with_aliases, without_identities
 
 
 def erase_identity(player: Player) -> None:
@@ -27,31 +27,26 @@ def erase_identity(player: Player) -> None:
     if job := unfinished.first():
         raise Refusal(f"{job} could bring the name back. Erase when it has finished.")
 
-    accounts = list(
-        Player.objects.filter(Q(pk=player.person_key) | Q(merged_into=player.person_key), tombstone="")
-    )
+    accounts = list(Player.objects.filter(with_aliases([player.person_key]), tombstone=""))
     past_names = PlayerName.objects.filter(player__in=accounts)
     names = {*past_names.values_list("name", flat=True), *(account.discord_id for account in accounts)} - {""}
     stand_ins = {account.external_id: f"erased-{secrets.token_hex(6)}" for account in accounts}
     names |= _names_in_results(stand_ins)
     past_names.delete()
     for account in accounts:
-        account.tombstone, account.external_id = (
-            tombstone_of(account.external_id),
-            stand_ins[account.external_id],
-        )
+        account.tombstone = tombstone_of(account.external_id)
+        account.external_id = stand_ins[account.external_id]
         account.name, account.discord_id, account.staff_account = f"Erased player {account.pk}", "", None
         account.save()
 
     redactor = Redactor(stand_ins, names)
 
     def in_report(stored: dict[str, Any] | None) -> dict[str, Any] | None:
-        if (
-            stored is None
-            or (hidden := without_identities(report := MatchReport.from_json(stored), stand_ins)) is report
-        ):
-            return stored
-        return hidden.to_json()
+        if stored is None:
+            return None
+        report = MatchReport.from_json(stored)
+        hidden = without_identities(report, stand_ins)
+        return stored if hidden is report else hidden.to_json()
 
     _rewrite(ReceivedResult, body=redactor.json_text, record=in_report, displaced=in_report)
     _rewrite(Note, text=redactor.text)

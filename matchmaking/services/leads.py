@@ -53,10 +53,8 @@ def open_case_from(actor: Actor, lead: Lead) -> Case:
     with write_lock("leads"):
         lead.refresh_from_db()
         if lead.case is None:
-            lead.case, lead.state = (
-                open_case(actor, lead.kind, lead.player_keys),
-                Lead.State.CASE,
-            )
+            lead.case = open_case(actor, lead.kind, lead.player_keys)
+            lead.state = Lead.State.CASE
             lead.save()
             Note.objects.create(
                 case=lead.case, kind=Note.Kind.EVENT, author=actor.user, text=f"From a lead: {lead.evidence}"

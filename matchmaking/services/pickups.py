@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
 from more_itertools import unique_everseen
 
 from elefrac_admin.audit.services import Actor, audit
@@ -14,11 +13,9 @@ from elefrac_admin.errors import Conflict, Forbidden, NotFound
 from matchmaking.core.tier_draft import draft
 from matchmaking.models import Pickup, PickupDraft, Trustee
 from ratings.models import Player
-from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import known_keys
-from ratings.services.players import ensure_players
-from ratings.services.rerating import Touched
+from ratings.services.identities import known_keys, with_aliases
+from ratings.services.player_reports import open_accounts
 from ratings.services.tiers import tiers_of
 
 USUAL_SIDE_SIZE, MAX_SIDE_SIZE = 6, 20
@@ -49,8 +46,7 @@ def find_player(who: Identity, *, create: bool = False) -> Player:
         if not create:
             raise NotFound("player_id: no player has this id.")
         with ratings_lock():
-            keys = ensure_players([who.player_id], touched := Touched())
-            take_in(touched, "A new player joined a pickup")
+            keys = open_accounts([who.player_id])
     return Player.objects.get(pk=keys[who.player_id]).person
 
 
@@ -87,7 +83,7 @@ def remove(pickup: Pickup, player: Player) -> Pickup:
     with pickups_lock():
         pickup.refresh_from_db()
         if pickup.state == State.OPEN:
-            pickup.sign_ups.filter(_with_aliases(player)).delete()
+            pickup.sign_ups.filter(with_aliases([player.pk], "player")).delete()
         elif pickup.state == State.ROLLED and player in players_in(pickup):
             raise Conflict("This pickup has been rolled, so its players are settled.")
     return pickup
@@ -144,7 +140,7 @@ def set_trustee(actor: Actor, player: Player, *, trusted: bool) -> None:
     if trusted:
         changed = Trustee.objects.get_or_create(player=player)[1]
     else:
-        changed = bool(Trustee.objects.filter(_with_aliases(player)).delete()[0])
+        changed = bool(Trustee.objects.filter(with_aliases([player.pk], "player")).delete()[0])
     if changed:
         audit(actor, "Added a trustee" if trusted else "Removed a trustee", player)
 
@@ -166,14 +162,13 @@ def _audit(caller: Caller, action: str, pickup: Pickup) -> None:
 
 
 def _require_trustee(caller: Caller, verb: str) -> None:
-    if isinstance(caller, Player) and not Trustee.objects.filter(_with_aliases(caller)).exists():
+    if (
+        isinstance(caller, Player)
+        and not Trustee.objects.filter(with_aliases([caller.pk], "player")).exists()
+    ):
         raise Forbidden(f"Only a trustee can {verb} a pickup.")
 
 
 def _require_not_cleared(pickup: Pickup) -> None:
     if pickup.state == State.CLEARED:
         raise Conflict("This pickup was cleared.")
-
-
-def _with_aliases(player: Player) -> Q:
-    return Q(player=player) | Q(player__merged_into=player)

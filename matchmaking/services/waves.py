@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Max
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -14,13 +14,13 @@ from matchmaking.core.queue_wave import PUBLISHED_WAVES, Entrant, FormedLobby, F
 from matchmaking.core.queue_wave.tickets import known_levels
 from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
-from matchmaking.services.balancing import open_accounts
 from matchmaking.services.lobbies import NewLobby, store_lobbies
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Levels, Match
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import people_of
+from ratings.services.identities import people_of, with_aliases
+from ratings.services.player_reports import open_accounts
 from ratings.services.standings import standings_at
 
 
@@ -75,17 +75,16 @@ def _levels(people: Sequence[int]) -> Mapping[int, int | None]:
     """Levels only rise, so it is the highest Mage Rank reported for any of a person's accounts."""
     levels: dict[int, int | None] = {}
     for batch in in_batches(people):
-        reports = Levels.objects.filter(Q(player__in=batch) | Q(player__merged_into__in=batch))
+        reports = Levels.objects.filter(with_aliases(batch, "player"))
         by_person = reports.values(person=Coalesce("player__merged_into", "player"))
         levels |= by_person.annotate(level=Max("mage_rank")).values_list("person", "level")
     return levels
 
 
 def _require_new(match_ids: Sequence[str]) -> None:
-    for batch in in_batches(match_ids):
-        for model in (Lobby, Match):
-            if taken := model.objects.filter(external_id__in=batch).first():
-                raise Conflict(f"wave_id: its lobby would be {taken}, and another game has that id.")
+    for model in (Lobby, Match):
+        if taken := model.objects.filter(external_id__among=match_ids).first():
+            raise Conflict(f"wave_id: its lobby would be {taken}, and another game has that id.")
 
 
 def _store_wave(wave: Wave, asked: Sequence[TicketRecord], formed: FormedWave) -> None:

@@ -10,18 +10,10 @@ from elefrac_admin.web import formats
 from elefrac_admin.web.pages import Page
 from matchmaking.charts import health as charts
 from matchmaking.core.health import fairness
-from matchmaking.core.health.backtest import (
-    WORST_KEPT,
-    GapFigures,
-    LobbyGaps,
-    TrialSums,
-    backtest,
-    gap_figures,
-    score,
-    worst_of,
-)
+from matchmaking.core.health.backtest import GapFigures, backtest, gap_figures, score
 from matchmaking.core.health.cells import ALL_MODES
 from matchmaking.core.health.sum_tables import SumTable, add_up
+from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, worst_of
 from matchmaking.forms.lab import HealthForm
 from matchmaking.models import Analysis, HealthCell
 from matchmaking.services.analysis import latest_analysis

@@ -1,6 +1,6 @@
 """The few things that differ between the two rating models, chosen by the type of the rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings.core import inactivity, match_rating, team_skill
-from ratings.core.match_rating import Strength
 from ratings.core.records import TEAM_MODES, Change, Forecast, MatchRecord, Standing
 from ratings.core.rules import Rules
 from ratings.core.team_skill import TeamSkillRules
+from ratings.core.team_skill.match_rating import Side
 from ratings.core.team_skill.update import idle_variances
 
 AnyRules = Rules | TeamSkillRules
-Side = Sequence[Sequence[Strength]]
 
 # A pool names one of a player's ratings: a mode, or this under rules that keep only one.
 ONLY_POOL = ""

@@ -7,7 +7,7 @@ their order cannot matter. Everything here runs under `ratings_lock`.
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Min, QuerySet
 
 from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.errors import Refusal
@@ -68,15 +68,6 @@ def require_uncorrected(matches: Collection[Match]) -> None:
         correction := Correction.objects.in_force(Kind.VOID, Kind.EDIT).filter(match_id__in=ids).first()
     ):
         raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
-
-
-def shared_matches(first: Player, second: Player) -> QuerySet[Match]:
-    together = Count("participants", filter=Q(participants__player__in=[first.person_key, second.person_key]))
-    return (
-        Match.objects.filter(pk__in=first.person.appearances.values("match"))
-        .alias(n=together)
-        .filter(n__gt=1)
-    )
 
 
 def _refresh_aliases(touched: Touched) -> None:

@@ -11,10 +11,10 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress
-from elefrac_admin.web.formats import counted
-from ratings.models import Correction, Match
+from ratings.models import Correction
 from ratings.services.catching_up import settle
-from ratings.services.corrected_facts import enact, shared_matches, voided_by
+from ratings.services.corrected_facts import enact
+from ratings.services.correction_checks import check
 from ratings.services.correction_preview import Effect, TooLongToWait, effect_of
 from ratings.services.generations import ratings_lock
 from ratings.services.rerating import Touched
@@ -27,14 +27,12 @@ PREVIEW_TRIES = 3
 
 def preview(correction: Correction, progress: Progress | None = None) -> Effect:
     """Of applying it or, if it is in force, of undoing it. It need not be saved."""
-    if correction.kind == Kind.ERASE:
-        _check(correction)
-        accounts = (
-            sorted(correction.player.person.aliases.values_list("pk", flat=True)) if correction.player else []
-        )
-        return effect_of(Touched, progress)._replace(
-            digest=f"{correction.player and correction.player.person_key} with {accounts}"
-        )
+    if correction.kind == Kind.ERASE and correction.player:
+        check(correction)
+        person = correction.player.person
+        aliases = sorted(person.aliases.values_list("pk", flat=True))
+        # No rating moves, so what has to stay as it was seen is whose identity goes.
+        return effect_of(Touched, progress)._replace(digest=f"{person.pk} with {aliases}")
     return effect_of(lambda: _switch(copy(correction)), progress)
 
 
@@ -143,48 +141,7 @@ def _switch(correction: Correction) -> Touched:
     if correction.state == State.APPLIED:
         correction.state = State.UNDONE
     else:
-        _check(correction)
+        check(correction)
         correction.state, correction.applied_at = State.APPLIED, timezone.now()
     correction.save()
     return enact(correction)
-
-
-def _check(correction: Correction) -> None:
-    """Against history as it is now, which may have changed since the proposal."""
-    player, dropped = correction.player, correction.dropped
-    for account in filter(None, (player, dropped)):
-        account.refresh_from_db()
-    if correction.match_id:
-        _check_match(correction)
-    if correction.kind == Kind.VOID_PLAYER and not voided_by(correction).filter(voided=False).exists():
-        raise Refusal("The player has no match in that range that is not void already.")
-    if correction.kind == Kind.ADJUST and correction.since and correction.since > timezone.now():
-        raise Refusal("An adjustment cannot be dated in the future.")
-    if correction.kind == Kind.ERASE and player and player.person.tombstone:
-        raise Refusal("This identity is already erased.")
-    if player and dropped:
-        if player.person_key == dropped.person_key:
-            raise Refusal("These are already one account.")
-        if dropped.merged_into:
-            raise Refusal(
-                f"{dropped.external_id} is an alias of {dropped.person.external_id}. Merge that instead."
-            )
-        if player.person.tombstone or dropped.tombstone:
-            raise Refusal("An erased account cannot be merged: that would give it a name again.")
-        if shared := list(shared_matches(player, dropped).order_by("played_at")):
-            matches = counted(len(shared), "match", "matches")
-            raise Refusal(
-                f"They played in the same match, so they are two people: {matches}, first {shared[0]}."
-            )
-
-
-def _check_match(correction: Correction) -> None:
-    match = Match.objects.filter(external_id=correction.match_id).first()
-    if match is None:
-        raise Refusal(f"No match has the id {correction.match_id}.")
-    if correction.kind == Kind.VOID and Correction.objects.in_force(Kind.VOID).filter(
-        match_id=match.external_id
-    ):
-        raise Refusal(f"{match} is already voided.")
-    if correction.kind == Kind.EDIT and correction.changes.get("of") != match.fingerprint:
-        raise Refusal(f"{match} has been given another result since this edit was proposed.")

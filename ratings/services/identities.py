@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from itertools import chain
+from typing import Any
 
+from django.db.models import Q
 from more_itertools import unique_everseen
 
 from elefrac_admin.errors import Refusal
@@ -41,6 +43,12 @@ def people_of(accounts: Collection[int]) -> dict[int, int]:
     """For each account, the one that holds its rating: itself, unless it was merged."""
     merged = Player.objects.filter(pk__among=accounts, merged_into__isnull=False)
     return {account: account for account in accounts} | dict(merged.values_list("pk", "merged_into"))
+
+
+def with_aliases(people: Iterable[Any], field: str = "") -> Q:
+    """Picks out these people's accounts, aliases included, or the rows whose `field` is one of them."""
+    path = f"{field}__" if field else ""
+    return Q(**{f"{path}pk__in": people}) | Q(**{f"{path}merged_into__in": people})
 
 
 def require_distinct(match_id: str, people: Collection[int]) -> None:

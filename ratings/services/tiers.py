@@ -10,6 +10,7 @@ from elefrac_admin.errors import Refusal
 from ratings.core.tiers import TIERS
 from ratings.models import Generation, Player, TierChange
 from ratings.services.generations import ratings_lock
+from ratings.services.identities import with_aliases
 
 
 def set_tier(actor: Actor, player: Player, tier: str) -> None:
@@ -20,7 +21,7 @@ def set_tier(actor: Actor, player: Player, tier: str) -> None:
         person = Player.objects.get(pk=player.pk).person
         before = tiers_of([person.pk]).get(person.pk, "")
         if tier != before:
-            Player.objects.filter(Q(pk=person.pk) if tier else _with_aliases([person.pk])).update(tier=tier)
+            Player.objects.filter(Q(pk=person.pk) if tier else with_aliases([person.pk])).update(tier=tier)
             TierChange.objects.create(player=person, before=before, after=tier, user=actor.user)
             Generation.note_a_change()
             audit(actor, "Set a tier", person, f"{before or 'None'} to {tier or 'none'}")
@@ -29,11 +30,7 @@ def set_tier(actor: Actor, player: Player, tier: str) -> None:
 def tiers_of(people: Collection[int] | None = None) -> dict[int, str]:
     """For those who have one, or everyone who does. An alias's tier stands in for a missing one."""
     tiered = Player.objects.exclude(tier="").order_by("-pk")
-    batches = [tiered] if people is None else [tiered.filter(_with_aliases(b)) for b in in_batches(people)]
+    batches = [tiered] if people is None else [tiered.filter(with_aliases(b)) for b in in_batches(people)]
     rows = [row for batch in batches for row in batch.values_list("pk", "merged_into", "tier")]
     inherited = {person: tier for _, person, tier in rows if person}
     return inherited | {key: tier for key, person, tier in rows if not person}
-
-
-def _with_aliases(people: list[int]) -> Q:
-    return Q(pk__in=people) | Q(merged_into__in=people)

@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 from more_itertools import chunked, map_reduce
 
-from matchmaking.core.health.backtest import MATCHES_AT_ONCE, TrialSums, prediction_of, trial_of
 from matchmaking.core.health.fairness import Groups, band_sums, group_sums
 from matchmaking.core.health.sum_tables import SumTable, add_up
+from matchmaking.core.health.trials import MATCHES_AT_ONCE, TrialSums, prediction_of, trial_of
 from ratings.core.days import DAY, day_of
 from ratings.core.replay import Outcome
 

@@ -1,12 +1,11 @@
 """Turns a rated match into what the signals need to know of each player in it."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, MutableSequence
 from math import log
 from typing import NamedTuple
 
-from ratings.core.eligibility import Unrated
 from ratings.core.numbers import mean
 from ratings.core.records import Winner
 from ratings.core.replay import Outcome
@@ -31,16 +30,12 @@ class Play(NamedTuple):
 
 class PlayReader:
     def __init__(self) -> None:
-        self._before_cutover: Counter[int] = Counter()
         # An array takes a quarter of the room of a list of floats, and there is one for every player.
         self._form: dict[int, MutableSequence[float]] = defaultdict(lambda: array("d"))
 
     def read(self, outcome: Outcome) -> list[Play]:
         """Nothing for an unrated match."""
         match, forecast = outcome.match, outcome.forecast
-        if outcome.unrated == Unrated.BEFORE_CUTOVER:
-            # The ledger starts again at a cutover, but that makes nobody's account new.
-            self._before_cutover.update(human.player for human in match.humans)
         if forecast is None:
             return []
         impacts = {
@@ -54,7 +49,7 @@ class PlayReader:
             Play(
                 match.key,
                 human.player,
-                change.number + self._before_cutover.get(human.player, 0),
+                change.number,
                 None if drawn else human.team == match.winner,
                 forecast.win_chance if human.team == 1 else 1 - forecast.win_chance,
                 human.left,

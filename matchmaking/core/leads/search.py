@@ -12,9 +12,9 @@ from ratings.core.replay import Outcome
 
 
 def find_leads(outcomes: Iterable[Outcome]) -> list[Finding]:
-    """Give it outcomes in rating order, unrated ones included. The strongest lead comes first."""
+    """Give it outcomes in rating order, from a replay with no cutover. The strongest lead comes first."""
     reader, slumps = PlayReader(), Slumps()
-    signals = (Smurfs(), WinTrading(slumps), slumps, LosingRuns(), Leaving())
+    signals = (Smurfs(), WinTrading(slumps.habits), slumps, LosingRuns(), Leaving())
     for outcome in outcomes:
         if plays := reader.read(outcome):
             for signal in signals:

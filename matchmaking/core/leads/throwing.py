@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from matchmaking.core.leads.chance import Habit
 from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
+from matchmaking.core.leads.habits import Habits
 from matchmaking.core.leads.plays import SLUMP_SHARE, Play
 
-MIN_LOSSES, MIN_SLUMPS = 8, 4
+LEAST_SLUMPING = Habit(hits=4, trials=8)
 MIN_RUN_MATCHES = 10
 # A run is scored against a player who gives away this share of their matches.
 THROWN_SHARE = 0.7
@@ -20,34 +21,23 @@ class Slumps:
     """A weak player is weak every night. One who throws is far below their own level, in some losses."""
 
     def __init__(self) -> None:
-        self.everyone = Habit()
-        self.habits: dict[int, Habit] = defaultdict(Habit)
-        self._telling: dict[int, tuple[int, ...]] = defaultdict(tuple)
+        self.habits = Habits()
 
     def see(self, plays: Sequence[Play]) -> None:
         for play in plays:
             if play.won is False and play.slumped is not None:
-                self.everyone.add(play.slumped)
-                self.habits[play.player].add(play.slumped)
-                if play.slumped:
-                    self._telling[play.player] = with_latest(self._telling[play.player], play.match)
+                self.habits.add(play, play.slumped)
 
     def findings(self) -> Iterator[Finding]:
-        p_values = {
-            player: habit.p_value(self.everyone) if habit.hits >= MIN_SLUMPS else 1.0
-            for player, habit in self.habits.items()
-            if habit.trials >= MIN_LOSSES
-        }
-        for player, strength in shortlist(p_values).items():
-            habit = self.habits[player]
-            evidence = (
-                f"In {habit.hits} of {habit.trials} losses, "
-                f"had under {SLUMP_SHARE:.0%} of the impact they have on a good day. "
-                f"Other players fall that far in about {self.everyone.rate_without(habit):.0%} of losses."
-            )
-            yield Finding(
-                LeadKind.THROWING, (player,), evidence, habit.trials, strength, self._telling[player]
-            )
+        return self.habits.findings(LeadKind.THROWING, LEAST_SLUMPING, _describe_slumps)
+
+
+def _describe_slumps(slumps: Habit, usual_rate: float) -> str:
+    return (
+        f"In {slumps.hits} of {slumps.trials} losses, "
+        f"had under {SLUMP_SHARE:.0%} of the impact they have on a good day. "
+        f"Other players fall that far in about {usual_rate:.0%} of losses."
+    )
 
 
 class _Run(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from matchmaking.core.leads.chance import Habit, Tally, at_least, both
 from matchmaking.core.leads.findings import TELLING_MATCHES, Finding, LeadKind, shortlist
+from matchmaking.core.leads.habits import Habits
 from matchmaking.core.leads.plays import SLUMP_SHARE, Play
-from matchmaking.core.leads.throwing import Slumps
 
 MIN_MEETINGS = 8
 
@@ -77,7 +77,7 @@ class _Rivalry:
 class WinTrading:
     """Most pairs meet only once, so nothing is kept for a pair: its record is read from the meetings."""
 
-    def __init__(self, slumps: Slumps) -> None:
+    def __init__(self, slumps: Habits) -> None:
         self._slumps = slumps
         self._wins: dict[int, Tally] = defaultdict(Tally)
         self._meetings: dict[int, list[_Meeting]] = defaultdict(list)
@@ -145,5 +145,5 @@ class WinTrading:
 
     def _slump_chance(self, player: int, against_rival: Habit) -> float:
         """Someone who slumps against everybody is not trading with this opponent."""
-        elsewhere = self._slumps.habits[player].rate_without(against_rival)
+        elsewhere = self._slumps.of[player].rate_without(against_rival)
         return max(elsewhere, self._slumps.everyone.rate_without(against_rival))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from matchmaking.core.decisions import RUNNERS_UP, Decision, Handicap, WaveTerms, record_choice
-from matchmaking.core.parties import Split
 from matchmaking.core.queue_wave.rules import WaveRules
 from matchmaking.core.queue_wave.tickets import Ticket
 from matchmaking.core.splits import closest_equal_splits, count_mirrored_splits
@@ -26,7 +25,7 @@ def decide_sides(
     ]
     return record_choice(
         list(real.values()),
-        [Split(*(tuple(real[party] for party in side) for side in split)) for split in best],
+        [split.map(real.__getitem__) for split in best],
         match_id,
         rating_rules,
         wave=WaveTerms(mirrored_splits, handicaps, matched_gap=best[0].gap()),

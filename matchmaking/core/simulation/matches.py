@@ -1,10 +1,9 @@
-"""Simulated matches: true skill decides the results, and the real rating and balancer pick the sides."""
+"""When simulated players meet, and on which sides. The real rating and balancer pick those."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import accumulate
-from math import exp
 from random import Random
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Party, Split, side_for_late_joiners
 from matchmaking.core.rules import PUBLISHED_BALANCE
 from matchmaking.core.simulation.community import SimulatedPlayer
+from matchmaking.core.simulation.scoreboards import Scoreboards
 from ratings.core.days import start_of
 from ratings.core.inactivity import rd_at
-from ratings.core.numbers import mean
-from ratings.core.records import SIDES, TEAM_MODES, LevelReport, Mode, Result
+from ratings.core.records import SIDES, TEAM_MODES, LevelReport, Mode
 from ratings.core.replay import Replay
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.core.rules import PUBLISHED
@@ -32,11 +31,7 @@ MODES = {
 LOBBY_SIZES = {2: 20, 3: 15, 4: 17, 5: 7, 6: 16, 7: 4, 8: 12, 10: 9}
 EVENING_STARTS, EVENING_LASTS = timedelta(hours=17), timedelta(hours=6)
 LONGEST_MATCH = timedelta(minutes=14)
-POINTS_PER_EXTRA_PLAYER = 120
-POINTS_PER_LOGIT = 150
-# Offenders hold back without standing still, and win traders do not manage it every time.
-POINTS_HELD_BACK = (300, 700)
-QUEUES_WITH_PARTNER, KEEPS_PACT = 0.5, 0.9
+QUEUES_WITH_PARTNER = 0.5
 
 Group = list[SimulatedPlayer]
 
@@ -55,6 +50,7 @@ class Simulation:
         self._by_id = {player.player_id: player for player in players}
         self._appetites = list(accumulate(player.appetite for player in players))
         self._random = Random(seed)
+        self._scoreboards = Scoreboards(self._random)
         levels = {p.key: [LevelReport(start_of(first_day), p.mage_rank, p.class_mastery)] for p in players}
         self._replay = Replay(PUBLISHED, Origins(PUBLISHED, levels))
 
@@ -91,11 +87,13 @@ class Simulation:
             teams = {player: decision.chosen.team_of(player.key) for player in present}
             if late_joiner := self._late_joiner(teams, formed_at, moment):
                 teams[late_joiner[0]] = late_joiner[1]
-            lines = self._team_lines(teams, late_joiner[0] if late_joiner else None)
+            lines = self._scoreboards.of_teams(teams, late_joiner[0] if late_joiner else None)
         elif mode == Mode.CUSTOM:
-            lines = self._team_lines({player: 1 + index % 2 for index, player in enumerate(present)}, None)
+            lines = self._scoreboards.of_teams(
+                {player: 1 + index % 2 for index, player in enumerate(present)}, None
+            )
         else:
-            lines = self._placement_lines(present, bots=4 if mode == Mode.BATTLE_ROYALE else 0)
+            lines = self._scoreboards.of_placements(present, bots=4 if mode == Mode.BATTLE_ROYALE else 0)
 
         party_of = {
             p.player_id: f"p{n}" for n, party in enumerate(parties, 1) if len(party) > 1 for p in party
@@ -147,67 +145,6 @@ class Simulation:
         split = Split(*((self._rated(side, formed_at),) for side in sides))
         return self._someone(moment, list(teams)), side_for_late_joiners(split)
 
-    def _team_lines(self, teams: dict[SimulatedPlayer, int], late: SimulatedPlayer | None) -> list[ScoreLine]:
-        random = self._random
-        leavers = [player for player in teams if random.random() < player.leave_chance]
-        pacts = [p.pact for p in teams if p.pact and p is p.pact.giver and _opposed(p, p.pact.taker, teams)]
-        givers = [pact.giver for pact in pacts]
-        held_back = {player: self._held_back(player, owes_a_win=player in givers) for player in teams}
-        side_1, side_2 = (
-            mean([player.skill - held_back[player] for player in teams if teams[player] == team])
-            + POINTS_PER_EXTRA_PLAYER
-            * sum(teams[player] == team and player not in leavers for player in teams)
-            for team in SIDES
-        )
-        winner = 1 if random.random() < 1 / (1 + exp((side_2 - side_1) / POINTS_PER_LOGIT)) else 2
-        results = {team: Result.WIN if team == winner else Result.LOSS for team in SIDES}
-        if random.random() < 0.02:
-            results = dict.fromkeys(SIDES, Result.DRAW)
-        for pact in pacts:
-            if results[teams[pact.taker]] == Result.WIN:
-                pact.settle()
-
-        lobby_skill = mean([player.skill - held_back[player] for player in teams])
-        lines = [
-            self._stats(
-                player, lobby_skill, held_back[player], share=0.4 if player in leavers else 1.0
-            )._replace(team=team, result=results[team], left=player in leavers, joined_late=player is late)
-            for player, team in teams.items()
-        ]
-        if len(teams) % 2 and random.random() < 0.15:
-            short = min(SIDES, key=list(teams.values()).count)
-            lines.append(_bot(1)._replace(team=short, result=results[short]))
-        return lines
-
-    def _held_back(self, player: SimulatedPlayer, owes_a_win: bool) -> float:
-        # An honest player draws no random number, so a seed's history is the same without offenders.
-        chance = KEEPS_PACT if owes_a_win else player.throw_chance
-        return self._random.uniform(*POINTS_HELD_BACK) if chance and self._random.random() < chance else 0.0
-
-    def _placement_lines(self, present: Group, bots: int) -> list[ScoreLine]:
-        lobby_skill = mean([player.skill for player in present])
-        entrants = [(player.skill, self._stats(player, lobby_skill)) for player in present]
-        entrants += [(600.0, _bot(number)) for number in range(1, bots + 1)]
-        entrants.sort(key=lambda entrant: -self._random.gauss(entrant[0], 200))
-        return [line._replace(placement=place) for place, (_, line) in enumerate(entrants, 1)]
-
-    def _stats(
-        self, player: SimulatedPlayer, lobby_skill: float, held_back: float = 0.0, share: float = 1.0
-    ) -> ScoreLine:
-        player.matches += 1
-        form = exp((player.skill - held_back - lobby_skill) / 500)
-
-        def around(typical: float) -> int:
-            return round(typical * share * self._random.lognormvariate(0, 0.3))
-
-        return ScoreLine(
-            player.player_id,
-            exiles=around(7 * form),
-            assists=around(3),
-            times_exiled=around(7 / form),
-            damage=around(1600 * form),
-        )
-
     def _identify(self, line: ScoreLine, party_of: dict[str, str], moment: float) -> ScoreLine:
         player = self._by_id[line.player_id]
         return line._replace(
@@ -215,11 +152,3 @@ class Simulation:
             party_id=party_of.get(line.player_id),
             player_class=player.player_class,
         )
-
-
-def _opposed(player: SimulatedPlayer, other: SimulatedPlayer, teams: dict[SimulatedPlayer, int]) -> bool:
-    return other in teams and teams[other] != teams[player]
-
-
-def _bot(number: int) -> ScoreLine:
-    return ScoreLine(f"bot-{number}", f"Bot {number}", is_bot=True)

@@ -3,7 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, progress_bar
-from matchmaking.core.health.backtest import backtest, sum_trials, trial_of
+from matchmaking.core.health.backtest import backtest
+from matchmaking.core.health.trials import sum_trials, trial_of
 from matchmaking.services.analysis import rated_outcomes
 from ratings.models import Generation
 from ratings.services.tiers import tiers_of

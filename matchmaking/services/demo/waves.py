@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from math import exp
 from random import Random
 
 from django.utils import timezone
 
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.simulation.community import SimulatedPlayer
-from matchmaking.core.simulation.matches import LONGEST_MATCH, POINTS_PER_LOGIT
+from matchmaking.core.simulation.matches import LONGEST_MATCH
+from matchmaking.core.simulation.scoreboards import draw_winner
 from matchmaking.models import ApiKey, Wave
 from matchmaking.services.results import receive_result
 from matchmaking.services.waves import SentTicket, receive_wave
@@ -55,7 +55,7 @@ def _played(
         for player in party
     ]
     side_1, side_2 = (mean([player.skill for player, team, _ in seats if team == side]) for side in SIDES)
-    winner = 1 if random.random() < 1 / (1 + exp((side_2 - side_1) / POINTS_PER_LOGIT)) else 2
+    winner = draw_winner(side_1, side_2, random)
     lines = tuple(
         ScoreLine(
             p.player_id, team=team, result=Result.WIN if team == winner else Result.LOSS, party_id=party

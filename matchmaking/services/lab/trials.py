@@ -8,7 +8,7 @@ from more_itertools import side_effect
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from matchmaking.core.aims import best_splits
 from matchmaking.core.decisions import appraise
-from matchmaking.core.health.backtest import played_split, prediction_of
+from matchmaking.core.health.trials import played_split, prediction_of
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.lab.history import Digest, History
 from matchmaking.services.lobbies import balance_rules

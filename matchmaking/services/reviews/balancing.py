@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from matchmaking.core.decisions import Decision, Handicap, Option, appraise, decide
-from matchmaking.core.parties import Member, Split, members
+from matchmaking.core.parties import Member, Party, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
 from matchmaking.models import BalanceDecision
@@ -100,7 +100,7 @@ def _review(
     return BalancingReview(record, decision, sentence, parties, rows)
 
 
-def _named(party: tuple[Member, ...], players: Mapping[int, Player]) -> NamedParty:
+def _named(party: Party, players: Mapping[int, Player]) -> NamedParty:
     return [(players[member.player], member) for member in party]
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from matchmaking.core.aims import rank_among_splits
 from matchmaking.core.parties import members
@@ -14,6 +14,7 @@ from matchmaking.services.lobbies import balance_rules, proposed_sides
 from matchmaking.services.reviews.match import MatchReview
 from ratings.core.records import Winner
 from ratings.models import Player
+from ratings.services.identities import with_aliases
 
 EARLIER_CASES_SHOWN = 10
 
@@ -70,7 +71,5 @@ def changes_then_and_now(case: Case, review: MatchReview) -> list[ChangeRow]:
 
 def other_cases(case: Case) -> QuerySet[Case]:
     people = [player.person_key for player in case.players.all()]
-    about = Case.objects.filter(Q(players__in=people) | Q(players__merged_into__in=people)).exclude(
-        pk=case.pk
-    )
+    about = Case.objects.filter(with_aliases(people, "players")).exclude(pk=case.pk)
     return about.distinct().order_by("-opened_at")[:EARLIER_CASES_SHOWN]

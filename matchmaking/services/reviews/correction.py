@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from elefrac_admin.web.formats import BLANK, count
 from ratings.models import Correction, Match, Player
+from ratings.services.identities import with_aliases
 
 LABELS = {"team": "side", "times_exiled": "times exiled"}
 
@@ -20,9 +21,7 @@ class EditRow(NamedTuple):
 def corrections_of(match: Match) -> QuerySet[Correction]:
     people = match.participants.values("player")
     covering = Q(kind=Correction.Kind.VOID_PLAYER, since__lte=match.played_at, until__gte=match.played_at)
-    about = Q(match_id=match.external_id) | (
-        covering & (Q(player__in=people) | Q(player__merged_into__in=people))
-    )
+    about = Q(match_id=match.external_id) | (covering & with_aliases(people, "player"))
     return Correction.objects.filter(about).exclude(state=Correction.State.REJECTED).order_by("pk")
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from matchmaking.core.parties import Member, Split
-from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_as_played, split_warnings
+from matchmaking.core.parties import Member, Split, split_as_played
+from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_warnings
 from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies import balance_rules, proposed_sides
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record

@@ -1,6 +1,6 @@
 """Other splits of a lobby that has played, for a moderator to try."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from matchmaking.core.aims import best_splits
@@ -10,6 +10,7 @@ from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.reviews.match import MatchReview
 from ratings.core.rating_models import AnyRules
+from ratings.core.records import SIDES
 from ratings.core.team_skill import TeamSkillRules
 from ratings.models import Player
 
@@ -35,41 +36,27 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
     """Another split of the parties that played: a balancer's, or else the one in `sides`, by party number."""
     if not (played := review.played) or sum(played.sizes) > MAX_PLAYERS:
         return None
-    rules, parties = review.generation.rules, list(played.parties)
-    record = review.balancing.decision if review.balancing and review.balancing.record else None
-    as_played = appraise(played, rules)
-    possible = {"join_order": record is not None, "even_chance": isinstance(rules, TeamSkillRules)}
+    rules, parties = review.generation.rules, played.parties
+    joined = review.balancing.decision.parties if review.balancing and review.balancing.record else []
+    possible = {"join_order": bool(joined), "even_chance": isinstance(rules, TeamSkillRules)}
     balancers = {key: label for key, label in BALANCERS.items() if possible.get(key, True)}
 
-    if balancer not in balancers:
-        teams = [
-            sides.get(f"party-{n}", str(as_played.team_of(p[0].player))) == "1" for n, p in enumerate(parties)
-        ]
-    else:
-        chosen = appraise(
-            _split_by(balancer, parties, record.parties if record else [], rules), rules
-        ).facing(as_played)
-        teams = [party[0].player in chosen.team_1 for party in parties]
-    tried = Split(
-        *(
-            tuple(p for p, first in zip(parties, teams, strict=True) if first == side)
-            for side in (True, False)
-        )
-    )
-
-    players = {
-        seat.participant.player_id: seat.participant.player
-        for seat in review.seats
-        if seat.participant.player
+    start = as_played = appraise(played, rules)
+    if balancer in balancers:
+        start, sides = appraise(_split_by(balancer, parties, joined, rules), rules).facing(as_played), {}
+    teams = {
+        party: 1 if sides.get(f"party-{number}", str(start.team_of(party[0].player))) == "1" else 2
+        for number, party in enumerate(parties)
     }
-    rows = [
-        ([players[m.player] for m in party], 1 if first else 2)
-        for party, first in zip(parties, teams, strict=True)
-    ]
+    tried = Split(*(tuple(party for party in parties if teams[party] == side) for side in SIDES))
+    players = {player.pk: player for seat in review.seats if (player := seat.participant.player)}
+    rows = [([players[member.player] for member in party], team) for party, team in teams.items()]
     return WhatIf(rows, balancers, appraise(tried, rules) if all(tried) else None, as_played)
 
 
-def _split_by(balancer: str, parties: list[Party], as_they_joined: list[Party], rules: AnyRules) -> Split:
+def _split_by(
+    balancer: str, parties: Sequence[Party], as_they_joined: Sequence[Party], rules: AnyRules
+) -> Split:
     if balancer != "join_order":
         balance = BalanceRules(
             TRIED_CREDIT if balancer == "credit" else 0, even_chance=balancer == "even_chance"

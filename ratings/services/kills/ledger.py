@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
-from more_itertools import chunked
+from more_itertools import chunked, consume
 
-from elefrac_admin.db.bulk import in_batches, insert_rows
+from elefrac_admin.db.bulk import insert_rows
 from ratings.core.kill_skill import START, Deed, Skills, award_winners, deed_of
 from ratings.models import Generation, Kill, KillEffect, KillFeed, KillSettings, KillSkill, Match, StaleKills
 from ratings.services import facts
@@ -48,8 +48,7 @@ def replay_kills(at_most: int | None = None) -> bool:
     moves = ("killer_before", "killer_change", "victim_before", "victim_change")
     for lines in chunked(replay.lines(), KILLS_PER_STEP):
         insert_rows(KillEffect, (*_Event._fields, *moves), lines)
-    for batch in in_batches(replay.totals):
-        KillSkill.objects.filter(player__in=batch).delete()
+    KillSkill.objects.filter(player__among=replay.totals).delete()
     rows = (
         (player, replay.skills.of[player], total["kills"], total["deaths"], total["lines"])
         for player, total in replay.totals.items()
@@ -65,8 +64,7 @@ def pending_skills() -> tuple[dict[int, int], dict[int, int]]:
     if not (since := _stale_since()):
         return {}, {}
     replay = _Replay(since)
-    for _ in replay.lines():
-        pass
+    consume(replay.lines())
     return (
         {player: replay.stored.get(player, START) for player in replay.totals},
         {player: replay.skills.of[player] for player in replay.totals},
@@ -113,10 +111,10 @@ class _Replay:
                 yield *event, *killer, *victim
 
     def _resume(self, players: Iterable[int | None]) -> None:
-        for batch in in_batches({player for player in players if player and player not in self.stored}):
-            for row in KillSkill.objects.filter(player__in=batch):
-                self.stored[row.player_id] = self.skills.of[row.player_id] = row.skill
-                self.totals[row.player_id] = Counter(kills=row.kills, deaths=row.deaths, lines=row.lines)
+        new = {player for player in players if player and player not in self.stored}
+        for row in KillSkill.objects.filter(player__among=new):
+            self.stored[row.player_id] = self.skills.of[row.player_id] = row.skill
+            self.totals[row.player_id] = Counter(kills=row.kills, deaths=row.deaths, lines=row.lines)
 
     def _kills(self) -> Iterator[_Event]:
         kills = Kill.objects.filter(feed__in_force=True).order_by("killed_at", "pk")
@@ -125,11 +123,7 @@ class _Replay:
         rows: Any = kills.values_list("feed__match", "killed_at", *people, "by_bot", "weapon", level, "pk")
         remaining = rows.filter(killed_at__gte=self._since)
         while batch := list(remaining[:KILLS_PER_STEP]):
-            matches = {
-                match.key: match
-                for keys in in_batches({row[0] for row in batch})
-                for match in facts.read_matches(Match.objects.filter(pk__in=keys))
-            }
+            matches = {match.key: match for match in facts.read_keyed({row[0] for row in batch})}
             for match, at, killer, victim, by_bot, weapon, arms_level, _ in batch:
                 deed = deed_of(matches[match], killer, victim, by_bot)
                 arms_level = self._rules.default_arms_level if arms_level is None else arms_level

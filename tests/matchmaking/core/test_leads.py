@@ -14,7 +14,6 @@ from matchmaking.core.leads.findings import shortlist
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
-from ratings.core.eligibility import Unrated
 from ratings.core.records import Appearance, Change, Forecast, MatchRecord, Mode
 from ratings.core.replay import Outcome, Replay
 from ratings.core.rules import PUBLISHED
@@ -129,13 +128,6 @@ def test_without_stats_a_smurf_is_judged_on_wins():
     (lead,) = history.leads()
     assert (lead.kind, lead.players, lead.sample, lead.matches) == ("smurf", (1,), 12, tuple(keys[2:]))
     assert lead.evidence.startswith("Won 12 of their first 12 rated matches, where the win chances gave 6.0.")
-
-
-def test_a_cutover_makes_no_account_new():
-    history = History()
-    history.play(1, "W" * 12)
-    earlier = Outcome(history.outcomes[-1].match, Unrated.BEFORE_CUTOVER, None, [])
-    assert find_leads([earlier] * 30 + history.outcomes) == []
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
-from matchmaking.core.parties import Member, Split
+from matchmaking.core.parties import Member, Split, split_as_played
 from matchmaking.core.rules import BalanceRules
-from matchmaking.core.warnings import play_warnings, quiet_notes, split_as_played, split_warnings
+from matchmaking.core.warnings import play_warnings, quiet_notes, split_warnings
 from ratings.core.records import Appearance
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from more_itertools import chunked
 
 from matchmaking.core.batch_warnings import concerns_in
-from matchmaking.core.health.backtest import played_split
+from matchmaking.core.health.trials import played_split
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.warnings import play_warnings, split_warnings
 from ratings.core.adjustments import Adjustment, Adjustments

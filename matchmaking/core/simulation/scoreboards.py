@@ -1,0 +1,94 @@
+"""How a simulated lobby plays: true skill decides who wins, and everyone's stats."""
+
+from collections.abc import Sequence
+from math import exp
+from random import Random
+
+from matchmaking.core.simulation.community import SimulatedPlayer
+from ratings.core.numbers import mean
+from ratings.core.records import SIDES, Result
+from ratings.core.reports import ScoreLine
+
+POINTS_PER_EXTRA_PLAYER = 120
+POINTS_PER_LOGIT = 150
+# Offenders hold back without standing still, and win traders do not manage it every time.
+POINTS_HELD_BACK = (300, 700)
+KEEPS_PACT = 0.9
+
+
+def draw_winner(skill_1: float, skill_2: float, random: Random) -> int:
+    return 1 if random.random() < 1 / (1 + exp((skill_2 - skill_1) / POINTS_PER_LOGIT)) else 2
+
+
+class Scoreboards:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+
+    def of_teams(self, teams: dict[SimulatedPlayer, int], late: SimulatedPlayer | None) -> list[ScoreLine]:
+        random = self._random
+        leavers = [player for player in teams if random.random() < player.leave_chance]
+        pacts = [p.pact for p in teams if p.pact and p is p.pact.giver and _opposed(p, p.pact.taker, teams)]
+        givers = [pact.giver for pact in pacts]
+        held_back = {player: self._held_back(player, owes_a_win=player in givers) for player in teams}
+        side_1, side_2 = (
+            mean([player.skill - held_back[player] for player in teams if teams[player] == team])
+            + POINTS_PER_EXTRA_PLAYER
+            * sum(teams[player] == team and player not in leavers for player in teams)
+            for team in SIDES
+        )
+        winner = draw_winner(side_1, side_2, random)
+        results = {team: Result.WIN if team == winner else Result.LOSS for team in SIDES}
+        if random.random() < 0.02:
+            results = dict.fromkeys(SIDES, Result.DRAW)
+        for pact in pacts:
+            if results[teams[pact.taker]] == Result.WIN:
+                pact.settle()
+
+        lobby_skill = mean([player.skill - held_back[player] for player in teams])
+        lines = [
+            self._stats(
+                player, lobby_skill, held_back[player], share=0.4 if player in leavers else 1.0
+            )._replace(team=team, result=results[team], left=player in leavers, joined_late=player is late)
+            for player, team in teams.items()
+        ]
+        if len(teams) % 2 and random.random() < 0.15:
+            short = min(SIDES, key=list(teams.values()).count)
+            lines.append(_bot(1)._replace(team=short, result=results[short]))
+        return lines
+
+    def _held_back(self, player: SimulatedPlayer, owes_a_win: bool) -> float:
+        # An honest player draws no random number, so a seed's history is the same without offenders.
+        chance = KEEPS_PACT if owes_a_win else player.throw_chance
+        return self._random.uniform(*POINTS_HELD_BACK) if chance and self._random.random() < chance else 0.0
+
+    def of_placements(self, present: Sequence[SimulatedPlayer], bots: int) -> list[ScoreLine]:
+        lobby_skill = mean([player.skill for player in present])
+        entrants = [(player.skill, self._stats(player, lobby_skill)) for player in present]
+        entrants += [(600.0, _bot(number)) for number in range(1, bots + 1)]
+        entrants.sort(key=lambda entrant: -self._random.gauss(entrant[0], 200))
+        return [line._replace(placement=place) for place, (_, line) in enumerate(entrants, 1)]
+
+    def _stats(
+        self, player: SimulatedPlayer, lobby_skill: float, held_back: float = 0.0, share: float = 1.0
+    ) -> ScoreLine:
+        player.matches += 1
+        form = exp((player.skill - held_back - lobby_skill) / 500)
+
+        def around(typical: float) -> int:
+            return round(typical * share * self._random.lognormvariate(0, 0.3))
+
+        return ScoreLine(
+            player.player_id,
+            exiles=around(7 * form),
+            assists=around(3),
+            times_exiled=around(7 / form),
+            damage=around(1600 * form),
+        )
+
+
+def _opposed(player: SimulatedPlayer, other: SimulatedPlayer, teams: dict[SimulatedPlayer, int]) -> bool:
+    return other in teams and teams[other] != teams[player]
+
+
+def _bot(number: int) -> ScoreLine:
+    return ScoreLine(f"bot-{number}", f"Bot {number}", is_bot=True)

@@ -1,0 +1,63 @@
+"""Refuses a correction that cannot be made."""
+
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.web.formats import counted
+from ratings.models import Correction, Match, Player
+from ratings.services.corrected_facts import voided_by
+
+Kind = Correction.Kind
+
+
+def check(correction: Correction) -> None:
+    """Against history as it is now, which may have changed since the proposal."""
+    player, dropped = correction.player, correction.dropped
+    for account in filter(None, (player, dropped)):
+        account.refresh_from_db()
+    if correction.match_id:
+        _check_match(correction)
+    if correction.kind == Kind.VOID_PLAYER and not voided_by(correction).filter(voided=False).exists():
+        raise Refusal("The player has no match in that range that is not void already.")
+    if correction.kind == Kind.ADJUST and correction.since and correction.since > timezone.now():
+        raise Refusal("An adjustment cannot be dated in the future.")
+    if correction.kind == Kind.ERASE and player and player.person.tombstone:
+        raise Refusal("This identity is already erased.")
+    if player and dropped:
+        _check_merge(player, dropped)
+
+
+def _check_merge(player: Player, dropped: Player) -> None:
+    if player.person_key == dropped.person_key:
+        raise Refusal("These are already one account.")
+    if dropped.merged_into:
+        raise Refusal(
+            f"{dropped.external_id} is an alias of {dropped.person.external_id}. Merge that instead."
+        )
+    if player.person.tombstone or dropped.tombstone:
+        raise Refusal("An erased account cannot be merged: that would give it a name again.")
+    if shared := list(shared_matches(player, dropped).order_by("played_at")):
+        matches = counted(len(shared), "match", "matches")
+        raise Refusal(f"They played in the same match, so they are two people: {matches}, first {shared[0]}.")
+
+
+def _check_match(correction: Correction) -> None:
+    match = Match.objects.filter(external_id=correction.match_id).first()
+    if match is None:
+        raise Refusal(f"No match has the id {correction.match_id}.")
+    if correction.kind == Kind.VOID and Correction.objects.in_force(Kind.VOID).filter(
+        match_id=match.external_id
+    ):
+        raise Refusal(f"{match} is already voided.")
+    if correction.kind == Kind.EDIT and correction.changes.get("of") != match.fingerprint:
+        raise Refusal(f"{match} has been given another result since this edit was proposed.")
+
+
+def shared_matches(first: Player, second: Player) -> QuerySet[Match]:
+    together = Count("participants", filter=Q(participants__player__in=[first.person_key, second.person_key]))
+    return (
+        Match.objects.filter(pk__in=first.person.appearances.values("match"))
+        .alias(n=together)
+        .filter(n__gt=1)
+    )
