@@ -25,6 +25,8 @@ class Evidence(NamedTuple):
     players: int = 0
     # `None` for a draw.
     winners_chance: float | None = None
+    # A late result or a correction has yet to be replayed.
+    waiting: bool = False
 
 
 class Verdict(NamedTuple):
@@ -44,6 +46,11 @@ def _main_point(e: Evidence) -> tuple[str, str]:
         return (
             "The match is void, and counts for nobody.",
             "We have cancelled it, so it does not count for anyone.",
+        )
+    if e.waiting:
+        return (
+            "The match is waiting for a replay, so there is nothing to judge yet. Look again shortly.",
+            "Its result is still being processed, and we will come back to you.",
         )
     if not e.rated:
         return "The match is not rated, so it moved nobody.", "It did not count towards anyone's matchmaking."

@@ -191,3 +191,12 @@ def test_the_verdict_does_not_call_sides_the_closest_when_players_never_showed(s
     sides = server.lobby("m", *"abcdef")
     server.result("m", " ".join(sides["team_1"]), sides["team_2"][0])
     assert "Some of the lobby never played" in text_of(admin.get(complain(admin, "m")))
+
+
+def test_the_verdict_waits_for_a_late_result_to_be_rated(server, admin):
+    server.result("later", "a", "b", minute=30)
+    server.result("m", "a", "b")
+    case = complain(admin, "m")
+    assert "nothing to judge yet" in text_of(admin.get(case))
+    work_off_jobs()
+    assert "With two players there was nothing to choose" in text_of(admin.get(case))

@@ -32,7 +32,8 @@ class ChangeRow(NamedTuple):
 
 
 def judge(review: MatchReview) -> Judgement:
-    evidence = Evidence(voided=review.match.voided, rated=review.is_rated)
+    waiting = review.rating is None or (review.is_rated and not review.played)
+    evidence = Evidence(voided=review.match.voided, rated=review.is_rated, waiting=waiting)
     if played := review.played:
         chance = (
             next(side.win_chance for side in review.sides if side.won)
