@@ -117,7 +117,7 @@ def preview_correction(progress: Progress, correction: int) -> Report:
 
 @job("Verify ratings", form=JobForm)
 def verify(progress: Progress) -> Report:
-    """Replays all history, and fails if anything stored differs from it. It changes nothing."""
+    """Replays all history, and fails if any stored rating differs from it. It changes nothing."""
     return verification.verify(progress)
 
 

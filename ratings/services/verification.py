@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import isclose
 
 import numpy as np
+from django.db.models import F
 
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
@@ -23,6 +24,7 @@ TOLERANCE = 1e-6
 
 def verify(progress: Progress) -> Report:
     for _ in range(TRIES):
+        progress("Replaying matches")  # nobody would see it from inside the snapshot
         with read_snapshot():
             if not (live := Generation.live()).stale_marks.exists():
                 return _verify(live, progress)
@@ -71,22 +73,33 @@ def _of_matches(live: Generation, rated: RatedBatch) -> Iterator[str]:
 
 
 def _of_players(live: Generation, history: FullReplay) -> Iterator[str]:
-    rows = PlayerRating.objects.filter(generation=live).values_list(
-        "player", "ledger_ends", *Standing._fields
-    )
-    stored, replay = {player: row for player, *row in rows}, history.replay
-    for player, player_id in Player.objects.filter(merged_into=None).values_list("pk", "external_id"):
-        if player not in stored:
-            yield f"Player {player_id}: no rating is stored."
-            continue
-        ends, *shown = stored[player]
-        kept = {"shown": Standing(*shown), **ends_from_json(ends)}
-        due = {"shown": replay.standing(player), **replay.ends.get(player, {})}
-        if kept.keys() != due.keys() or not all(_same_standing(kept[key], due[key]) for key in due):
-            figures = (
-                f"{s.rating:.4f} (RD {s.rd:.2f}, {s.matches:,} played)" for s in (kept["shown"], due["shown"])
-            )
-            yield "Player {}: stored {}, replayed {}.".format(player_id, *figures)
+    stored = PlayerRating.objects.filter(generation=live, player__merged_into=None)
+    for row in stored.annotate(game_id=F("player__external_id")).iterator():
+        if difference := _of_player(row, history, live.rules.provisional_matches):
+            yield f"Player {row.game_id}: {difference}."
+    unrated = Player.objects.filter(merged_into=None).exclude(pk__in=stored.values("player"))
+    for player_id in unrated.values_list("external_id", flat=True):
+        yield f"Player {player_id}: no rating is stored."
+
+
+def _of_player(row: PlayerRating, history: FullReplay, provisional_matches: int) -> str | None:
+    player, replay = row.player_id, history.replay
+    standing, ends = replay.standing(player), ends_from_json(row.ledger_ends)
+    due_ends = replay.ends.get(player, {})
+    same_ends = ends.keys() == due_ends.keys() and all(_same_standing(ends[p], due_ends[p]) for p in ends)
+    if not (same_ends and _same_standing(row.standing, standing)):
+        return f"stored {_described(row.standing)}, replayed {_described(standing)}"
+    began_alike = isclose(row.origin.rating, replay.origin(player).rating, abs_tol=TOLERANCE)
+    if not began_alike or row.first_rated_at != replay.first_rated_at.get(player):
+        return "where their ledger begins is wrong"
+    listed = (standing.matches < provisional_matches, history.last_played.get(player))
+    if (row.provisional, row.last_played_at) != listed:
+        return "whether they are provisional, or when they last played, is wrong"
+    return None
+
+
+def _described(standing: Standing) -> str:
+    return f"{standing.rating:.4f} (RD {standing.rd:.2f}, {standing.matches:,} played)"
 
 
 def _agree(stored: Array, due: Array) -> bool:

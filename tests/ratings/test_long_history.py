@@ -193,6 +193,10 @@ def test_a_list_too_long_to_count_pages_through_every_row_with_blanks_last(lower
     assert [gap is None for gap, _ in counted] == [False] * 30 + [True] * 60
 
 
+def rating_of(player_id):
+    return PlayerRating.objects.filter(player__external_id=player_id)
+
+
 def tamper_with_a_line():
     row = RatingHistory.objects.get(match__external_id="m4")
     row.lines = bytes(row.lines)[:16] + bytes(8) + bytes(row.lines)[24:]
@@ -210,6 +214,8 @@ def tamper_with_a_line():
         (lambda: PlayerRating.objects.filter(player__external_id="p1").delete(), "Player p1: no rating"),
         (lambda: MatchRating.objects.filter(match__external_id="m2").update(win_chance=0.1), "Match m2"),
         (lambda: RatingHistory.objects.filter(match__external_id="m3").delete(), "Match m3"),
+        (lambda: rating_of("a").update(origin_record=[1075, 30, 10, 1, []]), "Player a: where their ledger"),
+        (lambda: rating_of("b").update(provisional=False), "Player b: whether they are provisional"),
         (tamper_with_a_line, "Match m4: its rating changes"),
     ],
 )
