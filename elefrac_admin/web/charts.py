@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 # Legible on both the light and the dark background.
 VIOLET, TEAL, AMBER, GREY = "#7c6cf0", "#14a39a", "#d98a1f", "#8b90a0"
-VIOLET_WASH = "rgba(124, 108, 240, 0.22)"
+WASH, FAINT_WASH = "rgba(124, 108, 240, 0.28)", "rgba(124, 108, 240, 0.14)"
 MAX_POINTS = 1500
 # Every other underscore in an option's name leads into a nested one.
 _NAMES_WITH_UNDERSCORES = {"error_x", "error_y", "paper_bgcolor", "plot_bgcolor"}
@@ -51,7 +51,9 @@ def line(
     return scatter(name, x, y, line={"color": colour, "width": 2, "dash": dash}, **options)
 
 
-def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -> list[Trace]:
+def band(
+    name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any], wash: str = WASH
+) -> list[Trace]:
     """Shades between two lines. Each unbroken run is its own shape, or Plotly would fill across the gaps."""
     outline_x: list[Any] = []
     outline_y: list[Any] = []
@@ -65,7 +67,7 @@ def band(name: str, x: Sequence[Any], low: Sequence[Any], high: Sequence[Any]) -
             run = []
     shared = {"mode": "lines", "line": {"width": 0}, "legendgroup": name}
     return [
-        scatter(name, outline_x, outline_y, fill="toself", fillcolor=VIOLET_WASH, hoverinfo="skip", **shared),
+        scatter(name, outline_x, outline_y, fill="toself", fillcolor=wash, hoverinfo="skip", **shared),
         scatter(f"{name}: high", x, high, showlegend=False, **shared),
         scatter(f"{name}: low", x, low, showlegend=False, **shared),
     ]

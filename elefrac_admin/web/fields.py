@@ -34,6 +34,13 @@ class MomentField(forms.DateTimeField):
     ]
 
 
+class PlainFloatField(forms.FloatField):
+    """Shows 75, and not 75.0."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return str(value).removesuffix(".0") if isinstance(value, float) else value
+
+
 class ProseField(forms.CharField):
     widget = forms.Textarea({"rows": 3})
 

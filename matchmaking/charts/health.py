@@ -85,8 +85,9 @@ def drift_sources(days: Mapping[date, Mapping[str, float]]) -> Chart:
         daily = [points.get(source, 0.0) for points in days.values()]
         if any(daily):
             running = thinned(np.cumsum(daily).round(1).tolist())
-            marker = {"symbol": shape, "size": 9, "maxdisplayed": _SHAPES_ON_A_LINE}
-            traces.append(line(source, shown, running, colour=colour, mode="lines+markers", marker=marker))
+            marker = {"symbol": shape, "size": 10, "maxdisplayed": _SHAPES_ON_A_LINE}
+            style: dict[str, Any] = {"mode": "lines+markers", "marker": marker, "line_shape": "hv"}
+            traces.append(line(source, shown, running, colour=colour, **style))
     return chart("Running total of points from each source", traces, shapes=[guide(0)])
 
 

@@ -7,7 +7,7 @@ from django import forms
 from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
-from elefrac_admin.web.fields import DayField, MomentField, ProseField
+from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, Participant, Player
@@ -77,8 +77,7 @@ class EditForm(CorrectionForm):
         elif name == "left":
             field = forms.BooleanField(**shared)
         elif name == "damage":
-            shared["initial"] = None if line.damage is None else str(line.damage).removesuffix(".0")
-            field = forms.FloatField(min_value=0, max_value=MAX_DAMAGE, **shared)
+            field = PlainFloatField(min_value=0, max_value=MAX_DAMAGE, **shared)
         else:
             field = forms.IntegerField(min_value=0, max_value=MAX_COUNT, **shared)
         field.widget.attrs["aria-label"] = f"{line}: {name.replace('_', ' ')}"

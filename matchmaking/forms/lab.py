@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.web.fields import PlainFloatField
 from elefrac_admin.web.forms import DayRangeForm
 from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
 from ratings.core.parameters import Parameter, contradictions, parameters_of
@@ -76,5 +77,5 @@ def _field(name: str, parameter: Parameter, default: object) -> forms.Field:
     if isinstance(default, bool):
         return forms.BooleanField(label=name, help_text=parameter.meaning, required=False)
     help_text = f"{parameter.meaning} From {parameter.low:g} to {parameter.high:g}."
-    kind: Any = forms.IntegerField if isinstance(default, int) else forms.FloatField
+    kind: Any = forms.IntegerField if isinstance(default, int) else PlainFloatField
     return kind(label=name, help_text=help_text, min_value=parameter.low, max_value=parameter.high)

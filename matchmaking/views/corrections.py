@@ -17,7 +17,7 @@ from matchmaking.forms.corrections import FOR_MATCH, FOR_PLAYER, CorrectionForm,
 from matchmaking.models import Case
 from matchmaking.services.reviews.correction import edit_rows
 from matchmaking.tables.cases import CorrectionTable
-from ratings.models import Correction, Match, Player
+from ratings.models import Correction, Generation, Match, Player
 from ratings.services import corrections
 from ratings.services.correction_preview import Effect
 
@@ -65,6 +65,7 @@ class CorrectionPage(Page):
         preview, effect = (
             Effect(**stored) if stored else None for stored in (correction.preview, correction.effect)
         )
+        job = None if preview else corrections.preview_job(correction)
         history = AuditEntry.objects.filter(subject_type="ratings.correction", subject_id=correction.pk)
         return {
             "correction": correction,
@@ -73,7 +74,9 @@ class CorrectionPage(Page):
             "edits": edit_rows(correction),
             "preview": preview,
             "maybe_stale": preview and not preview.is_current(),
-            "job": None if preview else corrections.preview_job(correction),
+            "job": job,
+            "previewing": job and not job.is_finished,
+            "replay_pending": Generation.live().stale_marks.exists(),
             "effect": effect,
             "history": history.select_related("user").order_by("pk"),
             "changed_matches": Match.objects.filter(pk__in=shown.first_matches)

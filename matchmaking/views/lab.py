@@ -49,7 +49,8 @@ class RuleSetPage(Page):
             (name, values[name], comparable.get(name, values[name]), p.meaning)
             for name, p in described.items()
         ]
-        return {"rule_set": rule_set, "live": live, "rows": rows}
+        changed_first = sorted(rows, key=lambda row: row[1] == row[2])
+        return {"rule_set": rule_set, "live": live, "rows": changed_first}
 
 
 class EditRuleSet(FormPage):

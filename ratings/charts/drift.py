@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from elefrac_admin.web.charts import AMBER, TEAL, Chart, band, chart, guide, line, thinned
+from elefrac_admin.web.charts import AMBER, FAINT_WASH, TEAL, Chart, band, chart, guide, line, thinned
 from ratings.core.days import DAY
 from ratings.models import DailySnapshot
 
@@ -12,7 +12,7 @@ def drift_chart(snapshots: Sequence[DailySnapshot], centre: float) -> Chart:
         snapshots, "mean_rating", "p10", "p25", "median", "p75", "p90"
     )
     traces = [
-        *band("10th to 90th percentile", days, p10, p90),
+        *band("10th to 90th percentile", days, p10, p90, FAINT_WASH),
         *band("25th to 75th", days, p25, p75),
         line("Median", days, median, colour=TEAL, dash="dot"),
         line("Mean", days, mean),

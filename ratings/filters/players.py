@@ -10,7 +10,7 @@ from ratings.models import Player
 class NameFilter(filters.FilterSet):
     """For any rows that have a `player`."""
 
-    q = filters.CharFilter(label="Name, past name or id", method="search")
+    q = filters.CharFilter(label="Player's name or id", method="search")
 
     def search(self, rows: QuerySet[Any], name: str, text: str) -> QuerySet[Any]:
         return rows.filter(player__in=Player.objects.matching(text))

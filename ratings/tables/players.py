@@ -28,7 +28,7 @@ class PlayerTable(Table):
     player_id = tables.Column("Id", "player__external_id", attrs=NOT_ON_PHONES)
     rating = NumberColumn()
     rd = NumberColumn("RD", "listed_rd", hint=TERMS["rd"])
-    matches = CountColumn("Rated matches")
+    matches = CountColumn(hint="Rated matches only.")
     provisional = ExplainedColumn("Status", hint=TERMS["provisional"])
     last_played = TimeColumn("Last played", "last_played_at")
 
