@@ -41,7 +41,7 @@ class HealthPage(Page):
             del form.fields["ignore_cutover"]
         valid, self.asked = form.is_valid(), form.cleaned_data
         analysis = latest_analysis(ignoring_cutover=self.asked.get("ignore_cutover", False))
-        page = {"filter_form": form, "analysis": analysis, "enough": ENOUGH}
+        page: dict[str, Any] = {"filter_form": form, "analysis": analysis, "enough": ENOUGH}
         if not analysis:
             return page
         self.latest = analysis.cells.filter(mode=ALL_MODES).aggregate(day=Max("day"))["day"]

@@ -21,7 +21,7 @@ from ratings.models import Match
 HELD_PER_PAGE = 20
 
 
-def _tab_counts() -> dict[str, int]:
+def _tab_counts() -> dict[str, Any]:
     since = delivery.first_day_counted()
     return {
         "held_count": delivery.held_results().count(),
