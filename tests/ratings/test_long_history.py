@@ -125,7 +125,9 @@ def test_a_long_preview_is_a_job_and_agrees_with_a_short_one(lower_thresholds, a
     same = ("digest", "knock_on_matches", "movers")
     assert [correction.preview[name] for name in same] == [short[name] for name in same]
     assert "The correction is applied" in text_of(decide(admin, correction, "apply"))
+    assert "A replay is still to finish" in text_of(admin.get(correction.get_absolute_url()))
     work_off_jobs()
+    assert "A replay is still to finish" not in text_of(admin.get(correction.get_absolute_url()))
     promised = {Player.objects.get(pk=key).external_id: after for key, _, after in short["movers"]}
     assert promised
     assert {player: ratings()[player] for player in promised} == approx(promised)
