@@ -19,7 +19,7 @@ from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.shapes import RowShapes
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
-from elefrac_admin.tablefile.values import Unreadable, lookalikes
+from elefrac_admin.tablefile.values import Unreadable, look_rounded, lookalikes
 
 LOOKALIKES_SHOWN = 5
 ROWS_PER_BLOCK, CELLS_REMEMBERED = 2000, 150_000
@@ -115,6 +115,8 @@ class TableFile:
             f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
             for ids in lookalikes(self._player_ids)[:LOOKALIKES_SHOWN]
         ]
+        if look_rounded(self._player_ids):
+            notes.append("Every long player id ends in zeros. Check that no spreadsheet has rounded them.")
         notes += sorted(
             f"{cell!r} in the column {name} was read as empty." for name, cell in self._read_as_empty
         )

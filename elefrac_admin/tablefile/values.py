@@ -12,7 +12,7 @@ from elefrac_admin.tablefile.writing import unescaped
 
 Meaning = TypeVar("Meaning")
 
-SPREADSHEET_DIGITS = 15
+SPREADSHEET_DIGITS, UNLIKELY_ZEROS = 15, 4
 SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _YES = ["true", "t", "yes", "y", "1", "1_0", "x", "wahr", "vrai", "verdadero"]
@@ -33,6 +33,12 @@ def folded(cell: object) -> str:
 def lookalikes(ids: Iterable[str]) -> list[list[str]]:
     """Groups of ids that are probably slips for one."""
     return [group for group in map_reduce(sorted(ids), _appearance).values() if len(group) > 1]
+
+
+def look_rounded(ids: Iterable[str]) -> bool:
+    """Whether there are long numbers, and all end in more zeros than chance would give them."""
+    tails = "".join(text[SPREADSHEET_DIGITS:] for text in ids if text.isdecimal())
+    return len(tails) >= UNLIKELY_ZEROS and not tails.strip("0")
 
 
 def _appearance(text: str) -> str:

@@ -197,6 +197,13 @@ def test_ids_that_look_alike_stay_apart_and_are_pointed_out(open_file, one, othe
     assert file.notes() == [f"The ids {one!r} and {other!r} look alike, but count as different players."]
 
 
+@pytest.mark.parametrize(("other", "notes"), [("76561198012345700", 1), ("76561198012345701", 0)])
+def test_long_ids_that_all_end_in_zeros_are_pointed_out(open_file, other, notes):
+    file = open_file(f"player_id\n76561198012345600\n{other}\n")
+    list(file.rows())
+    assert ["rounded" in note for note in file.notes()] == [True] * notes
+
+
 def test_the_notes_name_what_was_ignored_and_assumed(open_file):
     file = open_file("player_id,at,Shoe size\na,2026-03-02 20:00,9\n")
     list(file.rows())
