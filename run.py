@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
         install("lint")
         return max(subprocess.call([str(SCRIPTS / tool), *options], cwd=ROOT) for tool, *options in LINTERS)
     install()
-    return become([PYTHON, "-m", "elefrac_admin", *arguments])
+    return become([PYTHON, "-P", "-m", "elefrac_admin", *arguments])
 
 
 if __name__ == "__main__":

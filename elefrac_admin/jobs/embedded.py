@@ -46,10 +46,12 @@ def worker_process() -> Iterator[None]:
 
 
 def _supervise(stop: Event) -> None:
-    command = [sys.executable, "-m", "elefrac_admin", "embedded_worker"]
+    # It imports from where the site does, and so not from whatever folder the site was started in.
+    command = [sys.executable, "-P", "-m", "elefrac_admin", "embedded_worker"]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     while not stop.is_set():
         # In a session of its own, so that Ctrl-C reaches the site alone. Leaving the block closes its input.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+        with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, start_new_session=True) as worker:
             while worker.poll() is None and not stop.wait(POLL_SECONDS):
                 pass
         if not stop.wait(RESTART_SECONDS):
