@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Value, When
 from django.db.models.lookups import Exact
@@ -70,7 +70,7 @@ def lobbies_with_state() -> QuerySet[Lobby]:
     return Lobby.objects.annotate(state=state)
 
 
-def in_state(lobbies: QuerySet[Lobby], state: str) -> QuerySet[Lobby]:
+def in_state(lobbies: QuerySet[Any], state: str) -> QuerySet[Any]:
     """Filters `lobbies_with_state`, without working out the state of a million that were reported."""
     return (lobbies if state == "reported" else lobbies & lobbies_without_result()).filter(state=state)
 
