@@ -16,6 +16,7 @@ from django.db.models import GenericIPAddressField, Model
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import insert_rows
+from elefrac_admin.db.schema import is_from_newer_version
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Heartbeat, JobPart
 from elefrac_admin.jobs.reporting import Progress
@@ -41,7 +42,7 @@ def sqlite_file(path: Path) -> Iterator[DatabaseWrapper]:
     )
     try:
         executor = MigrationExecutor(file)
-        if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+        if is_from_newer_version(executor):
             raise Refusal("This backup is from a newer version. Upgrade first, then restore it.")
         executor.migrate(executor.loader.graph.leaf_nodes())
         yield file

@@ -22,5 +22,11 @@ def require_current_schema() -> None:
             raise Refusal("The database is from an older version. Run `elefrac-admin migrate` first.")
 
 
+def is_from_newer_version(executor: MigrationExecutor) -> bool:
+    return bool(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
+
+
 def _is_behind(executor: MigrationExecutor) -> bool:
+    if is_from_newer_version(executor):
+        raise Refusal("The database is from a newer version. Upgrade first.")
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -1,6 +1,6 @@
 """Reads a file's rows into typed values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import tzinfo
 from functools import lru_cache, partial
 from itertools import dropwhile
@@ -100,7 +100,7 @@ class TableFile:
     def has_column(self, name: str) -> bool:
         return name in self._header.names
 
-    def notes(self) -> list[str]:
+    def notes(self, stored_ids: Iterable[str] = ()) -> list[str]:
         """What was assumed or ignored, once the rows are read."""
         unknown = [
             str(cell)
@@ -111,9 +111,10 @@ class TableFile:
         notes = []
         if unknown:
             notes.append(f"Ignored unknown columns: {printable(', '.join(unknown))}.")
+        alike = lookalikes(self._player_ids.union(stored_ids))
         notes += [
             f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
-            for ids in lookalikes(self._player_ids)[:LOOKALIKES_SHOWN]
+            for ids in list(filter(self._player_ids.intersection, alike))[:LOOKALIKES_SHOWN]
         ]
         if look_rounded(self._player_ids):
             notes.append("Every long player id ends in zeros. Check that no spreadsheet has rounded them.")

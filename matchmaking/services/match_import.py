@@ -21,7 +21,7 @@ from matchmaking.services.rosters import waiting_rosters
 from ratings.models import Match, Participant, Player
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import stand_ins_for, without_identities
+from ratings.services.identities import stand_ins_for, stored_ids, without_identities
 from ratings.services.matches import MatchWriter, stored_matches
 from ratings.services.rerating import Touched, mark_stale
 
@@ -43,7 +43,7 @@ def import_matches(source: Source, progress: Progress, *, preview: bool) -> Repo
         if planner.names_someone_erased:
             discard_upload(source)
         catch_up(progress)
-    return summary.report(file.notes())
+    return summary.report(file.notes(stored_ids()))
 
 
 def _store(plans: Iterator[ImportPlan]) -> None:

@@ -29,6 +29,10 @@ def erased_accounts(player_ids: Iterable[str]) -> dict[str, Player]:
     }
 
 
+def stored_ids() -> Iterable[str]:
+    return Player.objects.values_list("external_id", flat=True)
+
+
 def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
     """The account of each id that has one."""
     if not (wanted := set(player_ids)):

@@ -10,7 +10,7 @@ from ratings.core.reports import MAX_LEVEL, PlayerReport
 from ratings.core.tiers import TIERS
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import erased_accounts
+from ratings.services.identities import erased_accounts, stored_ids
 from ratings.services.player_news import PlayerNews
 from ratings.services.rerating import mark_stale
 
@@ -44,7 +44,7 @@ def import_players(source: Source, progress: Progress, *, preview: bool) -> Repo
         catch_up(progress)
     counts = news.counts
     summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
-    return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes())
+    return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes(stored_ids()))
 
 
 def _read_reports(file: TableFile) -> list[PlayerReport]:

@@ -120,3 +120,10 @@ def test_a_workbook_of_several_months_is_not_half_read():
     book.save(saved)
     with pytest.raises(CommandError, match="Sheet, Feb all hold matches"):
         import_matches(saved.getvalue())
+
+
+def test_an_id_that_lost_its_zeros_since_the_last_file_is_pointed_out():
+    import_matches(HEADER + game("m1", "007", "Ash") + game("m2", "ash", "b"))
+    summary = import_matches(HEADER + game("m3", "7", "b"))
+    assert "The ids '007' and '7' look alike" in summary
+    assert "Ash" not in summary

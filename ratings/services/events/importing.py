@@ -16,7 +16,7 @@ from ratings.services.events.files import EVENTS_FILE, read_events
 from ratings.services.events.import_plan import EventImportPlan
 from ratings.services.events.storage import add_results, as_results, keep_version
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import erased_accounts
+from ratings.services.identities import erased_accounts, stored_ids
 from ratings.services.players import Sighting, ensure_players, record_names
 from ratings.services.rerating import Touched, mark_stale
 
@@ -67,7 +67,7 @@ def _describe(plan: EventImportPlan, file: TableFile) -> Report:
     if plan.outdated:
         parts.append(f"{len(plan.outdated):,} skipped")
     events = len(plan.new) + len(plan.unchanged) + len(plan.extended) + len(plan.outdated)
-    return Report(f"{counted(events, 'event')}: {', '.join(parts)}.", _notes(plan) + file.notes())
+    return Report(f"{counted(events, 'event')}: {', '.join(parts)}.", _notes(plan) + file.notes(stored_ids()))
 
 
 def _notes(plan: EventImportPlan) -> list[str]:
