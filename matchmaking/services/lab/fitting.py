@@ -4,6 +4,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from more_itertools import transpose
+
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
@@ -49,11 +51,11 @@ def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
             "team_skill_unfitted": TEAM_SKILL,
             "queue_skill": QUEUE_SKILL,
         }
-        predictions = {}
-        for done, (name, rules) in enumerate(models.items()):
-            progress("Scoring the models", done, len(models))
-            predictions[name] = fitting.predict(history.rateable(), rules, levels)[training:]
-    return {name: scores_of(made, predictions["published"]) for name, made in predictions.items()}
+        progress("Scoring the models")
+        predictors = [fitting.predictor(rules, levels) for rules in models.values()]
+        made = ([predict(match) for predict in predictors] for match in history.rateable())
+        predictions = dict(zip(models, map(list, transpose(islice(made, training, None))), strict=True))
+    return {name: scores_of(own, predictions["published"]) for name, own in predictions.items()}
 
 
 def _fitted(start: Any, history: History, training: int, progress: Progress) -> AnyRules:

@@ -17,17 +17,17 @@ Levels = Mapping[int, Sequence[LevelReport]]
 def predict(
     matches: Iterable[MatchRecord], rules: AnyRules, levels: Levels | None = None
 ) -> list[Prediction]:
-    """Give it rateable matches, in order. Each is predicted, learned from and let go."""
+    return list(map(predictor(rules, levels), matches))
+
+
+def predictor(rules: AnyRules, levels: Levels | None = None) -> Callable[[MatchRecord], Prediction]:
+    """Call it with rateable matches, in order. Each is predicted, learned from and let go."""
     play = (
         Forecaster(rules).play
         if isinstance(rules, TeamSkillRules)
         else _glicko_forecaster(rules, levels or {})
     )
-    predictions = []
-    for match in matches:
-        winner = winner_of(match)
-        predictions.append(Prediction(play(match), winner))
-    return predictions
+    return lambda match: Prediction(winner=winner_of(match), chance=play(match))
 
 
 def winner_of(match: MatchRecord) -> int:
