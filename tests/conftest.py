@@ -2,6 +2,7 @@ import pytest
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
+from elefrac_admin.cli import collect_garbage_rarely
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from tests.support import example
@@ -9,6 +10,7 @@ from tests.support.charts import checked_chart
 from tests.support.game_server import GameServer
 from tests.support.history import command, import_matches, import_players
 
+collect_garbage_rarely()
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -44,11 +44,24 @@ def sqlite_file(path: Path) -> Iterator[DatabaseWrapper]:
         executor = MigrationExecutor(file)
         if is_from_newer_version(executor):
             raise Refusal("This backup is from a newer version. Upgrade first, then restore it.")
-        executor.migrate(executor.loader.graph.leaf_nodes())
+        if executor.loader.applied_migrations:
+            executor.migrate(executor.loader.graph.leaf_nodes())
+        else:
+            _create_tables(file, executor)
         yield file
     finally:
         file.close()
         del connections[alias]
+
+
+def _create_tables(file: DatabaseWrapper, executor: MigrationExecutor) -> None:
+    """Straight from the models, because going through the migrations takes seconds."""
+    with file.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.managed and not model._meta.proxy:
+                editor.create_model(model)
+    for app, name in executor.loader.disk_migrations:
+        executor.recorder.record_applied(app, name)
 
 
 def copy_rows(source: Any, target: Any, progress: Progress) -> int:

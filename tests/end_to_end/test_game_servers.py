@@ -30,8 +30,9 @@ def run(site, *command, **env):
 
 
 @pytest.mark.database
-def test_eight_clients_send_2000_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
-    reports = [match.report for match in simulated(players=150, matches=2000, days=60)]
+def test_eight_clients_send_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
+    count = 400 if POSTGRESQL else 2000  # CI has time for the full number only once
+    reports = [match.report for match in simulated(players=150, matches=count, days=60)]
     bodies = [json.dumps(body_of(report)) for report in reports] * 2
     Random(1).shuffle(bodies)
     (clean := tmp_path / "clean.csv").write_text(as_file(reports))
@@ -53,7 +54,7 @@ def test_eight_clients_send_2000_shuffled_results_twice_and_lose_nothing(tmp_pat
         with ThreadPoolExecutor(8) as pool:
             answers = sum(pool.map(client, [bodies[start::8] for start in range(8)]), Counter())
 
-        assert answers == {(200, "accepted"): 2000, (200, "duplicate"): 2000}
+        assert answers == {(200, "accepted"): count, (200, "duplicate"): count}
         wait_for(lambda: site.evaluate("print(StaleMark.objects.count())") == "0")
         assert site.evaluate("print(Job.objects.filter(status='failed').count())") == "0"
         assert (

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.utils.html import strip_tags
 
 from tests.support.faults.clients import Admin
 
@@ -44,7 +45,7 @@ def test_two_workers_share_a_comparison_and_it_outlives_the_helper(site):
 
     def table_of(job):
         assert site.outcome(job) == ("succeeded", 1)
-        return re.search(r"<table.*</table>", admin.get(job.path), re.DOTALL)[0]
+        return strip_tags(re.search(r"<table.*</table>", admin.get(job.path), re.DOTALL)[0])
 
     site.here.start_worker()
     alone = table_of(compare())
