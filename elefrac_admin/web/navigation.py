@@ -53,6 +53,7 @@ def site_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "menu": [link for link in links if link.section != Section.OTHER_METHODS],
         "folded_menu": [link for link in links if link.section == Section.OTHER_METHODS],
-        "menu_current": next(here, None),
+        # Lazy, because fragments such as a table's cells are rendered with this context too.
+        "menu_current": cache(lambda: next(here, None)),
         "is_demo": settings.DEMO,
     }

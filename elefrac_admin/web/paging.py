@@ -34,16 +34,24 @@ class Window:
         return min(self._counted, self._most)
 
     def __getitem__(self, part: slice) -> list[Any]:
-        first, *others = self._keys
-        if not (self.goes_on and _may_be_blank(self._rows, first)):
+        if not self.goes_on:
             return list(stably_ordered(self._rows)[part])
+        # Sorting only the keys spares the database every other column and join.
+        keys = self._primary_keys(part)
+        found = {row.pk: row for row in self._rows.filter(pk__in=keys).order_by()}
+        return [found[key] for key in keys]
+
+    def _primary_keys(self, part: slice) -> list[Any]:
+        (first, *others), everything = self._keys, self._rows.values_list("pk", flat=True)
+        if not _may_be_blank(self._rows, first):
+            return list(stably_ordered(everything)[part])
         # No one index puts blanks last in both directions, so they are read apart.
         blank, then = f"{first.lstrip('-')}__isnull", _terms(self._rows, others)
-        filled = self._rows.filter(**{blank: False}).order_by(first, *then)
+        filled = everything.filter(**{blank: False}).order_by(first, *then)
         if len(rows := list(filled[part])) == part.stop - part.start:
             return rows
         before = part.start + len(rows) if rows else filled.count()
-        blanks = self._rows.filter(**{blank: True}).order_by(*then)
+        blanks = everything.filter(**{blank: True}).order_by(*then)
         return rows + list(blanks[max(0, part.start - before) : part.stop - before])
 
 

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Q
 from django.utils import timezone
 
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Mode
 from ratings.models import Generation, MatchRating, PlayerRating
 from ratings.services.snapshots import tallies
+from ratings.services.trends import RatingBin, distribution
 
 RECENT = timedelta(days=30)
 
@@ -30,6 +30,7 @@ class Activity(NamedTuple):
     rated: int
     unrated: dict[Unrated, int]
     weeks: list[Week]
+    distribution: list[RatingBin]
 
     @property
     def matches(self) -> int:
@@ -39,11 +40,7 @@ class Activity(NamedTuple):
 def measure_activity(generation: Generation) -> Activity:
     recent_since = timezone.localdate() - RECENT
     start = timezone.make_aware(datetime.combine(recent_since, time.min))
-    players = PlayerRating.objects.filter(generation=generation).aggregate(
-        everyone=Count("pk"),
-        recent=Count("pk", filter=Q(last_played_at__gte=start)),
-        unsettled=Count("pk", filter=Q(provisional=True)),
-    )
+    bins = distribution(generation)
     by_reason: Counter[str] = Counter()
     weeks: dict[date, Counter[bool]] = defaultdict(Counter)
     for day, mode, unrated, matches in tallies(generation):
@@ -53,11 +50,12 @@ def measure_activity(generation: Generation) -> Activity:
     recent = MatchRating.objects.filter(generation=generation, played_at__gte=start, unrated="")
     return Activity(
         recent_since=recent_since,
-        players=players["everyone"],
-        recent_players=players["recent"],
-        provisional=players["unsettled"],
+        players=sum(b.established + b.provisional + b.unplayed for b in bins),
+        recent_players=PlayerRating.objects.filter(generation=generation, last_played_at__gte=start).count(),
+        provisional=sum(b.provisional + b.unplayed for b in bins),
         recent_matches=recent.count(),
         rated=by_reason.get("", 0),
         unrated={reason: by_reason[reason] for reason in Unrated if reason in by_reason},
         weeks=sorted(Week(monday, rated[True], rated[False]) for monday, rated in weeks.items()),
+        distribution=bins,
     )

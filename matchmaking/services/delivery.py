@@ -20,7 +20,7 @@ RECENT, USUAL = timedelta(days=7), timedelta(days=35)
 # One crashed game in a quiet week is no trend.
 LEAST_MISSING, ALARMING_SHARE = 3, 0.10
 # Each has to be looked up among the matches, so a page has time for only the latest.
-MOST_COUNTED = 3000
+MOST_COUNTED = 2000
 
 LOBBY_STATES = {
     "reported": "Reported",

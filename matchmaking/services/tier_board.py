@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from django.db.models import Case, F, IntegerField, QuerySet, Value, When
-from django.db.models.functions import Abs, NullIf
+from django.db.models.functions import Abs, Cast, NullIf
 from more_itertools import map_reduce
 
 from elefrac_admin.db.bulk import read_floats
@@ -35,18 +35,16 @@ class Board:
             )
             for tier, floor in self._floors(ratings.filter(provisional=False)).items()
         ]
+        letters = [When(player__among=keys, then=Value(tier)) for tier, keys in members.items()]
+        points = [When(player__among=keys, then=TIER_POINTS[tier]) for tier, keys in members.items()]
         self.rows: QuerySet[Any] = (
             ratings.only("player", "rating", "matches")
             .prefetch_related("player")
             .annotate(
-                tier=Case(
-                    *(When(player__among=keys, then=Value(t)) for t, keys in members.items()),
-                    default=Value(""),
-                ),
-                given=Case(
-                    *(When(player__among=keys, then=TIER_POINTS[t]) for t, keys in members.items()), default=0
-                ),
-                suggested=Case(*suggestions, default=None, output_field=IntegerField()),
+                tier=Case(*letters, default=Value("")),
+                # Cast, because a `Case` with no branch is a bare constant, which SQL cannot sort by.
+                given=Cast(Case(*points, default=0), IntegerField()),
+                suggested=Cast(Case(*suggestions, output_field=IntegerField()), IntegerField()),
                 apart=Abs(F("suggested") - NullIf("given", 0)),
             )
         )

@@ -27,7 +27,7 @@ class Overview(Page):
             "generation": live,
             "activity": activity,
             "activity_chart": activity_chart(activity.weeks),
-            "distribution_chart": distribution_chart(trends.distribution(live)),
+            "distribution_chart": distribution_chart(activity.distribution),
             "drift_chart": drift_chart(days, live.rules.centre) if days else None,
             "latest": days[-1] if days else None,
             "delivery": measure_delivery(),

@@ -452,6 +452,38 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="EventResult",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("faction", models.CharField(max_length=200)),
+                ("wins", models.PositiveSmallIntegerField()),
+                ("draws", models.PositiveSmallIntegerField()),
+                ("losses", models.PositiveSmallIntegerField()),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="ratings.event",
+                    ),
+                ),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="event_results",
+                        to="ratings.player",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="correction",
             name="dropped",
@@ -919,42 +951,19 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="EventResult",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("faction", models.CharField(max_length=200)),
-                ("wins", models.PositiveSmallIntegerField()),
-                ("draws", models.PositiveSmallIntegerField()),
-                ("losses", models.PositiveSmallIntegerField()),
-                (
-                    "event",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="results",
-                        to="ratings.event",
-                    ),
-                ),
-                (
-                    "account",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="event_results",
-                        to="ratings.player",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("event", "account"), name="one_result_per_event")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="player",
+            index=models.Index(fields=["name"], name="player_name"),
+        ),
+        migrations.AddIndex(
+            model_name="player",
+            index=models.Index(
+                condition=models.Q(("tier", ""), _negated=True), fields=["tier"], name="player_tiered"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="eventresult",
+            constraint=models.UniqueConstraint(fields=("event", "account"), name="one_result_per_event"),
         ),
         migrations.AddIndex(
             model_name="correction",
@@ -967,6 +976,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="playerrating",
             index=models.Index(fields=["generation", "rating"], name="playerrating_rank"),
+        ),
+        migrations.AddIndex(
+            model_name="playerrating",
+            index=models.Index(fields=["generation", "last_played_at"], name="playerrating_last_played"),
         ),
         migrations.AddConstraint(
             model_name="playerrating",

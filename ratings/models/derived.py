@@ -103,7 +103,10 @@ class PlayerRating(DerivedRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_per_player")]
-        indexes = [models.Index(fields=["generation", "rating"], name="playerrating_rank")]
+        indexes = [
+            models.Index(fields=["generation", "rating"], name="playerrating_rank"),
+            models.Index(fields=["generation", "last_played_at"], name="playerrating_last_played"),
+        ]
 
     @property
     def standing(self) -> Standing:

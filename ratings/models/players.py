@@ -45,6 +45,12 @@ class Player(models.Model):
 
     objects = PlayerQuerySet.as_manager()
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["name"], name="player_name"),
+            models.Index(fields=["tier"], condition=~models.Q(tier=""), name="player_tiered"),
+        ]
+
     def __str__(self) -> str:
         return self.name
 

@@ -16,7 +16,7 @@ from ratings.services.ledger_reading import read_lines
 BIN_WIDTH = 50
 MOVERS_SHOWN = 8
 # As many as a page can read while someone waits.
-MOST_MATCHES_FOR_MOVERS = 4000
+MOST_MATCHES_FOR_MOVERS = 2000
 
 
 class RatingBin(NamedTuple):

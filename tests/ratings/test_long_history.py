@@ -26,6 +26,7 @@ from tests.support.history import (
     derived_state,
     game,
     import_matches,
+    import_players,
     ratings,
     simulated,
     work_off_jobs,
@@ -240,3 +241,11 @@ def test_a_lobby_for_a_replaced_result_that_awaits_its_replay_frees_the_dropped_
     catch_up()
     stored = dict(PlayerRating.objects.values_list("player__external_id", "rating"))
     assert (stored["dropped"], stored["a"]) == (1000, approx(1078.80, abs=0.005))
+
+
+@pytest.mark.parametrize("column", ["given", "suggested", "apart", "player_name"])
+def test_a_long_tier_board_sorts_before_anyone_has_a_tier(staff, monkeypatch, column):
+    monkeypatch.setattr("elefrac_admin.web.paging.MOST_COUNTED", 1)
+    ids = [f"p{n:02}" for n in range(60)]
+    import_players("player_id\n" + "\n".join(ids))
+    assert listed(staff.get(f"/pickups/tiers/?sort={column}"), lambda row: row.player.name) == ids[:25]
