@@ -90,6 +90,7 @@ def addresses(random: Random, players: int, matches: int) -> Iterator[tuple[str,
         f"results/?{days}",
         "lobbies/",
         "lobbies/?state=missing",
+        f"lobbies/?state=missing&{days}",
     ]
     yield "Inbox", f"/inbox/{random.choice(of_inbox)}"
     yield "Tier board", f"/pickups/tiers/?page={random.randint(1, 3)}"

@@ -12,9 +12,9 @@ def listed_matches(generation: Generation) -> QuerySet[Match]:
         )
         .annotate(unrated=F("derived__unrated"), gap=F("derived__gap"), win_chance=F("derived__win_chance"))
         .prefetch_related(
-            Prefetch(
-                "participants", Participant.objects.select_related("player").order_by("placement", "pk")
-            ),
+            Prefetch("participants", Participant.objects.order_by("placement", "pk")),
+            # Not joined, because PostgreSQL would read every player for it.
+            "participants__player",
             Prefetch(
                 "matchwarning_rows", MatchWarning.objects.filter(generation=generation), to_attr="warnings"
             ),

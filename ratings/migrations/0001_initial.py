@@ -975,7 +975,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="playerrating",
-            index=models.Index(fields=["generation", "rating"], name="playerrating_rank"),
+            index=models.Index(
+                fields=["generation", "rating", "provisional", "matches"], name="playerrating_rank"
+            ),
         ),
         migrations.AddIndex(
             model_name="playerrating",

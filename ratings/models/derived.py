@@ -104,7 +104,8 @@ class PlayerRating(DerivedRow):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_per_player")]
         indexes = [
-            models.Index(fields=["generation", "rating"], name="playerrating_rank"),
+            # With the last two, the overview's distribution reads only the index.
+            models.Index(fields=["generation", "rating", "provisional", "matches"], name="playerrating_rank"),
             models.Index(fields=["generation", "last_played_at"], name="playerrating_last_played"),
         ]
 

@@ -39,9 +39,9 @@ def distribution(generation: Generation) -> list[RatingBin]:
         PlayerRating.objects.filter(generation=generation)
         .values_list(Floor(F("rating") / BIN_WIDTH))
         .annotate(
-            settled=Count("pk", filter=Q(provisional=False)),
-            settling=Count("pk", filter=Q(provisional=True, matches__gt=0)),
-            unplayed=Count("pk", filter=Q(provisional=True, matches=0)),
+            settled=Count("rating", filter=Q(provisional=False)),
+            settling=Count("rating", filter=Q(provisional=True, matches__gt=0)),
+            unplayed=Count("rating", filter=Q(provisional=True, matches=0)),
         )
     )
     return sorted(RatingBin(int(index) * BIN_WIDTH, *counts) for index, *counts in bins)
