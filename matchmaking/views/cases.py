@@ -52,8 +52,9 @@ class Finder(Page):
         if not form.is_valid():
             return {"finder": form}
         name, other = form.cleaned_data["name"], form.cleaned_data["other"]
-        matches = find_matches(name, other, form.around())
-        table = FoundMatchTable(matches, Player.objects.matching(name).filter(appearances__match__in=matches))
+        named = Player.objects.matching(name)
+        matches = find_matches(named, other, form.around())
+        table = FoundMatchTable(matches, named.filter(appearances__match__in=matches))
         return {"finder": form, "table": table.for_request(self.request)}
 
 
