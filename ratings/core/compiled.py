@@ -76,9 +76,11 @@ class CompiledReplay:
             self._ends = np.concatenate([self._ends, np.zeros(missing, _END)])
         theirs = rated_seats[self._ends["matches"][players] == 0]
         newcomers, first = np.unique(batch.seats["player"][theirs], return_index=True)
-        for player, match in zip(newcomers.tolist(), batch.owner[theirs[first]].tolist(), strict=True):
-            self._first_rated_at[player] = at = batch.times[match]
-            self._ends[player] = (*self._origins.of(player, at).standing(self._rules)[:-1], nan)
+        times = map(batch.times.__getitem__, batch.owner[theirs[first]].tolist())
+        arrivals = dict(zip(newcomers.tolist(), times, strict=True))
+        starts = (self._origins.of(*arrival).standing(self._rules) for arrival in arrivals.items())
+        self._ends[newcomers] = np.array([(*start[:-1], nan) for start in starts], _END)
+        self._first_rated_at |= arrivals
 
     def _adjusted_points(self, batch: Batch, rated_seats: Array) -> Array:
         """For each seat, what was given by hand since the player's last match."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, partial
 from math import fsum, tanh
 from typing import Any, NamedTuple
 
@@ -125,6 +126,7 @@ class Origins:
         earlier_matches: Iterable[MatchRecord] = (),
     ) -> None:
         self._rules, self._levels, self._cutover = rules, levels, cutover
+        self._starting_point = cache(partial(starting_point, rules=rules))  # many players share their levels
         self._evidence: dict[int, _Evidence] = defaultdict(_Evidence)
         for match in earlier_matches:
             if why_unrated(match) is None:
@@ -135,9 +137,9 @@ class Origins:
     def of(self, player: int, first_rated_at: datetime | None) -> Origin:
         reports = self._levels.get(player, ())
         if player in self._evidence:
-            start = starting_point(*levels_at(reports, self._cutover), self._rules)
+            start = self._starting_point(*levels_at(reports, self._cutover))
             return self._seed(start, self._evidence[player])
-        return starting_point(*levels_at(reports, first_rated_at), self._rules)
+        return self._starting_point(*levels_at(reports, first_rated_at))
 
     def _seed(self, start: Origin, seen: _Evidence) -> Origin:
         r = self._rules
