@@ -23,7 +23,7 @@ from scale_pages import time_pages
 from scale_stand_ins import add_analysis, add_deliveries
 
 from ratings.core.batches import Batch
-from ratings.core.records import MatchRecord
+from ratings.core.records import Appearance, MatchRecord
 from ratings.models import Generation, Match, RuleSet
 from ratings.services import facts, recalculation
 
@@ -52,7 +52,8 @@ def replay() -> dict[str, float]:
     rules = Generation.live().rules
     make = importlib.import_module("ratings.core.compiled").CompiledReplay
     setting = (rules, facts.read_origins(rules, None), None, facts.read_adjustments())
-    make(*setting).play(Batch.of([MatchRecord(1, "", timezone.now(), "dominion", 1, ())]))
+    duel = (Appearance(1, team=1), Appearance(2, team=2))  # with no seats, numba would compile other code
+    make(*setting).play(Batch.of([MatchRecord(1, "", timezone.now(), "dominion", 1, duel)]))
     batches = list(facts.read_batches(Match.objects.all()))
     compiled, start = make(*setting), time.perf_counter()
     for batch in batches:
