@@ -6,7 +6,7 @@ from datetime import timedelta
 from random import Random
 from statistics import median, quantiles
 
-from django.db import connection
+from django.db import connection, reset_queries
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -110,6 +110,7 @@ def time_pages() -> dict[str, str]:
     visits: dict[str, list[tuple[float, int, str]]] = {}
     for _ in range(1 + ROUNDS):
         for page, address in addresses(random, *sizes):
+            reset_queries()  # a full log would count none
             with CaptureQueriesContext(connection) as queries:
                 start = time.perf_counter()
                 if (status := client.get(address).status_code) != 200:
