@@ -22,10 +22,12 @@ def changes_by_player(generation: Generation, match: Match) -> dict[int, Change]
     return {change.player: change for row in history for change in row.changes}
 
 
-def read_lines(generation: Generation, which: Q) -> Iterator[Lines]:
-    """Oldest first."""
+def read_lines(generation: Generation, which: Q, *, oldest_first: bool = False) -> Iterator[Lines]:
+    """Ask for the order only with a range of time: for other matches, SQLite would read the whole ledger."""
     history = RatingHistory.objects.filter(which, generation=generation)
-    rows = history.order_by("played_at").values_list("lines", "match", "played_at", "mode")
+    if oldest_first:
+        history = history.order_by("played_at")
+    rows = history.values_list("lines", "match", "played_at", "mode")
     for chunk in chunked(rows.iterator(MATCHES_PER_READ), MATCHES_PER_READ):
         packed, matches, times, modes = zip(*chunk, strict=True)
         sizes = [len(lines) // LINE.itemsize for lines in packed]

@@ -63,7 +63,8 @@ def biggest_movers(generation: Generation, first: date, last: date) -> Movers:
     within = Q(played_at__gte=start_of(first), played_at__lt=start_of(last + DAY))
     times = RatingHistory.objects.filter(within, generation=generation).values_list("played_at", flat=True)
     cut_at = times.order_by("-played_at")[MOST_MATCHES_FOR_MOVERS:].first()
-    read = list(read_lines(generation, within & Q(played_at__gt=cut_at) if cut_at else within))
+    counted = within & Q(played_at__gt=cut_at) if cut_at else within
+    read = list(read_lines(generation, counted, oldest_first=True))
     moves: list[tuple[float, int, int, str]] = []
     for pool in pools(generation.rules) if read else []:
         player, before, after = (

@@ -8,7 +8,7 @@ from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split
 from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies import balance_rules, proposed_sides
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
-from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord
+from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode
 from ratings.core.team_skill import TeamSkillRules
 from ratings.core.team_skill.update import reads_stats
 from ratings.models import Generation, Match, MatchRating, Participant
@@ -137,7 +137,9 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[Seat]) -> list[
 def _rare_classes(match: Match, seats: list[Seat], rare_share: float) -> list[str]:
     if not (present := {seat.participant.player_class for seat in seats} - {""}):
         return []
-    recent = Match.objects.filter(played_at__lte=match.played_at, mode__in=TEAM_MODES).order_by("-played_at")
+    # Told which modes to include, SQLite would fetch and sort all their matches.
+    team_matches = Match.objects.exclude(mode__in=set(Mode) - TEAM_MODES)
+    recent = team_matches.filter(played_at__lte=match.played_at).order_by("-played_at")
     lines = Participant.objects.filter(match__in=recent[:CLASS_SAMPLE_MATCHES]).exclude(player_class="")
     picks = Counter(name.casefold() for name in lines.values_list("player_class", flat=True))
     if picks.total() < LEAST_CLASS_SAMPLE:

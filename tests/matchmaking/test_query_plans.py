@@ -1,0 +1,58 @@
+"""SQLite plans without statistics, so a short history shows what it would do with a million matches."""
+
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from ratings.models import Match, MatchRating, Player
+from tests.support.game_server import result_body
+from tests.support.history import as_file, command, import_matches, simulated, work_off_jobs
+
+pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's plans")
+
+# Every match of a generation, or of a mode.
+ALL_OF_HISTORY = re.compile(r"INDEX (history|ratinghistory|match[a-z]*)_\w+ \((generation_id|mode)=\?\)")
+
+
+@pytest.fixture
+def last_match(db):
+    import_matches(as_file([match.report for match in simulated(players=30, matches=40)]))
+    return Match.objects.filter(mode="dominion", has_result=True).latest("played_at")
+
+
+def reading_all_of_history(work):
+    with CaptureQueriesContext(connection) as queries:
+        work()
+    asked = [query["sql"] for query in queries if query["sql"].startswith(("SELECT", "DELETE"))]
+    assert asked
+    with connection.cursor() as cursor:
+        plans = {sql: str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()) for sql in asked}
+    return [sql for sql, plan in plans.items() if ALL_OF_HISTORY.search(plan)]
+
+
+def test_a_void_reads_only_what_it_reaches(last_match):
+    def void():
+        command("void_match", last_match.external_id, "--reason", "Lag")
+
+    assert reading_all_of_history(void) == []
+
+
+def test_a_late_result_reads_only_what_it_reaches(last_match, server):
+    late = result_body("late", *Player.objects.values_list("external_id", flat=True)[:2])
+
+    def report():
+        server.call("results", late)
+        work_off_jobs()
+
+    assert reading_all_of_history(report) == []
+    assert MatchRating.objects.get(match__external_id="late")
+
+
+@pytest.mark.parametrize("address", ["/matches/{match}/", "/players/1/", "/cases/new/{match}/"])
+def test_a_page_about_one_subject_reads_only_its_matches(last_match, admin, address):
+    def visit():
+        assert admin.get(address.format(match=last_match.pk)).status_code == 200
+
+    assert reading_all_of_history(visit) == []
