@@ -17,9 +17,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Marks the tests that are worth running again on PostgreSQL."""
+    mark_database_tests(items)
+    yield  # pytest-django sorts them too
+    items.sort(key=lambda item: not item.get_closest_marker("longest"))
+
+
+def mark_database_tests(items):
+    """These are worth running again on PostgreSQL."""
     for item in items:
         in_process = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"

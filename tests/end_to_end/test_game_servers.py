@@ -30,6 +30,7 @@ def run(site, *command, **env):
 
 
 @pytest.mark.database
+@pytest.mark.longest
 def test_eight_clients_send_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
     count = 400 if POSTGRESQL else 2000  # CI has time for the full number only once
     reports = [match.report for match in simulated(players=150, matches=count, days=60)]
