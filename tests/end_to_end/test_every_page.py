@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import get_resolver, resolve
 from playwright.sync_api import expect
@@ -64,6 +65,7 @@ def page_templates(patterns):
             yield view.template_name
 
 
+@pytest.mark.longest
 def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     faults = {}
 

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -30,9 +31,8 @@ def run(site, *command, **env):
 
 
 @pytest.mark.database
-@pytest.mark.longest
 def test_eight_clients_send_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
-    count = 400 if POSTGRESQL else 2000  # CI has time for the full number only once
+    count = int(os.environ.get("ELEFRAC_TEST_RESULTS", 2000))
     reports = [match.report for match in simulated(players=150, matches=count, days=60)]
     bodies = [json.dumps(body_of(report)) for report in reports] * 2
     Random(1).shuffle(bodies)

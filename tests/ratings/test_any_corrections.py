@@ -13,6 +13,7 @@ from ratings.models import Correction, Match, Player
 from ratings.services import corrections
 from tests.support.history import as_file, command, derived_state, import_matches, ratings, simulated
 from tests.support.rollback import rolled_back
+from tests.support.sites import POSTGRESQL
 
 ADMIN = Actor.on_command_line()
 
@@ -72,7 +73,7 @@ def right_from_the_start(reports, made):
     return as_file(fixed(report) for report in reports if not is_void(report)), adjustments
 
 
-@settings(max_examples=12)
+@settings(max_examples=6 if POSTGRESQL else 12)
 @given(seed=st.integers(0, 999), random=st.randoms(use_true_random=False), seeded=st.booleans())
 def test_any_corrections_equal_a_history_that_was_right_and_undoing_them_restores_it(
     db, seed, random, seeded

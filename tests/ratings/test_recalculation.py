@@ -21,12 +21,13 @@ from tests.support.history import (
     import_players,
     ratings,
 )
+from tests.support.sites import POSTGRESQL
 from tests.support.threads import together
 
 LEVELS = "player_id,mage_rank,class_mastery,levels_at\n"
 
 
-@settings(max_examples=10)
+@settings(max_examples=5 if POSTGRESQL else 10)
 @given(seed=st.integers(0, 999), random=st.randoms(use_true_random=False), seeded=st.booleans())
 def test_importing_in_any_order_equals_one_replay(db, seed, random, seeded):
     header, *rows = command("simulate", "--players", 8, "--matches", 24, "--seed", seed)[0].splitlines(

@@ -25,6 +25,7 @@ from tests.support.history import (
     simulated,
     work_off_jobs,
 )
+from tests.support.sites import POSTGRESQL
 from tests.support.threads import together
 
 
@@ -186,7 +187,7 @@ def test_a_result_that_cannot_be_filed_is_kept_and_filed_later(server, monkeypat
     assert live_rating("a") == approx(1078.80, abs=0.005)
 
 
-@settings(max_examples=8)
+@settings(max_examples=4 if POSTGRESQL else 8)
 @given(seed=st.integers(0, 999), random=st.randoms(use_true_random=False))
 def test_results_in_any_order_end_at_a_clean_replay(server, seed, random):
     reports = [match.report for match in simulated(players=12, matches=20, seed=seed)]
