@@ -11,6 +11,7 @@ from matchmaking.core.parties import Member, Party, Split, join_order_split, mem
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import count_splits
 from ratings.core.match_rating import Strength
+from ratings.core.numbers import mean
 from ratings.core.rating_models import AnyRules, forecast
 from ratings.core.records import TEAM_MODES, Mode
 
@@ -167,7 +168,8 @@ def why_not_balanced(mode: Mode, parties: int) -> str:
 
 
 def appraise(split: Split, rules: AnyRules) -> Option:
-    odds = forecast(_strengths(split.side_1), _strengths(split.side_2), rules)
+    draw_excess = mean([member.draw_excess for member in members(split.parties)])
+    odds = forecast(_strengths(split.side_1), _strengths(split.side_2), rules, draw_excess)
     return Option(
         [member.player for party in split.side_1 for member in party],
         [member.player for party in split.side_2 for member in party],

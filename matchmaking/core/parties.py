@@ -4,14 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from ratings.core import rating_models
 from ratings.core.numbers import mean
-from ratings.core.records import SIDES, Appearance
+from ratings.core.rating_models import AnyRules
+from ratings.core.records import SIDES, Appearance, Standing
 
 
 class Member(NamedTuple):
     player: int
     rating: float
     rd: float
+    draw_excess: float = 0.0
+
+    @classmethod
+    def of(cls, player: int, standing: Standing, rules: AnyRules) -> "Member":
+        return cls(player, standing.rating, standing.rd, rating_models.draw_excess(standing, rules))
 
 
 Party = tuple[Member, ...]

@@ -120,7 +120,7 @@ def _rated(
     live: Generation, mode: str, groups: Sequence[Sequence[int]], moment: datetime
 ) -> list[RatedParty]:
     standings = standings_at(live, [player for group in groups for player in group], moment, mode)
-    return [tuple(Member(p, standings[p].rating, standings[p].rd) for p in group) for group in groups]
+    return [tuple(Member.of(p, standings[p], live.rules) for p in group) for group in groups]
 
 
 def _seats(lobby: Lobby) -> list[Seat]:

@@ -16,6 +16,7 @@ from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
 from matchmaking.services.lobbies import NewLobby, store_lobbies
 from ratings.core.numbers import mean
+from ratings.core.rating_models import draw_excess
 from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Levels, Match
 from ratings.services.generations import ratings_lock
@@ -62,11 +63,11 @@ def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) ->
     standings = standings_at(live, set(people.values()), wave.formed_at, wave.mode)
     levels = _levels(list(standings))
     entrants = {
-        account: Entrant(person, standings[person].rating, standings[person].rd, levels.get(person))
-        for account, person in people.items()
+        person: Entrant(person, now.rating, now.rd, levels.get(person), draw_excess(now, live.rules))
+        for person, now in standings.items()
     }
     return [
-        Ticket(position, tuple(entrants[account] for account in ticket.accounts), ticket.accepted)
+        Ticket(position, tuple(entrants[people[account]] for account in ticket.accounts), ticket.accepted)
         for position, ticket in enumerate(asked)
     ]
 

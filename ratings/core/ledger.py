@@ -55,6 +55,15 @@ def changes_in(terms: Array) -> list[Change]:
     ]
 
 
+def standings_before(terms: Array) -> dict[int, Standing]:
+    """By player: what one match's lines were rated from."""
+    rows = terms[["player", "number", "rating_before", "rd_before", "previous_volatility"]].tolist()
+    return {
+        int(player): Standing(rating, rd, volatility, int(number) - 1)
+        for player, number, rating, rd, volatility in rows
+    }
+
+
 def rewound(ends: Mapping[int, Mapping[str, Standing]], undone: Iterable[Lines]) -> Standings:
     """The ends of these players' ledgers without the `undone` lines, which are the last of each."""
     standings = {player: dict(by_pool) for player, by_pool in ends.items()}

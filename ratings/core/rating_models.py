@@ -11,7 +11,7 @@ from ratings.core import inactivity, match_rating, team_skill
 from ratings.core.records import TEAM_MODES, Change, Forecast, MatchRecord, Standing
 from ratings.core.rules import Rules
 from ratings.core.team_skill import TeamSkillRules
-from ratings.core.team_skill.match_rating import Side
+from ratings.core.team_skill.match_rating import Side, draw_excess_of
 from ratings.core.team_skill.update import idle_variances
 
 AnyRules = Rules | TeamSkillRules
@@ -28,12 +28,21 @@ def rate_match(
     return match_rating.rate_match(match, standings, rules)
 
 
-def forecast(side_1: Side, side_2: Side, rules: AnyRules) -> Forecast:
+def forecast(side_1: Side, side_2: Side, rules: AnyRules, mean_draw_excess: float = 0.0) -> Forecast:
     """Each side is given as its parties."""
     if isinstance(rules, TeamSkillRules):
-        return team_skill.forecast(side_1, side_2, rules)
+        return team_skill.forecast(side_1, side_2, rules, mean_draw_excess)
     first, second = (match_rating.combine([p for party in side for p in party]) for side in (side_1, side_2))
     return match_rating.forecast(first, second, rules)
+
+
+def draw_excess(standing: Standing, rules: AnyRules) -> float:
+    """How much more often than the rules expect a player has lately drawn. Only team skill keeps count."""
+    return draw_excess_of(standing) if isinstance(rules, TeamSkillRules) else 0.0
+
+
+def volatility(standing: Standing, rules: AnyRules) -> float:
+    return 0.0 if isinstance(rules, TeamSkillRules) else standing.volatility
 
 
 def rd_at(standing: Standing, moment: datetime, rules: AnyRules) -> float:

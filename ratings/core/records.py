@@ -72,7 +72,10 @@ class LevelReport(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """A player's rating after `matches` rated matches, the last of them at `rated_at`."""
+    """A player's rating after `matches` rated matches, the last of them at `rated_at`.
+
+    Under team skill, `volatility` holds another number: see `rating_models.draw_excess`.
+    """
 
     rating: float
     rd: float

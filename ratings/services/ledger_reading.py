@@ -7,9 +7,17 @@ import numpy as np
 from django.db.models import Q
 from more_itertools import chunked
 
-from ratings.core.ledger import LINE, Lines, Standings, ends_from_json, microseconds, rewound
+from ratings.core.ledger import (
+    LINE,
+    Lines,
+    Standings,
+    ends_from_json,
+    microseconds,
+    rewound,
+    standings_before,
+)
 from ratings.core.rating_models import pool_for
-from ratings.core.records import Change
+from ratings.core.records import Change, Standing
 from ratings.models import Generation, Match, Participant, PlayerRating, RatingHistory
 
 MATCHES_PER_READ = 2000
@@ -20,6 +28,11 @@ FEW_PLAYERS = 200
 def changes_by_player(generation: Generation, match: Match) -> dict[int, Change]:
     history = RatingHistory.objects.filter(generation=generation, match=match)
     return {change.player: change for row in history for change in row.changes}
+
+
+def standings_going_into(generation: Generation, match: Match) -> dict[int, Standing]:
+    packed = RatingHistory.objects.filter(generation=generation, match=match).values_list("lines", flat=True)
+    return standings_before(np.frombuffer(b"".join(packed), LINE))
 
 
 def read_lines(generation: Generation, which: Q, *, oldest_first: bool = False) -> Iterator[Lines]:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from elefrac_admin.db.locks import read_snapshot
 from ratings.core.ledger import INSTANT
-from ratings.core.rating_models import main_pool, pool_for, rd_at
+from ratings.core.rating_models import main_pool, pool_for, rd_at, volatility
 from ratings.core.records import Standing
 from ratings.models import Generation, Player
 from ratings.services.facts import read_adjustments, read_origins
@@ -42,6 +42,8 @@ def export_rows(moment: datetime, mode: str | None = None) -> Iterator[Sequence[
         )
         standings = standings_at(generation, [key for key, _, _ in players], moment, mode)
     yield EXPORT_COLUMNS
+    rules = generation.rules
     for key, player_id, name in players:
-        rating, rd, volatility, matches, _ = standings[key]
-        yield player_id, name, rating, rd, volatility, matches, matches < generation.rules.provisional_matches
+        now = standings[key]
+        provisional = now.matches < rules.provisional_matches
+        yield player_id, name, now.rating, now.rd, volatility(now, rules), now.matches, provisional

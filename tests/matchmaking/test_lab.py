@@ -30,26 +30,11 @@ from tests.support.history import (
     simulated,
     work_off_jobs,
 )
+from tests.support.lab import act, apply, switch
 from tests.support.pages import text_of
 from tests.support.rollback import rolled_back
 
 EVEN_CHANCE = BalanceRules(even_chance=True)
-
-
-def act(admin, name, action):
-    address = admin.post(f"/lab/{RuleSet.objects.get(name=name).pk}/act/", {"action": action}).url
-    work_off_jobs()
-    return address
-
-
-def apply(admin, preview):
-    address = admin.post(f"{preview}apply/").url
-    work_off_jobs()
-    return text_of(admin.get(address))
-
-
-def switch(admin, name):
-    assert "Succeeded" in apply(admin, act(admin, name, "promote"))
 
 
 def edit(admin, name, /, **values):

@@ -15,6 +15,7 @@ class Entrant(NamedTuple):
     rating: float
     rd: float
     level: int | None
+    draw_excess: float = 0.0
 
 
 class Ticket(NamedTuple):
@@ -35,7 +36,7 @@ class Ticket(NamedTuple):
 
     @property
     def party(self) -> Party:
-        return tuple(Member(e.player, e.rating, e.rd) for e in self.entrants)
+        return tuple(Member(e.player, e.rating, e.rd, e.draw_excess) for e in self.entrants)
 
     def matched_party(self, rules: WaveRules) -> Party:
         return tuple(Member(e.player, e.rating - rules.handicap(e.level), e.rd) for e in self.entrants)

@@ -8,12 +8,14 @@ from more_itertools import side_effect
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from matchmaking.core.aims import best_splits
 from matchmaking.core.decisions import appraise
-from matchmaking.core.health.trials import played_split, prediction_of
+from matchmaking.core.health.trials import prediction_of
+from matchmaking.core.parties import Member, split_as_played
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.lab.history import Digest, History
 from matchmaking.services.lobbies import balance_rules
 from ratings.core import fitting
 from ratings.core.numbers import mean
+from ratings.core.rating_models import draw_excess
 from ratings.core.replay import Outcome
 from ratings.models import Player, RuleSet
 from ratings.services import facts
@@ -52,7 +54,11 @@ class _Balance:
         self._figures = {name: array("d") for name in ("gap_played", "gap_balanced", "favourite_balanced")}
 
     def add(self, outcome: Outcome) -> None:
-        played = played_split(outcome)
+        members = (
+            Member(line.player, line.rating_before, line.rd_before, draw_excess(previous, self._rules))
+            for line, previous in zip(outcome.changes, outcome.previous, strict=True)
+        )
+        played = split_as_played(zip(outcome.match.humans, members, strict=True))
         if sum(played.sizes) <= MAX_PLAYERS:
             chosen = appraise(best_splits(played.parties, 1, self._rules, self._balance)[0], self._rules)
             self._figures["gap_played"].append(played.gap())

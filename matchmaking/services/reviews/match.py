@@ -8,12 +8,13 @@ from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split
 from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies import balance_rules, proposed_sides
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
-from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode
+from ratings.core.rating_models import AnyRules
+from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode, Standing
 from ratings.core.team_skill import TeamSkillRules
 from ratings.core.team_skill.update import reads_stats
 from ratings.models import Generation, Match, MatchRating, Participant
 from ratings.services.facts import read_matches
-from ratings.services.ledger_reading import changes_by_player
+from ratings.services.ledger_reading import changes_by_player, standings_going_into
 
 # A class is judged rare from this many recent matches, if they name enough classes to tell.
 CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
@@ -85,7 +86,7 @@ def review_match(match: Match) -> MatchReview:
         for line in [lines.get(participant.player_id or 0)]
     ]
     (facts,) = read_matches(Match.objects.filter(pk=match.pk))
-    played = _as_played(facts, lines)
+    played = _as_played(facts, standings_going_into(live, match), live.rules)
 
     record = BalanceDecision.objects.filter(lobby__external_id=match.external_id).first()
     balancing = review_record(record, played, live.rule_set) if record else None
@@ -100,12 +101,11 @@ def review_match(match: Match) -> MatchReview:
     return MatchReview(match, live, rating, _sides(match, rating, seats), warnings, notes, balancing, played)
 
 
-def _as_played(facts: MatchRecord, lines: dict[int, Change]) -> Split | None:
-    if not lines or facts.winner is None or lines.keys() != {human.player for human in facts.humans}:
+def _as_played(facts: MatchRecord, before: dict[int, Standing], rules: AnyRules) -> Split | None:
+    if not before or facts.winner is None or before.keys() != {human.player for human in facts.humans}:
         return None
     return split_as_played(
-        (human, Member(human.player, lines[human.player].rating_before, lines[human.player].rd_before))
-        for human in facts.humans
+        (human, Member.of(human.player, before[human.player], rules)) for human in facts.humans
     )
 
 

@@ -21,6 +21,11 @@ def starting_standing(rules: TeamSkillRules) -> Standing:
     return Standing(update.starting_rating(rules), rules.start_rd, 0.0)
 
 
+def draw_excess_of(standing: Standing) -> float:
+    """This model has no volatility, so that place in a standing and in the ledger holds the draw excess."""
+    return standing.volatility
+
+
 def idle_weeks(rated_at: datetime | None, moment: datetime) -> float:
     return 0.0 if rated_at is None else max(0.0, (moment - rated_at) / WEEK)
 
@@ -34,9 +39,11 @@ def lead(side_1: Side, side_2: Side, rules: TeamSkillRules) -> float:
     return update.lead(*_field(side_1, side_2), rules).item()
 
 
-def forecast(side_1: Side, side_2: Side, rules: TeamSkillRules) -> Forecast:
-    """Each side is given as its parties."""
-    chance = update.contest(*_field(side_1, side_2), rules).win_chances(rules).item()
+def forecast(side_1: Side, side_2: Side, rules: TeamSkillRules, draw_excess: float = 0.0) -> Forecast:
+    """Each side is given as its parties. `draw_excess` is the mean over all their players."""
+    sides, ratings, variances = _field(side_1, side_2)
+    beliefs = update.Beliefs(ratings, variances, np.full_like(ratings, draw_excess))
+    chance = update.contest(sides, beliefs, rules).win_chances(rules).item()
     mean_1, mean_2 = (mean([p.rating for party in side for p in party]) for side in (side_1, side_2))
     return Forecast(mean_1, mean_2, chance)
 
@@ -52,7 +59,8 @@ def rate_match(
     lineup = lineup_of(ordered, rules)
     impacts = impacts_of(ordered, rules) if update.reads_stats(rules) else None
     played = _column(s.matches for s in before)
-    after = update.update(lineup, ratings, variances, played, _column(impacts) if impacts else None, rules)
+    beliefs = update.Beliefs(ratings, variances, _column(map(draw_excess_of, before)))
+    after = update.update(lineup, beliefs, played, _column(impacts) if impacts else None, rules)
 
     strengths = list(map(Strength, _values(ratings), _values(np.sqrt(variances))))
     side_1, side_2 = (
@@ -79,9 +87,9 @@ def rate_match(
             owed=readings[row][1],
             bonus=after.for_stats.item(row),
             weight=1.0,
-            rating_after=after.ratings.item(row),
-            rd_after=sqrt(after.variances.item(row)),
-            volatility_after=0.0,
+            rating_after=after.beliefs.ratings.item(row),
+            rd_after=sqrt(after.beliefs.variances.item(row)),
+            volatility_after=after.beliefs.draw_excesses.item(row),
             growth=after.growth.item(row),
         )
     return Forecast(side_1.rating, side_2.rating, chance), [changes[h.player] for h in match.humans]
@@ -92,7 +100,8 @@ def _order(human: Appearance, standings: Mapping[int, Standing]) -> tuple[object
     standing = standings[human.player]
     stats = (human.exiles, human.assists, human.times_exiled, human.damage)
     partial = human.left or human.joined_late
-    return human.team, standing.rating, standing.rd, [s or 0 for s in stats], partial, human.player
+    belief = standing.rating, standing.rd, draw_excess_of(standing)
+    return human.team, belief, [s or 0 for s in stats], partial, human.player
 
 
 def _score(human: Appearance, winner: int | None, rules: TeamSkillRules) -> float:

@@ -12,6 +12,7 @@ class TeamSkillRules(NamedTuple):
     # At 200, a gap between two duellists means about what it does under the published rules.
     performance_noise: float = 200.0
     draw_chance: float = 0.05
+    draw_learning: float = 0.0
     toss_up_share: float = 0.0
 
     per_mode: bool = False
@@ -53,6 +54,7 @@ class TeamSkillRules(NamedTuple):
 QUEUE_SKILL = TeamSkillRules(per_mode=True, leavers_lose=True, outlier_points=40.0)
 
 TEAM_SKILL = TeamSkillRules(
+    draw_learning=0.05,
     toss_up_share=0.1,
     leavers_lose=True,
     head_count=200.0,
@@ -74,6 +76,7 @@ EXPLANATIONS = {
     "provisional_matches": "How many rated matches a player needs before they are no longer provisional.",
     "performance_noise": "How far, in points, a player's form in one match typically is from their skill.",
     "draw_chance": "How often two exactly equal sides draw.",
+    "draw_learning": "How far each match moves the draw chance of its players towards its result; 0 is off.",
     "toss_up_share": "The share of matches forecast as a coin flip, so that no favourite is certain.",
     "per_mode": "Each team mode keeps its own rating for a player.",
     "leavers_lose": "A player who leaves takes a loss, whatever their side's result.",
@@ -107,6 +110,7 @@ BOUNDS: dict[str, tuple[float, float]] = {
     "provisional_matches": (0, 1000),
     "performance_noise": (1, 2000),
     "draw_chance": (0, 0.9),
+    "draw_learning": (0, 0.5),
     "toss_up_share": (0, 0.9),
     "head_count": (-2000, 10_000),
     "crowd_noise": (0, 2),

@@ -55,7 +55,7 @@ class _Skills:
     def __init__(self, candidates: Sequence[TeamSkillRules]) -> None:
         self._rules = _side_by_side(candidates)
         self._weights = np.array([[getattr(c, name) for c in candidates] for name in IMPACT_WEIGHTS])
-        self._ratings = self._variances = np.empty((0, len(candidates)))
+        self._ratings = self._variances = self._draw_excesses = np.empty((0, len(candidates)))
 
     def play(self, match: _Prepared) -> Array:
         """Predicts the match, then learns from it."""
@@ -64,14 +64,16 @@ class _Skills:
         rows, rules = match.rows, self._rules
         impacts = None if match.impact_parts is None else match.impact_parts @ self._weights
         grown = update.idle_variances(self._variances[rows], match.weeks, rules)
-        after = update.update(match.lineup, self._ratings[rows], grown, match.played, impacts, rules)
-        self._ratings[rows], self._variances[rows] = after.ratings, after.variances
+        before = update.Beliefs(self._ratings[rows], grown, self._draw_excesses[rows])
+        after = update.update(match.lineup, before, match.played, impacts, rules)
+        self._ratings[rows], self._variances[rows], self._draw_excesses[rows] = after.beliefs
         return after.win_chances
 
     def _add_rows(self, rows: int) -> None:
         newcomers = np.ones((rows, self._ratings.shape[1]))
         self._ratings = np.concatenate([self._ratings, newcomers * update.starting_rating(self._rules)])
         self._variances = np.concatenate([self._variances, newcomers * self._rules.start_rd**2])
+        self._draw_excesses = np.concatenate([self._draw_excesses, np.zeros_like(newcomers)])
 
 
 class _Preparer:

@@ -4,6 +4,7 @@
 2. The result cuts that Gaussian short, and each player takes a share of the shift by their variance.
 3. Stats are read as further noisy measurements, or pay outliers.
 4. Newcomers regain part of their offset.
+5. Each player's draw rate moves towards the result. It is kept as its excess over `draw_chance`.
 
 Arrays have a row per player and a column per rule set. Rating has one column. Fitting tries many rule sets
 in one pass, by giving each constant in `rules` as an array with a value per column.
@@ -14,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ratings.core.numbers import clamp
 from ratings.core.records import Winner
 from ratings.core.team_skill import gaussian
 from ratings.core.team_skill.lineup import Array, Lineup, Scoreboard, Sides
-from ratings.core.team_skill.rules import TeamSkillRules
+from ratings.core.team_skill.rules import BOUNDS, TeamSkillRules
 
 _TINY = 1e-300
 _AFTER: dict[int | None, Callable[[float, float], tuple[float, float]]] = {
@@ -25,6 +27,14 @@ _AFTER: dict[int | None, Callable[[float, float], tuple[float, float]]] = {
     Winner.SIDE_2: gaussian.after_loss,
     Winner.DRAW: gaussian.after_draw,
 }
+
+
+class Beliefs(NamedTuple):
+    """What the model holds about each player."""
+
+    ratings: Array
+    variances: Array
+    draw_excesses: Array
 
 
 class Contest(NamedTuple):
@@ -46,8 +56,7 @@ class Update(NamedTuple):
     for_result: Array
     for_stats: Array
     growth: Array
-    ratings: Array
-    variances: Array
+    beliefs: Beliefs
 
 
 def starting_rating(rules: TeamSkillRules) -> float:
@@ -75,24 +84,19 @@ def lead(sides: Sides, ratings: Array, variances: Array, rules: TeamSkillRules) 
     return points
 
 
-def contest(sides: Sides, ratings: Array, variances: Array, rules: TeamSkillRules) -> Contest:
-    players, points = len(sides.signs), lead(sides, ratings, variances, rules)
-    variances = variances + rules.match_drift**2
+def contest(sides: Sides, beliefs: Beliefs, rules: TeamSkillRules) -> Contest:
+    players, points = len(sides.signs), lead(sides, beliefs.ratings, beliefs.variances, rules)
+    variances = beliefs.variances + rules.match_drift**2
     luck = players * rules.performance_noise**2 * (players / 2) ** rules.crowd_noise
     spread = np.sqrt(variances.sum(axis=0) + luck)
-    margins = _draw_margins(rules) * np.sqrt(luck) / spread
+    margins = _draw_margins(beliefs.draw_excesses, rules) * np.sqrt(luck) / spread
     return Contest((points / spread).tolist(), margins.tolist(), spread, variances)
 
 
 def update(
-    lineup: Lineup,
-    ratings: Array,
-    variances: Array,
-    played: Array,
-    impacts: Array | None,
-    rules: TeamSkillRules,
+    lineup: Lineup, beliefs: Beliefs, played: Array, impacts: Array | None, rules: TeamSkillRules
 ) -> Update:
-    before = contest(lineup.sides, ratings, variances, rules)
+    ratings, before = beliefs.ratings, contest(lineup.sides, beliefs, rules)
     for_result, variances = _learn_result(lineup, before)
     for_stats = np.zeros_like(ratings)
     if impacts is not None:
@@ -102,8 +106,9 @@ def update(
     growth = _catch_up(played, rules)
     if lineup.forfeits is not None:
         growth = growth * ~lineup.forfeits  # or a newcomer could gain by leaving
-    after = ratings + (for_result + for_stats) + growth
-    return Update(before.win_chances(rules), for_result, for_stats, growth, after, variances)
+    draw_excesses = _learn_draws(lineup, beliefs.draw_excesses, rules)
+    after = Beliefs(ratings + (for_result + for_stats) + growth, variances, draw_excesses)
+    return Update(before.win_chances(rules), for_result, for_stats, growth, after)
 
 
 def reads_stats(rules: TeamSkillRules) -> bool:
@@ -116,8 +121,16 @@ def owed_impacts(board: Scoreboard, impacts: Array, ratings: Array, rules: TeamS
     return owed + _above_own_side(board, ratings) / rules.impact_points if rules.evidence_weight else owed
 
 
-def _draw_margins(rules: TeamSkillRules) -> Array:
-    return np.array([gaussian.draw_margin(chance) for chance in np.ravel(rules.draw_chance).tolist()])
+def _draw_margins(excesses: Array, rules: TeamSkillRules) -> Array:
+    chances = rules.draw_chance + excesses.sum(axis=0) / len(excesses)
+    low, high = BOUNDS["draw_chance"]
+    return np.array([gaussian.draw_margin(clamp(chance, low, high)) for chance in chances.tolist()])
+
+
+def _learn_draws(lineup: Lineup, excesses: Array, rules: TeamSkillRules) -> Array:
+    """A patch can make draws common or rare, and with them changes how much a win says."""
+    drawn = float(lineup.winner == Winner.DRAW)
+    return excesses + rules.draw_learning * (drawn - rules.draw_chance - excesses)
 
 
 def _learn_result(lineup: Lineup, before: Contest) -> tuple[Array, Array]:

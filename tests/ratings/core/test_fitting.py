@@ -51,7 +51,8 @@ def test_predictions_are_those_of_rating_one_match_at_a_time(rules):
         before = {human.player: ladder.get(human.player, starting_standing(rules)) for human in game.humans}
         forecast, changes = rate_match(game, before, rules)
         ladder |= {
-            c.player: Standing(c.rating_after, c.rd_after, 0, c.number, game.played_at) for c in changes
+            c.player: Standing(c.rating_after, c.rd_after, c.volatility_after, c.number, game.played_at)
+            for c in changes
         }
         chances.append(forecast.win_chance)
     assert [p.chance for p in predict(games, rules)] == approx(chances, abs=1e-9)
@@ -72,6 +73,31 @@ def test_a_rating_per_mode_learns_nothing_from_other_modes():
     _, other_mode, same_mode = predict(games, QUEUE_SKILL)
     assert other_mode.chance == 0.5 < same_mode.chance
     assert predict(games, QUEUE_SKILL._replace(per_mode=False))[1].chance > 0.5
+
+
+def test_draws_among_strangers_change_no_forecast():
+    theirs = [match([0], [1]), match([0], [1]), match([0], [1])]
+    strangers = [match([2], [3], winner=0)] * 10
+    assert predict(strangers + theirs, TEAM_SKILL)[10:] == predict(theirs, TEAM_SKILL)
+
+
+@pytest.mark.parametrize("margins", [(450, 0), (0, 450)])
+def test_learning_draws_helps_after_a_patch_changes_how_common_they_are(margins):
+    random = Random(1)
+    skills = [random.gauss(0, 200) for _ in range(16)]
+
+    def game(margin):
+        """Simulated: a 2v2, drawn if the sides perform within `margin`."""
+        lobby = random.sample(range(16), 4)
+        ahead, behind = (sum(random.gauss(skills[key], 200) for key in s) for s in (lobby[:2], lobby[2:]))
+        return match(lobby[:2], lobby[2:], 0 if abs(ahead - behind) < margin else 1 if ahead > behind else 2)
+
+    games = [game(margin) for margin in margins for _ in range(500)]
+    learning, fixed = (
+        log_loss(predict(games, fit(games[:500], rules))[500:]).value
+        for rules in (TEAM_SKILL, TEAM_SKILL._replace(draw_learning=0))
+    )
+    assert learning < fixed
 
 
 def test_levels_set_the_published_starting_point():

@@ -76,6 +76,24 @@ def test_with_extras_off_it_agrees_with_the_trueskill_package(seed):
     assert [c.rd_after for c in ours] == approx([rating.sigma for rating in theirs], abs=0.005)
 
 
+@pytest.mark.parametrize("winner", [0, 1, 2])
+def test_a_match_is_rated_by_the_trueskill_package_at_its_players_mean_draw_rate(winner):
+    rules = PLAIN._replace(draw_chance=0.2, draw_learning=0.25)
+    before = dict.fromkeys(range(4), starting_standing(rules))
+    for player, result in ((0, 0), (0, 0), (1, 2)):
+        own, _ = changes(match([player], [9], result), rules, before)
+        before[player] = Standing(own.rating_after, own.rd_after, own.volatility_after)
+
+    # Two draws take 0.2 to 0.4 and 0.55, a loss takes it to 0.15, and newcomers keep it.
+    package = trueskill.TrueSkill(beta=200, tau=0, draw_probability=(0.55 + 0.15 + 0.2 + 0.2) / 4)
+    teams = [[package.create_rating(*before[key][:2]) for key in side] for side in ([0, 2], [1, 3])]
+    theirs = [rating for team in package.rate(teams, ranks=[winner == 2, winner == 1]) for rating in team]
+
+    ours = changes(match([0, 2], [1, 3], winner), rules, before)
+    assert [c.rating_after for c in ours] == approx([rating.mu for rating in theirs], abs=0.005)
+    assert [c.rd_after for c in ours] == approx([rating.sigma for rating in theirs], abs=0.005)
+
+
 def test_the_win_chance_is_the_share_of_sampled_wins_among_matches_not_drawn():
     samples = np.random.default_rng(1).normal
     ahead = samples(1150, sqrt(100**2 + 200**2), 400_000) - samples(1000, sqrt(100**2 + 200**2), 400_000)
@@ -212,7 +230,10 @@ def test_the_order_of_players_changes_nothing(rules):
     random = Random(2)
     for _ in range(50):
         game = random_match(random)
-        before = {key: Standing(random.gauss(1000, 200), random.uniform(30, 200), 0) for key in range(12)}
+        before = {
+            key: Standing(random.gauss(1000, 200), random.uniform(30, 200), random.random() / 2)
+            for key in range(12)
+        }
         backwards = game._replace(humans=game.humans[::-1])
         assert changes(game, rules, before) == changes(backwards, rules, before)[::-1]
 
@@ -229,7 +250,9 @@ def test_any_rules_within_bounds_give_finite_ratings_and_a_ledger_that_adds_up(s
             assert c.rd_after > 0
             assert 0 <= c.expected <= 1
             assert c.rating_after == c.rating_before + c.weight * (c.glicko_change + c.bonus) + c.growth
-            standings[c.player] = Standing(c.rating_after, c.rd_after, 0, c.number, game.played_at)
+            standings[c.player] = Standing(
+                c.rating_after, c.rd_after, c.volatility_after, c.number, game.played_at
+            )
 
 
 def test_every_field_is_explained_and_every_number_is_bounded():
