@@ -41,7 +41,7 @@ def documented_chance(decision, draws):
     margin = NormalDist(0, luck**0.5).inv_cdf((1 + draw_chance) / 2)
     performance = NormalDist(lead, (luck + stronger.rd**2 + weaker.rd**2 + 2 * 5**2) ** 0.5)
     win, loss = 1 - performance.cdf(margin), performance.cdf(-margin)
-    return 0.9 * win / (win + loss) + 0.05
+    return 0.92 * win / (win + loss) + 0.04
 
 
 def favourite(option):

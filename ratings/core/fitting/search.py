@@ -3,6 +3,8 @@
 A constant is measured in spreads from its default, and u spreads cost u² / 2 on top of the summed log
 loss. That is a Gaussian prior: a long history outweighs it and a short one cannot. Each round nudges every
 constant to see how each match's log odds move, then takes the Gauss-Newton step, so few rounds are needed.
+
+The constants are for the matches to come, so a recent match counts for more than an early one.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,6 +28,7 @@ ROUNDS = 10
 NUDGE = 0.01
 LONGEST_STEP = 1.5
 STEP_SHARES = (1.0, 0.4, 0.1)
+HALF_LIFE = 0.5  # the share of the history over which a match's weight halves
 SMALLEST_GAIN = 0.05  # in summed log loss, where a gain under 1 is already noise
 
 
@@ -65,11 +68,18 @@ def best_constants(
     return search.constants(point)
 
 
+def _recency_weights(matches: int) -> Array:
+    """They average 1, which leaves the pull of the defaults as it is."""
+    weights = 0.5 ** (np.arange(matches)[::-1] / matches / HALF_LIFE)
+    return weights * matches / weights.sum()
+
+
 class _Search:
     def __init__(self, model: Model, tunables: Sequence[Tunable], winners: Sequence[int]) -> None:
         self._model, self._tunables = model, tunables
         self._decided = np.array([winner != Winner.DRAW for winner in winners], dtype=bool)
         self._side_1_won = np.array([winner == Winner.SIDE_1 for winner in winners])[self._decided]
+        self._weights = _recency_weights(len(winners))[self._decided]
         self._lows = np.array([t.spreads_to(t.low) for t in tunables])
         self._highs = np.array([t.spreads_to(t.high) for t in tunables])
 
@@ -91,8 +101,8 @@ class _Search:
 
     def _step(self, point: Array, odds: Array, slopes: Array) -> Array:
         chances = 1 / (1 + np.exp(-odds))
-        gradient = slopes.T @ (chances - 1) + point
-        curvature = (slopes.T * (chances * (1 - chances))) @ slopes + np.eye(len(point))
+        gradient = slopes.T @ (self._weights * (chances - 1)) + point
+        curvature = (slopes.T * (self._weights * chances * (1 - chances))) @ slopes + np.eye(len(point))
         # A constant that presses against its bound stays there, and the others must not count on it moving.
         free = ~np.where(gradient > 0, point <= self._lows, point >= self._highs)
         step = np.zeros_like(point)
@@ -105,6 +115,5 @@ class _Search:
         chances = np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE)
         return np.where(self._side_1_won, 1, -1)[:, None] * np.log(chances / (1 - chances))
 
-    @staticmethod
-    def _cost(point: Array, odds: Array) -> float:
-        return float(np.logaddexp(0, -odds).sum() + point @ point / 2)
+    def _cost(self, point: Array, odds: Array) -> float:
+        return float(self._weights @ np.logaddexp(0, -odds) + point @ point / 2)

@@ -55,10 +55,10 @@ QUEUE_SKILL = TeamSkillRules(per_mode=True, leavers_lose=True, outlier_points=40
 
 TEAM_SKILL = TeamSkillRules(
     draw_learning=0.05,
-    toss_up_share=0.1,
+    toss_up_share=0.08,
     leavers_lose=True,
     head_count=200.0,
-    crowd_noise=0.5,
+    crowd_noise=0.35,
     party_of_2=20.0,
     party_of_3=45.0,
     party_of_4=80.0,
@@ -67,7 +67,7 @@ TEAM_SKILL = TeamSkillRules(
     weekly_drift=10.0,
     rust=0.7,
     evidence_weight=0.5,
-    margin_weight=0.5,
+    margin_weight=0.35,
 )
 
 EXPLANATIONS = {

@@ -163,12 +163,14 @@ def test_progress_rises_to_its_total():
     assert (reports[0], reports[-1]) == (0, 1)
 
 
-@pytest.mark.parametrize("high", [5.0, 0.5])
+@pytest.mark.parametrize("high", [5.0, 0.2])
 def test_the_search_agrees_with_a_grid(high):
     def model(candidates):
         return np.array([[1 / (1 + exp(-c["odds"])) for c in candidates]] * 40)
 
     grid = np.linspace(-5, high, 10_001)
-    costs = 30 * np.log1p(np.exp(-grid)) + 10 * np.log1p(np.exp(grid)) + (grid / 0.5) ** 2 / 2
+    # Weights double every 20 of the 40 matches, so the first 30 hold this much of a geometric series.
+    wins = 40 * (2**1.5 - 1) / (2**2 - 1)
+    costs = wins * np.log1p(np.exp(-grid)) + (40 - wins) * np.log1p(np.exp(grid)) + (grid / 0.5) ** 2 / 2
     found = best_constants(model, [Tunable("odds", 0, 0.5, -5, high, additive=True)], [1] * 30 + [2] * 10)
     assert found["odds"] == approx(grid[costs.argmin()], abs=0.01)
