@@ -26,7 +26,9 @@ def test_the_record_holds_the_ratings_of_that_moment(example_history, server, mi
     record = BalanceDecision.objects.get()
     shown = exported("--as-of", record.lobby.formed_at.isoformat())
     used = {
-        Player.objects.get(pk=m.player).external_id: m[1:] for party in record.decision.parties for m in party
+        Player.objects.get(pk=m.player).external_id: (m.rating, m.rd)
+        for party in record.decision.parties
+        for m in party
     }
     assert used == {name: approx((float(shown[name]["rating"]), float(shown[name]["rd"]))) for name in used}
     assert used["stranger"] == (1000, 200)
