@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.pages import log_in
 from tests.support.sites import Site, absent
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 
 @pytest.fixture(params=["sqlite", "postgresql-and-redis"])

@@ -178,6 +178,7 @@ def test_a_lead_goes_when_its_matches_are_voided(lead, admin):
     assert not Lead.objects.filter(kind="leaving").exists()
 
 
+@pytest.mark.one_database
 def test_the_demo_has_open_cases_and_leads(staff):
     ensure_community()
     assert Lead.objects.filter(state="open").count() >= 2

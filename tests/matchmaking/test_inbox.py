@@ -149,6 +149,7 @@ def test_a_busy_site_counts_its_latest_days_and_says_so(server, staff, monkeypat
     assert len(listed(staff.get("/inbox/lobbies/?state=missing"), str)) == 3
 
 
+@pytest.mark.one_database
 def test_the_demo_has_work_in_its_inbox(db):
     ensure_community(players=60, matches=120)
     assert (statuses().count("held"), statuses().count("refiled"), measure_delivery().missing) == (2, 1, 2)

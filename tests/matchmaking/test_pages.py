@@ -63,6 +63,7 @@ def test_a_match_too_large_to_balance_still_has_a_page(staff):
     assert "too large for the balancer" in page_of(staff, "huge")
 
 
+@pytest.mark.one_database
 def test_a_balanced_match_shows_its_record(staff):
     ensure_community(players=20, matches=40)
     for match in Match.objects.all():

@@ -236,6 +236,7 @@ def test_the_comparison_refuses_what_it_cannot_simulate(staff, query):
     assert not figures_of(response)
 
 
+@pytest.mark.one_database
 def test_the_demo_has_waves_with_results(db):
     ensure_community(players=50, matches=20)
     lobbies = set(WaveLobby.objects.values_list("lobby__external_id", flat=True))

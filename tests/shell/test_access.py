@@ -118,7 +118,13 @@ def address_of(route):
     return "/" + route.replace("<int:pk>", key).replace("<slug:kind>", kind)
 
 
-@pytest.mark.parametrize("role", [None, *Role], ids=lambda role: "stranger" if role is None else role.label)
+@pytest.mark.parametrize(
+    "role",
+    [  # an admin's pass runs every page's queries
+        pytest.param(role, marks=() if role == ADMIN else pytest.mark.one_database) for role in (None, *Role)
+    ],
+    ids=lambda role: "stranger" if role is None else role.label,
+)
 def test_every_url_admits_exactly_the_roles_it_should(example_history, client_for, staff, server, role):
     client = Client() if role is None else client_for(role)
     server.lobby("m", "a", "b")

@@ -101,6 +101,7 @@ def test_more_events_cost_no_more_queries(admin):
     assert query_counts() == few
 
 
+@pytest.mark.one_database
 def test_the_demo_has_simulated_tournaments_and_a_locked_period(staff):
     ensure_community(players=30, matches=20)
     events = Event.objects.prefetch_related("results")
