@@ -81,6 +81,7 @@ def test_an_imported_history_with_86_of_128_misfiled_comes_back_whole(history, i
     assert (ledger(), held()) == (clean, [])
 
 
+@pytest.mark.one_database
 def test_the_same_history_through_the_api_is_refiled_as_it_arrives(history, server):
     matches, clean, sent, _ = history
     answers = []
