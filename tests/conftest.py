@@ -30,7 +30,7 @@ def mark_database_tests(items):
         in_process = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"
         )
-        if (in_process or "postgresql" in item.name) and not item.get_closest_marker("one_database"):
+        if in_process or "postgresql" in item.name:
             item.add_marker("database")
 
 
