@@ -1,6 +1,7 @@
 """Runs the site, with the embedded worker beside it unless a broker is set."""
 
 import signal
+import socket
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -10,6 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from waitress.adjustments import Adjustments
 from waitress.server import BaseWSGIServer, create_server
 
 from elefrac_admin.errors import Refusal
@@ -41,8 +43,7 @@ def _listen(host: str, port: int) -> Any:
     server = create_server(
         get_wsgi_application(),
         map=sockets,
-        host=host,
-        port=port,
+        sockets=_bind(host, port),
         threads=THREADS,
         max_request_header_size=MAX_HEADER_BYTES,
         **_proxy_trust(),
@@ -51,6 +52,12 @@ def _listen(host: str, port: int) -> Any:
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = LimitedChannel
     return server
+
+
+def _bind(host: str, port: int) -> list[socket.socket]:
+    """Waitress would bind with SO_REUSEADDR, which on Windows takes a port that another server is using."""
+    addresses: Any = Adjustments(host=host, port=port).listen
+    return [socket.create_server(address, family=family) for family, _, _, address in addresses]
 
 
 def _proxy_trust() -> dict[str, Any]:
