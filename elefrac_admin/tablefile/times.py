@@ -26,8 +26,9 @@ _CLOCK = re.compile(r"(?<![\d+-])\d\d?:\d\d")
 _DOTTED_CLOCK = re.compile(r"(?<=\d[ T])\d\d?([.,]\d\d){1,2}(?![\d.])")
 # As JavaScript, Java and Go write it.
 _NAME_AFTER_OFFSET = re.compile(r"([+-]\d\d:?\d\d) ?(\([\w ]+\)|\[[\w/]+\]|(?<= )[A-Z]{3,5})$")
-# dateutil reads "UTC+2" the POSIX way, as two hours behind.
-_NAME_BEFORE_OFFSET = re.compile(r"\b(UTC|GMT) ?(?=[+-]\d)", re.IGNORECASE)
+# Not in Etc/GMT+5, which really is five hours behind.
+_WORD_BEFORE_OFFSET = re.compile(r"(?<![A-Za-z/])([A-Za-z]{1,5}) ?(?=[+-]\d)")
+_WORDS = parser.parserinfo()
 _TWO_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001 - they must not lend a zone
 _EARLIEST_OFFSET, _LATEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
 
@@ -87,7 +88,7 @@ class TimeReader:
         if len(text) > 100 or _NO_DATE.fullmatch(text):
             raise Unreadable(expected)
 
-        text = _NAME_AFTER_OFFSET.sub(r"\1", _NAME_BEFORE_OFFSET.sub("", text))
+        text = _NAME_AFTER_OFFSET.sub(r"\1", _WORD_BEFORE_OFFSET.sub(_set_apart, text.replace("−", "-")))
         if not re.match(r"\d{4}", text):
             text = _YEAR_LAST.sub(self._as_iso_date, text, count=1)
         if (found := _YEAR_FIRST.search(text)) and int(found[3]) > 12:  # dateutil would swap day and month
@@ -124,6 +125,15 @@ class TimeReader:
         if day_first != month_first:
             self.inferred_order = "dmy" if day_first else "mdy"
         return self.inferred_order
+
+
+def _set_apart(found: re.Match[str]) -> str:
+    """Puts a name that means nothing, and a space, in place of a zone's name.
+
+    dateutil reads CET+0100 the POSIX way, as an hour behind, and it ignores the offset in UTC +0100.
+    """
+    meanings = (_WORDS.month, _WORDS.weekday, _WORDS.ampm, _WORDS.hms)
+    return found[0] if any(meaning(found[1]) is not None for meaning in meanings) else " ZONE "
 
 
 def _zone_of(name: str | None, offset: int | None) -> tzinfo | None:

@@ -116,10 +116,29 @@ def test_files_as_people_save_them_read_like_the_clean_one(read, content):
         "Mon Mar 02 2026 21:00:00 GMT+0100 (Central European Standard Time)",
         "2026-03-02T21:00+01:00[Europe/Berlin]",
         "2026-03-02 20:00:00 +0000 UTC",
+        "2026-03-02 3:00 PM-0500",
     ],
 )
 def test_ordinary_spellings_of_a_time(column, spelling):
     assert column("at", spelling) == [MOMENT]
+
+
+@pytest.mark.parametrize(
+    ("zone", "hour"),
+    [
+        *[(zone, 15) for zone in ("EST-0500", "EST-05:00", "EST-5", "EST -0500", "est-0500", "UTC−05:00")],
+        *[(zone, 21) for zone in ("CET+0100", "CET+1", "UT+1", "Z+01", "GMT+0100", "UTC +0100", "MEZ+01:00")],
+        ("WITA+0300", 23),
+    ],
+)
+def test_an_offset_after_a_zones_name_means_what_it_says(column, zone, hour):
+    spellings = [
+        f"2026-03-02 {hour}:00:00 {zone}",
+        f"2026-03-02T{hour}:00:00{zone}",
+        f"Mon Mar 2 {hour}:00:00 {zone} 2026",
+        f"02-MAR-2026 {hour - 12}:00 PM {zone}",
+    ]
+    assert column("at", *spellings) == [MOMENT] * 4
 
 
 @pytest.mark.parametrize(
@@ -135,6 +154,8 @@ def test_ordinary_spellings_of_a_time(column, spelling):
         ("at", "202603022015", "expected a time"),
         ("at", "2026030220", "expected a time"),
         ("at", "2026-03-02 20:00 CET", "the zone CET is not understood"),
+        ("at", "2026-03-02 20:00 Etc/GMT+5", "expected a time"),
+        ("at", "2026-03-02 EST-0500", "expected a time"),
         ("at", "2026-13-02", "no month 13"),
         ("at", "31.02.2026", "expected a time"),
         ("at", "March 2026", "whole date"),
