@@ -12,7 +12,6 @@ from more_itertools import last
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.source import Source
-from elefrac_admin.tablefile.workbooks import sheets_of
 
 SEPARATORS = ",;\t|"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -45,7 +44,8 @@ def open_grids(source: Source) -> list[Grid]:
         with opener() as file:
             start = file.read(len(_ZIP))
             if start == _ZIP:
-                return [Grid(sheet.rows, sheet=sheet.title) for sheet in sheets_of(start + file.read())]
+                file.seek(0)
+                return _sheet_grids(file.read())
     except OSError as error:
         raise Refusal(f"Cannot read {source.name or source.path}: {error.strerror}.") from None
     if start == _OLD_EXCEL:
@@ -64,6 +64,13 @@ def open_grids(source: Source) -> list[Grid]:
 
 def text_grids(text: str) -> list[Grid]:
     return _text_grids(partial(io.StringIO, text, newline=""))
+
+
+def _sheet_grids(content: bytes) -> list[Grid]:
+    # Imported here, because openpyxl would add a third of a second to every command.
+    from elefrac_admin.tablefile.workbooks import sheets_of
+
+    return [Grid(sheet.rows, sheet=sheet.title) for sheet in sheets_of(io.BytesIO(content))]
 
 
 def _text_grids(opener: Callable[[], TextIO]) -> list[Grid]:

@@ -1,13 +1,13 @@
 """Finds the row that names the columns, under any title and on any sheet."""
 
 from collections import Counter
-from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.tablefile.grids import Grid
+from elefrac_admin.tablefile.formulas import without_unsaved
+from elefrac_admin.tablefile.grids import Grid, NumberedRows
 from elefrac_admin.tablefile.layout import Column, Layout
 from elefrac_admin.tablefile.values import folded
 
@@ -27,11 +27,15 @@ class Header(NamedTuple):
 
 def find_header(grids: list[Grid], layout: Layout) -> Header:
     """The header is the row that names the most columns, which also settles the separator or sheet."""
-    candidates = [header for grid in grids if (header := _best_header(grid, layout))]
+    faults: list[Refusal] = []
+    candidates = [header for grid in grids if (header := _best_header(grid, layout, faults))]
+    if faults and not any(header.names >= set(layout.required) for header in candidates):
+        raise faults[0]
     if not candidates:
         raise Refusal(f"The file is empty or unreadable. It needs the columns {', '.join(layout.required)}.")
     best = max(candidates, key=lambda header: (header.names >= set(layout.required), len(header.columns)))
 
+    without_unsaved(best.cells, range(len(best.cells)), best.grid.sheet)  # any of them could name a column
     if missing := [name for name in layout.required if name not in best.names]:
         raise Refusal(_missing_columns_message(best, missing, layout))
     if repeated := [name for name, count in Counter(c.name for _, c in best.columns).items() if count > 1]:
@@ -40,19 +44,34 @@ def find_header(grids: list[Grid], layout: Layout) -> Header:
     alike = set(layout.required) if len(layout.required) > 1 else best.names
     if len(sheets := [h.grid.sheet for h in candidates if h.grid.sheet and h.names >= alike]) > 1:
         raise Refusal(f"The sheets {', '.join(sheets)} all hold {layout.name}. Save each as its own file.")
-    return best
+    return _with_formulas_checked(best) if best.grid.sheet else best
 
 
-def _best_header(grid: Grid, layout: Layout) -> Header | None:
+def _with_formulas_checked(header: Header) -> Header:
+    """Only now is it known which cells will be read."""
+    needed = dict(header.columns)
+
+    def rows() -> NumberedRows:
+        for number, cells in header.grid.raw_rows():
+            yield number, without_unsaved(cells, needed if number > header.number else (), header.grid.sheet)
+
+    return header._replace(grid=header.grid._replace(raw_rows=rows))
+
+
+def _best_header(grid: Grid, layout: Layout, faults: list[Refusal]) -> Header | None:
+    """Adds to `faults` what stops a sheet from being read."""
     by_name = {folded(column.name): column for column in layout.columns}
     headers = []
-    # Quotes break under the wrong separator. Under the right one, reading the rows reports the fault.
-    with suppress(Refusal):
+    try:
         for number, cells in islice(grid.rows(), HEADER_WITHIN):
             if any(cells):
                 names = enumerate(folded(cell) for cell in cells)
                 columns = [(position, by_name[name]) for position, name in names if name in by_name]
                 headers.append(Header(grid, number, cells, columns))
+    except Refusal as fault:
+        # Quotes break under the wrong separator. Under the right one, reading the rows reports the fault.
+        if grid.sheet:
+            faults.append(fault)
     return max(headers, key=lambda header: len(header.columns), default=None)
 
 

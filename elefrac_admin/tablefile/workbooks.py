@@ -1,82 +1,88 @@
-"""The sheets of an xlsx workbook, with each cell as its author sees it."""
+"""An xlsx workbook: its sheets, and what a cell's stored value looks like to its author."""
 
-import io
 import re
-import warnings
-import zipfile
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Any
+from functools import lru_cache
+from typing import BinaryIO
+
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
 
 from elefrac_admin.errors import Refusal
+from elefrac_admin.tablefile.sheets import Sheet
+from elefrac_admin.tablefile.workbook_parts import Archive, SharedTexts
 
-MAX_UNPACKED_BYTES = 1 << 30
-LAST_SHEET_ROW = 1 << 20
-_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)""")
+VALUES_REMEMBERED = 20_000
+_LINK_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_TRUE = ("1", "true")
 
 
-def sheets_of(content: bytes) -> list["Sheet"]:
-    import openpyxl  # here, because it would add a third of a second to every command
-
+def sheets_of(file: BinaryIO) -> list[Sheet]:
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-        if unpacked <= MAX_UNPACKED_BYTES:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-                book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            return list(map(Sheet, book.worksheets))
-    except Exception as error:  # openpyxl lets through whatever its parsers raise
+        return Workbook(Archive(file)).sheets
+    except Refusal:
+        raise
+    except Exception as error:  # the zip and XML parsers raise many kinds
         raise Refusal(f"This is not a readable xlsx workbook ({error}).") from None
-    raise Refusal(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB. Save it as CSV.")
 
 
-class Sheet:
-    def __init__(self, sheet: Any) -> None:
-        sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-        self._sheet, self.title = sheet, sheet.title
+class Workbook:
+    def __init__(self, archive: Archive) -> None:
+        path = dict(archive.links("").values())["officeDocument"]
+        book, links = archive.tree(path), archive.links(path)
+        paths = dict(links.values())
+        options = {name: value for element in book for name, value in element.items()}
 
-    def rows(self) -> Iterator[tuple[int, list[object]]]:
-        """A cell that is merged down several rows, such as a party's id, counts in each."""
-        carried: dict[int, tuple[int, object]] = {}
-        try:
-            for number, cells in enumerate(self._sheet.iter_rows(), 1):
-                if not cells and number > LAST_SHEET_ROW:  # openpyxl fills any gap with empty rows
-                    raise ValueError(f"a sheet ends at row {LAST_SHEET_ROW:,}")
-                values = [_shown(cell) for cell in cells]
-                carried = {at: merge for at, merge in carried.items() if merge[0] >= number}
-                if carried and any(value is not None for value in values):
-                    values += [None] * (max(carried) + 1 - len(values))
-                    for at, (_, value) in carried.items():
-                        values[at] = value
-                for at, last_row in self._merges.get(number, ()):
-                    if at < len(values):
-                        carried[at] = last_row, values[at]
-                yield number, values
-        except Exception as error:
-            raise Refusal(f"The sheet {self.title!r} is damaged ({error}).") from None
+        self._epoch = MAC_EPOCH if options.get("date1904") in _TRUE else WINDOWS_EPOCH
+        self._formats = _number_formats(archive, paths["styles"]) if "styles" in paths else {}
+        self._texts = SharedTexts()
+        if "sharedStrings" in paths:
+            self._texts.read(archive, paths["sharedStrings"])
 
-    @cached_property
-    def _merges(self) -> dict[int, list[tuple[int, int]]]:
-        """The position and last row of each merged range, by its first row."""
-        from openpyxl.utils import column_index_from_string
+        shown = lru_cache(VALUES_REMEMBERED)(self._shown)
+        is_uncalculated = options.get("fullCalcOnLoad") in _TRUE
+        self.sheets = [
+            Sheet(sheet.attrib["name"], archive, link.path, shown, is_uncalculated)
+            for sheet in book.iterfind("{*}sheets/{*}sheet")
+            if (link := links.get(sheet.get(_LINK_ID, ""))) and link.kind == "worksheet"
+        ]
 
-        merges = defaultdict(list)
-        # openpyxl tells of merges only if it keeps every cell in memory, so they are read from the XML.
-        with self._sheet._get_source() as source:
-            for column, first_row, last_row in _MERGED.findall(source.read()):
-                merges[int(first_row)].append((column_index_from_string(column.decode()) - 1, int(last_row)))
-        return merges
+    def _shown(self, kind: str, style: str, text: str) -> object:
+        match kind:
+            case "s":
+                return self._texts[int(text)]
+            case "n":
+                return self._number(text, self._formats.get(style, ""))
+            case "b":
+                return text in _TRUE
+            case "d":
+                return from_ISO8601(text)
+        return text
+
+    def _number(self, text: str, number_format: str) -> object:
+        number = float(text) if re.search("[.Ee]", text) else int(text)
+        if _is_date_format(number_format):
+            try:
+                return from_excel(number, self._epoch, timedelta=is_timedelta_format(number_format))
+            except (OverflowError, ValueError):
+                return "#VALUE!"
+        if isinstance(number, float) and not number.is_integer():
+            return number
+        whole = int(number)
+        if re.fullmatch("00+", number_format) and len(str(whole)) < len(number_format):
+            return str(whole).zfill(len(number_format))  # 7 shown as 007
+        return whole
 
 
-def _shown(cell: Any) -> object:
-    value = cell.value
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if (
-        type(value) is int
-        and re.fullmatch("00+", zeros := cell.number_format)
-        and len(str(value)) < len(zeros)
-    ):
-        return str(value).zfill(len(zeros))  # 7 shown as 007
-    return value
+_is_date_format = lru_cache(is_date_format)
+
+
+def _number_formats(archive: Archive, path: str) -> dict[str, str]:
+    """By the number of the style, as cells write it."""
+    styles = archive.tree(path)
+    codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
+    for own in styles.iterfind("{*}numFmts/{*}numFmt"):
+        codes[own.attrib["numFmtId"]] = own.attrib["formatCode"]
+    return {
+        str(number): codes.get(style.get("numFmtId", "0"), "")
+        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    }
