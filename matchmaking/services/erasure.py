@@ -15,7 +15,7 @@ from elefrac_admin.tablefile.uploads import discard_all_uploads
 from matchmaking.core.redaction import Redactor
 from matchmaking.models import Note, ReceivedResult
 from ratings.core.reports import MatchReport
-from ratings.models import Correction, Player, PlayerName
+from ratings.models import Correction, PastDiscordId, Player, PlayerName
 from ratings.services.identities import tombstone_of, with_aliases, without_identities
 
 
@@ -32,6 +32,9 @@ def erase_identity(player: Player) -> None:
     names = {*past_names.values_list("name", flat=True), *(account.discord_id for account in accounts)} - {""}
     stand_ins = {account.external_id: f"erased-{secrets.token_hex(6)}" for account in accounts}
     names |= _names_in_results(stand_ins)
+    past_discord_ids = PastDiscordId.objects.filter(player__in=accounts)
+    names.update(past_discord_ids.values_list("discord_id", flat=True))
+    past_discord_ids.delete()
     past_names.delete()
     for account in accounts:
         account.tombstone = tombstone_of(account.external_id)

@@ -11,7 +11,7 @@ from ratings.models.events import Event, EventResult, EventVersion, Period, Seas
 from ratings.models.generations import Generation, RuleSet, StaleMark
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
 from ratings.models.matches import MODE_CHOICES, Match, Participant
-from ratings.models.players import Levels, Player, PlayerName, TierChange
+from ratings.models.players import Levels, PastDiscordId, Player, PlayerName, TierChange
 
 __all__ = [
     "MODE_CHOICES",
@@ -32,6 +32,7 @@ __all__ = [
     "MatchRating",
     "MatchRow",
     "Participant",
+    "PastDiscordId",
     "Period",
     "Player",
     "PlayerName",

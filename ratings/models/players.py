@@ -80,6 +80,22 @@ class PlayerName(models.Model):
         return self.name
 
 
+class PastDiscordId(models.Model):
+    """One that the player gave up, so that an old file cannot bring it back."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="past_discord_ids", db_index=False)
+    discord_id = models.CharField(max_length=MAX_TEXT_LENGTH)
+    replaced_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["player", "discord_id"], name="one_row_per_past_discord_id")
+        ]
+
+    def __str__(self) -> str:
+        return self.discord_id
+
+
 class Levels(models.Model):
     """A dated report, so that levelling up never rewrites history."""
 

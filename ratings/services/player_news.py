@@ -10,6 +10,7 @@ from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from elefrac_admin.web.formats import counted
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Levels, Player, TierChange
+from ratings.services.discord_ids import DiscordIdHistory
 from ratings.services.identities import erased_accounts, people_of
 from ratings.services.players import Sighting, ensure_players, record_names
 from ratings.services.rerating import Touched
@@ -29,8 +30,8 @@ class Details(NamedTuple):
 class PlayerNews:
     """The parts of some reports that are not stored already.
 
-    A server's undated report is `live`, and can return a player to an old name. In a file, an old name
-    or old levels mean an old file.
+    A server's undated report is `live`, and can return a player to an old name or Discord id. In a file,
+    those or old levels mean an old file.
     """
 
     def __init__(self, reports: Sequence[PlayerReport], *, live: bool = False) -> None:
@@ -46,6 +47,7 @@ class PlayerNews:
 
         self._levels = list(dict.fromkeys(filter(self._has_new_levels, reports)))
         self._names = list(filter(self._has_new_name, reports))
+        self._discord_ids = DiscordIdHistory(reports, self._now, live=live)
         self._details, self._overruled = self._weigh_details(reports)
         self._ids = ids
         changed = {report.player_id for report in self._levels + self._names} | self._details.keys()
@@ -60,7 +62,8 @@ class PlayerNews:
             return []
         return [
             f"Kept the stored Discord id or tier of {counted(self._overruled, 'player')} whose row is older "
-            "than their latest levels. To replace it, leave that row's levels and levels_at empty."
+            "than their latest levels, or gives a Discord id that they held earlier. To replace it, leave "
+            "that row's levels empty, and give the present time as its levels_at."
         ]
 
     def store(self) -> Touched:
@@ -76,6 +79,7 @@ class PlayerNews:
         )
         details = [(*new, keys[player_id]) for player_id, new in self._details.items()]
         update_rows(Player, ["discord_id", "reported_tier"], details)
+        self._discord_ids.store(keys)
         self._store_tiers(keys)
         return touched
 
@@ -126,8 +130,9 @@ class PlayerNews:
         for player_id, own in map_reduce(by_time, lambda report: report.player_id).items():
             player = self._players.get(player_id)
             stored = Details(player.discord_id, player.reported_tier) if player else Details("", "")
-            current, outdated = partition(self._is_outdated, own)
-            if (details := _latest([*outdated, stored, *current])) != stored:
+            current, outdated = map(list, partition(self._is_outdated, own))
+            discord_id = self._discord_ids.follow(player_id, stored.discord_id, outdated, current)
+            if (details := Details(discord_id, _latest([*outdated, stored, *current]).tier)) != stored:
                 changed[player_id] = details
             overruled += details != _latest([stored, *own])
         return changed, overruled

@@ -16,7 +16,7 @@ from tests.support.pages import text_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-SECRETS = ["zq-7731", "zq-alt", "Quillon", "Vexmarrow", "998877665544332211"]
+SECRETS = ["zq-7731", "zq-alt", "Quillon", "Vexmarrow", "998877665544332211", "112233445566778899"]
 PLAYERS = "player_id,player_name,discord_id,mage_rank\nzq-7731,Quillon,998877665544332211,20\nzq-alt,,,\n"
 MATCHES = HEADER + game("imported", "zq-7731", "b") + game("as-alt", "zq-alt", "c")
 
@@ -52,6 +52,7 @@ def all_ratings():
 @pytest.fixture
 def erased(server, admin, settings):
     """A player whose identity had spread everywhere it can."""
+    import_players("player_id,discord_id\nzq-7731,112233445566778899\n")
     import_players(PLAYERS)
     file = SimpleUploadedFile("quillon_games.csv", MATCHES.encode())
     preview = admin.post("/jobs/new/import_matches/", {"file": file, "reason": "For Quillon"}).url
@@ -64,7 +65,7 @@ def erased(server, admin, settings):
     command("merge_players", "zq-7731", "zq-alt", "--reason", "QUILLON has two accounts")
     admin.post(
         f"/cases/new/{Match.objects.get(external_id='live').pk}/",
-        {"category": "other", "text": "Vexmarrow cheats"},
+        {"category": "other", "text": "Vexmarrow cheats, and was 112233445566778899"},
     )
     assert traces(settings) == SECRETS
 

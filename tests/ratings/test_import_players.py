@@ -80,3 +80,47 @@ def test_a_row_that_is_not_older_replaces_them(row):
     import_players(f"{DETAILS}z,5,2026-01-01,,\nz,9,2026-03-01,111,C\n")
     assert "Kept" not in import_players(f"{DETAILS}{row}\n")
     assert details() == ("222", "A")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["z,,,111,", "z,,,222,", "z,,,111,"],
+        ["z,5,,111,", "z,5,,222,", "z,5,,111,"],
+        ["z,,,111,", "z,,,333,", "z,,,222,", "z,,,111,"],
+        ["z,,2026-01-01,111,\nz,,2026-02-01,222,", "z,,,111,"],
+        ["z,9,2026-03-01,222,", "z,5,2026-01-01,111,", "z,,,111,"],
+        ["z,5,2026-01-01,111,", "z,,,222,", "z,5,2026-01-01,111,"],
+    ],
+    ids=["no levels", "same levels", "two back", "from one file", "from an older file", "dated before"],
+)
+def test_an_old_row_never_restores_a_discord_id_that_the_player_held_earlier(files):
+    *_, summary = (import_players(f"{DETAILS}{rows}\n") for rows in files)
+    assert details() == ("222", "")
+    assert "0 updated, 1 unchanged" in summary
+    assert "a Discord id that they held earlier" in summary
+
+
+def test_a_later_date_or_a_server_can_return_a_player_to_a_discord_id(server):
+    history = f"{DETAILS}z,,2026-01-01,111,\nz,,2026-02-01,222,\n"
+    import_players(history)
+    import_players(f"{DETAILS}z,,2026-03-01,111,\n")
+    assert details() == ("111", "")
+    import_players(history)
+    assert details() == ("111", "")
+    server.call("players", {"players": [{"player_id": "z", "discord_id": "222"}]})
+    assert details() == ("222", "")
+    import_players(f"{DETAILS}z,,,111,\n")
+    assert details() == ("222", "")
+
+
+def test_a_discord_id_that_one_player_gave_up_can_go_to_another():
+    for rows in ("y,,,111,", "y,,,222,", "z,,,111,"):
+        import_players(f"{DETAILS}{rows}\n")
+    assert dict(Player.objects.values_list("external_id", "discord_id")) == {"y": "222", "z": "111"}
+
+
+def test_a_history_that_ends_in_the_present_discord_id_keeps_it():
+    for rows in ("z,,,222,", "z,,2026-01-01,111,\nz,,,222,", "z,,,111,"):
+        import_players(f"{DETAILS}{rows}\n")
+        assert details() == ("222", "")
