@@ -1,6 +1,7 @@
 """Everything that an operator can set is an environment variable; docs/operations.md lists them."""
 
 import os
+import ssl
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "elefrac_admin.web.text_direction.text_direction_middleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -158,6 +160,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "staff/locked.html"
 # By account, not by address: behind a proxy, everyone has the same one.
 AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_USERNAME_CALLABLE = "elefrac_admin.staff.login_attempts.name_to_count"
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
 OTP_TOTP_ISSUER = "Elemental Fracture demo" if DEMO else "Elemental Fracture"
@@ -201,6 +204,8 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
     if EMBEDDED_WORKER
     else {"socket_connect_timeout": 2, "socket_timeout": 3, "max_retries": 0}
 )
+if CELERY_BROKER_URL.lower().startswith("rediss://"):  # Celery would accept any certificate
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the job's row is the queue; a sweep sends it again

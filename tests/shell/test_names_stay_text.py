@@ -5,14 +5,20 @@ import re
 from collections import Counter
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.db.models import CharField, TextField, Value
+from django.db.models.functions import Replace
+from django.http import HttpResponse
+from django.template import Context, Template
 from django.urls import resolve
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from elefrac_admin.models import UploadPiece
 from elefrac_admin.tablefile.writing import csv_lines, unescaped
+from elefrac_admin.web.text_direction import text_direction_middleware
 from matchmaking.models import Case
 from tests.support.game_server import GameServer, result_body
 from tests.support.history import command, import_players, work_off_jobs
@@ -21,6 +27,7 @@ from tests.support.pages import text_of
 
 # It breaks out of an attribute, a script and a text box, and is a formula under either separator.
 NAME = """=1"'></script></textarea></title><blink onclick=x>;@SUM(1)"""
+FIELDS = r'(?s)value="[^"]*"|<textarea.*?</textarea>'
 awkward_text = st.text("=+-@＝'\",;\t\r\n a")
 
 
@@ -78,7 +85,17 @@ def awkward_site(admin):
     work_off_jobs()
 
 
+def store_an_override_in_every_name():
+    """Straight into the tables, where earlier versions have left such names."""
+    for model in apps.get_models():
+        for field in model._meta.fields:
+            if isinstance(field, CharField | TextField):
+                turned = Replace(field.name, Value("blink"), Value("blink\u202e"), output_field=TextField())
+                model._base_manager.update(**{field.name: turned})
+
+
 def test_names_are_text_on_every_page_and_in_every_download(awkward_site, admin):
+    store_an_override_in_every_name()
     waiting, visits, showed_the_name = ["/", "/search/?q=blink"], Counter(), set()
     for address in waiting:
         path = address.partition("?")[0]
@@ -94,6 +111,7 @@ def test_names_are_text_on_every_page_and_in_every_download(awkward_site, admin)
             assert re.fullmatch(r'attachment; filename="[\w-]+\.csv"', response["Content-Disposition"])
         else:
             content = response.content.decode()
+            assert "\u202e" not in re.sub(FIELDS, "", content).replace(r"\u202e", "\u202e"), address
         if "blink" in content.lower():
             showed_the_name.add(kind)
         for tag, attributes in elements_of(response):
@@ -114,6 +132,21 @@ def test_a_name_with_a_control_character_is_refused_without_echoing_it(server, c
     with pytest.raises(CommandError, match="no control characters") as refusal:
         import_players(f'player_id,player_name\na,"{name}"\n')
     assert name not in str(refusal.value)
+
+
+@pytest.mark.parametrize("control", "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u200f\u061c")
+def test_a_page_shows_no_direction_control_but_its_forms_send_them_back(control):
+    def page(shown, in_fields):
+        template = Template(
+            '<p title="{{ shown }}">{{ shown }} won</p>{{ shown|json_script }}'
+            '<input value="{{ in_fields }}"><textarea>{{ in_fields }}</textarea>{{ shown }}'
+        )
+        return HttpResponse(template.render(Context({"shown": shown, "in_fields": in_fields})))
+
+    plain = ' value="שלום \\u202e'
+    name = f"{plain}{control}"
+    response = text_direction_middleware(lambda request: page(name, name))(None)
+    assert response.text == page(plain, name).text
 
 
 def test_a_files_header_cannot_send_the_terminal_an_escape_code(db):

@@ -1,8 +1,10 @@
+import logging
 import secrets
 from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
@@ -43,6 +45,18 @@ def test_wrong_passwords_lock_the_login_for_a_while(helper):
     assert log_in(PASSWORD) == 429
     AccessAttempt.objects.update(attempt_time=timezone.now() - timedelta(minutes=16))
     assert log_in(PASSWORD) == 302
+
+
+def test_an_unknown_name_is_neither_stored_nor_logged_and_locks_like_any_other(db, client, caplog):
+    def attempt(name):
+        return client.post("/login/", {"username": name, "password": "helper"}).status_code
+
+    caplog.set_level(logging.DEBUG)
+    assert [attempt(PASSWORD) for _ in range(6)] == [200, 200, 200, 200, 429, 429]
+    assert attempt(NEW_PASSWORD) == 200
+    assert (AccessAttempt.objects.count(), "login failure" in caplog.text) == (2, True)
+    stored = repr([list(model._base_manager.values()) for model in apps.get_models()])
+    assert PASSWORD not in stored + caplog.text
 
 
 def test_a_new_password_lifts_a_lockout_and_ends_old_logins(admin, helper):
