@@ -6,10 +6,12 @@ from threading import Thread
 import pytest
 from django.core.management import CommandError
 from django.utils import timezone
+from django.utils.http import http_date
 
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.tasks import sweeping
 from matchmaking.models import Announcement, ApiKey
+from matchmaking.services.webhook import announce_news
 from tests.support.history import MINUTE, T0, import_matches
 from tests.support.pages import text_of
 
@@ -19,11 +21,13 @@ def webhook(settings, monkeypatch):
     """A local stand-in for Discord."""
 
     class Inbox(BaseHTTPRequestHandler):
-        messages, status = [], 204
+        messages, status, retry_after = [], 204, None
 
         def do_POST(self):
             self.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(self.status)
+            if self.retry_after:
+                self.send_header("Retry-After", self.retry_after)
             self.end_headers()
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -89,6 +93,35 @@ def test_a_message_that_fails_is_sent_again(server, webhook):
     for webhook.status in (500, 204, 204):
         sweeping.send(Job)
     assert len(webhook.messages) == 2
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "minutes"),
+    [(429, "600", 10), (429, "599.5", 10), (503, "a date", 10), (429, "9" * 400, 720), (429, "soon", 0)],
+    ids=["seconds", "a fraction", "a date", "for ever", "unreadable"],
+)
+def test_the_webhook_waits_as_long_as_it_is_asked(server, webhook, monkeypatch, status, retry_after, minutes):
+    def messages_after(minutes):
+        monkeypatch.setattr(timezone, "now", lambda: start + minutes * MINUTE)
+        announce_news()
+        return len(webhook.messages)
+
+    go_quiet(3)
+    start, webhook.status = timezone.now(), status
+    webhook.retry_after = http_date(start.timestamp() + 600) if retry_after == "a date" else retry_after
+    assert messages_after(0) == 1
+    webhook.status = 204
+    if minutes:
+        assert messages_after(minutes - 0.1) == 1
+    assert (messages_after(minutes + 0.1), messages_after(minutes + 1)) == (2, 2)
+
+
+def test_a_servers_name_is_not_markdown(server, webhook):
+    ApiKey.objects.update(name=r"**EU**_1 [a](https://b.example) <@&1> ||`c`|| ~~:x:~~ \*")
+    go_quiet(3)
+    announce_news()
+    shown = r"\*\*EU\*\*\_1 \[a\](https\://b.example) \<\@&1\> \|\|\`c\`\|\| \~\~\:x\:\~\~ \\\*"
+    assert webhook.messages[0]["content"] == f"The server {shown} has been quiet for 3 days."
 
 
 def test_the_webhook_is_off_by_default(server, settings):
