@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.backups.copying import copy_rows, lock_all_tables, replace_all_rows, sqlite_file
+from elefrac_admin.backups.signals import restoring
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
@@ -81,13 +82,12 @@ def _replace_site(file: Any, progress: Progress) -> Report:
         raise Refusal(f"{running} is running. Restore when it has finished.")
     replaced = _new_backup_path("before-restore")
     back_up(replaced, progress)
+    answers: list[Any] = restoring.send(None, backup=file.alias)
+    about_access = [note for _, notes in answers for note in notes]
     rows = replace_all_rows(file, progress)
     return Report(
         f"Restored {rows:,} rows.",
-        [
-            f"What they replaced is saved as {replaced}.",
-            "Everyone is logged out. Accounts and API keys are as they were, even if since revoked.",
-        ],
+        [f"What they replaced is saved as {replaced}.", "Everyone is logged out.", *about_access],
     )
 
 

@@ -1,4 +1,4 @@
-"""Puts logins in the audit log."""
+"""Puts logins in the audit log, and guards them through a restore."""
 
 from typing import Any
 
@@ -7,7 +7,9 @@ from django.contrib.auth.signals import user_logged_in, user_logged_out
 from django.dispatch import receiver
 
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.backups.signals import restoring
 from elefrac_admin.staff.models import User
+from elefrac_admin.staff.restoring import carry_logins_into
 
 
 @receiver(user_logged_in)
@@ -26,3 +28,8 @@ def audit_lockout(username: str | None, **kwargs: Any) -> None:
     # An unknown name is not kept: it is often a password typed into the wrong box.
     if user := User.objects.filter(username=username).first():
         audit(Actor.automatic(), "Refused a locked login", user)
+
+
+@receiver(restoring)
+def keep_removed_staff_out(backup: str, **kwargs: Any) -> list[str]:
+    return carry_logins_into(backup)

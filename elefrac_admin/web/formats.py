@@ -21,6 +21,11 @@ def counted(value: int, noun: str, plural: str = "") -> str:
     return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
 
 
+def named_in_notes(names_by_remark: dict[str, list[str]]) -> list[str]:
+    """A sentence for each remark that applies to anyone."""
+    return [f"{remark}: {', '.join(names)}." for remark, names in names_by_remark.items() if names]
+
+
 def percent(value: float | None, places: int = 0) -> str:
     return BLANK if value is None else f"{value:z.{places}%}".replace("-", "−")
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
+from elefrac_admin.web.formats import named_in_notes
 from matchmaking.models import ApiKey
 
 MAX_NAME_LENGTH = 100
@@ -39,6 +40,34 @@ def create_key(actor: Actor, name: str) -> tuple[ApiKey, str]:
 def revoke_key(actor: Actor, key: ApiKey) -> None:
     if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
         audit(actor, "Revoked an API key", key)
+
+
+def carry_revocations_into(backup: str) -> list[str]:
+    """Revokes in the database `backup` what this site has revoked, and says what the operator should know."""
+    on_site = {key.digest: key for key in ApiKey.objects.order_by("pk")}
+    still_revoked, live_again = [], []
+    for saved in ApiKey.objects.using(backup).order_by("pk"):
+        present = on_site.pop(saved.digest, None)
+        if saved.revoked_at:
+            continue
+        if present is None:
+            live_again.append(_described(saved))
+        elif present.revoked_at:
+            saved.revoked_at = present.revoked_at
+            saved.save()
+            still_revoked.append(_described(saved))
+    gone = [_described(key) for key in on_site.values() if not key.revoked_at]
+    return named_in_notes(
+        {
+            "These API keys were revoked since the backup, and stay so": still_revoked,
+            "These API keys are live as they were in the backup, so check them": live_again,
+            "These API keys are not in the backup, so their servers need new ones": gone,
+        }
+    )
+
+
+def _described(key: ApiKey) -> str:
+    return f"{key} (…{key.last_characters})"
 
 
 def authenticate(secret: str) -> ApiKey | None:

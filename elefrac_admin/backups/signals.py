@@ -1,0 +1,5 @@
+from django.dispatch import Signal
+
+# Sent with `backup`, the database alias of a scratch copy of the backup, while the site is still as it was.
+# A receiver withdraws there the access that the site has withdrawn, and returns notes for the operator.
+restoring = Signal()
