@@ -1,6 +1,9 @@
+from pathlib import Path
+
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.errors import Refusal
@@ -20,6 +23,21 @@ def require_current_schema() -> None:
             call_command("migrate", interactive=False, verbosity=0)
         elif _is_behind(executor):
             raise Refusal("The database is from an older version. Run `elefrac-admin migrate` first.")
+
+
+def require_existing_database() -> None:
+    # Merely connecting would create SQLite's file.
+    is_missing = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
+    if is_missing or not MigrationRecorder(connection).applied_migrations():
+        raise Refusal(
+            f"There is no site in {database_name()}. "
+            "Check that DATABASE_URL and ELEFRAC_DATA_DIR reach this command as they reach the site."
+        )
+
+
+def database_name() -> str:
+    name = connection.settings_dict["NAME"]
+    return str(name) if connection.vendor == "sqlite" else f"the PostgreSQL database {name}"
 
 
 def is_from_newer_version(executor: MigrationExecutor) -> bool:

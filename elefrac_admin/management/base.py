@@ -11,7 +11,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
-from elefrac_admin.db.schema import require_current_schema
+from elefrac_admin.db.schema import require_current_schema, require_existing_database
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.forms import MAX_REASON_LENGTH
 from elefrac_admin.jobs.registry import KINDS
@@ -26,12 +26,15 @@ from elefrac_admin.tablefile.writing import csv_lines
 class ProductCommand(BaseCommand):
     requires_system_checks = []
     needs_database = True
+    may_create_database = True
 
     def run(self, **options: Any) -> None:
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
+            if not self.may_create_database:
+                require_existing_database()
             if self.needs_database:
                 require_current_schema()
             self.run(**options)
