@@ -1,0 +1,162 @@
+"""Looks at a site from inside it. A release ran this to say what is expected, and the tests run it again."""
+
+import csv
+import json
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from io import StringIO
+from pathlib import Path
+
+from celery import current_app
+from django.apps import apps
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.test import Client
+
+from elefrac_admin.jobs.models import Job
+from matchmaking.models import BalanceDecision, PickupDraft, ReceivedResult, Wave
+from ratings.models import Generation, Match, MatchRating, PlayerName, PlayerRating, RuleSet
+from ratings.services.ledger_reading import changes_by_player
+from tests.support.authenticator import code_for
+from tests.support.history import command, work_off_jobs
+
+EXPORTS = [
+    "export_ratings --as-of 2025-03-20",
+    "export_ratings --as-of 2025-04-02",
+    "export_ratings --as-of 2100-01-01",
+    "export_kill_skill",
+    "export_event_points",
+]
+
+
+def inspect(inputs, findings, with_pages=True):
+    """Takes the folder of what the site was sent, and writes what it finds to a file."""
+    import_module("elefrac_admin.wsgi")  # as a server does, which picks the key that signs logins
+    inputs = Path(inputs)
+    given = json.loads((inputs / "given.json").read_text())
+    found = {"rows": rows(), "ratings": ratings(), "records": records()}
+    found["logins"] = logins(given)
+    found["unfinished_jobs"] = finish_waiting_work()
+    found["exports"], found["verified"] = exports(), command("verify")[1]
+    found["pages"] = pages(given["pages"] if with_pages else [])
+    found["before_repeats"], game_server = rows(), browser()
+    found["answers"] = [call(game_server, given["keys"], **sent) for sent in given["calls"]]
+    found["imports"] = {file: command(name, inputs / file)[1] for name, file in given["imports"]}
+    found["after_repeats"], found["exports_after_repeats"] = rows(), exports()
+    Path(findings).write_text(json.dumps(found, default=_as_text))
+
+
+def rows():
+    tables = {
+        model._meta.label: {row[model._meta.pk.attname]: row for row in model._base_manager.values()}
+        for model in apps.get_models(include_auto_created=True)
+    }
+    # A name gets a new key whenever it is seen again.
+    names = PlayerName.objects.values_list("player", "name", "last_seen_at")
+    return tables | {"ratings.PlayerName": {f"{player} {name}": seen for player, name, seen in names}}
+
+
+def ratings():
+    """By meaning and not by row, since an upgrade may build derived rows afresh."""
+    live = Generation.live()
+    forecasts = MatchRating.objects.filter(generation=live).values_list(
+        "match__external_id", "unrated", "mean_1", "mean_2", "win_chance"
+    )
+    return {
+        "rules": [live.rule_set.name, live.cutover],
+        "standings": {
+            row.player_id: _plain(row.standing) for row in PlayerRating.objects.filter(generation=live)
+        },
+        "forecasts": {match_id: forecast for match_id, *forecast in forecasts},
+        "ledgers": {
+            match.external_id: _plain(changes_by_player(live, match)) for match in Match.objects.all()
+        },
+    }
+
+
+def records():
+    """Stored JSON, as the code reads it."""
+    readers = {
+        BalanceDecision: "decision",
+        PickupDraft: "draft",
+        ReceivedResult: "report",
+        RuleSet: "rules",
+        Wave: "tickets",
+    }
+    return {
+        model.__name__: {row.pk: _plain(getattr(row, name)) for row in model.objects.all()}
+        for model, name in readers.items()
+    }
+
+
+def logins(given):
+    """Whether each way of coming in reaches a staff page."""
+
+    def gets_in(client):
+        return client.get("/profile/").status_code == 200
+
+    returning = browser()
+    returning.cookies[settings.SESSION_COOKIE_NAME] = given["sessions"][_vendor()]
+    with_app = log_in("admin", given["password"])
+    found = {"earlier login": gets_in(returning), "password alone": gets_in(with_app)}
+    with_app.post("/login/code/", {"code": code_for(given["two_factor_key"])})
+    with_recovery_code = log_in("admin", given["password"])
+    with_recovery_code.post("/login/code/", {"code": given["recovery_code"]})
+    return found | {"app's code": gets_in(with_app), "recovery code": gets_in(with_recovery_code)}
+
+
+def finish_waiting_work():
+    """Does what a worker would at its start. Returns how each job that was waiting has ended."""
+    waiting = list(Job.objects.filter(status__in=["queued", "running"]).values_list("pk", flat=True))
+    current_app.loader.import_default_modules()
+    current_app.tasks["jobs.sweep"]()
+    work_off_jobs()
+    return dict(Job.objects.filter(pk__in=waiting).values_list("pk", "status"))
+
+
+def exports():
+    return {line: list(csv.DictReader(StringIO(command(*line.split())[0]))) for line in EXPORTS}
+
+
+def pages(addresses):
+    admin = browser()
+    user = apps.get_model(settings.AUTH_USER_MODEL).objects.get(username="admin")
+    admin.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return {address: admin.get(address).status_code for address in addresses}
+
+
+def browser():
+    return Client(headers={"Host": "localhost"})
+
+
+def log_in(username, password):
+    client = browser()
+    client.post("/login/", {"username": username, "password": password})
+    return client
+
+
+def call(client, keys, server, path, body):
+    headers = {"Authorization": f"Bearer {keys[server]}"}
+    answer = client.post(f"/api/v1/{path}", body, content_type="application/json", headers=headers)
+    return {"code": answer.status_code} | (answer.json() if answer.status_code == 200 else {})
+
+
+def _vendor():
+    return settings.DATABASES["default"]["ENGINE"].rpartition(".")[2]
+
+
+def _plain(value):
+    """Records by field, so that a later field is only an addition."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    elif is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _as_text(value):
+    if isinstance(value, bytes | memoryview):
+        return value.hex()
+    return value.isoformat() if hasattr(value, "isoformat") else DjangoJSONEncoder().default(value)

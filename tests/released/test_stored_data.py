@@ -1,0 +1,133 @@
+"""Data that a release stored opens whole, and what it was sent is still known when it comes again."""
+
+import json
+import re
+import shutil
+import tarfile
+from math import isclose
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.support.sites import Site, throwaway_postgresql
+
+ARCHIVE = Path(__file__).parent / "format_1/simulated-sites.tar.xz"
+
+# An upgrade may build these afresh, so they are compared by what they mean: as ratings, exports and pages.
+DERIVED = """
+    ratings.Generation ratings.StaleMark ratings.MatchRating ratings.RatingHistory ratings.PlayerRating
+    ratings.DailySnapshot ratings.DailyTally ratings.KillEffect ratings.KillSkill ratings.StaleKills
+    matchmaking.MatchWarning matchmaking.Analysis matchmaking.HealthCell matchmaking.DriftCell
+"""
+# These belong to running processes, and a backup leaves them out.
+NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat jobs.JobPart"
+# Even a request that brings nothing new is counted, and an import is a job.
+RECORDS_OF_USE = "matchmaking.ApiKey jobs.Job audit.AuditEntry"
+
+
+@pytest.fixture(scope="session")
+def released_sites(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def differences(old, new, path=""):
+    """Where `new` lacks or contradicts something in `old`. It may have more keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            yield from (
+                differences(value, new[key], f"{path}/{key}") if key in new else [f"{path}/{key} is gone"]
+            )
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        yield from differences(dict(enumerate(old)), dict(enumerate(new)), path)
+    elif old != new and not (type(old) is type(new) is float and isclose(old, new, abs_tol=1e-6)):
+        yield f"{path} was {old!r:.200}, and is {new!r:.200}"
+
+
+def assert_kept(old, new):
+    found = list(differences(old, new))
+    assert not found, "\n".join(found[:20])
+
+
+def without(rows, *groups):
+    return {table: rows[table] for table in rows.keys() - " ".join(groups).split()}
+
+
+def promised_rows(rows, database, stored_as):
+    """The PostgreSQL site was restored from the backup, and then its admin logged in."""
+    in_place = (database, stored_as) == ("sqlite", "database")
+    kept = without(rows, DERIVED, "" if in_place else NOT_IN_A_BACKUP)
+    if (database, stored_as) == ("postgresql", "database"):
+        del kept["staff.User"]["1"]["last_login"]
+    # What was typed as an unknown user name is often a password, so an upgrade is free to forget it.
+    attempts = kept["axes.AccessAttempt"].items()
+    return kept | {"axes.AccessAttempt": {key: row for key, row in attempts if row["username"] == "staff"}}
+
+
+def open_released(site, released, database, stored_as):
+    if database == "postgresql":
+        site.env["DATABASE_URL"] = site.enter_context(throwaway_postgresql())
+    if stored_as == "backup":
+        site.run("restore", released / "backup.sqlite3")
+        return
+    if database == "postgresql":
+        with psycopg.connect(site.env["DATABASE_URL"]) as server:
+            server.execute((released / "postgresql.sql").read_text(encoding="utf-8"))
+    else:
+        shutil.copytree(released / "data", site.env["ELEFRAC_DATA_DIR"])
+    site.run("migrate")
+
+
+@pytest.mark.parametrize("model", ["glicko2", "team_skill"])
+@pytest.mark.parametrize("stored_as", ["database", "backup"])
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_format_1_opens_whole_and_its_inputs_are_duplicates(
+    released_sites, tmp_path, database, stored_as, model
+):
+    released, findings = released_sites / model, tmp_path / "found.json"
+    with_pages = stored_as == "database"  # a backup must give the same rows, and so the same pages
+    with Site(tmp_path) as site:
+        site.env["PYTHONPATH"] = str(Path(__file__).parents[2])
+        open_released(site, released, database, stored_as)
+        arguments = str(released / "inputs"), str(findings), with_pages
+        site.evaluate(f"from tests.released.inspection import inspect; inspect{arguments}")
+    expected, found = (json.loads(path.read_text()) for path in (released / "expected.json", findings))
+
+    assert_kept(promised_rows(expected["rows"], database, stored_as), found["rows"])
+    for part in "ratings", "records", "exports":
+        assert_kept(expected[part], found[part])
+    assert re.findall(r"\d+", found["verified"]) == re.findall(r"\d+", expected["verified"])
+    assert found["logins"] == {
+        "earlier login": stored_as == "database",  # a restore logs everyone out
+        "password alone": False,
+        "app's code": True,
+        "recovery code": True,
+    }
+    assert set(found["unfinished_jobs"].values()) == {"succeeded"}
+    assert found["pages"] == dict.fromkeys(expected["pages"] if with_pages else [], 200)
+
+    # Only a revoked key is refused. A result that waits in the inbox is still held, and any other is known.
+    assert_kept(expected["answers"], found["answers"])
+    assert [answer["code"] for answer in found["answers"] if answer["code"] != 200] == [401]
+    assert {answer["status"] for answer in found["answers"] if "status" in answer} == {"duplicate", "held"}
+    for summary in found["imports"].values():
+        assert re.search(r": 0 new, ", summary), summary
+    before, after = (
+        without(found[when], DERIVED, RECORDS_OF_USE) for when in ("before_repeats", "after_repeats")
+    )
+    assert_kept(before, after)
+    assert_kept(after, before)
+    assert_kept(expected["exports"], found["exports_after_repeats"])
+
+
+def test_the_comparison_allows_additions_and_nothing_else():
+    old = {"kept": 1.0, "lost": 2, "changed": [3, 4], "shortened": [5, 6]}
+    new = {"kept": 1.0 + 1e-9, "added": 0, "changed": [3, 7], "shortened": [5]}
+    assert list(differences(old, new)) == [
+        "/lost is gone",
+        "/changed/1 was 4, and is 7",
+        "/shortened was [5, 6], and is [5]",
+    ]
