@@ -7,6 +7,8 @@ from functools import cached_property
 from elefrac_admin.tablefile.values import Unreadable
 
 _SPACING = str.maketrans("−", "-", " \u00a0\u202f'’")
+# As East Asian keyboards type them.
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -22,6 +24,7 @@ _SPACED = re.compile(r"[+−-]?\d{1,3}([ \u00a0\u202f'’]\d{3})*([.,]\d+)?")
 
 def _readings(text: str) -> dict[str, float]:
     """The number that the text is under each decimal mark that fits it."""
+    text = text.translate(_FULL_WIDTH)
     if _SPACED.fullmatch(text):
         text = text.translate(_SPACING)
     return {
