@@ -8,7 +8,8 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.uploads import on_this_machine
 from matchmaking.forms.jobs import MatchesUploadForm
 from matchmaking.forms.lab import CompareForm
-from matchmaking.services import analysis, lab, leads, match_import, recovery, results, webhook
+from matchmaking.services import analysis, lab, leads, match_import, webhook
+from matchmaking.services.results import intake, recovery
 from ratings.models import RuleSet
 
 
@@ -57,5 +58,5 @@ def keep_health_current(**kwargs: Any) -> None:
 
 @receiver(sweeping)
 def look_after_results(**kwargs: Any) -> None:
-    results.file_abandoned_results()
+    intake.file_abandoned_results()
     webhook.announce_news()

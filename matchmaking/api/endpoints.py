@@ -7,7 +7,8 @@ from ninja.errors import ValidationError
 from elefrac_admin.errors import NotFound
 from matchmaking.api import pickups, schemas, waves
 from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
-from matchmaking.services import balancing, results
+from matchmaking.services import balancing
+from matchmaking.services.results import intake
 from ratings.core.reports import KillReport
 from ratings.services.player_reports import report_players
 
@@ -59,5 +60,5 @@ def report_result(request: HttpRequest, body: schemas.ResultIn) -> dict[str, Any
             [{"loc": ("body", "body", "players", f.position, f.field), "msg": f.problem} for f in flaws]
         )
     kills = [KillReport(**dict(kill)) for kill in body.kills]
-    match_id, status = results.receive_result(server_of(request), report, body_text(request), kills)
+    match_id, status = intake.receive_result(server_of(request), report, body_text(request), kills)
     return {"match_id": match_id, "status": status.value}

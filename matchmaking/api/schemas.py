@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 from more_itertools import duplicates_everseen, first
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from matchmaking.api.fields import (
+from matchmaking.core.splits import MAX_PLAYERS
+from matchmaking.request_fields import (
     AnyMode,
     AnyResult,
     ArmsLevel,
@@ -18,7 +19,6 @@ from matchmaking.api.fields import (
     Text,
     Tier,
 )
-from matchmaking.core.splits import MAX_PLAYERS
 from ratings.core.reports import MAX_ROSTER, MatchReport, PlayerReport, ScoreLine
 
 MAX_PLAYERS_PER_CALL = 1000

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from matchmaking.core.filing import LONGEST_MATCH
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.rosters import lobbies_without_result
+from matchmaking.services.results.rosters import lobbies_without_result
 from ratings.core.records import TEAM_MODES
 from ratings.models import Generation, MatchRating
 

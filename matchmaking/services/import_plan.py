@@ -7,7 +7,7 @@ from elefrac_admin.tablefile.problems import Problems
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place
 from matchmaking.models import ReceivedResult
 from matchmaking.services.match_files import FiledMatch, Games
-from matchmaking.services.rosters import rosters_of
+from matchmaking.services.results.rosters import rosters_of
 from ratings.core.reports import MatchReport
 from ratings.services.matches import stored_matches
 

@@ -17,7 +17,7 @@ from matchmaking.models import ReceivedResult
 from matchmaking.services.import_plan import ImportPlan
 from matchmaking.services.import_summary import ImportSummary
 from matchmaking.services.match_files import MATCHES_FILE, Games, MatchesFile
-from matchmaking.services.rosters import waiting_rosters
+from matchmaking.services.results.rosters import waiting_rosters
 from ratings.models import Match, Participant, Player
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock

@@ -13,7 +13,8 @@ from elefrac_admin.web.pages import Action, Page
 from matchmaking.core.filing import Fit, Hold
 from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
 from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
-from matchmaking.services import delivery, inbox
+from matchmaking.services import delivery
+from matchmaking.services.results import inbox
 from matchmaking.services.reviews.balancing import review_record
 from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
 from ratings.models import Match

@@ -7,7 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from matchmaking.models import ApiKey, ReceivedResult
-from matchmaking.services.results import receive_result
+from matchmaking.services.results.intake import receive_result
 from ratings.core.records import TEAM_MODES
 from ratings.core.reports import MatchReport
 

@@ -11,7 +11,7 @@ from matchmaking.core.simulation.community import SimulatedPlayer
 from matchmaking.core.simulation.matches import LONGEST_MATCH
 from matchmaking.core.simulation.scoreboards import draw_winner
 from matchmaking.models import ApiKey, Wave
-from matchmaking.services.results import receive_result
+from matchmaking.services.results.intake import receive_result
 from matchmaking.services.waves import SentTicket, receive_wave
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES, Mode, Result

@@ -19,8 +19,15 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.filing import Status, file_or_hold, file_under, hold, settle_copies, take_out
-from matchmaking.services.rosters import lobby_rosters, rosters_of, waiting_rosters
+from matchmaking.services.results.filing import (
+    Status,
+    file_or_hold,
+    file_under,
+    hold,
+    settle_copies,
+    take_out,
+)
+from matchmaking.services.results.rosters import lobby_rosters, rosters_of, waiting_rosters
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MatchReport
 from ratings.models import Correction, Match, Participant

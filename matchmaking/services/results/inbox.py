@@ -9,8 +9,8 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Candidate, Hold, rank
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.filing import Status, conclude, file_under, hold, take_out
-from matchmaking.services.rosters import rosters_of, waiting_rosters
+from matchmaking.services.results.filing import Status, conclude, file_under, hold, take_out
+from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from ratings.models import Match
 from ratings.services.catching_up import settle
 from ratings.services.generations import ratings_lock

@@ -10,8 +10,8 @@ from django.utils import timezone
 from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Fit, Roster, Waiting, compare, place
 from matchmaking.core.redaction import Redactor
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.filing import Status, conclude, file_or_hold
-from matchmaking.services.rosters import rosters_of, waiting_rosters
+from matchmaking.services.results.filing import Status, conclude, file_or_hold
+from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match
 from ratings.services.catching_up import take_in
