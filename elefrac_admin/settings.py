@@ -192,6 +192,7 @@ if HTTPS:
     CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
 
 MAX_BODY_BYTES = 1 << 20  # of any request but an upload
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 8000  # the forms that edit a scoreboard have a row for each player
 API_CALLS_PER_MINUTE = _whole_number("ELEFRAC_API_CALLS_PER_MINUTE", 600)
 API_BURST = _whole_number("ELEFRAC_API_BURST", 20_000)
 

@@ -1,24 +1,91 @@
 """The values in a request. They have the same meanings and limits as in a file."""
 
+from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.names import storable, tidy_name
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
-from elefrac_admin.tablefile.values import folded, plain_name, plain_text
+from elefrac_admin.tablefile.values import folded, plain_text
+from matchmaking.core.spellings import RESULT_SPELLINGS, TEAM_SPELLINGS
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.records import MODE_SPELLINGS, Mode, Result
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL
 
 _MODES = {folded(spelling): mode for spelling, mode in MODE_SPELLINGS.items()}
+_TEAMS = {folded(spelling): team for spelling, team in TEAM_SPELLINGS.items() if spelling[0].isalpha()}
+
+
+class Body(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_unknown(cls, sent: Any) -> Any:
+        if not isinstance(sent, dict):
+            raise ValueError("expected a JSON object")
+        return {name: value for name, value in sent.items() if not is_blank(value)}
+
+
+def is_blank(value: object) -> bool:
+    return value is None or value == ""
+
+
+def read_fields(
+    model: type[Body], sent: Mapping[str, Any], only: Collection[str] | None = None
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The values that can be read, by attribute, and what is wrong with the others, by name as sent."""
+    values, problems = {}, {}
+    for attribute, name, is_required, adapter in _fields_of(model):
+        if only is not None and name not in only:
+            continue
+        if not is_blank(sent.get(name)):
+            try:
+                values[attribute] = adapter.validate_python(sent[name])
+            except ValidationError as invalid:
+                problems[name] = problem_in(invalid.errors(include_url=False)[0])
+        elif is_required:
+            problems[name] = "a value is required"
+    return values, problems
+
+
+def problem_in(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, to follow the name of its field."""
+    message = error["msg"].removeprefix("Value error, ")
+    return message[:1].lower() + message[1:]
+
+
+@cache
+def _fields_of(model: type[Body]) -> list[tuple[str, str, bool, TypeAdapter[Any]]]:
+    return [
+        (attribute, field.alias or attribute, field.is_required(), TypeAdapter(field.rebuild_annotation()))
+        for attribute, field in model.model_fields.items()
+    ]
 
 
 def _as_text(value: object) -> object:
     if type(value) is int:
         return str(value)
     return value.strip() if isinstance(value, str) else value
+
+
+def _cleaned_by(clean: Callable[[str], str]) -> BeforeValidator:
+    def read(value: object) -> object:
+        text = _as_text(value)
+        return clean(text) or None if isinstance(text, str) else text
+
+    return BeforeValidator(read)
 
 
 def _not_a_flag(value: object) -> object:
@@ -41,16 +108,20 @@ Text = Annotated[
     BeforeValidator(_as_text),
     AfterValidator(plain_text),
 ]
-Name = Annotated[Text, AfterValidator(plain_name)]
+# No rating depends on these, so they are cleaned instead of refused.
+Name = Annotated[str | None, _cleaned_by(tidy_name)]
+Label = Annotated[str | None, _cleaned_by(storable)]
 Moment = Annotated[
     AwareDatetime, AfterValidator(_in_range), Field(description="With an offset, or Unix seconds")
 ]
 AnyMode = Annotated[Mode, BeforeValidator(lambda value: _MODES.get(folded(value), value))]
-AnyResult = Annotated[Result, BeforeValidator(folded)]
+AnyResult = Annotated[Result, BeforeValidator(lambda value: RESULT_SPELLINGS.get(folded(value), value))]
 Tier = Annotated[
     Literal["S", "A", "B", "C", "D", "E", "F"], BeforeValidator(lambda value: str(value).upper())
 ]
-Team = Annotated[int, Field(ge=1, le=2), _NUMBER]
+Team = Annotated[
+    int, Field(ge=1, le=2), _NUMBER, BeforeValidator(lambda value: _TEAMS.get(folded(value), value))
+]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT), _NUMBER]
 Placement = Annotated[int, Field(ge=1, le=MAX_COUNT), _NUMBER]
 Level = Annotated[int, Field(ge=1, le=MAX_LEVEL), _NUMBER]

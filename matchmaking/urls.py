@@ -11,6 +11,7 @@ inbox_patterns = [
     path("act/", inbox.InboxAction.as_view(), name="act"),
     path("results/", inbox.ResultList.as_view(), name="results"),
     path("results/<int:pk>/", inbox.ResultPage.as_view(), name="result"),
+    path("results/<int:pk>/mend/", inbox.MendResult.as_view(), name="mend"),
     path("lobbies/", inbox.LobbyList.as_view(), name="lobbies"),
     path("lobbies/<int:pk>/", inbox.LobbyPage.as_view(), name="lobby"),
 ]

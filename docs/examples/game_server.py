@@ -24,10 +24,10 @@ def call(path: str, body: dict[str, Any], tries: int) -> Any:
             ) as answer:
                 return json.load(answer)
         except HTTPError as refusal:
-            if refusal.code == 429:
+            if refusal.code in (429, 503):
                 asked_wait = int(refusal.headers.get("Retry-After", 0))
             elif refusal.code < 500:  # sending the same again cannot help
-                sys.exit(f"{refusal.code}: {refusal.read().decode()}")
+                sys.exit(f"{refusal.code}: {refusal.read().decode()} for {json.dumps(body)}")
         except (OSError, HTTPException):
             pass
     return None

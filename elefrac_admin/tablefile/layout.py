@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from elefrac_admin.names import storable, tidy_name
 from elefrac_admin.tablefile import values
 from elefrac_admin.tablefile.numbers import NumberReader
 from elefrac_admin.tablefile.times import TimeReader
@@ -18,6 +19,8 @@ class Readers(NamedTuple):
 
     numbers: NumberReader
     times: TimeReader
+    # The columns in which a cell had to be cleaned.
+    cleaned: set[str]
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,28 @@ class Column:
 
 class Text(Column):
     def read(self, cell: object, readers: Readers) -> str:
-        return values.read_name(cell)
+        return values.read_text(cell)
 
     def means_unknown(self, cell: object) -> bool:
         return not self.required and (cell in ("NULL", "\\N") or cell in values.SPREADSHEET_ERRORS)
+
+
+class Label(Text):
+    """Text that no rating depends on, so it is cleaned instead of refused."""
+
+    def read(self, cell: object, readers: Readers) -> Any:
+        text = values.read_untidy_text(cell)
+        if (clean := self.cleaned(text)) != text:
+            readers.cleaned.add(self.name)
+        return clean or None
+
+    def cleaned(self, text: str) -> str:
+        return storable(text)
+
+
+class Name(Label):
+    def cleaned(self, text: str) -> str:
+        return tidy_name(text)
 
 
 class Id(Column):
@@ -87,6 +108,8 @@ class Choice(Column):
 class Layout(NamedTuple):
     name: str
     columns: tuple[Column, ...]
+    # Such a file is taken at its word that an id which resembles a stored one is someone else's.
+    introduces_players: bool = False
 
     @property
     def required(self) -> list[str]:

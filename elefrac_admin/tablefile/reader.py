@@ -1,7 +1,7 @@
 """Reads a file's rows into typed values."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import tzinfo
+from datetime import datetime, time, tzinfo
 from functools import lru_cache, partial
 from itertools import dropwhile
 from typing import Any, NamedTuple
@@ -15,13 +15,13 @@ from elefrac_admin.tablefile.grids import Grid, open_grids, text_grids, tidied
 from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
+from elefrac_admin.tablefile.player_ids import PlayerIds
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.shapes import RowShapes
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
-from elefrac_admin.tablefile.values import Unreadable, look_rounded, lookalikes
+from elefrac_admin.tablefile.values import Rounded, Unreadable
 
-LOOKALIKES_SHOWN = 5
 ROWS_PER_BLOCK, CELLS_REMEMBERED = 2000, 150_000
 
 
@@ -53,7 +53,14 @@ class _Meanings(dict[str, Any]):
 
 
 class TableFile:
-    def __init__(self, source: Source, layout: Layout, grids: list[Grid] | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        layout: Layout,
+        grids: list[Grid] | None = None,
+        *,
+        stored_ids: Callable[[], Iterable[str]] = tuple,
+    ) -> None:
         self._source, self._layout = source, layout
         self._grids = grids or open_grids(source)
         self._header = find_header(self._grids, layout)
@@ -61,9 +68,10 @@ class TableFile:
         self._readers = Readers(
             NumberReader(source.decimal, lambda: self._cells_of(Number), self._header.grid.separator == ","),
             TimeReader(_zone(source.time_zone), source.date_order, lambda: self._cells_of(Time)),
+            set(),
         )
         self._read_as_empty: set[tuple[str, object]] = set()
-        self._player_ids: set[str] = set()
+        self._player_ids = PlayerIds(stored_ids)
         # Most cells repeat one above them. Typed, so that a workbook's 1 and TRUE stay apart.
         self._meaning = lru_cache(maxsize=CELLS_REMEMBERED, typed=True)(self._read_cell)
         self._columns = dict(self._header.columns)
@@ -95,12 +103,18 @@ class TableFile:
             rows, held_back = ([], []) if end is None else (rows[:end], [rows[end]])
             yield self._noted(self._read_regular(rows) or self._read_each(rows))
         yield self._noted(self._read_each(held_back, is_last=True))
+        if not self._layout.introduces_players:
+            self._player_ids.refuse_rounded(self.problems)
         self.problems.refuse_if_any()
+
+    def is_midnight(self, moment: datetime) -> bool:
+        """It is how a date without a time is read."""
+        return moment.astimezone(_zone(self._source.time_zone)).time() == time.min
 
     def has_column(self, name: str) -> bool:
         return name in self._header.names
 
-    def notes(self, stored_ids: Iterable[str] = ()) -> list[str]:
+    def notes(self) -> list[str]:
         """What was assumed or ignored, once the rows are read."""
         unknown = [
             str(cell)
@@ -111,13 +125,11 @@ class TableFile:
         notes = []
         if unknown:
             notes.append(f"Ignored unknown columns: {printable(', '.join(unknown))}.")
-        alike = lookalikes(self._player_ids.union(stored_ids))
+        notes += self._player_ids.notes()
         notes += [
-            f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
-            for ids in list(filter(self._player_ids.intersection, alike))[:LOOKALIKES_SHOWN]
+            f"Cleaned the column {name} of codes, or of text that was invisible or too long."
+            for name in sorted(self._readers.cleaned)
         ]
-        if look_rounded(self._player_ids):
-            notes.append("Every long player id ends in zeros. Check that no spreadsheet has rounded them.")
         notes += sorted(
             f"{cell!r} in the column {name} was read as empty." for name, cell in self._read_as_empty
         )
@@ -131,7 +143,7 @@ class TableFile:
         return notes
 
     def _noted(self, block: Block) -> Block:
-        self._player_ids.update(filter(None, block.columns.get("player_id", ())))
+        self._player_ids.add(block.numbers, block.columns.get("player_id", ()))
         return block
 
     def _cells_of(self, kind: type[Column]) -> Iterator[object]:
@@ -175,8 +187,13 @@ class TableFile:
             try:
                 values.append(self._meaning(position, cell))
             except Unreadable as problem:
-                self.problems.add(number, column.name, cell, str(problem))
+                hint = self._hint(column, cell) if isinstance(problem, Rounded) else ""
+                self.problems.add(number, column.name, cell, f"{problem}{hint}")
         return values if len(values) == len(self._header.columns) else None
+
+    def _hint(self, column: Column, rounded: object) -> str:
+        names_a_player = column.name in ("player_id", "killer_id", "victim_id")
+        return self._player_ids.hint_for(str(rounded)) if names_a_player else ""
 
     def _read_regular_cell(self, position: int, raw: str) -> Any:
         if (cell := raw.strip() or None) in self._titles:

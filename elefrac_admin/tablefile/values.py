@@ -2,19 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TypeVar
 
-from more_itertools import map_reduce
-
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.names import composed
+from elefrac_admin.rounded_ids import SAFE_DIGITS, is_scientific
 from elefrac_admin.tablefile.writing import unescaped
 
 Meaning = TypeVar("Meaning")
 
-SPREADSHEET_DIGITS, UNLIKELY_ZEROS = 15, 4
 SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
-_ROUNDED_BY_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _YES = ["true", "t", "yes", "y", "1", "1_0", "x", "wahr", "vrai", "verdadero"]
 _NO = ["false", "f", "no", "n", "0", "0_0", "falsch", "faux", "falso"]
 YES_OR_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
@@ -24,37 +22,26 @@ class Unreadable(ValueError):
     """Says what was expected instead."""
 
 
+class Rounded(Unreadable):
+    """An id that has lost its last digits."""
+
+
 def folded(cell: object) -> str:
     """`Team Deathmatch`, `team-deathmatch` and `TeamDeathmatch` all fold to the same word."""
     words = re.findall(r"[^\W_]+", str(cell).casefold())
     return ("_" if all(word.isdigit() for word in words) else "").join(words)
 
 
-def lookalikes(ids: Iterable[str]) -> list[list[str]]:
-    """Groups of ids that are probably slips for one."""
-    return [group for group in map_reduce(sorted(ids), _appearance).values() if len(group) > 1]
+def read_text(cell: object) -> str:
+    return plain_text(composed(_exact_text(cell)))
 
 
-def look_rounded(ids: Iterable[str]) -> bool:
-    """Whether there are long numbers, and all end in more zeros than chance would give them."""
-    tails = "".join(text[SPREADSHEET_DIGITS:] for text in ids if text.isdecimal())
-    return len(tails) >= UNLIKELY_ZEROS and not tails.strip("0")
-
-
-def _appearance(text: str) -> str:
-    """Without letter case, Unicode form, invisible marks, leading zeros or a final full stop."""
-    if not text.isascii():
-        text = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text)))
-    return text.casefold().lstrip("0").rstrip(".")
-
-
-def read_name(cell: object) -> str:
-    return plain_name(_exact_text(cell))
-
-
-def plain_name(text: str) -> str:
-    """One form for names that look the same, whether a Mac composed them or they came from a web page."""
-    return plain_text(text if text.isascii() else unicodedata.normalize("NFC", text).replace("\u00a0", " "))
+def read_untidy_text(cell: object) -> str:
+    text = _exact_text(cell)
+    # A stray quotation mark makes one cell of several rows, and cleaning that would lose them unnoticed.
+    if re.search(r"[\r\n]", text) and re.search(r"[,;|\t]", text):
+        raise Unreadable("expected text on one line; look for a stray quotation mark")
+    return composed(text)
 
 
 def plain_text(text: str) -> str:
@@ -66,9 +53,9 @@ def plain_text(text: str) -> str:
 
 
 def read_id(cell: object) -> str:
-    too_long = isinstance(cell, int | float) and abs(cell) >= 10**SPREADSHEET_DIGITS
-    if too_long or _ROUNDED_BY_SPREADSHEET.fullmatch(str(cell)):
-        raise Unreadable("a spreadsheet has rounded this id; format the column as text and enter it again")
+    too_long = isinstance(cell, int | float) and abs(cell) >= 10**SAFE_DIGITS
+    if too_long or is_scientific(str(cell)):
+        raise Rounded("a spreadsheet has rounded this id; format the column as text and enter it again")
     if not isinstance(cell, str | int):
         raise Unreadable("a spreadsheet has turned this id into a number or date; format the column as text")
     return plain_text(_exact_text(cell))

@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
+from django.utils.timesince import timesince
 
 BLANK = "–"
 
@@ -49,6 +50,11 @@ def moment(value: datetime | None) -> str:
     local = timezone.localtime(value)
     exact, short = local.isoformat(timespec="seconds"), dateformat.format(local, "j M Y, H:i")
     return format_html('<time datetime="{0}" title="{0}">{1}</time>', exact, short)
+
+
+def span(start: datetime, end: datetime) -> str:
+    """Such as "2 days, 3 hours"."""
+    return timesince(start, end).replace("\u00a0", " ")
 
 
 def badge(text: str, tone: str = "") -> str:

@@ -1,15 +1,17 @@
 from typing import Any
 
 from django.http import HttpRequest
-from ninja import NinjaAPI, Swagger
-from ninja.errors import ValidationError
+from django.utils import timezone
+from ninja import Body, NinjaAPI, Swagger
+from pydantic import SkipValidation
 
 from elefrac_admin.errors import NotFound
 from matchmaking.api import pickups, schemas, waves
 from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
 from matchmaking.services import balancing
 from matchmaking.services.results import intake
-from ratings.core.reports import KillReport
+from matchmaking.services.results.bodies import ResultIn
+from matchmaking.services.results.reading import read_result
 from ratings.services.player_reports import report_players
 
 api = NinjaAPI(
@@ -51,14 +53,8 @@ def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dic
     return {"team": team, "reason": reason}
 
 
-@api.post("results", response=schemas.answers(schemas.ResultOut))
-def report_result(request: HttpRequest, body: schemas.ResultIn) -> dict[str, Any]:
-    """Stores a scoreboard. Any 200 means that it is safe with us, so stop retrying."""
-    report = body.report()
-    if flaws := list(report.flaws()):
-        raise ValidationError(
-            [{"loc": ("body", "body", "players", f.position, f.field), "msg": f.problem} for f in flaws]
-        )
-    kills = [KillReport(**dict(kill)) for kill in body.kills]
-    match_id, status = intake.receive_result(server_of(request), report, body_text(request), kills)
-    return {"match_id": match_id, "status": status.value}
+@api.post("results", response=schemas.answers(schemas.ResultOut), exclude_defaults=True)
+def report_result(request: HttpRequest, body: Body[SkipValidation[ResultIn]]) -> dict[str, Any]:
+    """Stores a scoreboard, even a flawed one. Any 200 means that it is safe with us, so stop retrying."""
+    reading = read_result(body, timezone.now())
+    return intake.receive_result(server_of(request), reading, body_text(request))._asdict()

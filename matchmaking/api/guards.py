@@ -16,6 +16,7 @@ from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from elefrac_admin.web.body_limits import BODY_TOO_LARGE
 from matchmaking.models import ApiKey
 from matchmaking.services.api_keys import TooManyCalls, admit_call, authenticate
+from matchmaking.services.results.reading import NotAResult
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +40,13 @@ def server_of(request: Any) -> ApiKey:
 
 class Utf8Json(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return json.loads(body_text(request))
+        return json.loads(body_text(request), strict=False)  # some servers leave control characters bare
 
 
 def body_text(request: HttpRequest) -> str:
-    return request.body.decode("utf-8-sig")
+    """A byte that is not UTF-8, or a zero, becomes a JSON escape, which any database can store."""
+    text = request.body.decode("utf-8-sig", "surrogateescape")
+    return text.encode("utf-8", "backslashreplace").decode().replace("\x00", r"\u0000")
 
 
 def refusal(status: int, detail: str, **more: object) -> JsonResponse:
@@ -54,6 +57,7 @@ def explain_errors(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _unauthenticated)
     api.add_exception_handler(HttpError, _unreadable)
     api.add_exception_handler(ValidationError, _invalid)
+    api.add_exception_handler(NotAResult, _not_a_result)
     api.add_exception_handler(TooManyCalls, _too_many)
     api.add_exception_handler(Refusal, _refused)
     api.add_exception_handler(OperationalError, _unavailable)
@@ -79,6 +83,10 @@ def _invalid(request: HttpRequest, error: Any) -> JsonResponse:
             for e in error.errors
         ]
     )
+
+
+def _not_a_result(request: HttpRequest, error: Any) -> JsonResponse:
+    return _field_errors([error.remark])
 
 
 def _field_errors(errors: list[tuple[str, str]]) -> JsonResponse:

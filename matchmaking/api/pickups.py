@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field, model_validator
 
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import NotFound
-from matchmaking.api.schemas import Body, answers
+from matchmaking.api.schemas import answers
 from matchmaking.models import Pickup
-from matchmaking.request_fields import Placement, Text
+from matchmaking.request_fields import Body, Placement, Text
 from matchmaking.services import pickups
 from ratings.models import Player
 

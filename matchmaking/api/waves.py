@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from matchmaking.api.guards import server_of
-from matchmaking.api.schemas import Body, Party, answers
+from matchmaking.api.schemas import Party, answers
 from matchmaking.core.queue_wave import Wait
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.request_fields import AnyMode, Moment, Placement, Text
+from matchmaking.request_fields import AnyMode, Body, Moment, Placement, Text
 from matchmaking.services.waves import SentTicket, receive_wave
 from ratings.core.records import TEAM_MODES, Mode
 

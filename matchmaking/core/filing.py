@@ -49,6 +49,10 @@ class Hold(StrEnum):
     UNDONE = "undone"
     MERGED = "merged"
     CORRECTED = "corrected"
+    FLAWED = "flawed"
+    FUTURE = "future"
+    REPEAT = "repeat"
+    ROUNDED_ID = "rounded_id"
 
     @property
     def label(self) -> str:
@@ -60,7 +64,15 @@ class Hold(StrEnum):
             Hold.CORRECTED: "Its match has been edited by hand",
             Hold.MERGED: "Holds two accounts that were merged",
             Hold.UNDONE: "Put back by an admin",
+            Hold.FLAWED: "Has a flaw to mend",
+            Hold.FUTURE: "Dated in the future",
+            Hold.REPEAT: "Repeats a stored game",
+            Hold.ROUNDED_ID: "Holds a rounded id",
         }[self]
+
+
+# These are about the scoreboard itself, so finding it a match settles none of them.
+DOUBTS = frozenset({Hold.FLAWED, Hold.FUTURE, Hold.REPEAT, Hold.ROUNDED_ID})
 
 
 class Candidate(NamedTuple):

@@ -32,7 +32,7 @@ class Redactor:
         """Untouched, spacing and all, unless it mentions the person."""
         if not text:
             return text
-        sent = json.loads(text)
+        sent = json.loads(text, strict=False)
         return text if (cleaned := self.value(sent)) == sent else json.dumps(cleaned)
 
     def value(self, value: Any, field: str = "") -> Any:

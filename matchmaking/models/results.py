@@ -1,4 +1,6 @@
+import json
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -25,6 +27,7 @@ class ReceivedResult(models.Model):
         HELD = "held"
         FILED = "filed", "Filed by an admin"
         DISCARDED = "discarded"
+        MENDED = "mended"
 
     server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
     received_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -34,6 +37,10 @@ class ReceivedResult(models.Model):
     played_at = models.DateTimeField()
     mode = models.CharField(max_length=20, choices=MODE_CHOICES)
     fingerprint = models.CharField(max_length=64, db_index=True)
+    # What is wrong in its rated parts. With any, `record` is only what could be read, and is never filed.
+    flaws = models.JSONField(default=list, db_default=[])
+    # What was cleaned or dropped in its other parts.
+    warnings = models.JSONField(default=list, db_default=[])
 
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
     hold = models.CharField(max_length=10, blank=True, choices=[(hold.value, hold.label) for hold in Hold])
@@ -44,6 +51,7 @@ class ReceivedResult(models.Model):
     was_stored = models.BooleanField(default=False)
     # An admin has had the last word, so recovery leaves it alone.
     by_hand = models.BooleanField(default=False)
+    mended_as = models.ForeignKey("self", models.PROTECT, null=True, related_name="mended_from")
 
     class Meta:
         constraints = [
@@ -66,6 +74,21 @@ class ReceivedResult(models.Model):
     @cached_property
     def report(self) -> MatchReport:
         return MatchReport.from_json(self.record)
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        """The body or, for a scoreboard from a file, the one that a server would have sent."""
+        if self.body:
+            return json.loads(self.body, strict=False)
+        fields = {name: self.record[name] for name in ("match_id", "played_at", "mode", "pvp_stats")}
+        lines = [dict(line) for line in self.record["lines"]]
+        for line in lines:
+            line["class"] = line.pop("player_class")
+        return fields | {"players": lines}
+
+    @property
+    def latest_version(self) -> "ReceivedResult":
+        return self.mended_as.latest_version if self.mended_as else self
 
     @property
     def sender(self) -> str:

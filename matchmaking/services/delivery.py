@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from matchmaking.core.filing import LONGEST_MATCH
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
+from matchmaking.services.results.clocks import clock_error
 from matchmaking.services.results.rosters import lobbies_without_result
 from ratings.core.records import TEAM_MODES
 from ratings.models import Generation, MatchRating
@@ -46,6 +47,7 @@ class Alert(NamedTuple):
     event: str
     text: str
     url: str
+    link_text: str = "See the lobbies."
 
 
 def overdue_lobbies() -> QuerySet[Lobby]:
@@ -119,7 +121,7 @@ def first_day_counted() -> date | None:
 
 
 def current_alerts() -> list[Alert]:
-    return [*_quiet_servers(), *_missing_share()]
+    return [*_quiet_servers(), *_wrong_clocks(), *_missing_share()]
 
 
 def _quiet_servers() -> Iterator[Alert]:
@@ -128,6 +130,23 @@ def _quiet_servers() -> Iterator[Alert]:
     for name, heard in servers.filter(heard__lt=now - QUIET_AFTER).order_by("name"):
         text = f"The server {name} has been quiet for {(now - heard).days} days."
         yield Alert(f"quiet {name} {heard.isoformat()}", text, reverse("inbox:lobbies"))
+
+
+def _wrong_clocks() -> Iterator[Alert]:
+    """By each server's latest result, so the warning ends when the clock is set right."""
+    now = timezone.now()
+    recent = ReceivedResult.objects.filter(received_at__gte=now - QUIET_AFTER, flaws=[], mended_from=None)
+    for server in ApiKey.objects.filter(revoked_at=None, last_used_at__gte=now - QUIET_AFTER).order_by(
+        "name"
+    ):
+        latest = recent.filter(server=server).order_by("-received_at").defer("body", "record").first()
+        if latest and (
+            error := clock_error(
+                latest.filed_under or latest.claimed_id, latest.played_at, latest.received_at
+            )
+        ):
+            text = f"The clock of the server {server} seems to be off: its latest result is dated {error}."
+            yield Alert(f"clock {server.pk} {now:%G-%V}", text, latest.get_absolute_url(), "See the result.")
 
 
 def _missing_share() -> Iterator[Alert]:

@@ -51,7 +51,9 @@ def erase_identity(player: Player) -> None:
         hidden = without_identities(report, stand_ins)
         return stored if hidden is report else hidden.to_json()
 
-    _rewrite(ReceivedResult, body=redactor.json_text, record=in_report, displaced=in_report)
+    _rewrite(
+        ReceivedResult, body=redactor.json_text, record=in_report, displaced=in_report, flaws=redactor.value
+    )
     _rewrite(Note, text=redactor.text)
     _rewrite(Correction, reason=redactor.text)
     _rewrite(AuditEntry, detail=redactor.text)

@@ -7,13 +7,15 @@ from django.utils import timezone
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.web.formats import counted
 from matchmaking.services.import_plan import ImportPlan
+from matchmaking.services.import_repeats import RepeatFinder
 from ratings.core.eligibility import Unrated
 from ratings.models import Generation
 from ratings.services.identities import known_keys
 
 
 class ImportSummary:
-    def __init__(self) -> None:
+    def __init__(self, repeats: RepeatFinder) -> None:
+        self._repeats = repeats
         self._cutover, self._now = Generation.live().rated_from, timezone.now()
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[Unrated | None] = Counter()
@@ -33,6 +35,7 @@ class ImportSummary:
             newcomers=len(unseen) - len(known_keys(unseen)),
             future=sum(report.played_at > self._now for report in arriving),
         )
+        self._repeats.look_at(arriving)
         self._reasons.update(report.why_unrated(self._cutover) for report in arriving)
         self._first_held = self._first_held or next((report.match_id for report, _ in plan.held), "")
 
@@ -58,4 +61,7 @@ class ImportSummary:
             notes.append(f"New players: {n['newcomers']:,}.")
         if n["future"]:
             notes.append(f"Dated in the future: {n['future']:,}. Check the time zone and the date order.")
-        return Report(f"{counted(games, 'match', 'matches')}: {', '.join(parts)}.", notes + remarks)
+        return Report(
+            f"{counted(games, 'match', 'matches')}: {', '.join(parts)}.",
+            notes + self._repeats.notes() + remarks,
+        )

@@ -11,26 +11,29 @@ from more_itertools import flatten, map_reduce
 
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from elefrac_admin.tablefile.grouping import Regrouped
-from elefrac_admin.tablefile.layout import Choice, Id, Layout, Number, Text, Time, YesNo
+from elefrac_admin.tablefile.layout import Choice, Id, Label, Layout, Name, Number, Readers, Time, YesNo
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Block, TableFile
 from elefrac_admin.tablefile.source import Source
-from ratings.core.records import MODE_SPELLINGS, SIDES, Mode, Result
+from elefrac_admin.tablefile.values import Unreadable, folded
+from matchmaking.core.odd_teams import judge_odd_teams
+from matchmaking.core.spellings import RESULT_SPELLINGS, TEAM_SPELLINGS
+from ratings.core.records import MODE_SPELLINGS, SIDES, Mode
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_ROSTER, MatchReport, ScoreLine
 
-SPECTATOR = "spectator"
+SPECTATORS, SQUADS = "Spectators left out", "Matches without sides, whose teams were dropped"
 _FLAGS = {name for name, default in ScoreLine._field_defaults.items() if default is False}
 
-_TEAMS = {
-    spelling.format(team): team
-    for team in SIDES
-    for spelling in ("{}", "{}.0", "{}.00", "team {}", "side {}")
-}
-_RESULTS = {
-    **dict.fromkeys(["win", "won", "w"], Result.WIN),
-    **dict.fromkeys(["loss", "lost", "lose", "l"], Result.LOSS),
-    **dict.fromkeys(["draw", "tie", "d"], Result.DRAW),
-}
+
+class _Team(Choice):
+    """Any other team is kept as text, because what it means depends on the rest of its match."""
+
+    def read(self, cell: object, readers: Readers) -> object:
+        try:
+            return super().read(cell, readers)
+        except Unreadable:
+            return str(cell)
+
 
 MATCHES_FILE = Layout(
     "matches",
@@ -39,9 +42,9 @@ MATCHES_FILE = Layout(
         Time("played_at", required=True),
         Choice("mode", MODE_SPELLINGS, f"one of {', '.join(Mode)}", required=True),
         Id("player_id", required=True),
-        Text("player_name"),
-        Choice("team", {**_TEAMS, SPECTATOR: SPECTATOR}, "1 or 2"),
-        Choice("result", _RESULTS, "win, loss or draw"),
+        Name("player_name"),
+        _Team("team", TEAM_SPELLINGS, "1 or 2"),
+        Choice("result", RESULT_SPELLINGS, "win, loss or draw"),
         Id("party_id"),
         Number("exiles", 0, MAX_COUNT),
         Number("assists", 0, MAX_COUNT),
@@ -52,7 +55,7 @@ MATCHES_FILE = Layout(
         YesNo("is_bot"),
         YesNo("pvp_stats"),
         Number("placement", 1, MAX_COUNT),
-        Text("class"),
+        Label("class"),
     ),
 )
 
@@ -80,10 +83,19 @@ class MatchesFile:
     def __init__(self, file: TableFile, progress: Progress) -> None:
         self._parts = Regrouped(_watched(file.blocks(), progress), "match_id")
         self.match_ids = self._parts.keys
+        self._cleaned: dict[str, set[int]] = {SPECTATORS: set(), SQUADS: set()}
 
     def parts(self, problems: Problems) -> Iterator[Games]:
         """A game that cannot be right is left out, and added to `problems`."""
-        return (_games(block, problems) for block in self._parts)
+        return (_games(block, problems, self._cleaned) for block in self._parts)
+
+    def notes(self) -> list[str]:
+        """What was left out, once the parts are read."""
+        return [
+            f"{what}: {len(rows):,}, such as in row {min(rows)}."
+            for what, rows in self._cleaned.items()
+            if rows
+        ]
 
     def close(self) -> None:
         self._parts.close()
@@ -111,7 +123,7 @@ def _watched(blocks: Iterable[Block], progress: Progress) -> Iterator[Block]:
         progress("Reading rows", max(block.numbers, default=0))
 
 
-def _games(block: Block, problems: Problems) -> Games:
+def _games(block: Block, problems: Problems, cleaned: dict[str, set[int]]) -> Games:
     columns, blank = (
         block.columns | {"player_class": block.columns.get("class", [])},
         [None] * len(block.numbers),
@@ -125,13 +137,34 @@ def _games(block: Block, problems: Problems) -> Games:
         _Entry, block.numbers, columns["played_at"], columns["mode"], columns.get("pvp_stats", blank), lines
     )
     by_match: dict[str, list[_Entry]] = defaultdict(list)
-    for match_id, team, entry in zip(columns["match_id"], columns.get("team", blank), entries, strict=True):
-        if team != SPECTATOR:
-            by_match[match_id].append(entry)
-    return {
-        match_id: [filed for game in _separate_games(rows) if (filed := _assemble(match_id, game, problems))]
-        for match_id, rows in by_match.items()
-    }
+    for match_id, entry in zip(columns["match_id"], entries, strict=True):
+        by_match[match_id].append(entry)
+    has_odd_teams = not set(columns.get("team", ())) <= {*SIDES, None}
+    games: Games = {}
+    for match_id, rows in by_match.items():
+        for game in _separate_games(rows):
+            seated = _without_odd_teams(game, problems, cleaned) if has_odd_teams else game
+            if seated and (filed := _assemble(match_id, seated, problems)):
+                games.setdefault(match_id, []).append(filed)
+    return games
+
+
+def _without_odd_teams(
+    entries: list[_Entry], problems: Problems, cleaned: dict[str, set[int]]
+) -> list[_Entry]:
+    """Empty if a team is wrong."""
+    odd = {entry.row: str(entry.line.team) for entry in entries if entry.line.team not in (*SIDES, None)}
+    # A file may give a spectator the result of the side that they watched.
+    with_result = {e.row for e in entries if e.line.result and folded(e.line.team) != "spectator"}
+    verdict = judge_odd_teams(entries[0].mode, {entry.line.team for entry in entries}, odd, with_result)
+    for row in sorted(verdict.flawed):
+        problems.add(row, "team", odd[row], "expected 1 or 2")
+    cleaned[SPECTATORS] |= verdict.spectators
+    playing = [entry for entry in entries if entry.row not in verdict.spectators and not verdict.flawed]
+    if not verdict.are_squads:
+        return playing
+    cleaned[SQUADS].add(entries[0].row)
+    return [entry._replace(line=entry.line._replace(team=None)) for entry in playing]
 
 
 def _tuples(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:

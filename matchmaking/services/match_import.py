@@ -15,6 +15,7 @@ from elefrac_admin.tablefile.uploads import discard_upload
 from matchmaking.core.filing import Roster, Waiting
 from matchmaking.models import ReceivedResult
 from matchmaking.services.import_plan import ImportPlan
+from matchmaking.services.import_repeats import RepeatFinder
 from matchmaking.services.import_summary import ImportSummary
 from matchmaking.services.match_files import MATCHES_FILE, Games, MatchesFile
 from matchmaking.services.results.rosters import waiting_rosters
@@ -30,7 +31,8 @@ MANY_MATCHES = 10_000
 
 
 def import_matches(source: Source, progress: Progress, *, preview: bool) -> Report:
-    file, summary = TableFile(source, MATCHES_FILE), ImportSummary()
+    file = TableFile(source, MATCHES_FILE, stored_ids=stored_ids)
+    summary = ImportSummary(RepeatFinder(file.is_midnight))
     with closing(MatchesFile(file, progress)) as matches:
         planner = _Planner(matches, file.problems, summary)
         if preview:
@@ -43,7 +45,7 @@ def import_matches(source: Source, progress: Progress, *, preview: bool) -> Repo
         if planner.names_someone_erased:
             discard_upload(source)
         catch_up(progress)
-    return summary.report(file.notes(stored_ids()))
+    return summary.report(matches.notes() + file.notes())
 
 
 def _store(plans: Iterator[ImportPlan]) -> None:

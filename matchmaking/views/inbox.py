@@ -1,20 +1,24 @@
+from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.web.formats import counted
 from elefrac_admin.web.lists import ListPage
-from elefrac_admin.web.pages import Action, Page
+from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.filing import Fit, Hold
 from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
+from matchmaking.forms.mending import MendForm
 from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
 from matchmaking.services import delivery
 from matchmaking.services.results import inbox
+from matchmaking.services.results.doubts import doubt_about
+from matchmaking.services.results.mending import mend_result
 from matchmaking.services.reviews.balancing import review_record
 from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
 from ratings.models import Match
@@ -34,10 +38,17 @@ def _tab_counts() -> dict[str, Any]:
 
 def _held_card(result: ReceivedResult) -> dict[str, Any]:
     """A choice is made in advance only where one waiting match is clearly the best."""
-    candidates = inbox.candidates_for(result)
+    if result.flaws:
+        return {"result": result}
+    candidates, doubt = inbox.candidates_for(result), doubt_about(result)
     fitting = [c for c in candidates if c.fit > Fit.NONE and c.in_time and not c.roster.has_result]
-    clear = len(fitting) == 1 and result.hold != Hold.AMBIGUOUS
-    return {"result": result, "candidates": candidates, "suggested": fitting[0] if clear else None}
+    clear = len(fitting) == 1 and result.hold != Hold.AMBIGUOUS and not doubt
+    return {
+        "result": result,
+        "doubt": doubt,
+        "candidates": candidates,
+        "suggested": fitting[0] if clear else None,
+    }
 
 
 class HeldResults(Page):
@@ -84,8 +95,38 @@ class ResultPage(Page):
             "result": result,
             "badge": status_badge(result),
             "match": Match.objects.filter(external_id=result.filed_under).first(),
+            "original": result.mended_from.order_by("pk").first(),
             "card": _held_card(result) if result.status == ReceivedResult.Status.HELD else None,
         }
+
+
+class MendResult(FormPage):
+    template_name = "inbox/mend.html"
+    form_class = MendForm
+
+    @cached_property
+    def result(self) -> ReceivedResult:
+        return get_object_or_404(ReceivedResult, pk=self.kwargs["pk"])
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if self.result.status != ReceivedResult.Status.HELD:
+            messages.error(request, f"{self.result} is not held, so there is nothing to mend.")
+            return redirect(self.result)
+        return super().get(request, *args, **kwargs)
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"result": self.result}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(doubt=doubt_about(self.result), **kwargs)
+
+    def submit(self, form: MendForm) -> HttpResponse:
+        mended = mend_result(self.actor, self.result, form.body(), form.changed_data)
+        if mended.filed_under:
+            messages.success(self.request, f"Mended. It is filed under {mended.filed_under}.")
+        else:
+            messages.warning(self.request, "Mended, but it does not count yet.")
+        return redirect(mended)
 
 
 class LobbyPage(Page):

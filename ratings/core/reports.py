@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ MAX_ROSTER = 500
 MAX_COUNT = 1_000_000
 MAX_DAMAGE = 1e12
 MAX_LEVEL = 10**15
+# No time zone explains a time further in the future than this.
+FURTHEST_AHEAD = timedelta(hours=24)
 
 # All that a line says about who won. Scoreboards have few different sets of these.
 Verdict = tuple[int | None, Result | None, bool, bool]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from operator import attrgetter
 
 from django.db.models import Prefetch, QuerySet
 
 from elefrac_admin.db.bulk import insert_rows, update_rows
+from elefrac_admin.names import tidy_name
 from ratings.core.records import Mode, Result
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Match, Participant
@@ -21,6 +23,8 @@ _MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pv
 _COPIED_FIELDS = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined_late", "placement")
 _LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
 _copied = attrgetter(*_COPIED_FIELDS)
+# A report keeps a class's colour codes, because stored fingerprints hold them.
+_shown_class = lru_cache(maxsize=1024)(tidy_name)
 
 
 def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
@@ -90,7 +94,8 @@ class MatchWriter:
         for report in reports:
             match, parties = keys[report.match_id], report.party_numbers()
             for line in report.lines:
-                who, result, played_as = line.player_id, str(line.result or ""), line.player_class or ""
+                who, result = line.player_id, str(line.result or "")
+                played_as = _shown_class(line.player_class) if line.player_class else ""
                 if line.is_bot:
                     yield (
                         match,

@@ -1,7 +1,7 @@
 """The players file: one row per account, or per dated report of an account's levels."""
 
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.tablefile.layout import Choice, Id, Layout, Number, Text, Time
+from elefrac_admin.tablefile.layout import Choice, Id, Layout, Name, Number, Time
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
@@ -18,19 +18,20 @@ PLAYERS_FILE = Layout(
     "players",
     (
         Id("player_id", required=True),
-        Text("player_name"),
+        Name("player_name"),
         Number("mage_rank", 1, MAX_LEVEL),
         Number("class_mastery", 1, MAX_LEVEL),
         Time("levels_at"),
         Id("discord_id"),
         Choice("tier", {tier: tier for tier in TIERS}, f"one of {', '.join(TIERS)}"),
     ),
+    introduces_players=True,
 )
 
 
 def import_players(source: Source, progress: Progress, *, preview: bool) -> Report:
     progress("Reading the file")
-    file = TableFile(source, PLAYERS_FILE)
+    file = TableFile(source, PLAYERS_FILE, stored_ids=stored_ids)
     reports = _read_reports(file)
     if preview:
         news = PlayerNews(reports)
@@ -44,7 +45,7 @@ def import_players(source: Source, progress: Progress, *, preview: bool) -> Repo
         catch_up(progress)
     counts = news.counts
     summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
-    return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes(stored_ids()))
+    return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes())
 
 
 def _read_reports(file: TableFile) -> list[PlayerReport]:

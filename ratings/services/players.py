@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils import timezone
+
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from ratings.core.reports import FURTHEST_AHEAD
 from ratings.models import Player, PlayerName
 from ratings.services.identities import known_keys
 from ratings.services.rerating import Touched
@@ -45,8 +48,14 @@ def record_names(sightings: Iterable[Sighting]) -> None:
         names = [(player, name, name.casefold(), at) for player in batch for name, at in seen[player].items()]
         insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at"), names)
 
-        latest = {player: max((at, name) for name, at in seen[player].items())[1] for player in batch}
+        latest = {player: _latest(seen[player]) for player in batch}
         current = Player.objects.filter(pk__in=batch).values_list("pk", "name")
         update_rows(
             Player, ["name"], [(latest[player], player) for player, name in current if name != latest[player]]
         )
+
+
+def _latest(names: dict[str, datetime]) -> str:
+    """A name from a wrong clock would otherwise outlast every later one."""
+    believable = timezone.now() + FURTHEST_AHEAD
+    return max(names, key=lambda name: (names[name] <= believable, names[name], name))

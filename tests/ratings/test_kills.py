@@ -162,10 +162,9 @@ def test_kills_come_with_a_result_and_a_retry_changes_nothing(server):
 
 
 def test_a_bad_kill_in_a_result_names_its_field(server):
-    answer = server.post(
-        "results", result_body("m", "a", "b") | {"kills": [sent_kill("a", "b") | {"arms_level": 11}]}
-    )
-    assert (answer.status_code, b"arms_level" in answer.content) == (422, True)
+    kills = [sent_kill("a", "b") | {"arms_level": 11}]
+    (warning,) = server.call("results", result_body("m", "a", "b") | {"kills": kills})["warnings"]
+    assert warning.startswith("kills.0.arms_level: the kill was dropped")
 
 
 def test_kills_follow_a_refiled_result(server):

@@ -36,7 +36,7 @@ def test_a_row_far_past_the_end_of_a_sheet_is_not_waited_for(db, monkeypatch):
 
 def test_a_match_holds_500_players(server):
     refused = server.post("results", result_body("m", names(500), "last"))
-    assert (refused.status_code, "at most 500" in refused.json()["detail"]) == (422, True)
+    assert (refused.status_code, "1 to 500 players" in refused.json()["detail"]) == (422, True)
     with pytest.raises(CommandError, match="at most 500 players"):
         import_matches(HEADER + game("m", names(500), "last"))
     assert not Match.objects.exists()
@@ -49,11 +49,11 @@ def test_a_call_holds_the_details_of_1000_players(server):
     assert server.call("players", {"players": players[1:]})["created"] == 1000
 
 
-def test_a_name_holds_200_characters(server):
-    import_players(f"player_id,player_name\na,{'é' * 200}\n")
+def test_an_id_holds_200_characters(server):
+    import_players(f"player_id\n{'é' * 200}\n")
     with pytest.raises(CommandError, match="at most 200 characters"):
-        import_players(f"player_id,player_name\na,{'é' * 201}\n")
-    refused = server.post("players", {"players": [{"player_id": "a", "player_name": "é" * 201}]})
+        import_players(f"player_id\n{'é' * 201}\n")
+    refused = server.post("players", {"players": [{"player_id": "é" * 201}]})
     assert "at most 200" in refused.json()["detail"]
 
 

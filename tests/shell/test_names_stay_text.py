@@ -126,11 +126,11 @@ def test_names_are_text_on_every_page_and_in_every_download(awkward_site, admin)
 
 
 @pytest.mark.parametrize("character", ["\n", "\r", "\x00", "\x1b", "\x85"])
-def test_a_name_with_a_control_character_is_refused_without_echoing_it(server, character):
+def test_an_id_with_a_control_character_is_refused_without_echoing_it(server, character):
     name = f"a{character}b"
-    assert server.post("players", {"players": [{"player_id": "a", "player_name": name}]}).status_code == 422
+    assert server.post("players", {"players": [{"player_id": name}]}).status_code == 422
     with pytest.raises(CommandError, match="no control characters") as refusal:
-        import_players(f'player_id,player_name\na,"{name}"\n')
+        import_players(f'player_id,player_name\n"{name}",Ash\n')
     assert name not in str(refusal.value)
 
 

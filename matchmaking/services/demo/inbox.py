@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from matchmaking.models import ApiKey, ReceivedResult
 from matchmaking.services.results.intake import receive_result
+from matchmaking.services.results.reading import Reading
 from ratings.core.records import TEAM_MODES
 from ratings.core.reports import MatchReport
 
@@ -30,6 +31,6 @@ def misdeliver(server: ApiKey, delivered: Sequence[MatchReport], troubled: Seque
         restated,
         restated._replace(lines=(first._replace(exiles=(first.exiles or 0) + 3), *others)),
     ):
-        receive_result(server, report, "")
+        receive_result(server, Reading(report), "")
     ReceivedResult.objects.update(received_at=F("played_at"))
     ApiKey.objects.filter(pk=server.pk).update(last_used_at=timezone.now())

@@ -12,6 +12,7 @@ from matchmaking.core.simulation.matches import LONGEST_MATCH
 from matchmaking.core.simulation.scoreboards import draw_winner
 from matchmaking.models import ApiKey, Wave
 from matchmaking.services.results.intake import receive_result
+from matchmaking.services.results.reading import Reading
 from matchmaking.services.waves import SentTicket, receive_wave
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES, Mode, Result
@@ -31,7 +32,9 @@ def add_waves(server: ApiKey, community: Sequence[SimulatedPlayer], seed: int) -
         formed_at = now - timedelta(minutes=minutes_ago)
         wave = receive_wave(server, f"sim-wave{number}", mode, side_size, sent, formed_at)
         for lobby in range(1, wave.lobby_count + 1):
-            receive_result(server, _played(wave, lobby, parties, formed_at + LONGEST_MATCH, random), "")
+            receive_result(
+                server, Reading(_played(wave, lobby, parties, formed_at + LONGEST_MATCH, random)), ""
+            )
 
 
 def _queue(around: Sequence[SimulatedPlayer], random: Random) -> list[list[SimulatedPlayer]]:

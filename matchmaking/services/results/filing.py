@@ -5,6 +5,7 @@ from contextlib import suppress
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Hold
 from matchmaking.models import Case, ReceivedResult
+from matchmaking.services.results.doubts import doubt_about
 from ratings.core.reports import MatchReport
 from ratings.models import Match
 from ratings.services.identities import SamePersonTwice
@@ -16,6 +17,8 @@ Status = ReceivedResult.Status
 
 def file_under(result: ReceivedResult, match_id: str, touched: Touched, *, by_hand: bool = False) -> None:
     """Keeps whatever the id held, so that `take_out` can put it back."""
+    if result.flaws:
+        raise Refusal(f"{result} has a flaw, so nothing was filed. Mend it first.")
     displaced = as_reported(Match.objects.filter(external_id=match_id))
     put_matches([result.report._replace(match_id=match_id)], touched)
     result.displaced = displaced[0].to_json() if displaced else None
@@ -35,11 +38,15 @@ def settle_copies(fingerprint: str, match_id: str) -> None:
     copies.update(status=Status.DUPLICATE, hold="", filed_under=match_id)
 
 
-def file_or_hold(result: ReceivedResult, target: str | Hold, touched: Touched) -> bool:
-    """For the automatic paths, which have nobody to refuse."""
+def file_or_hold(
+    result: ReceivedResult, target: str | Hold, touched: Touched, *, by_hand: bool = False
+) -> bool:
+    """For the paths that have nobody to refuse."""
+    if doubt := doubt_about(result):
+        target = doubt.hold
     if not isinstance(target, Hold):
         try:
-            file_under(result, target, touched)
+            file_under(result, target, touched, by_hand=by_hand)
         except SamePersonTwice:
             target = Hold.MERGED
         except Refusal:
@@ -69,8 +76,23 @@ def take_out(result: ReceivedResult, match: Match, touched: Touched) -> None:
 
 
 def hold(result: ReceivedResult, why: Hold) -> None:
-    result.status, result.hold, result.filed_under = Status.HELD, why, ""
+    result.status, result.hold, result.filed_under = Status.HELD, Hold.FLAWED if result.flaws else why, ""
     result.save()
+
+
+def require_held(result: ReceivedResult) -> None:
+    result.refresh_from_db(fields=["status"])  # filing one result settles its copies
+    if result.status != Status.HELD:
+        raise Refusal(f"{result} is no longer held, so nothing was changed. Look again.")
+
+
+def why_held(result: ReceivedResult) -> str:
+    if result.status == Status.PENDING:
+        return "It is stored, and will be filed within a few minutes."
+    if result.flaws:
+        return f"{Hold.FLAWED.label}. {'; '.join(result.flaws)}."
+    doubt = doubt_about(result)
+    return f"{result.get_hold_display()}. {doubt.explanation if doubt else ''}".strip()
 
 
 def conclude(result: ReceivedResult, status: Status, match_id: str = "") -> None:

@@ -9,7 +9,8 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Candidate, Hold, rank
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.results.filing import Status, conclude, file_under, hold, take_out
+from matchmaking.services.results.filing import Status, conclude, file_under, hold, require_held, take_out
+from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from ratings.models import Match
 from ratings.services.catching_up import settle
@@ -36,12 +37,13 @@ def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
     with ratings_lock():
         touched, used = Touched(), set()
         for result in _chosen(choices):
-            _require_held(result)
+            require_held(result)
             target = _target(result, choices[result.pk])
             if target in used:
                 raise Refusal(f"Two results were chosen for {target}, so nothing was filed.")
             used.add(target)
             file_under(result, target, touched, by_hand=True)
+            take_kills_of(result, touched)
             audit(actor, "Filed a result", result, f"Under {target}")
         settle(touched, "Results were filed")
 
@@ -49,7 +51,7 @@ def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
 def discard_results(actor: Actor, keys: Collection[int]) -> None:
     with ratings_lock():
         for result in _chosen(keys):
-            _require_held(result)
+            require_held(result)
             result.by_hand = True
             conclude(result, Status.DISCARDED)
             audit(actor, "Discarded a result", result)
@@ -90,12 +92,6 @@ def _chosen(keys: Collection[int]) -> list[ReceivedResult]:
     if len(results) < len(set(keys)):
         raise Refusal("One of those results does not exist.")
     return results
-
-
-def _require_held(result: ReceivedResult) -> None:
-    result.refresh_from_db(fields=["status"])  # filing one result settles its copies
-    if result.status != Status.HELD:
-        raise Refusal(f"{result} is no longer held, so nothing was changed. Look again.")
 
 
 def _target(result: ReceivedResult, choice: str) -> str:

@@ -1,18 +1,30 @@
 """Takes a result from a game server: first it is stored, and only then filed and rated."""
 
 import logging
-from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Fit, Roster, Waiting, compare, place
+from matchmaking.core.filing import (
+    CLOCK_SLACK,
+    DOUBTS,
+    LONGEST_MATCH,
+    Fit,
+    Hold,
+    Roster,
+    Waiting,
+    compare,
+    place,
+)
 from matchmaking.core.redaction import Redactor
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.results.filing import Status, conclude, file_or_hold
+from matchmaking.services.results.clocks import clock_error
+from matchmaking.services.results.filing import Status, conclude, file_or_hold, why_held
+from matchmaking.services.results.kills import take_kills_of
+from matchmaking.services.results.reading import Reading, Remark
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
-from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
@@ -23,36 +35,58 @@ from ratings.services.rerating import Touched
 logger = logging.getLogger(__name__)
 
 ABANDONED_AFTER = timedelta(seconds=30)
+REMARKS_KEPT = 20
 
 
-def receive_result(
-    server: ApiKey | None, report: MatchReport, body: str, kills: Sequence[KillReport] = ()
-) -> tuple[str, Status]:
-    """The id that it is filed under, and what became of it this time."""
-    in_kills = {player_id for kill in kills for player_id in (kill.killer_id, kill.victim_id) if player_id}
-    if stand_ins := stand_ins_for([report], in_kills):
-        names = [
-            line.player_name for line in report.humans if line.player_id in stand_ins and line.player_name
-        ]
-        report, body = without_identities(report, stand_ins), Redactor(stand_ins, names).json_text(body)
-    result = _store(ReceivedResult.of(report, server=server, body=body))
+class Receipt(NamedTuple):
+    """The id that a result is filed under, and what became of it this time."""
+
+    match_id: str
+    status: Status
+    reason: str
+    warnings: list[str]
+
+
+def receive_result(server: ApiKey | None, reading: Reading, body: str) -> Receipt:
+    report, now = reading.report, timezone.now()
+    if not reading.flaws and (error := clock_error(report.match_id, report.played_at, now)):
+        reading.warnings.insert(0, Remark("played_at", f"it is {error}, so check the server's clock"))
+    stored = store_reading(server, reading, body, now)
+    result = stored.latest_version
     status = _file_if_pending(result)
-    if kills:  # if this fails, so does the request, and its retry brings the kills again
-        receive_kills(report, result.filed_under, kills)
-    return result.filed_under or report.match_id, status
+    # If this fails, so does the request, and its retry brings the kills again.
+    if reading.kills and result == stored and _takes_kills_now(result):
+        receive_kills(result.report, result.filed_under, reading.kills)
+    reason = why_held(result) if status == Status.HELD else ""
+    return Receipt(result.filed_under or report.match_id, status, reason, _in_words(reading.warnings))
 
 
-def _file_if_pending(result: ReceivedResult) -> Status:
-    filed_now = False
-    if result.status == Status.PENDING:
-        try:
-            filed_now = _file(result)
-        except Exception:
-            # It is stored, so the sender can stop: the sweep files it.
-            logger.exception("%s is stored, but could not be filed", result)
-            result.filed_under = ""
-            return Status.HELD
-    return Status(result.status) if filed_now or result.status == Status.HELD else Status.DUPLICATE
+def store_reading(
+    server: ApiKey | None, reading: Reading, body: str, received_at: datetime
+) -> ReceivedResult:
+    """Returns the earlier row, if this is a retry."""
+    report, flaws = reading.report, _in_words(reading.flaws)
+    if stand_ins := stand_ins_for([report], reading.mentioned):
+        names = [line.player_name for line in report.humans if line.player_id in stand_ins]
+        redactor = Redactor(stand_ins, filter(None, names))
+        report, body, flaws = (
+            without_identities(report, stand_ins),
+            redactor.json_text(body),
+            redactor.value(flaws),
+        )
+    result = ReceivedResult.of(
+        report,
+        server=server,
+        body=body,
+        received_at=received_at,
+        flaws=flaws,
+        warnings=_in_words(reading.warnings),
+    )
+    if flaws:
+        result.status, result.hold = Status.HELD, Hold.FLAWED
+        if any(flaw.field == "mode" for flaw in reading.flaws):
+            result.mode = ""
+    return _saved_once(result)
 
 
 def file_abandoned_results() -> None:
@@ -62,13 +96,30 @@ def file_abandoned_results() -> None:
     )
     for result in left.order_by("pk"):
         try:
-            _file(result)
+            _file(result, with_stored_kills=True)
         except Exception:
             logger.exception("%s still cannot be filed", result)
 
 
-def _store(result: ReceivedResult) -> ReceivedResult:
-    """Returns the earlier row, if this is a retry."""
+def place_and_file(result: ReceivedResult, touched: Touched, *, by_hand: bool = False) -> None:
+    """For a pending result, under `ratings_lock`."""
+    report = result.report
+    own = rosters_of([report.match_id]).get(report.match_id)
+    fit = Fit.EXACT if own is None else compare(report, own).fit
+    if own and (twin := _already_stored(result, own, fit)):
+        conclude(result, Status.DUPLICATE, twin)
+        return
+    window = (report.played_at - LONGEST_MATCH, report.played_at + CLOCK_SLACK)
+    target = place(report, own, Waiting([] if fit == Fit.EXACT else waiting_rosters(window)))
+    file_or_hold(result, target, touched, by_hand=by_hand)
+
+
+def _in_words(remarks: list[Remark]) -> list[str]:
+    more = [f"… and {len(remarks) - REMARKS_KEPT:,} more"] if len(remarks) > REMARKS_KEPT else []
+    return [*map(str, remarks[:REMARKS_KEPT]), *more]
+
+
+def _saved_once(result: ReceivedResult) -> ReceivedResult:
     same = ReceivedResult.objects.filter(claimed_id=result.claimed_id, fingerprint=result.fingerprint)
     if earlier := same.first():
         return earlier
@@ -80,23 +131,33 @@ def _store(result: ReceivedResult) -> ReceivedResult:
     return result
 
 
-def _file(result: ReceivedResult) -> bool:
+def _takes_kills_now(result: ReceivedResult) -> bool:
+    """A doubtful result's kills wait in its body, so that they open no account and join no other match."""
+    return bool(result.filed_under) or (result.status == Status.HELD and result.hold not in DOUBTS)
+
+
+def _file_if_pending(result: ReceivedResult) -> Status:
+    filed_now = False
+    if result.status == Status.PENDING:
+        try:
+            filed_now = _file(result)
+        except Exception:
+            # It is stored, so the sender can stop: the sweep files it.
+            logger.exception("%s is stored, but could not be filed", result)
+            result.status, result.hold, result.filed_under = Status.PENDING, "", ""
+            return Status.HELD
+    return Status(result.status) if filed_now or result.status == Status.HELD else Status.DUPLICATE
+
+
+def _file(result: ReceivedResult, *, with_stored_kills: bool = False) -> bool:
     """False if another request got there first."""
     with ratings_lock():
-        result.refresh_from_db(fields=["status", "filed_under"])
+        result.refresh_from_db(fields=["status", "hold", "filed_under"])
         if result.status != Status.PENDING:
             return False
-        report = result.report
-        own = rosters_of([report.match_id]).get(report.match_id)
-        fit = Fit.EXACT if own is None else compare(report, own).fit
-        if own and (twin := _already_stored(result, own, fit)):
-            conclude(result, Status.DUPLICATE, twin)
-            return True
-
-        window = (report.played_at - LONGEST_MATCH, report.played_at + CLOCK_SLACK)
-        target = place(report, own, Waiting([] if fit == Fit.EXACT else waiting_rosters(window)))
-        touched = Touched()
-        file_or_hold(result, target, touched)
+        place_and_file(result, touched := Touched())
+        if with_stored_kills:
+            take_kills_of(result, touched)
         take_in(touched, "A result came late")
     return True
 
@@ -109,7 +170,7 @@ def _already_stored(result: ReceivedResult, own: Roster, fit: Fit) -> str | None
     ids = list(twins.values_list("external_id", flat=True))
     if result.claimed_id in ids:
         return result.claimed_id
-    # Where two lobbies each got this report, they are taken at their word.
+    # Where two lobbies each got this report, one of them has lost its own, and staff must hear of it.
     strays = [
         match_id
         for match_id in ids

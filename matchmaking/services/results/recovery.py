@@ -17,7 +17,7 @@ from more_itertools import map_reduce
 from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
-from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
+from matchmaking.core.filing import DOUBTS, Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
 from matchmaking.services.results.filing import (
     Status,
@@ -136,7 +136,7 @@ def _place_held(touched: Touched) -> list[Move]:
     while True:
         held = list(
             ReceivedResult.objects.filter(status=Status.HELD, by_hand=False)
-            .exclude(hold__in=[Hold.MERGED, Hold.CORRECTED])
+            .exclude(hold__in=[Hold.MERGED, Hold.CORRECTED, *DOUBTS])
             .order_by("played_at", "pk")
         )
         waiting, rosters = Waiting(waiting_rosters()), rosters_of({result.claimed_id for result in held})

@@ -48,6 +48,12 @@ def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Ro
     return list(rosters_of(ids).values())
 
 
+def kept_ids() -> dict[str, str]:
+    """For each id that was merged into another, that other."""
+    aliases = Player.objects.filter(merged_into__isnull=False)
+    return dict(aliases.values_list("external_id", "merged_into__external_id"))
+
+
 def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str, Roster]:
     players = defaultdict(list)
     for match_id, mode, at, player_id in rows:
@@ -63,8 +69,5 @@ def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str,
 
 def _merged_ids() -> dict[str | None, list[str]]:
     """For each id in a merge, all of that person's ids."""
-    pairs = Player.objects.filter(merged_into__isnull=False).values_list(
-        "merged_into__external_id", "external_id"
-    )
-    people = map_reduce(pairs, itemgetter(0), itemgetter(1))
+    people = map_reduce(kept_ids().items(), itemgetter(1), itemgetter(0))
     return {one: [kept, *aliases] for kept, aliases in people.items() for one in (kept, *aliases)}

@@ -23,7 +23,7 @@ from ratings.services.rerating import Touched, mark_stale
 
 def import_events(source: Source, progress: Progress, *, preview: bool) -> Report:
     progress("Reading the file")
-    file = TableFile(source, EVENTS_FILE)
+    file = TableFile(source, EVENTS_FILE, stored_ids=stored_ids)
     reports = read_events(file)
     if preview:
         return _describe(EventImportPlan(reports, file.problems), file)
@@ -67,7 +67,7 @@ def _describe(plan: EventImportPlan, file: TableFile) -> Report:
     if plan.outdated:
         parts.append(f"{len(plan.outdated):,} skipped")
     events = len(plan.new) + len(plan.unchanged) + len(plan.extended) + len(plan.outdated)
-    return Report(f"{counted(events, 'event')}: {', '.join(parts)}.", _notes(plan) + file.notes(stored_ids()))
+    return Report(f"{counted(events, 'event')}: {', '.join(parts)}.", _notes(plan) + file.notes())
 
 
 def _notes(plan: EventImportPlan) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.tablefile.layout import Id, Layout, Number, Text, Time
+from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, Time
 from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
@@ -15,7 +15,7 @@ from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match, Participant
 from ratings.services.catching_up import catch_up, take_in
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import erased_accounts, known_keys, people_of
+from ratings.services.identities import erased_accounts, known_keys, people_of, stored_ids
 from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
 from ratings.services.matches import stored_matches
 from ratings.services.players import ensure_players
@@ -28,7 +28,7 @@ KILLS_FILE = Layout(
         Time("killed_at", required=True),
         Id("victim_id", required=True),
         Id("killer_id"),
-        Text("weapon"),
+        Label("weapon"),
         Number("arms_level", 0, MAX_ARMS_LEVEL),
     ),
 )
@@ -37,7 +37,7 @@ _ROLES = ("killer_id", "victim_id")
 
 def import_kills(source: Source, progress: Progress, *, preview: bool) -> Report:
     progress("Reading the file")
-    file = TableFile(source, KILLS_FILE)
+    file = TableFile(source, KILLS_FILE, stored_ids=stored_ids)
     rows = list(file.rows())
     player_ids = {row.values[role] for row in rows for role in _ROLES if role in row.values}
     if preview:
@@ -58,17 +58,21 @@ def import_kills(source: Source, progress: Progress, *, preview: bool) -> Report
 
 
 def receive_kills(report: MatchReport, filed_under: str, kills: Sequence[KillReport]) -> None:
-    """Whoever is not on the scoreboard counts as a bot: no result is worth refusing for that."""
     with ratings_lock():
-        match, touched = Match.objects.filter(external_id=filed_under).first(), Touched()
-        game = _game(match) if match else Game(None, report.played_at, report.fingerprint())
-        accounts = ensure_players([line.player_id for line in report.humans], touched)
-        named = known_keys(filter(None, (i for kill in kills for i in (kill.killer_id, kill.victim_id))))
-        people = people_of({*accounts.values(), *named.values()})
-        seated = {people[account]: account for account in accounts.values()}
-        by_id = {player_id: people[key] for player_id, key in named.items()}
-        FeedNews([_new_kill(game, kill, by_id, seated) for kill in kills]).store()
+        store_kills(report, filed_under, kills, touched := Touched())
         take_in(touched, "Kills came late")
+
+
+def store_kills(report: MatchReport, filed_under: str, kills: Sequence[KillReport], touched: Touched) -> None:
+    """Whoever is not on the scoreboard counts as a bot: no result is worth refusing for that."""
+    match = Match.objects.filter(external_id=filed_under).first()
+    game = _game(match) if match else Game(None, report.played_at, report.fingerprint())
+    accounts = ensure_players([line.player_id for line in report.humans], touched)
+    named = known_keys(filter(None, (i for kill in kills for i in (kill.killer_id, kill.victim_id))))
+    people = people_of({*accounts.values(), *named.values()})
+    seated = {people[account]: account for account in accounts.values()}
+    by_id = {player_id: people[key] for player_id, key in named.items()}
+    FeedNews([_new_kill(game, kill, by_id, seated) for kill in kills]).store()
 
 
 def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFile) -> list[NewKill]:

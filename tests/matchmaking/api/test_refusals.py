@@ -16,10 +16,6 @@ def nothing_is_stored():
     return not any(model.objects.exists() for model in (Player, Match, Lobby, ReceivedResult))
 
 
-def second_player(**fields):
-    return RESULT | {"players": [RESULT["players"][0], RESULT["players"][1] | fields]}
-
-
 @pytest.mark.parametrize("header", ["", "Bearer", "Bearer wrong", "Bearer é", "Basic {key}", "{key}"])
 def test_a_missing_or_wrong_key_gets_401(server, client, header):
     headers = {"Authorization": header.format(key=server.key)}
@@ -49,21 +45,15 @@ def test_a_key_is_shown_once_stored_hashed_and_revocable(admin):
         ("results", "[" * 100_000, "body"),
         ("results", b"\xff\xfe", "body"),
         ("results", RESULT | {"match_id": None}, "match_id"),
-        ("results", RESULT | {"match_id": "x" * 201}, "match_id"),
-        ("results", RESULT | {"match_id": "a\x00b"}, "match_id"),
-        ("results", RESULT | {"mode": "chess"}, "mode"),
-        ("results", RESULT | {"played_at": "2026-03-01T20:00:00"}, "played_at"),
-        ("results", RESULT | {"played_at": "0001-01-01T00:00:00+05:00"}, "played_at"),
+        ("results", RESULT | {"match_id": " "}, "match_id"),
+        ("results", RESULT | {"match_id": ["m"]}, "match_id"),
         ("results", RESULT | {"players": []}, "players"),
-        ("results", second_player(damage=float("nan")), "players.1.damage"),
-        ("results", second_player(damage=float("inf")), "players.1.damage"),
-        ("results", second_player(damage=-1), "players.1.damage"),
-        ("results", second_player(exiles=10**30), "players.1.exiles"),
-        ("results", second_player(team=3), "players.1.team"),
-        ("results", second_player(team=True), "players.1.team"),
-        ("results", second_player(result="win"), "players.1.result"),
-        ("results", second_player(player_id="a"), "players.1.player_id"),
-        ("results", second_player(player_name="\ud800"), "players.1.player_name"),
+        ("results", RESULT | {"players": "a, b"}, "players"),
+        ("results", RESULT | {"players": [{}] * 501}, "players"),
+        ("results", RESULT | {"players": [{"name": "Ash"}, None]}, "players.0.player_id"),
+        ("lobbies", LOBBY | {"match_id": "x" * 201}, "match_id"),
+        ("lobbies", LOBBY | {"match_id": "a\x00b"}, "match_id"),
+        ("lobbies", b'{"match_id": "\xff", "mode": "dominion", "parties": [["a"]]}', "match_id"),
         ("lobbies", LOBBY | {"parties": []}, "parties"),
         ("lobbies", LOBBY | {"parties": [["a"], []]}, "parties.1"),
         ("lobbies", LOBBY | {"parties": [["a"], ["a"]]}, "parties"),
@@ -80,6 +70,24 @@ def test_a_malformed_body_gets_422_with_its_field_named(server, path, body, fiel
     response = server.post(path, body)
     assert (response.status_code, response.json()["errors"][0]["field"]) == (422, field)
     assert nothing_is_stored()
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "errors"),
+    [
+        ("lobbies", LOBBY | {"parties": [[]] * 250_000}, 1),
+        ("lobbies", LOBBY | {"parties": [[{}] * 500] * 40}, 40),
+        ("lobbies/m/join", {"party": [{}] * 250_000}, 1),
+        ("players", {"players": [{}] * 250_000}, 1),
+        ("waves", {"wave_id": "w", "mode": "dominion", "tickets": [{}] * 250_000}, 1),
+        ("waves", {"wave_id": "w", "mode": "dominion", "tickets": [{"party": [{}] * 500}] * 500}, 500),
+    ],
+    ids=["parties", "members", "late party", "players", "tickets", "members of tickets"],
+)
+def test_a_huge_list_is_refused_without_an_error_for_each_entry(server, monkeypatch, path, body, errors):
+    monkeypatch.setattr("matchmaking.api.guards.ERRORS_SHOWN", None)
+    response = server.post(path, body)
+    assert (response.status_code, len(response.json()["errors"])) == (422, errors)
 
 
 def test_an_oversized_body_gets_413(server):

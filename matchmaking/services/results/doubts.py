@@ -1,0 +1,76 @@
+"""Reasons to hold a scoreboard that is well formed, wherever it would be filed."""
+
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from elefrac_admin.rounded_ids import bounds_of_originals, is_scientific, likely_player, originals
+from elefrac_admin.web.formats import span
+from matchmaking.core.filing import Hold
+from matchmaking.core.repeats import game_of
+from matchmaking.models import ReceivedResult
+from matchmaking.services.results.rosters import kept_ids
+from ratings.core.reports import FURTHEST_AHEAD, MatchReport
+from ratings.models import Match, Participant, Player
+from ratings.services.identities import known_keys, people_of
+from ratings.services.matches import as_reported
+
+MOST_IDS_COMPARED = 1000
+
+
+class Doubt(NamedTuple):
+    hold: Hold
+    explanation: str
+
+
+def doubt_about(result: ReceivedResult) -> Doubt | None:
+    report = result.report
+    if report.played_at - result.received_at > FURTHEST_AHEAD:
+        return Doubt(
+            Hold.FUTURE, f"It is dated {span(result.received_at, report.played_at)} after it arrived."
+        )
+    if explanation := _rounded_id_in(report):
+        return Doubt(Hold.ROUNDED_ID, explanation)
+    if twin := stored_twin(report):
+        return Doubt(Hold.REPEAT, f"{twin} has the same time, players, sides and result.")
+    return None
+
+
+def stored_twin(report: MatchReport) -> str | None:
+    """The id of another match that is this same game."""
+    at_that_time = Match.objects.filter(played_at=report.played_at, has_result=True)
+    keys = list(at_that_time.exclude(external_id=report.match_id).values_list("pk", flat=True))
+    if not (keys and report.has_result):
+        return None
+    kept = kept_ids()
+    game = game_of(report, kept)
+    for other in as_reported(_with_any_of(report, keys).order_by("pk")):
+        # An edit may have changed the stored sides or result, but not the fingerprint.
+        if other.fingerprint() == report.fingerprint() or game_of(other, kept) == game:
+            return other.match_id
+    return None
+
+
+def _with_any_of(report: MatchReport, matches: list[int]) -> QuerySet[Match]:
+    people = people_of(known_keys(line.player_id for line in report.humans).values()).values()
+    lines = Participant.objects.filter(match__among=matches, player__among=people)
+    return Match.objects.filter(pk__in=lines.values("match"))
+
+
+def _rounded_id_in(report: MatchReport) -> str:
+    listed = [line.player_id for line in report.humans]
+    for player_id in listed:
+        if not (bounds := bounds_of_originals(player_id)):
+            continue
+        near = Player.objects.filter(external_id__range=bounds).values_list("external_id", flat=True)
+        # Someone who is on the scoreboard under their whole id is not this player.
+        found = [other for other in originals(player_id, near[:MOST_IDS_COMPARED]) if other not in listed]
+        if is_scientific(player_id) or (found and not _has_played(player_id)):
+            return f"The id {player_id} looks rounded{f': {likely_player(found)}' if found else ''}."
+    return ""
+
+
+def _has_played(player_id: str) -> bool:
+    """An account alone proves nothing, because a lobby opens one for any id."""
+    people = people_of(known_keys([player_id]).values()).values()
+    return Participant.objects.filter(player__among=people).exists()

@@ -1,0 +1,16 @@
+"""The kill feed of a result that was not filed when it came."""
+
+from matchmaking.models import ReceivedResult
+from matchmaking.services.results.reading import read_result
+from ratings.models import KillFeed
+from ratings.services.kills.reports import store_kills
+from ratings.services.rerating import Touched
+
+
+def take_kills_of(result: ReceivedResult, touched: Touched) -> None:
+    """From its stored body, unless its match has a feed by now. Runs under `ratings_lock`."""
+    if not (result.body and result.filed_under):
+        return
+    kills = read_result(result.sent, result.received_at).kills
+    if kills and not KillFeed.objects.filter(match__external_id=result.filed_under).exists():
+        store_kills(result.report, result.filed_under, kills, touched)

@@ -1,0 +1,40 @@
+"""An admin corrects a held result. The mended one is a new result, and the first stays as it came."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.errors import Refusal
+from matchmaking.models import ReceivedResult
+from matchmaking.services.results.filing import Status, conclude, require_held
+from matchmaking.services.results.intake import place_and_file, store_reading
+from matchmaking.services.results.kills import take_kills_of
+from matchmaking.services.results.reading import read_result
+from ratings.services.catching_up import settle
+from ratings.services.generations import ratings_lock
+from ratings.services.rerating import Touched
+
+
+def mend_result(
+    actor: Actor, held: ReceivedResult, body: dict[str, Any], changed: Iterable[str]
+) -> ReceivedResult:
+    """Takes `body` in as if the server had sent it. `changed` names the fields, for the audit log."""
+    reading = read_result(body, held.received_at)
+    if reading.flaws:
+        raise Refusal(f"It still has a flaw: {reading.flaws[0]}.")
+    with ratings_lock():
+        require_held(held)
+        mended = store_reading(held.server, reading, json.dumps(body, indent=1), held.received_at)
+        if mended == held:
+            raise Refusal("That changes nothing that is rated.")
+        if mended.status == Status.MENDED:
+            raise Refusal(f"That is {mended} again, which has been mended already.")
+        held.by_hand, held.mended_as = True, mended
+        conclude(held, Status.MENDED)
+        audit(actor, "Mended a result", held, f"As {mended}, in {', '.join(changed)}")
+        if mended.status == Status.PENDING:
+            place_and_file(mended, touched := Touched(), by_hand=True)
+            take_kills_of(mended, touched)
+            settle(touched, "A result was mended")
+    return mended
