@@ -107,7 +107,7 @@ TEMPLATES = [
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "elefrac_admin.db.sqlite",
         "NAME": DATA_DIR / "elefrac.sqlite3",
         # Readers never wait, and writers queue at BEGIN instead of failing half-way. The cache may grow
         # to 200 MB, which holds the indexes that a long import fills in no order.
@@ -115,18 +115,20 @@ DATABASES: dict[str, dict[str, Any]] = {
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-200000; "
             "PRAGMA journal_size_limit=100000000",
             "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
+            "timeout": 60,  # while connecting
         },
     }
 }
 match _text("DATABASE_URL").partition("://")[0]:
     case "postgres" | "postgresql":
-        DATABASES["default"] = env.db_url("DATABASE_URL")
+        DATABASES["default"] = env.db_url("DATABASE_URL", engine="elefrac_admin.db.postgresql")
     case "sqlite":  # another file, which needs the same options
         DATABASES["default"]["NAME"] = env.db_url("DATABASE_URL")["NAME"]
     case other if other:
         raise ImproperlyConfigured("DATABASE_URL must be of the form postgres://user:password@host/name.")
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+# How long a request waits for a lock, or for a silent server. Jobs and commands wait for as long as it takes.
+REQUEST_WAIT_SECONDS = 5.0
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BACKUP_DIR = Path(_text("ELEFRAC_BACKUP_DIR") or DATA_DIR / "backups").expanduser()

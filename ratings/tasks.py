@@ -24,7 +24,7 @@ from ratings.services import (
 )
 from ratings.services.correction_preview import Effect
 from ratings.services.events import importing as event_import
-from ratings.services.generations import rule_set_as_seen
+from ratings.services.generations import discard_abandoned_generations, rule_set_as_seen
 from ratings.services.kills import reports as kill_reports
 
 
@@ -140,3 +140,8 @@ def _correct(correction: Correction, progress: Progress, preview: bool) -> Repor
 @receiver([sweeping, job_succeeded])
 def take_up_waiting_changes(**kwargs: Any) -> None:
     catching_up.request_catch_up("Changes were waiting to be rated")
+
+
+@receiver(sweeping)
+def clear_away_old_ratings(**kwargs: Any) -> None:
+    discard_abandoned_generations()

@@ -1,6 +1,7 @@
 """Many rows at once, without the cost of a model instance for each."""
 
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 # Comfortably under SQLite's limit on a query's parameters.
 KEYS_PER_QUERY = 5000
 ROWS_PER_DELETE = 20_000
+# Longer than a writer that waits for SQLite leaves between two tries.
+PAUSE_SECONDS = 0.015
 
 # How PostgreSQL sends an array of floats: a header, then each value behind its length.
 _ARRAY_HEADER, _ARRAY_ITEM = 20, np.dtype([("length", ">i4"), ("value", ">f8")])
@@ -93,6 +96,13 @@ def delete_gradually(rows: models.QuerySet[Any]) -> None:
     keys = rows.aggregate(low=Min("pk", default=1), high=Max("pk", default=0))
     for low in range(keys["low"], keys["high"] + 1, ROWS_PER_DELETE):
         rows.filter(pk__range=(low, low + ROWS_PER_DELETE - 1)).delete()
+        let_others_write()
+
+
+def let_others_write() -> None:
+    """Between two transactions. SQLite has no queue, so a writer that never pauses keeps the lock."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(PAUSE_SECONDS)
 
 
 def refresh_statistics(*grown: type[models.Model]) -> None:

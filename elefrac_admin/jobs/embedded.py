@@ -16,9 +16,11 @@ from threading import Event, Thread
 
 from celery.beat import Service
 from celery.exceptions import SecurityWarning
+from django.conf import settings
 from django.db import Error, connection
 
 from elefrac_admin.celery import app
+from elefrac_admin.db.waiting import waiting_at_most
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import send_to_worker
 from elefrac_admin.jobs.vitals import beat
@@ -32,7 +34,7 @@ RESTART_SECONDS = 2
 @contextmanager
 def worker_process() -> Iterator[None]:
     """Keeps a worker running, and starts another if it dies."""
-    with suppress(Error):
+    with suppress(Error), waiting_at_most(settings.REQUEST_WAIT_SECONDS):
         beat()  # so that pages raise no alarm in the seconds that it takes to start
     connection.close()
     stop = Event()

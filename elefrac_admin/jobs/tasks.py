@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.cli import collect_garbage_rarely
+from elefrac_admin.db.old_copies import empty_the_log
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import send_to_worker, start_job
@@ -70,6 +71,7 @@ def sweep() -> None:
     start_nightly()  # in case the site was down at the scheduled time
     sweeping.send_robust(Job)
     discard_old_uploads()
+    empty_the_log(tries=1)  # in case a reader kept an erasure from doing so
 
 
 shared_task(name=HELP_TASK)(help_with_part)

@@ -11,11 +11,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files import File
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
 from elefrac_admin.db.locks import read_snapshot, write_lock
+from elefrac_admin.db.old_copies import empty_the_log, overwrite_what_is_deleted
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.models import UploadPiece
@@ -59,11 +59,9 @@ def discard_upload(source: Source) -> None:
     """A file named on the command line is the user's, and stays."""
     if not source.upload:
         return
-    # SQLite would keep the content in its free pages and its log.
-    _on_sqlite("PRAGMA secure_delete = ON")
+    overwrite_what_is_deleted()
     UploadPiece.objects.filter(digest=source.upload).delete()
-    if not connection.in_atomic_block:
-        _on_sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
+    empty_the_log()
 
 
 def discard_old_uploads() -> None:
@@ -93,9 +91,3 @@ def _scratch_file() -> Iterator[Path]:
     else:
         with TemporaryDirectory(dir=settings.DATA_DIR, prefix=".upload-") as folder:
             yield Path(folder, "copy")
-
-
-def _on_sqlite(statement: str) -> None:
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute(statement)

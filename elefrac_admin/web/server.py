@@ -16,9 +16,9 @@ from waitress.server import BaseWSGIServer, create_server
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.embedded import worker_process
-from elefrac_admin.web.body_limits import LimitedChannel
+from elefrac_admin.web.connections import Channel, connection_limit
+from elefrac_admin.web.lanes import Lanes
 
-THREADS = 8
 MAX_HEADER_BYTES = 16 << 10
 
 
@@ -40,17 +40,20 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
 
 def _listen(host: str, port: int) -> Any:
     sockets: dict[int, Any] = {}
+    lanes: Any = Lanes(longest_queue=connection_limit() // 2)
     server = create_server(
         get_wsgi_application(),
         map=sockets,
         sockets=_bind(host, port),
-        threads=THREADS,
+        connection_limit=connection_limit(),
+        asyncore_use_poll=True,
+        _dispatcher=lanes,
         max_request_header_size=MAX_HEADER_BYTES,
         **_proxy_trust(),
     )
     for listener in sockets.values():  # a host name can stand for several addresses
         if isinstance(listener, BaseWSGIServer):
-            listener.channel_class = LimitedChannel
+            listener.channel_class = Channel
     return server
 
 

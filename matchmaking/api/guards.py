@@ -14,6 +14,7 @@ from ninja.security import HttpBearer
 
 from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from elefrac_admin.web.body_limits import BODY_TOO_LARGE
+from elefrac_admin.web.outages import come_back_later
 from matchmaking.models import ApiKey
 from matchmaking.services.api_keys import TooManyCalls, admit_call, authenticate
 from matchmaking.services.results.reading import NotAResult
@@ -107,4 +108,4 @@ def _refused(request: HttpRequest, error: Any) -> JsonResponse:
 
 def _unavailable(request: HttpRequest, error: Any) -> JsonResponse:
     logger.error("The database is unavailable: %s", error)
-    return refusal(503, "The database is busy or down. Send the same request again.")
+    return come_back_later(refusal(503, "The database is busy or down. Send the same request again."), error)

@@ -4,11 +4,12 @@ import secrets
 from collections.abc import Callable, Container
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Model
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.db.old_copies import drop_old_copies
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.tablefile.uploads import discard_all_uploads
@@ -59,7 +60,7 @@ def erase_identity(player: Player) -> None:
     _rewrite(AuditEntry, detail=redactor.text)
     _rewrite(Job, reason=redactor.text, error=redactor.text, report=redactor.value, parameters=redactor.value)
     discard_all_uploads()
-    transaction.on_commit(_drop_old_copies, robust=True)
+    transaction.on_commit(drop_old_copies, robust=True)
 
 
 def _names_in_results(player_ids: Container[str]) -> set[str]:
@@ -79,11 +80,3 @@ def _rewrite(model: type[Model], **cleaners: Callable[[Any], Any]) -> None:
             cleaned = {name: clean(stored[name]) for name, clean in cleaners.items()}
             if changed := {name: value for name, value in cleaned.items() if value != stored[name]}:
                 rows.filter(pk=stored["pk"]).update(**changed)
-
-
-def _drop_old_copies() -> None:
-    """SQLite keeps replaced rows in free pages and in its log. PostgreSQL's autovacuum sees to its own."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,7 +1,7 @@
 """Stores lobbies with their parties and decision records."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from django.db.models.functions import Coalesce
@@ -28,35 +28,34 @@ def balance_rules(rule_set: RuleSet) -> BalanceRules:
 
 def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
     Lobby.objects.bulk_create(new.lobby for new in new_lobbies)
-    BalanceDecision.objects.bulk_create(
-        BalanceDecision(
-            lobby=lobby,
-            rule_set=rule_set,
-            balancer=decision.balancer,
-            record=decision.to_json(),
-        )
+    # A wave can have 10,000 parties, and other writers wait meanwhile, so the rest are not made as models.
+    decisions = [
+        (lobby.pk, rule_set.pk, decision.balancer, decision.to_json())
         for lobby, _, decision in new_lobbies
         if decision
-    )
-    store_parties(
-        [
-            (
-                Party(
-                    lobby=lobby,
-                    position=position,
-                    team=decision.chosen.team_of(players[0]) if decision else None,
-                ),
-                players,
-            )
-            for lobby, parties, decision in new_lobbies
-            for position, players in enumerate(parties, 1)
-        ]
+    ]
+    insert_rows(BalanceDecision, ("lobby", "rule_set", "balancer", "record"), decisions)
+    parties = {
+        (lobby.pk, position): (decision.chosen.team_of(players[0]) if decision else None, players)
+        for lobby, its_parties, decision in new_lobbies
+        for position, players in enumerate(its_parties, 1)
+    }
+    rows = [(*place, team, False) for place, (team, _) in parties.items()]
+    insert_rows(Party, ("lobby", "position", "team", "joined_late"), rows)
+    stored = Party.objects.filter(lobby__among=[new.lobby.pk for new in new_lobbies])
+    _store_members(
+        (key, parties[lobby, position][1])
+        for key, lobby, position in stored.values_list("pk", "lobby", "position")
     )
 
 
 def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:
     Party.objects.bulk_create(party for party, _ in parties)
-    memberships = [(party.pk, player) for party, players in parties for player in players]
+    _store_members((party.pk, players) for party, players in parties)
+
+
+def _store_members(parties: Iterable[tuple[int, Sequence[int]]]) -> None:
+    memberships = [(party, player) for party, players in parties for player in players]
     insert_rows(Party.members.through, ("party", "player"), memberships)
 
 

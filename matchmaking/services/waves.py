@@ -1,16 +1,23 @@
-"""Turns a server's queue into stored lobbies. Asking again always gets the same answer."""
+"""Turns a server's queue into stored lobbies. Asking again always gets the same answer.
+
+A large wave takes seconds to form, so that is done from a snapshot, and the lock is held only for storing.
+"""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Max
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from more_itertools import chunked
 
-from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.db.bulk import in_batches, let_others_write
+from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Conflict
 from matchmaking.core.queue_wave import PUBLISHED_WAVES, Entrant, FormedLobby, FormedWave, Ticket, form_wave
+from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.queue_wave.tickets import known_levels
 from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
@@ -20,9 +27,12 @@ from ratings.core.rating_models import draw_excess
 from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Levels, Match
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import people_of, with_aliases
+from ratings.services.identities import known_keys, people_of, with_aliases
 from ratings.services.player_reports import open_accounts
 from ratings.services.standings import standings_at
+
+ACCOUNTS_AT_ONCE = 2000
+NO_ACCOUNT = 0
 
 
 class SentTicket(NamedTuple):
@@ -39,23 +49,56 @@ def receive_wave(
     formed_at: datetime | None = None,
 ) -> Wave:
     """Its `tickets` are in the order of those sent."""
-    with ratings_lock():
-        # Accounts, not people, so that a merge between two tries does not make it a different queue.
-        accounts = open_accounts([player_id for ticket in sent for player_id in ticket.party])
-        asked = [TicketRecord(sorted(accounts[id_] for id_ in t.party), t.accepted) for t in sent]
-        if wave := Wave.objects.filter(external_id=wave_id).first():
-            stored = [TicketRecord(ticket.accounts, ticket.accepted) for ticket in wave.tickets]
-            if (wave.mode, wave.side_size, stored) != (mode, side_size, asked):
-                raise Conflict("wave_id: a different queue already has this id.")
-            return wave
+    player_ids = [player_id for ticket in sent for player_id in ticket.party]
+    wave = Wave(external_id=wave_id, mode=mode, side_size=side_size, server=server)
+    wave.formed_at = formed_at or timezone.now()
+    if earlier := Wave.objects.filter(external_id=wave_id).first():
+        return _as_retry(earlier, wave, _as_asked(sent, known_keys(player_ids)))
 
-        formed_at, live = formed_at or timezone.now(), Generation.live()
-        wave = Wave(external_id=wave_id, mode=mode, side_size=side_size, formed_at=formed_at, server=server)
-        formed = form_wave(wave_id, _rated_queue(wave, asked, live), side_size, live.rules, PUBLISHED_WAVES)
-        _require_new([lobby.match_id for lobby in formed.lobbies])
-        _store_wave(wave, asked, formed)
-        _store_lobbies(wave, formed.lobbies, live)
+    # A refusal must take back the new accounts, so a wave that risks one is a single transaction.
+    possible = [match_id_of(wave_id, n + 1) for n in range(len(player_ids) // (2 * side_size))]
+    with ratings_lock() if _first_taken(possible) else nullcontext():
+        asked = _as_asked(sent, _open_accounts_gradually(player_ids))
+        with read_snapshot():
+            live = Generation.live()
+            queue = _rated_queue(wave, asked, live)
+        formed = form_wave(wave_id, queue, side_size, live.rules, PUBLISHED_WAVES)
+        _describe(wave, asked, formed)
+        lobbies = [_new_lobby(wave, lobby) for lobby in formed.lobbies]
+        summaries = [
+            _summary(wave, new.lobby, lobby) for new, lobby in zip(lobbies, formed.lobbies, strict=True)
+        ]
+
+        with ratings_lock():
+            if earlier := Wave.objects.filter(external_id=wave_id).first():
+                return _as_retry(earlier, wave, asked)
+            if taken := _first_taken([lobby.match_id for lobby in formed.lobbies]):
+                raise Conflict(f"wave_id: its lobby would be {taken}, and another game has that id.")
+            wave.save()
+            store_lobbies(lobbies, live.rule_set)
+            WaveLobby.objects.bulk_create(summaries)
     return wave
+
+
+def _as_asked(sent: Sequence[SentTicket], accounts: Mapping[str, int]) -> list[TicketRecord]:
+    """Accounts, not people, so that a merge between two tries does not make it a different queue."""
+    return [TicketRecord(sorted(accounts.get(id_, NO_ACCOUNT) for id_ in t.party), t.accepted) for t in sent]
+
+
+def _as_retry(earlier: Wave, wave: Wave, asked: list[TicketRecord]) -> Wave:
+    stored = [TicketRecord(ticket.accounts, ticket.accepted) for ticket in earlier.tickets]
+    if (earlier.mode, earlier.side_size, stored) != (wave.mode, wave.side_size, asked):
+        raise Conflict("wave_id: a different queue already has this id.")
+    return earlier
+
+
+def _open_accounts_gradually(player_ids: Sequence[str]) -> dict[str, int]:
+    accounts = known_keys(player_ids)
+    for batch in chunked(sorted(set(player_ids) - accounts.keys()), ACCOUNTS_AT_ONCE):
+        with ratings_lock():
+            accounts |= open_accounts(batch)
+        let_others_write()
+    return accounts
 
 
 def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) -> list[Ticket]:
@@ -82,13 +125,12 @@ def _levels(people: Sequence[int]) -> Mapping[int, int | None]:
     return levels
 
 
-def _require_new(match_ids: Sequence[str]) -> None:
-    for model in (Lobby, Match):
-        if taken := model.objects.filter(external_id__among=match_ids).first():
-            raise Conflict(f"wave_id: its lobby would be {taken}, and another game has that id.")
+def _first_taken(match_ids: Sequence[str]) -> Lobby | Match | None:
+    lobby = Lobby.objects.filter(external_id__among=match_ids).first()
+    return lobby or Match.objects.filter(external_id__among=match_ids).first()
 
 
-def _store_wave(wave: Wave, asked: Sequence[TicketRecord], formed: FormedWave) -> None:
+def _describe(wave: Wave, asked: Sequence[TicketRecord], formed: FormedWave) -> None:
     records = list(asked)
     for lobby in formed.lobbies:
         for team in SIDES:
@@ -102,21 +144,13 @@ def _store_wave(wave: Wave, asked: Sequence[TicketRecord], formed: FormedWave) -
     wave.waited = sum(ticket.size for ticket, _ in formed.waiting)
     wave.lobby_count = len(formed.lobbies)
     wave.mean_gap = mean([lobby.decision.chosen.gap for lobby in formed.lobbies]) if formed.lobbies else None
-    wave.save()
 
 
-def _store_lobbies(wave: Wave, formed: Sequence[FormedLobby], live: Generation) -> None:
-    new = [
-        NewLobby(
-            Lobby(external_id=lobby.match_id, mode=wave.mode, formed_at=wave.formed_at, server=wave.server),
-            [[entrant.player for entrant in ticket.entrants] for ticket in lobby.tickets],
-            lobby.decision,
-        )
-        for lobby in formed
-    ]
-    store_lobbies(new, live.rule_set)
-    WaveLobby.objects.bulk_create(
-        _summary(wave, stored.lobby, lobby) for stored, lobby in zip(new, formed, strict=True)
+def _new_lobby(wave: Wave, formed: FormedLobby) -> NewLobby:
+    return NewLobby(
+        Lobby(external_id=formed.match_id, mode=wave.mode, formed_at=wave.formed_at, server=wave.server),
+        [[entrant.player for entrant in ticket.entrants] for ticket in formed.tickets],
+        formed.decision,
     )
 
 

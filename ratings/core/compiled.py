@@ -147,7 +147,11 @@ def _compile() -> Callable[..., None]:
                 change = match_rating.rate_seat(seated[i], stats[first + i], lobby, match.winner, rules)
                 _enter(change, match.at, terms[first + i], ends[seats[first + i].player])
 
-    return numba.njit(play, cache=True, **_LEAN)
+    try:
+        return numba.njit(play, cache=True, **_LEAN)
+    except RuntimeError:
+        # numba can write neither beside this file nor in the user's home, so each process compiles anew.
+        return numba.njit(play, **_LEAN)
 
 
 _play = _compile()

@@ -11,10 +11,8 @@ from ratings.models import Generation, StaleKills, StaleMark
 from ratings.services.generations import ratings_lock
 from ratings.services.kills.ledger import replay_kills
 from ratings.services.recalculation import recalculate
-from ratings.services.rerating import Touched, mark_stale, rate_at_once, take_in_marks
+from ratings.services.rerating import MOST_MATCHES_IN_PLACE, Touched, mark_stale, rate_at_once, take_in_marks
 
-# A longer replay would hold the lock for seconds, so it is done as a recalculation.
-MOST_MATCHES_IN_PLACE = 2000
 MOST_KILLS_IN_PLACE, MOST_KILLS_IN_A_REQUEST = 50_000, 5000
 LULL_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 30.0
 

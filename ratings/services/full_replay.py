@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from django.db.models import QuerySet
 from more_itertools import chunked
 
 from elefrac_admin.jobs.reporting import Progress
@@ -33,7 +34,9 @@ class FullReplay:
         origins: Origins | None = None,
         adjustments: Adjustments | None = None,
         instead: Mapping[int, MatchRecord] | None = None,
+        matches: QuerySet[Match] | None = None,
     ) -> None:
+        self._matches = Match.objects.all() if matches is None else matches
         self._rules, self.cutover, self._instead = rules, cutover, instead or {}
         self._origins = origins or facts.read_origins(rules, cutover)
         self.adjustments = adjustments or facts.read_adjustments()
@@ -53,14 +56,14 @@ class FullReplay:
             progress("Replaying matches", self.matches, max(expected, self.matches))
 
     def _plain(self) -> Iterator[RatedBatch]:
-        matches = (self._instead.get(match.key, match) for match in facts.read_matches(Match.objects.all()))
+        matches = (self._instead.get(match.key, match) for match in facts.read_matches(self._matches))
         return map(RatedBatch.of, chunked(map(self.replay.play, matches), facts.MATCHES_PER_READ))
 
     def _compiled(self) -> Iterator[RatedBatch]:
         from ratings.core.compiled import CompiledReplay  # here, to keep numba out of every other process
 
         compiled = CompiledReplay(Rules._make(self._rules), self._origins, self.cutover, self.adjustments)
-        for batch in facts.read_batches(Match.objects.all()):
+        for batch in facts.read_batches(self._matches):
             batch.alter(self._instead)
             yield compiled.play(batch)
         self.replay = compiled.finish()

@@ -1,19 +1,22 @@
 """The one writer's lock, and the life of a generation."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from django.apps import apps
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import delete_gradually
-from elefrac_admin.db.locks import write_lock
+from elefrac_admin.db.locks import Busy, process_lock, write_lock
 from elefrac_admin.errors import Refusal
 from ratings.core.rating_models import AnyRules
 from ratings.core.rules import PUBLISHED
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from ratings.models import Generation, RuleSet
 from ratings.models.derived import DerivedRow
+
+# Held for the whole of a recalculation.
+REBUILD_LOCK = "rebuild"
 
 PRESETS: dict[str, tuple[str, AnyRules, dict[str, Any]]] = {
     "published": (RuleSet.Model.GLICKO2, PUBLISHED, {}),
@@ -61,6 +64,13 @@ def discard_all_but_live() -> None:
         for model in models_based_on(DerivedRow):
             delete_gradually(model.objects.filter(generation=retired))
         retired.delete()
+
+
+def discard_abandoned_generations() -> None:
+    """Those that a killed or failed recalculation left, whether half built or half deleted."""
+    if Generation.objects.exclude(state=Generation.State.LIVE).exists():
+        with suppress(Busy), process_lock(REBUILD_LOCK, wait=False):
+            discard_all_but_live()
 
 
 def rule_set_as_seen(key: int, fingerprint: str, *, freeze: bool) -> RuleSet:

@@ -4,12 +4,16 @@
 2. History is replayed into it, in short transactions.
 3. Under the lock, it takes in those marks and replaces the live generation.
 4. The old generation is deleted.
+
+If the marks reach too far back to be taken in quickly, the generation goes live with them. Waiting for a
+build that nothing disturbs could take for ever: one server with a slow clock disturbs them all.
 """
 
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from more_itertools import consume
 
@@ -19,13 +23,19 @@ from elefrac_admin.jobs.reporting import Progress, unobserved
 from ratings.core.drift import DaySummaries
 from ratings.core.rating_models import AnyRules
 from ratings.core.replay import Outcome, Replay
-from ratings.models import Generation, Match, Player, RuleSet
+from ratings.models import Generation, Match, MatchRating, Player, RuleSet
 from ratings.models.derived import DerivedRow
 from ratings.services import facts, ledger
 from ratings.services.comparison import Comparison, compare_with_live
 from ratings.services.full_replay import FullReplay
-from ratings.services.generations import discard_all_but_live, make_live, models_based_on, ratings_lock
-from ratings.services.rerating import take_in_marks
+from ratings.services.generations import (
+    REBUILD_LOCK,
+    discard_all_but_live,
+    make_live,
+    models_based_on,
+    ratings_lock,
+)
+from ratings.services.rerating import MOST_MATCHES_IN_PLACE, rate_what_comes_last, take_in_marks
 from ratings.services.snapshots import store_snapshots
 
 # With fewer, no query plan is slow enough to matter.
@@ -39,24 +49,12 @@ class NewCutover(NamedTuple):
 def recalculate(
     progress: Progress = unobserved, new_cutover: NewCutover | None = None, rule_set: RuleSet | None = None
 ) -> Comparison:
+    """Changes that come during it and are still not rated at its end are left to the next replay."""
     progress("Waiting for another recalculation")
-    with process_lock("rebuild"):
-        while True:
-            discard_all_but_live()
-            with ratings_lock():
-                live = Generation.live()
-                cutover = new_cutover.at if new_cutover else live.cutover
-                generation = Generation.objects.create(rule_set=rule_set or live.rule_set, cutover=cutover)
-            history = _build(generation, progress)
-            comparison = compare_with_live(history)
-            progress("Going live")
-            with ratings_lock():
-                # `None` if so much changed meanwhile that starting again is quicker.
-                if take_in_marks(generation) is not None:
-                    make_live(generation)
-                    break
-        progress("Clearing away the old ratings")
-        discard_all_but_live()
+    with process_lock(REBUILD_LOCK):
+        comparison, is_up_to_date = _replace_live(progress, new_cutover, rule_set)
+        if not is_up_to_date:  # once more, which is enough unless old results keep coming
+            _replace_live(progress, new_cutover, rule_set)
     return comparison
 
 
@@ -83,8 +81,37 @@ def full_replay(rules: AnyRules, cutover: datetime | None) -> Replay:
     return FullReplay(rules, cutover).replay
 
 
+def _replace_live(
+    progress: Progress, new_cutover: NewCutover | None, rule_set: RuleSet | None
+) -> tuple[Comparison, bool]:
+    """Also returns whether every change made meanwhile was taken in."""
+    discard_all_but_live()
+    with ratings_lock():
+        live = Generation.live()
+        cutover = new_cutover.at if new_cutover else live.cutover
+        generation = Generation.objects.create(rule_set=rule_set or live.rule_set, cutover=cutover)
+    comparison = compare_with_live(_build(generation, progress))
+    progress("Going live")
+    with ratings_lock():
+        is_up_to_date = take_in_marks(generation, MOST_MATCHES_IN_PLACE) is not None
+        if not is_up_to_date:
+            rate_what_comes_last(generation)
+        make_live(generation)
+    progress("Clearing away the old ratings")
+    discard_all_but_live()
+    return comparison, is_up_to_date
+
+
+def _each_once(generation: Generation) -> QuerySet[Match]:
+    """A match that is moved to a later time during the build would come up again."""
+    changed = generation.stale_marks.filter(match_key__isnull=False).values("match_key")
+    return Match.objects.exclude(
+        pk__in=MatchRating.objects.filter(generation=generation, match__in=changed).values("match")
+    )
+
+
 def _build(generation: Generation, progress: Progress) -> FullReplay:
-    history = FullReplay(generation.rules, generation.cutover)
+    history = FullReplay(generation.rules, generation.cutover, matches=_each_once(generation))
     summaries = DaySummaries(None, timezone.now().date(), generation.rules, history.adjustments)
     for rated in history.batches(progress):
         ledger.write_batch(generation, rated)

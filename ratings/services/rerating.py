@@ -7,14 +7,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from elefrac_admin.db.bulk import insert_rows
-from ratings.models import Generation, Match, StaleMark
+from ratings.models import Generation, Match, MatchRating, Player, PlayerRating, StaleMark
 from ratings.services import facts
 from ratings.services.backlog import MOST_MATCHES_TRACED, Backlog, first_changed_origin
 from ratings.services.ledger_reading import ledger_ends, read_lines
 from ratings.services.snapshots import mark_snapshots_stale, refresh_snapshots_if_quick
+
+# A longer replay would hold the lock for seconds, so it is done as a recalculation.
+MOST_MATCHES_IN_PLACE = 2000
 
 
 @dataclass
@@ -69,7 +72,7 @@ def backlog_of(generation: Generation, touched: Touched) -> Backlog | None:
     return Backlog.trace(generation, touched.since, touched.matches, touched.players)
 
 
-def take_in_marks(generation: Generation, at_most: int = MOST_MATCHES_TRACED) -> int | None:
+def take_in_marks(generation: Generation, at_most: int) -> int | None:
     """Returns how many matches were replayed. If that would be over `at_most`, does nothing."""
     if not (marks := list(generation.stale_marks.values_list("since", "match_key", "player"))):
         return 0
@@ -83,6 +86,34 @@ def take_in_marks(generation: Generation, at_most: int = MOST_MATCHES_TRACED) ->
         mark_snapshots_stale(generation, backlog.since.astimezone(UTC).date())
         refresh_snapshots_if_quick(generation)
     return len(backlog.matches)
+
+
+def rate_what_comes_last(generation: Generation) -> None:
+    """Rates the marked players and matches that the generation lacks, where that needs no replay.
+
+    The generation that it replaces rated those at once, and they should not go missing. Every mark stays.
+    """
+    marks = generation.stale_marks
+    rated = MatchRating.objects.filter(generation=generation, match=OuterRef("pk"))
+    lacking = Match.objects.filter(~Exists(rated), pk__in=marks.values("match_key")).order_by(
+        *facts.RATING_ORDER
+    )
+    times = dict(lacking.values_list("pk", "played_at")[:MOST_MATCHES_IN_PLACE])
+    rosters = facts.read_humans(list(times))
+    ends = ledger_ends(generation, {human for _, humans in rosters for human in humans})
+    last = {
+        match: humans
+        for match, humans in rosters
+        if all(
+            end.rated_at and end.rated_at < times[match] for h in humans for end in ends.get(h, {}).values()
+        )
+    }
+    listed = PlayerRating.objects.filter(generation=generation, player=OuterRef("pk"))
+    newcomers = Player.objects.filter(~Exists(listed), pk__in=marks.values("player"))
+    players = set(newcomers.values_list("pk", flat=True)).union(*last.values())
+    Backlog(generation, list(last), list(last), players, set()).clear()
+    if last:
+        mark_snapshots_stale(generation, min(map(times.__getitem__, last)).astimezone(UTC).date())
 
 
 def _mark(touched: Touched, generations: Iterable[Generation]) -> None:

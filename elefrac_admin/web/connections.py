@@ -1,0 +1,50 @@
+"""Keeps room for a new connection, however many idle ones clients leave open.
+
+Left alone, waitress stops accepting at its limit, until one has been idle for two minutes.
+"""
+
+import socket
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from elefrac_admin.web.body_limits import LimitedChannel
+from elefrac_admin.web.lanes import TaskInLane
+
+# Windows can watch 512 sockets, and waitress looks at every one on each turn of its loop.
+MOST_CONNECTIONS = 500
+# Of waitress's limit, this many are kept free.
+SPARE = 5
+
+
+def connection_limit() -> int:
+    """Half of the files that this process may open are left for the database, uploads and the like."""
+    if sys.platform == "win32":
+        return MOST_CONNECTIONS
+    import resource  # Windows has none
+
+    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return MOST_CONNECTIONS if files == resource.RLIM_INFINITY else min(MOST_CONNECTIONS, files // 2)
+
+
+class Channel(LimitedChannel):
+    task_class = TaskInLane
+
+    def __init__(self, server: Any, sock: socket.socket, addr: Any, adj: Any, map: Any) -> None:
+        super().__init__(server, sock, addr, adj, map)
+        if len(map) > adj.connection_limit - SPARE:
+            # One that has sent half a request is idle too. This one is, if all the others are being served.
+            idle = (other for other in map.values() if isinstance(other, Channel) and not other.requests)
+            min(idle, key=lambda channel: channel.last_activity).handle_close()
+
+    def readable(self) -> bool:
+        # A client that stops reading a download would keep its thread for ever.
+        if (
+            self.total_outbufs_len
+            and self.socket
+            and time.time() - self.last_activity > self.adj.channel_timeout
+        ):
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_RDWR)
+        return super().readable()
