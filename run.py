@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / "python")
+IN_PARALLEL = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
 LINTERS = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
 
 
@@ -48,7 +49,7 @@ def main(arguments: list[str]) -> int:
     if arguments[0] == "test":
         install("test")
         os.chdir(ROOT)
-        return become([PYTHON, "-m", "pytest", *arguments[1:]])
+        return become([PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments[1:]])
     if arguments[0] == "lint":
         install("lint")
         return max(subprocess.call([str(SCRIPTS / tool), *options], cwd=ROOT) for tool, *options in LINTERS)

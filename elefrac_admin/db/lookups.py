@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from django.db.models import Field, ForeignObject, Lookup
-from django.db.models.fields.tuple_lookups import TupleIn  # type: ignore[import-untyped]
+from django.db.models.fields.tuple_lookups import TupleIn
 from django.db.models.lookups import In
 
 # SQLite takes 32,766 parameters in a query, which may hold several lists.
@@ -56,4 +56,4 @@ def _tuple_in_on_sqlite(lookup: Any, compiler: Any, connection: Any) -> tuple[st
 
 # Django's compiler prefers a method that is named after the database.
 In.as_sqlite = _in_on_sqlite  # type: ignore[attr-defined]
-TupleIn.as_sqlite = _tuple_in_on_sqlite
+TupleIn.as_sqlite = _tuple_in_on_sqlite  # type: ignore[attr-defined]

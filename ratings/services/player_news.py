@@ -7,6 +7,7 @@ from django.utils import timezone
 from more_itertools import map_reduce, partition
 
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from elefrac_admin.names import tidy_name
 from elefrac_admin.web.formats import counted
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Levels, Player, TierChange
@@ -108,12 +109,12 @@ class PlayerNews:
         player = self._players.get(report.player_id)
         if player is None or report.player_name is None:
             return report.player_name is not None
-        if report.levels_at is None:
-            known = [player.name] if self._live else [past.name for past in player.names.all()]
-            return report.player_name not in known
-        return not any(
-            n.name == report.player_name and n.last_seen_at >= report.levels_at for n in player.names.all()
-        )
+        if report.levels_at is None and self._live:
+            return report.player_name != player.name
+        seen = [
+            past.last_seen_at for past in player.names.all() if tidy_name(past.name) == report.player_name
+        ]
+        return not any(report.levels_at is None or at >= report.levels_at for at in seen)
 
     def _is_outdated(self, report: PlayerReport) -> bool:
         """Whether later levels are stored. An undated row of a file is as old as the levels that it gives."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from elefrac_admin.names import tidy_name
 from ratings.core.reports import FURTHEST_AHEAD
 from ratings.models import Player, PlayerName
 from ratings.services.identities import known_keys
@@ -43,6 +44,9 @@ def record_names(sightings: Iterable[Sighting]) -> None:
     for batch in in_batches(seen.keys() - set(erased)):
         stored = PlayerName.objects.filter(player__in=batch)
         for player, name, at in stored.values_list("player", "name", "last_seen_at"):
+            # A name that was stored untidied now comes tidy when the same report is sent again.
+            if (tidy := tidy_name(name)) != name and seen[player].get(tidy) == at:
+                del seen[player][tidy]
             seen[player][name] = max(at, seen[player].get(name, at))
         stored.delete()
         names = [(player, name, name.casefold(), at) for player in batch for name, at in seen[player].items()]

@@ -30,7 +30,7 @@ def built_demo(tmp_path_factory, worker_id):
     shared = own if worker_id == "master" else own.parent
     with FileLock(shared / "demo.lock"):
         if not (shared / "demo").exists():
-            with Site(own / "first-start") as site:
+            with Site(own / "first-start", migrated=False) as site:
                 site.serve("demo")
             (site.folder / "data").rename(shared / "demo")
     return shared / "demo"
@@ -40,7 +40,7 @@ def built_demo(tmp_path_factory, worker_id):
 def demo(page, local_site, built_demo):
     """A running copy of the demo, with `page` logged in as its admin."""
     site = local_site
-    shutil.copytree(built_demo, site.env["ELEFRAC_DATA_DIR"])
+    shutil.copytree(built_demo, site.env["ELEFRAC_DATA_DIR"], dirs_exist_ok=True)
     site.env["DATABASE_URL"] = f"sqlite:///{site.folder}/real.sqlite3"
     site.serve("demo")
     site.passwords = dict(re.findall(r"(\w+) +password: (\w+)", site.log("demo")))

@@ -39,9 +39,9 @@ def test_a_newcomers_tour_of_the_demo(page, demo):
     page.get_by_role("link", name="Jobs").click()
     page.get_by_role("link", name="Recalculate").click()
     page.get_by_role("button", name="Preview").click()
-    expect(page.get_by_text("0 of 140 players would move.")).to_be_visible()
+    expect(page.get_by_text("0 of 140 players would move.", exact=True)).to_be_visible()
     page.get_by_role("button", name="Apply").click()
-    expect(page.get_by_text("0 of 140 players moved.")).to_be_visible()
+    expect(page.get_by_text("0 of 140 players moved.", exact=True)).to_be_visible()
 
     # On a phone the menu folds away.
     page.set_viewport_size({"width": 375, "height": 700})

@@ -85,6 +85,9 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     page.goto(f"{demo.url}/lab/1/")
     page.get_by_role("button", name="Copy").click()
     check("Edit")
+    page.goto(f"{demo.url}/inbox/")
+    page.get_by_role("link", name="Mend").first.click()
+    check("Mend")
     for address in ADDRESSES.split():
         visit(address)
     visited = {resolve(path).func.view_class.template_name for path in faults}

@@ -30,9 +30,10 @@ def run(site, *command, **env):
     return done.stdout
 
 
+@pytest.mark.longest
 @pytest.mark.database
 def test_eight_clients_send_shuffled_results_twice_and_lose_nothing(tmp_path, local_site):
-    count = int(os.environ.get("ELEFRAC_TEST_RESULTS", 2000))
+    count = int(os.environ.get("ELEFRAC_TEST_RESULTS") or 2000)
     reports = [match.report for match in simulated(players=150, matches=count, days=60)]
     bodies = [json.dumps(body_of(report)) for report in reports] * 2
     Random(1).shuffle(bodies)
@@ -56,8 +57,8 @@ def test_eight_clients_send_shuffled_results_twice_and_lose_nothing(tmp_path, lo
             answers = sum(pool.map(client, [bodies[start::8] for start in range(8)]), Counter())
 
         assert answers == {(200, "accepted"): count, (200, "duplicate"): count}
-        wait_for(lambda: site.evaluate("print(StaleMark.objects.count())") == "0")
-        assert site.evaluate("print(Job.objects.filter(status='failed').count())") == "0"
+        wait_for(lambda: not site.sql("SELECT 1 FROM ratings_stalemark"))
+        assert not site.sql("SELECT 1 FROM jobs_job WHERE status = 'failed'")
         assert (
             site.run("export_ratings", *IN_A_YEAR).stdout
             == local_site.run("export_ratings", *IN_A_YEAR).stdout

@@ -2,19 +2,17 @@ import pytest
 
 from tests.support.sites import COMMAND, wait_for
 
-STATUS = "print(Job.objects.filter(kind='recalculate').values_list('status', 'attempts').get())"
+STATUS = "SELECT status, attempts FROM jobs_job WHERE kind = 'recalculate'"
 
 
 def test_a_fresh_site_says_how_to_get_an_admin_and_runs_jobs_queued_before_it_started(site):
-    site.run("migrate")
     site.evaluate("Job.objects.create(kind='recalculate', channel='page', status='running', attempts=1)")
     site.serve()
     assert "elefrac-admin createsuperuser" in site.log("serve")
-    wait_for(lambda: site.evaluate(STATUS) == "('succeeded', 2)")
+    wait_for(lambda: site.sql(STATUS) == [("succeeded", 2)])
 
 
 def test_the_embedded_worker_ends_with_its_parent(local_site):
-    local_site.run("migrate")
     assert local_site.start("worker", [*COMMAND, "embedded_worker"]).wait(60) == 0
 
 

@@ -47,7 +47,7 @@ def play(server, days_ago, reported, lost):
     for number in range(reported + lost):
         server.lobby(f"{days_ago}-{number}", "a", "b", minute=minute)
         if number < reported:
-            server.result(f"{days_ago}-{number}", "a", "b", minute=minute + 9)
+            server.result(f"{days_ago}-{number}", "a", "b", minute=minute + 9 + number)
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_the_compiled_replay_loads_where_nothing_can_be_cached(tmp_path):
     for file in (core.parent / "__init__.py", core / "__pycache__", home := tmp_path / "home"):
         file.touch()
     env = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))}
-    code = "from ratings.core.compiled import _play; print(_play.stats.cache_path, _play.py_func.__code__.co_filename)"
+    code = "from ratings.core import compiled; print(compiled._play.stats.cache_path, compiled.__file__)"
     done = subprocess.run(
         [sys.executable, "-c", code],
         cwd=tmp_path,

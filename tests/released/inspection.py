@@ -11,6 +11,7 @@ from celery import current_app
 from django.apps import apps
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db import connection
 from django.test import Client
 
 from elefrac_admin.jobs.models import Job
@@ -142,7 +143,7 @@ def call(client, keys, server, path, body):
 
 
 def _vendor():
-    return settings.DATABASES["default"]["ENGINE"].rpartition(".")[2]
+    return {"sqlite": "sqlite3"}.get(connection.vendor, connection.vendor)
 
 
 def _plain(value):

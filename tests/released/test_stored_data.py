@@ -89,7 +89,7 @@ def test_format_1_opens_whole_and_its_inputs_are_duplicates(
 ):
     released, findings = released_sites / model, tmp_path / "found.json"
     with_pages = stored_as == "database"  # a backup must give the same rows, and so the same pages
-    with Site(tmp_path) as site:
+    with Site(tmp_path, migrated=False) as site:
         site.env["PYTHONPATH"] = str(Path(__file__).parents[2])
         open_released(site, released, database, stored_as)
         arguments = str(released / "inputs"), str(findings), with_pages

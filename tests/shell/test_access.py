@@ -70,6 +70,7 @@ ROUTES = {
     "inbox/act/": (ADMIN, ADMIN, None),
     "inbox/results/": (STAFF, ADMIN, None),
     "inbox/results/<int:pk>/": (STAFF, ADMIN, ReceivedResult),
+    "inbox/results/<int:pk>/mend/": (ADMIN, ADMIN, ReceivedResult),
     "inbox/lobbies/": (STAFF, ADMIN, None),
     "inbox/lobbies/<int:pk>/": (STAFF, ADMIN, Lobby),
     "servers/": (STAFF, ADMIN, None),

@@ -77,7 +77,8 @@ def test_a_backup_is_of_one_moment_while_results_keep_coming(example_history, se
     saved, answers = everything(), []
 
     def meanwhile(*_):
-        answers.extend(together(lambda: server.result(f"during-{len(answers)}", "ash", "dune", minute=10**6)))
+        number = len(answers)
+        answers.extend(together(lambda: server.result(f"during-{number}", "ash", "dune", minute=number)))
 
     back_up(backup, meanwhile)
     assert {status for status, _ in answers} == {"accepted"}

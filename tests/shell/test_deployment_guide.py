@@ -31,14 +31,14 @@ def test_the_cron_line_hands_the_settings_to_the_backup_whole(tmp_path):
 
 
 def test_a_backup_that_lacks_its_settings_creates_no_database(tmp_path):
-    with Site(tmp_path) as site:
+    with Site(tmp_path, migrated=False) as site:
         done = site.run("backup", tmp_path / "site.sqlite3", check=False)
     assert (done.returncode, list(tmp_path.rglob("*.sqlite3*"))) == (1, [])
     assert f"There is no site in {tmp_path / 'data/elefrac.sqlite3'}. Check that DATABASE_URL" in done.stderr
 
 
 def test_nor_does_it_set_up_an_empty_postgresql_database(tmp_path):
-    with Site(tmp_path) as site, throwaway_postgresql() as url:
+    with Site(tmp_path, migrated=False) as site, throwaway_postgresql() as url:
         done = site.run("backup", tmp_path / "site.sqlite3", check=False, DATABASE_URL=url)
         with psycopg.connect(url) as database:
             assert database.execute("SELECT * FROM pg_tables WHERE schemaname = 'public'").fetchall() == []

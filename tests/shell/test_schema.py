@@ -14,6 +14,6 @@ def test_a_database_from_a_newer_version_is_refused(db, start):
 
 
 def test_a_database_from_an_older_version_is_not_upgraded_unasked(db):
-    MigrationRecorder(connection).record_unapplied("matchmaking", "0001_initial")
+    MigrationRecorder(connection).migration_qs.filter(app="matchmaking").exclude(name="0001_initial").delete()
     with pytest.raises(Refusal, match="Run `elefrac-admin migrate`"):
         require_current_schema()

@@ -260,6 +260,7 @@ def test_a_backup_carries_the_app_the_codes_and_the_policy(
     command("backup", tmp_path / "saved")
     guarded.browser.post("/staff/login-policy/")
     command("reset_two_factor", "guarded")
+    User.objects.update(date_joined=timezone.now())  # as on a new site, which knows no better than the backup
     command("restore", tmp_path / "saved")
     assert plain.give_password().last.url == "/login/set-up/"
     assert not is_logged_in(guarded.give_password())

@@ -18,6 +18,7 @@ from matchmaking.services.match_files import MATCHES_FILE, file_rows
 from ratings.core.drift import DaySummary
 from ratings.models import DailySnapshot, Generation, MatchRating, Player, PlayerRating, RatingHistory
 from ratings.services.snapshots import tallies
+from tests.support.text import Text
 
 T0 = datetime(2026, 3, 1, 20, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
@@ -28,7 +29,7 @@ def command(*arguments):
     """Returns standard output and standard error."""
     out, err = io.StringIO(), io.StringIO()
     call_command(*map(str, arguments), stdout=out, stderr=err)
-    return out.getvalue(), err.getvalue()
+    return Text(out.getvalue()), Text(err.getvalue())
 
 
 def with_file(name, content, *options):

@@ -4,12 +4,14 @@ import re
 
 from django.utils.html import strip_tags
 
+from tests.support.text import Text
+
 
 def text_of(response):
     """What a reader sees, on one line."""
     assert response.status_code == 200
     markup = re.sub(r"<script.*?</script>", "", response.content.decode(), flags=re.DOTALL)
-    return " ".join(html.unescape(strip_tags(markup.replace("><", "> <"))).split())
+    return Text(" ".join(html.unescape(strip_tags(markup.replace("><", "> <"))).split()))
 
 
 def figures_of(response):

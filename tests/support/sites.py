@@ -1,18 +1,25 @@
 """Real installations, in real processes, on throwaway data."""
 
+import atexit
 import os
 import secrets
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import psycopg
 import pytest
+
+from tests.support.text import Text
 
 POSTGRESQL = os.environ.get("ELEFRAC_TEST_DATABASE_URL", "")
 COMMAND = [sys.executable, "-m", "elefrac_admin"]
@@ -39,40 +46,64 @@ def free_port():
 
 
 @contextmanager
-def throwaway_postgresql():
+def throwaway_postgresql(template="template1"):
     if not POSTGRESQL:
         absent("postgresql", "set ELEFRAC_TEST_DATABASE_URL")
     name = f"test_site_{secrets.token_hex(6)}"
     with psycopg.connect(POSTGRESQL, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield urlsplit(POSTGRESQL)._replace(path=f"/{name}").geturl()
         finally:
             server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+@cache
+def _migrated(on_postgresql):
+    """An empty site to copy, because migrating takes seconds. Returns its database's name or its file."""
+    kept = ExitStack()
+    atexit.register(kept.close)
+    site = Site(Path(kept.enter_context(TemporaryDirectory())), migrated=False)
+    if on_postgresql:
+        site.env["DATABASE_URL"] = kept.enter_context(throwaway_postgresql())
+    site.run("migrate")
+    return site.env["DATABASE_URL"].rpartition("/")[2] or site.sqlite_file
+
+
 class Site(ExitStack):
     """SQLite with the embedded worker or, if `distributed`, PostgreSQL and Redis with a separate one."""
 
-    def __init__(self, folder, distributed=False):
+    def __init__(self, folder, distributed=False, migrated=True):
         super().__init__()
-        self.folder, self.distributed = folder, distributed
+        self.folder, self.distributed, self.sqlite_file = folder, distributed, folder / "data/elefrac.sqlite3"
         folder.mkdir(exist_ok=True)
         self.env = os.environ | {"ELEFRAC_DATA_DIR": str(folder / "data"), "DATABASE_URL": ""}
         self.env["DJANGO_SETTINGS_MODULE"] = "elefrac_admin.settings"
+        self.env["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin in every process that imports NumPy
         if distributed:
             if not shutil.which("redis-server"):
                 absent("redis", "install redis-server")
-            self.env["DATABASE_URL"] = self.enter_context(throwaway_postgresql())
+            template = _migrated(on_postgresql=True) if migrated else "template1"
+            self.env["DATABASE_URL"] = self.enter_context(throwaway_postgresql(template))
             port = free_port()
             self.start("redis", ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""])
             self.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
+        elif migrated:
+            self.sqlite_file.parent.mkdir()
+            shutil.copy(_migrated(on_postgresql=False), self.sqlite_file)
+
+    def sql(self, query):
+        """For polling, which would otherwise start Django each time."""
+        url = self.env["DATABASE_URL"]
+        with closing(psycopg.connect(url) if url else sqlite3.connect(self.sqlite_file, 60)) as database:
+            return database.execute(query).fetchall()
 
     def run(self, *arguments, check=True, **env):
         done = subprocess.run(
             [*COMMAND, *map(str, arguments)], env=self.env | env, capture_output=True, text=True, timeout=180
         )
         assert not (check and done.returncode), done.stderr
+        done.stdout, done.stderr = Text(done.stdout), Text(done.stderr)
         return done
 
     def evaluate(self, code):
@@ -88,7 +119,7 @@ class Site(ExitStack):
         return process
 
     def log(self, name):
-        return (self.folder / f"{name}.log").read_text()
+        return Text((self.folder / f"{name}.log").read_text())
 
     def serve(self, command="serve", seconds=60):
         port = free_port()

@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from tests.support.sites import direct, free_port, wait_for
+from tests.support.text import Text
 
 PROJECT = Path(__file__).parents[3]
 
@@ -92,11 +93,11 @@ class Process:
 
     @property
     def output(self):
-        return self._stdout.read_text()
+        return Text(self._stdout.read_text())
 
     @property
     def log(self):
-        return self._stderr.read_text()
+        return Text(self._stderr.read_text())
 
     def has_ended(self):
         if self.status is None:
