@@ -5,10 +5,11 @@ from django.dispatch import receiver
 from elefrac_admin.backups.signals import restoring
 from matchmaking.services.api_keys import carry_revocations_into
 from matchmaking.services.erasure import erase_identity
+from matchmaking.services.results.states import disagreements
 from matchmaking.services.warnings import store_warnings
 from ratings.core.batches import RatedBatch
 from ratings.models import Generation, Player
-from ratings.signals import erasing, history_changed
+from ratings.signals import erasing, history_changed, verifying
 
 
 @receiver(history_changed)
@@ -24,3 +25,12 @@ def erase_everywhere(player: Player, **kwargs: Any) -> None:
 @receiver(restoring)
 def keep_revoked_keys_out(backup: str, **kwargs: Any) -> list[str]:
     return carry_revocations_into(backup)
+
+
+@receiver(verifying)
+def check_the_inbox(**kwargs: Any) -> list[str]:
+    return [
+        f"{result} is {result.get_status_display().lower()}, which the match "
+        f"{result.filed_under or result.claimed_id} contradicts. Recover results repairs that."
+        for result in disagreements()
+    ]

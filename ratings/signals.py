@@ -6,3 +6,6 @@ history_changed = Signal()
 
 # Sent with `player`, inside the transaction of an erasure, for the app that knows every place a name can be.
 erasing = Signal()
+
+# Sent by `verify`, inside its snapshot. A receiver returns a sentence for each fault in what it keeps.
+verifying = Signal()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from matchmaking.core.parties import LobbyPlace
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.warnings import Concern
 from ratings.core.batches import RatedBatch
@@ -12,9 +13,9 @@ from ratings.core.records import SIDES
 
 
 def concerns_in(
-    rated: RatedBatch, proposed: Mapping[str, Mapping[int, int]], rules: BalanceRules
+    rated: RatedBatch, lobbies: Mapping[str, Mapping[int, LobbyPlace]], rules: BalanceRules
 ) -> dict[Concern, Array]:
-    """For each concern, whether each match has it. `proposed` holds the balancer's sides, by match id."""
+    """For each concern, whether each match has it. `lobbies` is by match id."""
     batch, (mean_1, mean_2, _) = rated.batch, rated.forecasts.T
     on_side = [batch.seats["team"] == side for side in SIDES]
     size_1, size_2 = map(batch.per_match, on_side)
@@ -24,23 +25,24 @@ def concerns_in(
         for side, size in zip(on_side, (size_1, size_2), strict=True)
     )
     comparable = (np.minimum(size_1, size_2) > 1) & (abs(mean_1 - mean_2) <= rules.close_gap)
-    unlike, widest = _parties(rated)
+    moved, parties = _beside_lobbies(rated, lobbies)
+    unlike, widest = _parties(rated, parties)
     found = {
         Concern.UNEVEN: size_1 != size_2,
         Concern.PARTY_SHAPES: unlike,
         Concern.WIDE_PARTY: widest >= rules.wide_party_range,
         Concern.SPREAD: comparable & (abs(spread_1 - spread_2) >= rules.spread_difference),
         Concern.LEAVER: batch.per_match(batch.seats["left"]) > 0,
-        Concern.NOT_AS_PROPOSED: _moved(rated, proposed),
+        Concern.NOT_AS_PROPOSED: moved,
     }
     return {concern: has_it & rated.is_rated for concern, has_it in found.items()}
 
 
-def _parties(rated: RatedBatch) -> tuple[Array, Array]:
+def _parties(rated: RatedBatch, parties: Array) -> tuple[Array, Array]:
     """Whether each match's sides have parties of different sizes, and the widest range within one."""
     batch = rated.batch
-    chosen = np.flatnonzero((batch.seats["party"] > 0) & rated.is_rated[batch.owner])
-    keys = np.array([batch.seats["party"][chosen], batch.seats["team"][chosen], batch.owner[chosen]])
+    chosen = np.flatnonzero((parties > 0) & rated.is_rated[batch.owner])
+    keys = np.array([parties[chosen], batch.seats["team"][chosen], batch.owner[chosen]])
     order = np.lexsort(keys)
     starts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
     (_, team, match), ratings = keys[:, order[starts]], rated.terms["rating_before"][chosen[order]]
@@ -53,11 +55,19 @@ def _parties(rated: RatedBatch) -> tuple[Array, Array]:
     return np.count_nonzero(surplus[:, 2:], axis=1) > 0, widest
 
 
-def _moved(rated: RatedBatch, proposed: Mapping[str, Mapping[int, int]]) -> Array:
+def _beside_lobbies(
+    rated: RatedBatch, lobbies: Mapping[str, Mapping[int, LobbyPlace]]
+) -> tuple[Array, Array]:
+    """Whether anyone in each match changed sides, and each line's party: its lobby's, if it names none."""
     batch, moved = rated.batch, np.zeros(len(rated.unrated), bool)
-    seats = batch.seats[["player", "team"]]
+    seats, parties = batch.seats[["player", "team"]], batch.seats["party"].copy()
     for n, match_id in enumerate(batch.match_ids):
-        if sides := proposed.get(match_id):
-            played = seats[batch.bounds[n] : batch.bounds[n + 1]].tolist()
-            moved[n] = len({team == sides[player] for player, team in played if player in sides}) > 1
-    return moved
+        if lobby := lobbies.get(match_id):
+            own = slice(batch.bounds[n], batch.bounds[n + 1])
+            places = [
+                (lobby.get(player, LobbyPlace(None, None)), team) for player, team in seats[own].tolist()
+            ]
+            moved[n] = len({team == place.team for place, team in places if place.team}) > 1
+            if not parties[own].any():
+                parties[own] = [place.party or 0 for place, _ in places]
+    return moved, parties

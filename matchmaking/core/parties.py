@@ -21,6 +21,13 @@ class Member(NamedTuple):
         return cls(player, standing.rating, standing.rd, rating_models.draw_excess(standing, rules))
 
 
+class LobbyPlace(NamedTuple):
+    """The side that a lobby sent a player to, if it was balanced, and their party, unless they came alone."""
+
+    team: int | None
+    party: int | None
+
+
 Party = tuple[Member, ...]
 Side = tuple[Party, ...]
 

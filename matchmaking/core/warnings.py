@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from matchmaking.core.parties import Side, Split, members
+from matchmaking.core.parties import LobbyPlace, Side, Split, members
 from matchmaking.core.rules import BalanceRules
 from ratings.core.numbers import mean, root_mean_square
 from ratings.core.records import Appearance
@@ -57,8 +57,9 @@ def split_warnings(split: Split, rules: BalanceRules) -> Iterator[Finding]:
         yield Finding(Concern.SPREAD, detail)
 
 
-def play_warnings(humans: Sequence[Appearance], proposed: Mapping[int, int]) -> Iterator[Finding]:
-    """What happened afterwards. `proposed` holds the side that the balancer gave each player."""
+def play_warnings(humans: Sequence[Appearance], lobby: Mapping[int, LobbyPlace]) -> Iterator[Finding]:
+    """What happened afterwards."""
+    proposed = {player: place.team for player, place in lobby.items() if place.team}
     if leavers := sum(human.left for human in humans):
         yield Finding(Concern.LEAVER, f"{_players(leavers)} left before the end.")
 

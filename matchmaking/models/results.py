@@ -14,9 +14,9 @@ from ratings.models import MODE_CHOICES
 
 
 class ReceivedResult(models.Model):
-    """A scoreboard as it came, and what became of it. None is ever deleted.
+    """A scoreboard as it came, and what became of it: see `services.results.states`. None is ever deleted.
 
-    Every result from a server has one. A scoreboard from a file has one only if it was held or moved.
+    Every result from a server has one. One from a file has one only if it was held, moved or replaced.
     """
 
     class Status(models.TextChoices):
@@ -47,7 +47,9 @@ class ReceivedResult(models.Model):
     filed_under = ExternalIdField(blank=True, db_index=True)
     # The roster or result that filing this one replaced, for an undo.
     displaced = models.JSONField(null=True)
-    # Recovery took it out of a stored match, so an undo puts it back there.
+    # The status that it had when another result replaced it, which undoing that one gives back.
+    counted_as = models.CharField(max_length=10, blank=True, db_default="", choices=Status)
+    # It was moved out of a stored match, so an undo puts it back there.
     was_stored = models.BooleanField(default=False)
     # An admin has had the last word, so recovery leaves it alone.
     by_hand = models.BooleanField(default=False)

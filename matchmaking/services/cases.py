@@ -9,10 +9,41 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.models import User
-from matchmaking.models import Case, Note
+from matchmaking.models import Case, Note, ReceivedResult
 from ratings.models import Generation, Match, Player
 from ratings.services.identities import with_aliases
 from ratings.services.ledger_reading import changes_by_player
+
+
+def case_about(match: Match) -> Case | None:
+    """The one about this game or, failing that, about another result that had its id."""
+    found = Case.objects.filter(Q(match_id=match.external_id) | Q(fingerprint=match.fingerprint)).order_by(
+        "pk"
+    )
+    return max(
+        found,
+        key=lambda c: (c.fingerprint == match.fingerprint, c.match_id == match.external_id),
+        default=None,
+    )
+
+
+def match_of(case: Case) -> Match | None:
+    """Its game, wherever that has been filed since. Failing that, whatever now has its id."""
+    elsewhere = ReceivedResult.objects.filter(fingerprint=case.fingerprint).values_list(
+        "filed_under", flat=True
+    )
+    found = Match.objects.filter(external_id__in=[case.match_id, *elsewhere]).order_by("pk")
+    return max(
+        found, key=lambda m: (m.fingerprint == case.fingerprint, m.external_id == case.match_id), default=None
+    )
+
+
+def follow_game(fingerprint: str, match_id: str) -> None:
+    """Gives a case the id that its game is filed under, unless another case has it."""
+    for case in Case.objects.filter(fingerprint=fingerprint).exclude(match_id=match_id):
+        still_there = Match.objects.filter(external_id=case.match_id, fingerprint=fingerprint).exists()
+        if not (still_there or Case.objects.filter(match_id=match_id).exists()):
+            Case.objects.filter(pk=case.pk).update(match_id=match_id)
 
 
 def file_complaint(
@@ -20,7 +51,7 @@ def file_complaint(
 ) -> Case:
     """Opens the match's case, or adds to the one it has, reopening it if need be."""
     with write_lock("cases"):
-        case = Case.objects.filter(match_id=match.external_id).first()
+        case = case_about(match)
         if case is None:
             players = match.participants.exclude(account=None).values_list("account", flat=True)
             case = open_case(actor, category, players, match)

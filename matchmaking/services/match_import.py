@@ -17,7 +17,9 @@ from matchmaking.models import ReceivedResult
 from matchmaking.services.import_plan import ImportPlan
 from matchmaking.services.import_repeats import RepeatFinder
 from matchmaking.services.import_summary import ImportSummary
+from matchmaking.services.lobbies import with_lobby_parties
 from matchmaking.services.match_files import MATCHES_FILE, Games, MatchesFile
+from matchmaking.services.results.filing import settle_held_copies
 from matchmaking.services.results.rosters import waiting_rosters
 from ratings.models import Match, Participant, Player
 from ratings.services.catching_up import catch_up
@@ -51,7 +53,7 @@ def import_matches(source: Source, progress: Progress, *, preview: bool) -> Repo
 def _store(plans: Iterator[ImportPlan]) -> None:
     writer, surveyed = MatchWriter(touched := Touched()), 0
     for plan in plans:
-        writer.put(plan.new + plan.completed)
+        writer.put(with_lobby_parties(plan.new + plan.completed))
         writer.note_names(plan.unchanged)
         ReceivedResult.objects.bulk_create(
             ReceivedResult.of(stray, status=ReceivedResult.Status.HELD, hold=why) for stray, why in plan.held
@@ -60,6 +62,7 @@ def _store(plans: Iterator[ImportPlan]) -> None:
             refresh_statistics(Match, Participant, Player)
             surveyed = len(touched.matches)
     writer.finish()
+    settle_held_copies()
     mark_stale(touched)
 
 

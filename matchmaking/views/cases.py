@@ -69,7 +69,7 @@ class Complaint(FormPage):
 
     @cached_property
     def existing(self) -> Case | None:
-        return Case.objects.filter(match_id=self.match.external_id).first()
+        return cases.case_about(self.match)
 
     def get_initial(self) -> dict[str, Any]:
         return {"complainant": self.request.GET.get("from")}
@@ -87,7 +87,8 @@ class CasePage(Page):
     def content(self) -> dict[str, Any]:
         case = get_object_or_404(Case.objects.select_related("owner"), pk=self.kwargs["pk"])
         players = list(case.players.select_related("staff_account", "merged_into__staff_account"))
-        related = Q(pk__in=case.corrections.all()) | Q(match_id=case.match_id, player=None)
+        match = cases.match_of(case)
+        related = Q(pk__in=case.corrections.all()) | Q(match_id=str(match or case.match_id), player=None)
         page = {
             "case": case,
             "players": players,
@@ -98,7 +99,6 @@ class CasePage(Page):
             "other_cases": other_cases(case),
             "corrections": Correction.objects.filter(related).order_by("pk"),
         }
-        match = Match.objects.filter(external_id=case.match_id).first()
         if match is None:
             return page
         review = review_match(match)

@@ -95,6 +95,7 @@ class ResultPage(Page):
             "result": result,
             "badge": status_badge(result),
             "match": Match.objects.filter(external_id=result.filed_under).first(),
+            "homes": inbox.better_homes(result),
             "original": result.mended_from.order_by("pk").first(),
             "card": _held_card(result) if result.status == ReceivedResult.Status.HELD else None,
         }
@@ -139,6 +140,7 @@ class LobbyPage(Page):
             "lobby": lobby,
             "parties": lobby.parties.prefetch_related("members"),
             "match": Match.objects.filter(external_id=lobby.external_id, has_result=True).first(),
+            "strays": inbox.strays_that_fit(lobby),
             "balancing": review_record(record) if record else None,
         }
 
@@ -158,6 +160,11 @@ class InboxAction(Action):
                     self.actor, {key: sent.get(f"target-{key}", "").replace("\x00", "") for key in keys}
                 )
                 return self._done(f"Filed {counted(len(keys), 'result')}.")
+            case "move":
+                moved = inbox.move_result(self.actor, min(keys), sent.get("target", "").replace("\x00", ""))
+                return self._done(
+                    f"{moved} is now filed under {moved.filed_under}.", moved.get_absolute_url()
+                )
             case "discard":
                 inbox.discard_results(self.actor, keys)
                 return self._done(f"Discarded {counted(len(keys), 'result')}. It is under Can be undone.")

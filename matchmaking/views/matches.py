@@ -6,7 +6,8 @@ from django.shortcuts import get_object_or_404
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from matchmaking.filters.matches import MatchFilter
-from matchmaking.models import Case, ReceivedResult
+from matchmaking.models import ReceivedResult
+from matchmaking.services.cases import case_about
 from matchmaking.services.match_list import listed_matches
 from matchmaking.services.reviews.correction import corrections_of
 from matchmaking.services.reviews.match import review_match
@@ -33,7 +34,7 @@ class MatchPage(Page):
         received = ReceivedResult.objects.filter(filed_under=match.external_id, fingerprint=match.fingerprint)
         return {
             "match": match,
-            "case": Case.objects.filter(match_id=match.external_id).first(),
+            "case": case_about(match),
             "corrections": corrections_of(match),
             "review": review_match(match),
             "feed": feed_table(match, self.request),

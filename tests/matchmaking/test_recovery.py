@@ -137,7 +137,7 @@ def test_undoing_a_move_of_stored_history_puts_it_back_for_good(admin):
     before = derived_state()
     recover()
     assert rated() == [("home", "a"), ("home", "b")]
-    admin.post("/inbox/act/", {"action": f"undo:{ReceivedResult.objects.get().pk}"})
+    admin.post("/inbox/act/", {"action": f"undo:{ReceivedResult.objects.get(status='refiled').pk}"})
     recover()
     assert derived_state() == before
 

@@ -2,51 +2,44 @@
 
 from contextlib import suppress
 
+from django.db.models import QuerySet
+
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Hold
-from matchmaking.models import Case, ReceivedResult
+from matchmaking.models import ReceivedResult
+from matchmaking.services.cases import follow_game
+from matchmaking.services.lobbies import with_lobby_parties
 from matchmaking.services.results.doubts import doubt_about
+from matchmaking.services.results.states import COUNTING, Status, hold, move
 from ratings.core.reports import MatchReport
 from ratings.models import Match
 from ratings.services.identities import SamePersonTwice
 from ratings.services.matches import as_reported, put_matches, remove_match
 from ratings.services.rerating import Touched
 
-Status = ReceivedResult.Status
 
-
-def file_under(result: ReceivedResult, match_id: str, touched: Touched, *, by_hand: bool = False) -> None:
-    """Keeps whatever the id held, so that `take_out` can put it back."""
+def file_under(result: ReceivedResult, match_id: str, touched: Touched, status: Status | None = None) -> None:
+    """Makes a result count. A scoreboard that it replaces is held, and `take_out` can put that back."""
     if result.flaws:
         raise Refusal(f"{result} has a flaw, so nothing was filed. Mend it first.")
-    displaced = as_reported(Match.objects.filter(external_id=match_id))
-    put_matches([result.report._replace(match_id=match_id)], touched)
-    result.displaced = displaced[0].to_json() if displaced else None
-    if displaced and displaced[0].has_result:
-        _hold_what_was_filed(match_id, Hold.CONFLICT)
-    result.by_hand = by_hand
-    conclude(result, Status.FILED if by_hand else _automatic_status(result, match_id), match_id)
-    settle_copies(result.fingerprint, match_id)
-    if not Case.objects.filter(match_id=match_id).exists():
-        moved = Case.objects.filter(fingerprint=result.fingerprint, match_id=result.claimed_id)
-        moved.update(match_id=match_id)
-
-
-def settle_copies(fingerprint: str, match_id: str) -> None:
-    """The same game, held under a wrong id, would count twice if it were filed as well."""
-    copies = ReceivedResult.objects.filter(fingerprint=fingerprint, status=Status.HELD)
-    copies.update(status=Status.DUPLICATE, hold="", filed_under=match_id)
+    displaced = next(iter(as_reported(Match.objects.filter(external_id=match_id))), None)
+    _store(result, match_id, touched)
+    if displaced:
+        result_behind(displaced)
+        _hold_scoreboards_under(match_id, Hold.CONFLICT)
+    result.displaced = displaced.to_json() if displaced else None
+    _count(result, match_id, status)
 
 
 def file_or_hold(
-    result: ReceivedResult, target: str | Hold, touched: Touched, *, by_hand: bool = False
+    result: ReceivedResult, target: str | Hold, touched: Touched, status: Status | None = None
 ) -> bool:
     """For the paths that have nobody to refuse."""
     if doubt := doubt_about(result):
         target = doubt.hold
     if not isinstance(target, Hold):
         try:
-            file_under(result, target, touched, by_hand=by_hand)
+            file_under(result, target, touched, status)
         except SamePersonTwice:
             target = Hold.MERGED
         except Refusal:
@@ -57,33 +50,46 @@ def file_or_hold(
     return False
 
 
-def take_out(result: ReceivedResult, match: Match, touched: Touched) -> None:
-    """Puts back what the filing replaced, unless that has since gone elsewhere or become impossible."""
-    earlier = MatchReport.from_json(result.displaced) if result.displaced else None
+def take_out(result: ReceivedResult, touched: Touched, why: Hold) -> None:
+    """Holds a result that counts, with its copies. Its match goes back to what it was before the filing."""
+    match_id, earlier = result.filed_under, result.displaced
+    _hold_scoreboards_under(match_id, why)
+    result.refresh_from_db()
     result.displaced = None
-    _hold_what_was_filed(match.external_id, Hold.UNDONE)
-    if earlier and not (
-        earlier.has_result and Match.objects.filter(fingerprint=earlier.fingerprint()).exists()
-    ):
+    hold(result, why)
+
+    if earlier and _reinstate(result_behind(MatchReport.from_json(earlier)), match_id, touched):
+        return
+    rosters = ReceivedResult.objects.filter(filed_under=match_id, status__in=COUNTING)
+    if roster := rosters.order_by("pk").last():
         with suppress(SamePersonTwice):
-            put_matches([earlier], touched)
-            ousted = ReceivedResult.objects.filter(fingerprint=earlier.fingerprint(), status=Status.HELD)
-            if first := ousted.order_by("pk").first():
-                conclude(first, _automatic_status(first, match.external_id), match.external_id)
-                settle_copies(first.fingerprint, match.external_id)
+            _store(roster, match_id, touched)
             return
-    remove_match(match, touched)
+    remove_match(Match.objects.get(external_id=match_id), touched)
 
 
-def hold(result: ReceivedResult, why: Hold) -> None:
-    result.status, result.hold, result.filed_under = Status.HELD, Hold.FLAWED if result.flaws else why, ""
-    result.save()
+def result_behind(stored: MatchReport) -> ReceivedResult:
+    """The result that a match was made from. A match from a file is given one, so that it is never lost."""
+    copies = list(ReceivedResult.objects.filter(fingerprint=stored.fingerprint()).order_by("pk"))
+    counting = [copy for copy in copies if copy.filed_under == stored.match_id and copy.status in COUNTING]
+    replaced = [copy for copy in copies if copy.counted_as and not copy.filed_under]
+    namesakes = [copy for copy in copies if copy.claimed_id == stored.match_id]
+    if found := counting or replaced or namesakes:
+        return found[0]
+    result = ReceivedResult.of(stored)
+    move(result, Status.ACCEPTED, under=stored.match_id)
+    return result
 
 
-def require_held(result: ReceivedResult) -> None:
-    result.refresh_from_db(fields=["status"])  # filing one result settles its copies
-    if result.status != Status.HELD:
-        raise Refusal(f"{result} is no longer held, so nothing was changed. Look again.")
+def copies_in_matches(result: ReceivedResult) -> QuerySet[Match]:
+    return Match.objects.filter(played_at=result.played_at, fingerprint=result.fingerprint)
+
+
+def settle_held_copies() -> None:
+    """For after an import, which can store a game that is also waiting in the inbox."""
+    for result in ReceivedResult.objects.filter(status=Status.HELD).exclude(hold=Hold.REPEAT):
+        if match := copies_in_matches(result).first():
+            move(result, Status.DUPLICATE, under=match.external_id)
 
 
 def why_held(result: ReceivedResult) -> str:
@@ -95,17 +101,44 @@ def why_held(result: ReceivedResult) -> str:
     return f"{result.get_hold_display()}. {doubt.explanation if doubt else ''}".strip()
 
 
-def conclude(result: ReceivedResult, status: Status, match_id: str = "") -> None:
-    result.status, result.hold, result.filed_under = status, "", match_id
-    result.save()
+def _store(result: ReceivedResult, match_id: str, touched: Touched) -> None:
+    put_matches(with_lobby_parties([result.report._replace(match_id=match_id)]), touched)
 
 
-def _automatic_status(result: ReceivedResult, match_id: str) -> Status:
-    return Status.ACCEPTED if match_id == result.claimed_id else Status.REFILED
+def _count(result: ReceivedResult, match_id: str, status: Status | None) -> None:
+    result.counted_as = ""
+    move(
+        result,
+        status or (Status.ACCEPTED if match_id == result.claimed_id else Status.REFILED),
+        under=match_id,
+    )
+    # The same game, held under a wrong id, would count twice if it were filed as well.
+    for copy in ReceivedResult.objects.filter(fingerprint=result.fingerprint, status=Status.HELD):
+        if copy.hold != Hold.REPEAT or copy.claimed_id == match_id:
+            move(copy, Status.DUPLICATE, under=match_id)
+    follow_game(result.fingerprint, match_id)
 
 
-def _hold_what_was_filed(match_id: str, why: Hold) -> None:
-    """A scoreboard that loses its match goes back to the inbox, with any copies of it."""
-    scoreboards = [r.pk for r in ReceivedResult.objects.filter(filed_under=match_id) if r.report.has_result]
-    held = {"status": Status.HELD, "hold": why, "filed_under": "", "by_hand": why == Hold.UNDONE}
-    ReceivedResult.objects.filter(pk__in=scoreboards).update(**held)
+def _reinstate(replaced: ReceivedResult, match_id: str, touched: Touched) -> bool:
+    """Even if it has been discarded since. False if it has been mended, or its game is stored elsewhere."""
+    is_free = replaced.status in (Status.HELD, Status.DISCARDED) and not copies_in_matches(replaced).exists()
+    if not (is_free and replaced.report.has_result):
+        return False
+    try:
+        _store(replaced, match_id, touched)
+    except SamePersonTwice:
+        return False
+    hold(replaced, Hold.CONFLICT)
+    status = Status(replaced.counted_as) if replaced.counted_as else None
+    replaced.by_hand = status == Status.FILED
+    _count(replaced, match_id, status)
+    return True
+
+
+def _hold_scoreboards_under(match_id: str, why: Hold) -> None:
+    """A roster stays where it is, for the match to fall back on."""
+    for result in ReceivedResult.objects.filter(filed_under=match_id):
+        if result.report.has_result:
+            result.counted_as = result.status if why == Hold.CONFLICT and result.status in COUNTING else ""
+            result.by_hand = why == Hold.UNDONE
+            hold(result, why)

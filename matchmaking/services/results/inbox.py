@@ -7,11 +7,12 @@ from itertools import chain, count
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.errors import Refusal
-from matchmaking.core.filing import Candidate, Hold, rank
+from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Candidate, Fit, Hold, compare, rank
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.results.filing import Status, conclude, file_under, hold, require_held, take_out
+from matchmaking.services.results.filing import copies_in_matches, file_under, take_out
 from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
+from matchmaking.services.results.states import Status, hold, move, require_held
 from ratings.models import Match
 from ratings.services.catching_up import settle
 from ratings.services.generations import ratings_lock
@@ -32,6 +33,25 @@ def candidates_for(result: ReceivedResult) -> list[Candidate]:
     return [c for c in ranked if c in likeliest or c.roster.match_id == result.claimed_id]
 
 
+def better_homes(result: ReceivedResult) -> list[Candidate]:
+    """The waiting matches that an accepted result fits, in case that its id was mistyped."""
+    if result.status != Status.ACCEPTED or not result.report.has_result:
+        return []
+    return [c for c in candidates_for(result) if c.fit > Fit.NONE and not c.roster.has_result]
+
+
+def strays_that_fit(lobby: Lobby) -> list[ReceivedResult]:
+    """The results that fit a waiting lobby, and were accepted under an id that has none."""
+    roster = rosters_of([lobby.external_id]).get(lobby.external_id)
+    if roster is None or roster.has_result:
+        return []
+    in_time = (lobby.formed_at - CLOCK_SLACK, lobby.formed_at + LONGEST_MATCH)
+    ids = set(Match.objects.filter(played_at__range=in_time).values_list("external_id", flat=True))
+    ids -= set(Lobby.objects.filter(external_id__among=ids).values_list("external_id", flat=True))
+    accepted = ReceivedResult.objects.filter(filed_under__among=ids, status=Status.ACCEPTED).order_by("pk")
+    return [r for r in accepted if r.report.has_result and compare(r.report, roster).fit > Fit.NONE]
+
+
 def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
     """Each choice is `AS_NEW_MATCH`, or `UNDER` and a match id."""
     with ratings_lock():
@@ -42,10 +62,30 @@ def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
             if target in used:
                 raise Refusal(f"Two results were chosen for {target}, so nothing was filed.")
             used.add(target)
-            file_under(result, target, touched, by_hand=True)
+            if result.hold != Hold.REPEAT and (match := copies_in_matches(result).first()):
+                raise Refusal(f"{result} is stored already, as {match}, so nothing was filed.")
+            result.by_hand, result.was_stored = True, False
+            file_under(result, target, touched, Status.FILED)
             take_kills_of(result, touched)
             audit(actor, "Filed a result", result, f"Under {target}")
         settle(touched, "Results were filed")
+
+
+def move_result(actor: Actor, key: int, choice: str) -> ReceivedResult:
+    """Takes an accepted result to another match. Undoing that brings it back."""
+    with ratings_lock():
+        (result,) = _chosen([key])
+        if result.status != Status.ACCEPTED:
+            raise Refusal(f"{result} is {result.get_status_display().lower()} now, so nothing was moved.")
+        target = _target(result, choice)
+        if target not in [home.roster.match_id for home in better_homes(result)]:
+            raise Refusal(f"{result} does not fit {target}, so nothing was moved.")
+        take_out(result, touched := Touched(), Hold.UNDONE)
+        result.was_stored = True
+        file_under(result, target, touched, Status.REFILED)
+        audit(actor, "Moved a result", result, f"From {result.claimed_id} to {target}")
+        settle(touched, "A result was moved")
+    return result
 
 
 def discard_results(actor: Actor, keys: Collection[int]) -> None:
@@ -53,28 +93,23 @@ def discard_results(actor: Actor, keys: Collection[int]) -> None:
         for result in _chosen(keys):
             require_held(result)
             result.by_hand = True
-            conclude(result, Status.DISCARDED)
+            move(result, Status.DISCARDED)
             audit(actor, "Discarded a result", result)
 
 
 def undo_results(actor: Actor, keys: Collection[int]) -> None:
-    """Returns each to the held results or, if recovery moved it out of a stored match, to that match."""
+    """Returns each to the held results or, if it was moved out of a stored match, to that match."""
     with ratings_lock():
         touched = Touched()
-        for result in _chosen(keys):
+        # Undoing a filing can bring back a discarded result, so those go first.
+        for result in sorted(_chosen(keys), key=lambda result: result.status != Status.DISCARDED):
+            result.refresh_from_db()
             if not result.can_be_undone:
                 raise Refusal(f"{result} was not refiled, filed or discarded, so nothing was undone.")
-            goes_back = result.was_stored and result.status == Status.REFILED
-            if result.status != Status.DISCARDED:
-                take_out(result, _match_holding(result), touched)
-            if (
-                goes_back
-                and not Match.objects.filter(external_id=result.claimed_id, has_result=True).exists()
-            ):
-                file_under(result, result.claimed_id, touched, by_hand=True)
+            if result.status == Status.DISCARDED:
+                hold(result, Hold.REPEAT if copies_in_matches(result).exists() else Hold.UNDONE)
             else:
-                result.by_hand = True
-                hold(result, Hold.UNDONE)
+                _undo_filing(result, touched)
             audit(actor, "Undid the filing of a result", result)
         settle(touched, "Filings were undone")
 
@@ -107,10 +142,14 @@ def _target(result: ReceivedResult, choice: str) -> str:
     return match_id
 
 
-def _match_holding(result: ReceivedResult) -> Match:
-    match = Match.objects.filter(external_id=result.filed_under, fingerprint=result.fingerprint).first()
-    if match is None:
+def _undo_filing(result: ReceivedResult, touched: Touched) -> None:
+    stored = Match.objects.filter(external_id=result.filed_under, fingerprint=result.fingerprint)
+    if not stored.exists():
         raise Refusal(
-            f"Another result has since replaced {result} under {result.filed_under}. Undo that one first."
+            f"Another result has since replaced {result} under {result.filed_under}. Undo that first."
         )
-    return match
+    goes_back = result.was_stored and result.status == Status.REFILED
+    take_out(result, touched, Hold.UNDONE)
+    if goes_back and not Match.objects.filter(external_id=result.claimed_id, has_result=True).exists():
+        result.was_stored = False
+        file_under(result, result.claimed_id, touched)

@@ -21,10 +21,11 @@ from matchmaking.core.filing import (
 from matchmaking.core.redaction import Redactor
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.results.clocks import clock_error
-from matchmaking.services.results.filing import Status, conclude, file_or_hold, why_held
+from matchmaking.services.results.filing import file_or_hold, why_held
 from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.reading import Reading, Remark
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
+from matchmaking.services.results.states import Status, move
 from ratings.models import Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
@@ -101,17 +102,17 @@ def file_abandoned_results() -> None:
             logger.exception("%s still cannot be filed", result)
 
 
-def place_and_file(result: ReceivedResult, touched: Touched, *, by_hand: bool = False) -> None:
+def place_and_file(result: ReceivedResult, touched: Touched) -> None:
     """For a pending result, under `ratings_lock`."""
     report = result.report
     own = rosters_of([report.match_id]).get(report.match_id)
     fit = Fit.EXACT if own is None else compare(report, own).fit
     if own and (twin := _already_stored(result, own, fit)):
-        conclude(result, Status.DUPLICATE, twin)
+        move(result, Status.DUPLICATE, under=twin)
         return
     window = (report.played_at - LONGEST_MATCH, report.played_at + CLOCK_SLACK)
     target = place(report, own, Waiting([] if fit == Fit.EXACT else waiting_rosters(window)))
-    file_or_hold(result, target, touched, by_hand=by_hand)
+    file_or_hold(result, target, touched, Status.FILED if result.by_hand else None)
 
 
 def _in_words(remarks: list[Remark]) -> list[str]:

@@ -6,11 +6,11 @@ from typing import Any
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
-from matchmaking.models import ReceivedResult
-from matchmaking.services.results.filing import Status, conclude, require_held
+from matchmaking.models import Case, ReceivedResult
 from matchmaking.services.results.intake import place_and_file, store_reading
 from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.reading import read_result
+from matchmaking.services.results.states import Status, move, require_held
 from ratings.services.catching_up import settle
 from ratings.services.generations import ratings_lock
 from ratings.services.rerating import Touched
@@ -31,10 +31,12 @@ def mend_result(
         if mended.status == Status.MENDED:
             raise Refusal(f"That is {mended} again, which has been mended already.")
         held.by_hand, held.mended_as = True, mended
-        conclude(held, Status.MENDED)
+        move(held, Status.MENDED)
+        Case.objects.filter(fingerprint=held.fingerprint).update(fingerprint=mended.fingerprint)
         audit(actor, "Mended a result", held, f"As {mended}, in {', '.join(changed)}")
         if mended.status == Status.PENDING:
-            place_and_file(mended, touched := Touched(), by_hand=True)
+            mended.by_hand = True
+            place_and_file(mended, touched := Touched())
             take_kills_of(mended, touched)
             settle(touched, "A result was mended")
     return mended

@@ -4,6 +4,8 @@
 2. Each held result is placed again. Two that want the same match both wait, and the round is
    repeated while filing one settles another.
 3. A stored roster takes the scoreboard of the same players and end time from under another id.
+
+Before that, any result whose status disagrees with the stored matches is made to agree with them.
 """
 
 from collections import Counter
@@ -20,14 +22,14 @@ from elefrac_admin.web.formats import counted
 from matchmaking.core.filing import DOUBTS, Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
 from matchmaking.services.results.filing import (
-    Status,
     file_or_hold,
     file_under,
-    hold,
-    settle_copies,
+    result_behind,
+    settle_held_copies,
     take_out,
 )
 from matchmaking.services.results.rosters import lobby_rosters, rosters_of, waiting_rosters
+from matchmaking.services.results.states import Status, disagreements, hold, move
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MatchReport
 from ratings.models import Correction, Match, Participant
@@ -49,9 +51,10 @@ def recover_results(progress: Progress, *, preview: bool) -> Report:
     progress("Pairing scoreboards with rosters")
     with ratings_lock():
         before, touched = usable_matches(), Touched()
+        _correct_statuses()
         for batch in in_batches(suspects):
             for report in list(_misfits(_unvouched().filter(external_id__in=batch), progress)):
-                hold(_withdraw(report, touched), Hold.NO_FIT)
+                _withdraw(report, touched)
         _reinstate_held_rosters(touched)
         moves = _place_held(touched) + _pair_stored(touched)
         after, held = usable_matches(), ReceivedResult.objects.filter(status=Status.HELD).count()
@@ -72,6 +75,14 @@ def usable_matches() -> int:
     humans = Participant.objects.filter(match=OuterRef("pk"), player__isnull=False)
     both_sides = (Exists(humans.filter(team=team)) for team in SIDES)
     return Match.objects.filter(*both_sides, mode__in=TEAM_MODES, has_result=True, voided=False).count()
+
+
+def _correct_statuses() -> None:
+    for result in list(disagreements()):
+        was_set_aside = result.status in (Status.HELD, Status.DISCARDED)
+        hold(result, Hold.CONFLICT)
+        if was_set_aside:
+            move(result, Status.ACCEPTED, under=result.claimed_id)
 
 
 def _unvouched() -> QuerySet[Match]:
@@ -115,24 +126,22 @@ def _reinstate_held_rosters(touched: Touched) -> None:
         )
         for occupant in occupants:
             if compare(occupant, Roster.of(held.report)).fit == Fit.NONE:
-                hold(_withdraw(occupant, touched), Hold.NO_FIT)
+                _withdraw(occupant, touched)
                 file_under(held, held.claimed_id, touched)
 
 
 def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:
     """Turns a stored match back into a result that waits to be filed."""
-    known = ReceivedResult.objects.filter(fingerprint=report.fingerprint(), filed_under=report.match_id)
-    result = known.order_by("pk").first() or ReceivedResult.of(report)
-    take_out(result, Match.objects.get(external_id=report.match_id), touched)
+    result = result_behind(report)
+    take_out(result, touched, Hold.NO_FIT)
     result.was_stored = True
+    result.save()
     return result
 
 
 def _place_held(touched: Touched) -> list[Move]:
     moves: list[Move] = []
-    for result in ReceivedResult.objects.filter(status=Status.HELD):
-        if twin := Match.objects.filter(played_at=result.played_at, fingerprint=result.fingerprint).first():
-            settle_copies(result.fingerprint, twin.external_id)
+    settle_held_copies()
     while True:
         held = list(
             ReceivedResult.objects.filter(status=Status.HELD, by_hand=False)

@@ -10,7 +10,7 @@ from matchmaking.core.splits import MAX_PLAYERS, count_splits
 from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
 from matchmaking.models import Case
 from matchmaking.services.cases import rating_changes
-from matchmaking.services.lobbies import balance_rules, proposed_sides
+from matchmaking.services.lobbies import balance_rules
 from matchmaking.services.reviews.match import MatchReview
 from ratings.core.records import Winner
 from ratings.models import Player
@@ -41,12 +41,12 @@ def judge(review: MatchReview) -> Judgement:
             else None
         )
         rules, balance = review.generation.rules, balance_rules(review.generation.rule_set)
-        proposed = proposed_sides([review.match.external_id])[review.match.external_id]
+        proposed = {player for player, place in review.lobby.items() if place.team}
         evidence = evidence._replace(
             balanced_by_us=bool(review.balancing and review.balancing.record),
             concerns=frozenset(warning.concern for warning in review.warnings),
             late_joiners=sum(seat.participant.joined_late for seat in review.seats),
-            no_shows=len(proposed.keys() - {member.player for member in members(played.parties)}),
+            no_shows=len(proposed - {member.player for member in members(played.parties)}),
             legal_splits=count_splits(played.parties).total(),
             rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),

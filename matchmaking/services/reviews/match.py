@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from matchmaking.core.parties import Member, Split, split_as_played
+from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_warnings
 from matchmaking.models import BalanceDecision
-from matchmaking.services.lobbies import balance_rules, proposed_sides
+from matchmaking.services.lobbies import balance_rules, lobby_places
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
 from ratings.core.rating_models import AnyRules
 from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode, Standing
@@ -46,6 +46,7 @@ class MatchReview(NamedTuple):
     notes: list[str]
     balancing: BalancingReview | None
     played: Split | None
+    lobby: dict[int, LobbyPlace]
 
     @property
     def seats(self) -> list[Seat]:
@@ -86,6 +87,12 @@ def review_match(match: Match) -> MatchReview:
         for line in [lines.get(participant.player_id or 0)]
     ]
     (facts,) = read_matches(Match.objects.filter(pk=match.pk))
+    lobby = lobby_places([match.external_id])[match.external_id]
+    if not any(human.party for human in facts.humans):
+        parties = {player: place.party for player, place in lobby.items()}
+        facts = facts._replace(humans=tuple(h._replace(party=parties.get(h.player)) for h in facts.humans))
+        for seat in seats:
+            seat.participant.party = parties.get(seat.participant.player_id or 0)
     played = _as_played(facts, standings_going_into(live, match), live.rules)
 
     record = BalanceDecision.objects.filter(lobby__external_id=match.external_id).first()
@@ -93,12 +100,13 @@ def review_match(match: Match) -> MatchReview:
     warnings, notes = [], []
     if played:
         rules = balance_rules(live.rule_set)
-        proposed = proposed_sides([match.external_id])[match.external_id]
-        warnings = [*split_warnings(played, rules), *play_warnings(facts.humans, proposed)]
+        warnings = [*split_warnings(played, rules), *play_warnings(facts.humans, lobby)]
         rare = _rare_classes(match, seats, rules.rare_class_share)
         notes = list(quiet_notes(facts.humans, sum(seat.provisional for seat in seats), rare))
         balancing = balancing or review_without_record(match.external_id, played, live.rule_set)
-    return MatchReview(match, live, rating, _sides(match, rating, seats), warnings, notes, balancing, played)
+    return MatchReview(
+        match, live, rating, _sides(match, rating, seats), warnings, notes, balancing, played, lobby
+    )
 
 
 def _as_played(facts: MatchRecord, before: dict[int, Standing], rules: AnyRules) -> Split | None:

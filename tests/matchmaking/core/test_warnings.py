@@ -1,6 +1,6 @@
 import pytest
 
-from matchmaking.core.parties import Member, Split, split_as_played
+from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.warnings import play_warnings, quiet_notes, split_warnings
 from ratings.core.records import Appearance
@@ -31,7 +31,12 @@ def test_warnings_about_the_split(side_1, side_2, concerns):
 )
 def test_teams_are_compared_with_the_proposal(teams, concerns):
     humans = [Appearance(player, team) for player, team in enumerate(teams)]
-    assert [finding.concern for finding in play_warnings(humans, {0: 1, 1: 1, 2: 2, 3: 2})] == concerns
+    assert [
+        finding.concern
+        for finding in play_warnings(
+            humans, {player: LobbyPlace(1 + player // 2, None) for player in range(4)}
+        )
+    ] == concerns
 
 
 def test_a_leaver_is_a_warning_and_a_late_joiner_only_a_note():

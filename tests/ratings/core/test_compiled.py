@@ -11,6 +11,7 @@ from more_itertools import chunked
 
 from matchmaking.core.batch_warnings import concerns_in
 from matchmaking.core.health.trials import played_split
+from matchmaking.core.parties import LobbyPlace
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.warnings import play_warnings, split_warnings
 from ratings.core.adjustments import Adjustment, Adjustments
@@ -84,7 +85,7 @@ def test_the_compiled_replay_gives_the_same_bits(random, seeded, team_expectatio
 def test_lists_and_the_match_page_warn_of_the_same_things(random):
     outcomes = list(map(Replay(PUBLISHED, Origins(PUBLISHED, {})).play, unruly_history(random)))
     rules = BalanceRules(wide_party_range=120, close_gap=80, spread_difference=30)
-    proposed = {str(key): {p: random.choice([1, 2]) for p in range(4)} for key in range(60)}
+    proposed = {str(key): {p: LobbyPlace(random.choice([1, 2]), None) for p in range(4)} for key in range(60)}
     found = concerns_in(RatedBatch.of(outcomes), proposed, rules)
     for n, outcome in enumerate(outcomes):
         worded = outcome.changes and [
