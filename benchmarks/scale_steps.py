@@ -42,7 +42,7 @@ def recalculate() -> None:
     rule_set = RuleSet.objects.create(
         name=f"Tried at {time.time()}", rating={"centre": Generation.live().rules.centre + 50}
     )
-    comparison = recalculation.recalculate(rule_set=rule_set)
+    comparison = recalculation.recalculate(plan=recalculation.Plan(rule_set=rule_set.pk))
     if len(comparison.moves) < comparison.players:
         sys.exit("The recalculation did not change every rating.")
 

@@ -1,6 +1,8 @@
 """What every process must be able to reach, though they share no folder."""
 
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 
 class UploadPiece(models.Model):
@@ -24,3 +26,18 @@ class SigningKey(models.Model):
 
     def __str__(self) -> str:
         return "The signing key"
+
+
+class SentForm(models.Model):
+    """A form that has been sent, so that a repeat of it does nothing: see `web.once`."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.DO_NOTHING, null=True, related_name="+", db_constraint=False
+    )
+    # Null until it has been answered, and empty once that answer is forgotten.
+    answer = models.BinaryField(null=True)
+
+    def __str__(self) -> str:
+        return f"Form sent at {self.at}"

@@ -18,6 +18,17 @@ _DIRECTION_CHANGES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _CUT_CHARACTER = "\ufffd"
 # Letters that draw nothing, which players pick in order to have no name.
 _FILLERS = "\u115f\u1160\u2800\u3164\uffa0"
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# Unicode does not take these for accented letters, but whoever lacks them on a keyboard does.
+_STROKES = str.maketrans("øłđħı", "oldhi")
+
+
+def folded_name(name: str) -> str:
+    """What searches compare, so that letter case, accents and full-width forms do not matter."""
+    if name.isascii():
+        return name.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold())).casefold()
+    return unicodedata.normalize("NFC", bare).translate(_STROKES)
 
 
 def composed(text: str) -> str:

@@ -1,15 +1,17 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.dispatch import receiver
 
 from elefrac_admin.backups.signals import restoring
 from matchmaking.services.api_keys import carry_revocations_into
-from matchmaking.services.erasure import erase_identity
+from matchmaking.services.erasure.erasing import erase_identity
+from matchmaking.services.erasure.mentions import find_mentions
 from matchmaking.services.results.states import disagreements
 from matchmaking.services.warnings import store_warnings
 from ratings.core.batches import RatedBatch
-from ratings.models import Generation, Player
-from ratings.signals import erasing, history_changed, verifying
+from ratings.models import Correction, Generation
+from ratings.signals import erasing, history_changed, previewing_erasure, verifying
 
 
 @receiver(history_changed)
@@ -17,9 +19,14 @@ def warn_about_lobbies(generation: Generation, rated: RatedBatch, **kwargs: Any)
     store_warnings(generation, rated)
 
 
+@receiver(previewing_erasure)
+def list_mentions(correction: Correction, may_take_long: bool, **kwargs: Any) -> list[str]:
+    return find_mentions(correction, may_take_long=may_take_long)
+
+
 @receiver(erasing)
-def erase_everywhere(player: Player, **kwargs: Any) -> None:
-    erase_identity(player)
+def erase_everywhere(correction: Correction, spared: Collection[str] | None, **kwargs: Any) -> None:
+    erase_identity(correction, spared)
 
 
 @receiver(restoring)

@@ -57,6 +57,7 @@ pickup_patterns = [
     path("<int:pk>/", pickups.PickupPage.as_view(), name="pickup"),
     path("<int:pk>/act/", pickups.PickupAction.as_view(), name="act"),
     path("tiers/", tiers.TierBoard.as_view(), name="board"),
+    path("tiers/save/", tiers.SaveTiers.as_view(), name="save-tiers"),
     path("tiers/history/", tiers.TierHistory.as_view(), name="history"),
     path("tiers/<int:pk>/", tiers.SetTier.as_view(), name="set-tier"),
     path("trustees/", pickups.Trustees.as_view(), name="trustees"),

@@ -4,7 +4,10 @@ from django.dispatch import Signal
 # `MatchRow`s of its own; they are deleted along with the rest whenever the match is rated again.
 history_changed = Signal()
 
-# Sent with `player`, inside the transaction of an erasure, for the app that knows every place a name can be.
+# These two are for the app that knows every place where a name can be. The first is sent with `correction`
+# and `may_take_long`, and a receiver returns the key of each mention that an admin can spare. The second is
+# sent with `correction` and `spared`, inside the transaction of the erasure.
+previewing_erasure = Signal()
 erasing = Signal()
 
 # Sent by `verify`, inside its snapshot. A receiver returns a sentence for each fault in what it keeps.

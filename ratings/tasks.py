@@ -1,15 +1,19 @@
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from django.dispatch import receiver
+from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
+from elefrac_admin.previews import require_basis
 from elefrac_admin.tablefile.uploads import on_this_machine
-from elefrac_admin.web.formats import counted
+from elefrac_admin.web.formats import counted, exact_time
 from ratings.forms.events import EventsUploadForm
 from ratings.forms.kills import KillsUploadForm
 from ratings.forms.players import PlayersUploadForm, SeedingForm
@@ -22,41 +26,53 @@ from ratings.services import (
     recalculation,
     verification,
 )
-from ratings.services.correction_preview import Effect
+from ratings.services.comparison import Comparison
 from ratings.services.events import importing as event_import
-from ratings.services.generations import discard_abandoned_generations, rule_set_as_seen
+from ratings.services.generations import discard_abandoned_generations
 from ratings.services.kills import reports as kill_reports
+from ratings.services.recalculation import NewCutover, Plan
 
 
 @job("Recalculate", form=JobForm, has_preview=True, details_template="ratings/movers.html")
-def recalculate(progress: Progress, preview: bool) -> Report:
+def recalculate(progress: Progress, preview: bool, basis: str | None = None) -> Report:
     """Replays all history under the live rules, and replaces every rating at once."""
-    replay = recalculation.preview if preview else recalculation.recalculate
-    return replay(progress).report(preview=preview)
+    return _recalculate(progress, preview, Plan(), basis, [])
 
 
-@job("Seed accounts", form=SeedingForm, has_preview=True, details_template="ratings/movers.html")
-def seed_accounts(progress: Progress, preview: bool, before: str | None) -> Report:
+def _describe_cutover(before: str | None, **_: Any) -> str:
+    return f"Cutover: {exact_time(datetime.fromisoformat(before))}." if before else "Cutover: none."
+
+
+@job(
+    "Seed accounts",
+    form=SeedingForm,
+    has_preview=True,
+    details_template="ratings/movers.html",
+    describe=_describe_cutover,
+)
+def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: str | None = None) -> Report:
     """Sets, moves or clears the cutover. Earlier matches give each account its first rating."""
-    cutover = recalculation.NewCutover(datetime.fromisoformat(before) if before else None)
-    replay = recalculation.preview if preview else recalculation.recalculate
-    report = replay(progress, cutover).report(preview=preview)
-    report.notes.insert(
-        0, f"Cutover: {cutover.at:%Y-%m-%d %H:%M:%S} UTC." if cutover.at else "Cutover: none."
-    )
+    cutover = datetime.fromisoformat(before) if before else None
+    notes = [_describe_cutover(before)]
+    if cutover and cutover > timezone.now():
+        notes.append("That is in the future, so no match will be rated until then.")
     if Generation.live().rule_set.is_team_skill:
-        report.notes.append("Team skill has no seeds, so the cutover only counts under Glicko-2 rules.")
-    return report
+        notes.append("Team skill has no seeds, so the cutover only counts under Glicko-2 rules.")
+    return _recalculate(progress, preview, Plan(cutover=NewCutover(cutover)), basis, notes)
 
 
 @job("Switch rules", has_preview=True, details_template="ratings/movers.html")
-def promote(progress: Progress, preview: bool, rule_set: int, fingerprint: str) -> Report:
+def promote(
+    progress: Progress, preview: bool, rule_set: int, fingerprint: str = "", basis: str | None = None
+) -> Report:
     """Rates all history under another rule set, and makes that live in one step."""
-    chosen = rule_set_as_seen(rule_set, fingerprint, freeze=not preview)
-    replay = recalculation.preview if preview else recalculation.recalculate
-    report = replay(progress, rule_set=chosen).report(preview=preview)
-    report.notes.insert(0, f"Rules: {chosen}.")
-    return report
+    plan = Plan(rule_set=rule_set)
+    chosen = plan.unsaved_generation(Generation.live()).rule_set
+    if (
+        fingerprint and basis is None and not preview
+    ):  # a job that was queued by data format 1 has this in place of a basis
+        require_basis(fingerprint, chosen.fingerprint)
+    return _recalculate(progress, preview, plan, basis, [f"Rules: {chosen}."])
 
 
 @job("Import players", form=PlayersUploadForm, has_preview=True)
@@ -67,10 +83,12 @@ def import_players(progress: Progress, preview: bool, source: dict[str, str]) ->
 
 
 @job("Import kills", form=KillsUploadForm, has_preview=True)
-def import_kills(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
+def import_kills(
+    progress: Progress, preview: bool, source: dict[str, str], basis: str | None = None
+) -> Report:
     """Stores the kill feeds of stored matches, for kill skill. The same kills again change nothing."""
     with on_this_machine(source) as file:
-        return kill_reports.import_kills(file, progress, preview=preview)
+        return kill_reports.import_kills(file, progress, preview=preview, basis=basis)
 
 
 @job("Import events", form=EventsUploadForm, has_preview=True)
@@ -121,20 +139,32 @@ def verify(progress: Progress) -> Report:
     return verification.verify(progress)
 
 
+def _recalculate(
+    progress: Progress, preview: bool, plan: Plan, basis: str | None, notes: list[str]
+) -> Report:
+    def describe(comparison: Comparison) -> Report:
+        report = comparison.report(preview=preview)
+        return replace(report, notes=notes + report.notes)
+
+    if preview:
+        return describe(recalculation.preview(progress, plan))
+    return describe(
+        recalculation.recalculate(progress, plan, basis, lambda done: record_outcome(describe(done)))
+    )
+
+
 def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:
     progress("Working out the effect")
     if preview:
         effect = corrections.preview(correction, progress)
     else:
-        actor = Actor.on_command_line()
-        corrections.apply(actor, corrections.propose(actor, correction, progress), seen_digest=None)
+        effect = corrections.propose_and_apply(Actor.on_command_line(), correction, progress)
         catching_up.catch_up(progress)
-        effect = Effect(**correction.effect or {})
     summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."
     notes = [
         f"Matches changed: {effect.changed_matches:,}. Later ones affected: {effect.knock_on_matches:,}."
     ]
-    return Report(summary, notes, {"movers": effect.movers})
+    return Report(summary, notes + effect.side_effects, {"movers": effect.movers})
 
 
 @receiver([sweeping, job_succeeded])

@@ -40,7 +40,7 @@ def in_join_order(parties: list[list[str]]) -> list[list[str]]:
     return teams
 
 
-match_id, mode, parties = str(uuid.uuid4()), "dominion", [["ash", "birch"], ["cedar"], ["dune"]]
+match_id, mode, parties = str(uuid.uuid4()), "dominion", [["ash", "birch"], ["cedar"], ["elm"]]
 
 # Players are waiting, so ask once and fall back.
 lobby = call("lobbies", {"match_id": match_id, "mode": mode, "parties": parties}, tries=1)

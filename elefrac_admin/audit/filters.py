@@ -2,6 +2,7 @@ import django_filters as filters
 from django.db.models import Q, QuerySet
 
 from elefrac_admin.audit.models import AuditEntry, Channel
+from elefrac_admin.audit.services import with_subject_like
 from elefrac_admin.staff.models import User
 from elefrac_admin.web.filters import DayFilter
 
@@ -14,4 +15,4 @@ class AuditFilter(filters.FilterSet):
     until = DayFilter("at", "lte", label="To")
 
     def search(self, entries: QuerySet[AuditEntry], name: str, text: str) -> QuerySet[AuditEntry]:
-        return entries.filter(Q(action__icontains=text) | Q(detail__icontains=text))
+        return entries.filter(Q(action__icontains=text) | Q(detail__icontains=text) | with_subject_like(text))

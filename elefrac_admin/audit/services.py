@@ -2,10 +2,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.apps import apps
-from django.db.models import Model
+from django.db.models import Model, Q
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.models import AuditEntry, Channel
+from elefrac_admin.names import folded_name
 from elefrac_admin.staff.models import User
 
 
@@ -42,3 +43,16 @@ def attach_subjects(entries: Iterable[AuditEntry]) -> None:
             subjects = apps.get_model(label)._default_manager.in_bulk([entry.subject_id for entry in group])
             for entry in group:
                 entry.subject = subjects.get(entry.subject_id)
+
+
+def with_subject_like(text: str) -> Q:
+    """An entry holds no name, so the subjects themselves are asked what they are called."""
+    sought, found = folded_name(text), Q(pk__in=[])
+    about = AuditEntry.objects.exclude(subject_type="")
+    for label in about.values_list("subject_type", flat=True).distinct():
+        keys = about.filter(subject_type=label).values("subject_id")
+        subjects = apps.get_model(label)._default_manager.filter(pk__in=keys).iterator()
+        found |= Q(
+            subject_type=label, subject_id__in=[s.pk for s in subjects if sought in folded_name(str(s))]
+        )
+    return found

@@ -1,10 +1,7 @@
-from typing import Any
-
 from django.db.models import QuerySet
 
 from elefrac_admin.audit.filters import AuditFilter
 from elefrac_admin.audit.models import AuditEntry
-from elefrac_admin.audit.services import attach_subjects
 from elefrac_admin.audit.tables import AuditTable
 from elefrac_admin.web.lists import ListPage
 
@@ -17,8 +14,3 @@ class AuditLog(ListPage):
 
     def rows(self) -> QuerySet[AuditEntry]:
         return AuditEntry.objects.select_related("user")
-
-    def content(self) -> dict[str, Any]:
-        content = super().content()
-        attach_subjects(content["table"].page.object_list.data)
-        return content

@@ -20,13 +20,13 @@ from elefrac_admin.db.schema import is_from_newer_version
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Heartbeat, JobPart
 from elefrac_admin.jobs.reporting import Progress
-from elefrac_admin.models import SigningKey, UploadPiece
+from elefrac_admin.models import SentForm, SigningKey, UploadPiece
 
 ROWS_PER_COPY, UPLOAD_PIECES_PER_COPY = 10_000, 8
 # Logins are not kept, so that a backup cannot be used to take one over.
 LEFT_OUT = {"sessions"}
 # These belong to the running processes, so a backup lacks them and a restore leaves them be.
-UNTOUCHED = {Heartbeat, JobPart, SigningKey}
+UNTOUCHED = {Heartbeat, JobPart, SentForm, SigningKey}
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import cached_property
 from uuid import uuid4
 
 from django.conf import settings
@@ -42,6 +43,8 @@ class Job(models.Model):
 
     report = models.JSONField(default=dict)
     error = models.TextField(blank=True)
+    # Set if it did nothing, because the preview that it came from was stale.
+    fresh_preview = models.ForeignKey("self", models.SET_NULL, null=True, related_name="stale_jobs")
 
     class Meta:
         constraints = [
@@ -67,6 +70,15 @@ class Job(models.Model):
     @property
     def who(self) -> str:
         return str(self.user or self.get_channel_display())
+
+    @property
+    def particulars(self) -> str:
+        return self.definition.describe(**self.parameters) if self.definition.describe else ""
+
+    @cached_property
+    def why_outdated(self) -> str:
+        check = self.definition.why_outdated
+        return check(self.report["details"]) if check and self.report else ""
 
     @property
     def outcome(self) -> str:

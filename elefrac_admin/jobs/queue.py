@@ -49,7 +49,17 @@ def apply_preview(preview: Job, actor: Actor) -> Job:
     """Does for real what a preview showed. A preview is applied once."""
     if not preview.is_preview or preview.status != Job.Status.SUCCEEDED:
         raise Refusal("Only a preview that has succeeded can be applied.")
-    return start_job(preview.kind, actor, preview.parameters, reason=preview.reason, token=preview.token)
+    basis = {"basis": preview.report.get("basis", "")} if preview.definition.takes_basis else {}
+    return start_job(
+        preview.kind, actor, preview.parameters | basis, reason=preview.reason, token=preview.token
+    )
+
+
+def preview_again(stale: Job) -> None:
+    parameters = {name: value for name, value in stale.parameters.items() if name != "basis"}
+    actor = Actor(Channel(stale.channel), stale.user)
+    fresh = start_job(stale.kind, actor, parameters, reason=stale.reason, preview=True)
+    Job.objects.filter(pk=stale.pk).update(fresh_preview=fresh)
 
 
 def applied_from(preview: Job) -> Job | None:
@@ -64,7 +74,7 @@ def enter(job: Job, actor: Actor, reason: str) -> None:
     job.user, job.channel, job.reason = actor.user, actor.channel, reason
     job.save()
     if actor.channel != Channel.AUTOMATIC:
-        audit(actor, "Started a job", job, reason)
+        audit(actor, "Started a job", job, " ".join(filter(None, [job.particulars, reason])))
 
 
 def send_to_worker(job: Job) -> None:
@@ -75,4 +85,5 @@ def send_to_worker(job: Job) -> None:
 
 
 def _digest(kind: str, preview: bool, parameters: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps([kind, preview, parameters], sort_keys=True).encode()).hexdigest()
+    asked = {name: value for name, value in parameters.items() if name != "basis"}
+    return hashlib.sha256(json.dumps([kind, preview, asked], sort_keys=True).encode()).hexdigest()

@@ -19,3 +19,5 @@ class Report:
     summary: str
     notes: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    # What a preview rests on: see `elefrac_admin.previews`.
+    basis: str = ""

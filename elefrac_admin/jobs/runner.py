@@ -16,9 +16,11 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.locks import Busy, discard_lock, process_lock
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
-from elefrac_admin.jobs.queue import enter
+from elefrac_admin.jobs.outcomes import running
+from elefrac_admin.jobs.queue import enter, preview_again
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from elefrac_admin.jobs.vitals import beat
+from elefrac_admin.previews import StalePreview
 
 logger = logging.getLogger(__name__)
 
@@ -76,9 +78,16 @@ def _claim(job: Job) -> bool:
 
 
 def _execute(job: Job, watcher: Progress) -> dict[str, Any]:
+    job.refresh_from_db(fields=["report"])
+    if job.report:  # an earlier attempt stored the work, and a replay rates whatever it left
+        return {"status": Job.Status.SUCCEEDED}
     preview = {"preview": job.is_preview} if job.definition.has_preview else {}
     try:
-        report = job.definition.run(progress=_SavedProgress(job, watcher), **preview, **job.parameters)
+        with running(job), timezone.override(job.user.time_zone if job.user else "UTC"):
+            report = job.definition.run(progress=_SavedProgress(job, watcher), **preview, **job.parameters)
+    except StalePreview as stale:
+        preview_again(job)
+        return {"status": Job.Status.FAILED, "error": str(stale)}
     except Refusal as refusal:
         return {"status": Job.Status.FAILED, "error": str(refusal)}
     except Exception as error:
@@ -94,8 +103,8 @@ def _execute(job: Job, watcher: Progress) -> dict[str, Any]:
 
 
 def _finish(job: Job, status: Job.Status, **outcome: Any) -> None:
-    running = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
-    finished = running.update(status=status, finished_at=timezone.now(), open_request="", **outcome)
+    unfinished = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
+    finished = unfinished.update(status=status, finished_at=timezone.now(), open_request="", **outcome)
     discard_lock(job.lock_name)
     if finished and status == Job.Status.SUCCEEDED:
         job_succeeded.send(Job)

@@ -12,7 +12,6 @@ from django.utils import timezone
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.cli import collect_garbage_rarely
 from elefrac_admin.db.old_copies import empty_the_log
-from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import send_to_worker, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
@@ -21,6 +20,7 @@ from elefrac_admin.jobs.runner import recover_interrupted, run_queued
 from elefrac_admin.jobs.sharing import HELP_TASK, discard_abandoned_parts, help_with_part
 from elefrac_admin.jobs.vitals import beat
 from elefrac_admin.tablefile.uploads import discard_old_uploads
+from elefrac_admin.web.once import forget_old_forms
 
 Work = Callable[..., Report]
 
@@ -31,19 +31,11 @@ NIGHT_BEGINS = timedelta(minutes=10)
 sweeping = Signal()
 
 
-def job(
-    title: str,
-    *,
-    form: type[JobForm] | None = None,
-    has_preview: bool = False,
-    details_template: str = "",
-    nightly: bool = False,
-) -> Callable[[Work], Work]:
-    """Makes a function a kind of job, with a Celery task of its own. Staff read its docstring."""
+def job(title: str, **options: Any) -> Callable[[Work], Work]:
+    """Makes a function a `JobKind`, with a Celery task of its own. Staff read its docstring."""
 
     def register(work: Work) -> Work:
-        description = cleandoc(work.__doc__ or "")
-        kind = JobKind(work.__name__, title, description, work, form, has_preview, details_template, nightly)
+        kind = JobKind(work.__name__, title, cleandoc(work.__doc__ or ""), work, **options)
         KINDS[kind.name] = kind
         shared_task(name=kind.task_name)(run_queued)
         return work
@@ -71,6 +63,7 @@ def sweep() -> None:
     start_nightly()  # in case the site was down at the scheduled time
     sweeping.send_robust(Job)
     discard_old_uploads()
+    forget_old_forms()
     empty_the_log(tries=1)  # in case a reader kept an erasure from doing so
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django_htmx.http import HttpResponseClientRedirect
 from more_itertools import map_reduce
 
 from elefrac_admin.jobs.filters import JobFilter
@@ -43,9 +44,17 @@ def _group_of(kind: JobKind) -> str:
 class JobPage(Page):
     template_name = "jobs/job.html"
 
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if fresh := get_object_or_404(Job, pk=kwargs["pk"]).fresh_preview:
+            address = fresh.get_absolute_url()
+            return (
+                HttpResponseClientRedirect(address) if "HX-Request" in request.headers else redirect(address)
+            )
+        return super().get(request, *args, **kwargs)
+
     def content(self) -> dict[str, Any]:
         job = get_object_or_404(Job.objects.select_related("user"), pk=self.kwargs["pk"])
-        return {"job": job, "applied": applied_from(job)}
+        return {"job": job, "applied": applied_from(job), "replaces_stale": job.stale_jobs.exists()}
 
 
 class StartJob(FormPage):

@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
+from django_htmx.http import HttpResponseClientRedirect
 
 from elefrac_admin.staff.roles import Role
 
@@ -23,7 +24,13 @@ class StaffOnlyMiddleware(LoginRequiredMiddleware):
         if not getattr(view_func, "login_required", True):
             return None
         if not request.user.is_authenticated:
-            return self.handle_no_permission(request, view_func)
+            to_login = self.handle_no_permission(request, view_func)
+            # A page that polls would otherwise look for its own parts in the login page.
+            return (
+                HttpResponseClientRedirect(to_login["Location"])
+                if "HX-Request" in request.headers
+                else to_login
+            )
 
         view = getattr(view_func, "view_class", view_func)
         needed = getattr(view, "role_to_view", Role.STAFF)

@@ -10,6 +10,7 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.backups.signals import restoring
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.restoring import carry_logins_into
+from elefrac_admin.web.once import forget_answers
 
 
 @receiver(user_logged_in)
@@ -21,6 +22,7 @@ def audit_login(user: User, **kwargs: Any) -> None:
 def audit_logout(user: User | None, **kwargs: Any) -> None:
     if user:
         audit(Actor.on_page(user), "Logged out")
+        forget_answers(user=user)  # or the browser's history could bring back a page with secrets on it
 
 
 @receiver(user_locked_out)

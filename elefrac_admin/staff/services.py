@@ -1,3 +1,5 @@
+import secrets
+
 from axes.utils import reset as unlock_login
 from django.db import transaction
 from django.db.models import QuerySet
@@ -28,9 +30,12 @@ def change_role(actor: Actor, user: User, role: Role) -> None:
     with write_lock("staff"):
         if role != Role.ADMIN and list(admins()) == [user]:
             raise Refusal("This is the only admin. Make someone else an admin first.")
+        user.refresh_from_db()
         detail = f"{user.role.label} to {role.label}"
+        if Role.NONE in (user.role, role):  # or letting someone back in would revive their old logins
+            user.login_round += 1
         user.assign_role(role)
-        user.save(update_fields=["is_active", "is_staff", "is_moderator", "is_superuser"])
+        user.save(update_fields=["is_active", "is_staff", "is_moderator", "is_superuser", "login_round"])
         audit(actor, "Changed a role", user, detail)
 
 
@@ -42,6 +47,19 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     unlock_login(username=user.username)
     two_factor.forget_wrong_codes(user)
     audit(actor, "Set a password", user)
+
+
+def recover_admin(actor: Actor, user: User) -> str:
+    """Lifts everything that can keep an admin out. Returns their new password."""
+    password = secrets.token_urlsafe(12)
+    with write_lock("staff"):
+        if user.role != Role.ADMIN:
+            change_role(actor, user, Role.ADMIN)
+        if user.has_two_factor:
+            two_factor.reset(actor, user)
+        set_password(actor, user, password)
+        audit(actor, "Recovered an admin's account", user)
+    return password
 
 
 @transaction.atomic

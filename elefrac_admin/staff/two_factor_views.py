@@ -10,6 +10,7 @@ from elefrac_admin.staff import enrolment, two_factor
 from elefrac_admin.staff.forms import LoginPolicyForm, OwnPasswordForm, SetUpForm
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, FormPage
 
 
@@ -62,12 +63,15 @@ class Reset(Action):
 
     def perform(self) -> HttpResponse:
         account = get_object_or_404(User, pk=self.kwargs["pk"])
+        if account == self.user:  # that takes the password
+            return redirect("staff:two-factor-off")
         two_factor.reset(self.actor, account)
         messages.success(self.request, f"{account} is logged out, and can set up two-factor login anew.")
         return redirect("staff:accounts")
 
 
-class ChangePolicy(FormPage):
+class ChangePolicy(EditPage):
+    lock = "staff"
     form_class = LoginPolicyForm
     extra_context = {"title": "Login policy"}
 

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.staff import services, two_factor
@@ -13,6 +13,7 @@ from elefrac_admin.staff.forms import NewAccountForm, RoleForm, TimeZoneForm
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.tables import AccountTable
+from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import FormPage
 
@@ -43,7 +44,8 @@ class _AccountPage(FormPage):
         return get_object_or_404(User, pk=self.kwargs["pk"])
 
 
-class ChangeRole(_AccountPage):
+class ChangeRole(_AccountPage, EditPage):
+    lock = "staff"
     template_name = "staff/account.html"
     form_class = RoleForm
 
@@ -60,12 +62,16 @@ class SetPassword(_AccountPage):
     template_name = "staff/set_password.html"
     form_class = SetPasswordForm
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if self.account == self.user:  # that takes the old one, so an unattended browser is not enough
+            return redirect("staff:own-password")
+        return super().dispatch(request, *args, **kwargs)
+
     def get_form_kwargs(self) -> dict[str, Any]:
         return super().get_form_kwargs() | {"user": self.account}
 
     def submit(self, form: SetPasswordForm) -> HttpResponse:
         services.set_password(self.actor, self.account, form.cleaned_data["new_password1"])
-        update_session_auth_hash(self.request, self.account)
         messages.success(self.request, f"{self.account} has a new password.")
         return redirect("staff:accounts")
 

@@ -52,6 +52,11 @@ def moment(value: datetime | None) -> str:
     return format_html('<time datetime="{0}" title="{0}">{1}</time>', exact, short)
 
 
+def exact_time(value: datetime) -> str:
+    """As plain text, so it names its zone: the reader's, or that of whoever started the job."""
+    return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S} {timezone.get_current_timezone_name()}"
+
+
 def span(start: datetime, end: datetime) -> str:
     """Such as "2 days, 3 hours"."""
     return timesince(start, end).replace("\u00a0", " ")

@@ -15,14 +15,18 @@ class Preset(NamedTuple):
     is_current: bool
 
 
+def require_order(form: forms.Form, low: str, high: str) -> None:
+    first, last = form.cleaned_data.get(low), form.cleaned_data.get(high)
+    if first is not None and last is not None and last < first:
+        form.add_error(high, "The range ends before it starts.")
+
+
 class DayRangeForm(forms.Form):
     since = DayField(label="From", required=False)
     until = DayField(label="To", required=False)
 
     def clean(self) -> None:
-        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
-        if since and until and until < since:
-            self.add_error("until", "The range ends before it starts.")
+        require_order(self, "since", "until")
 
     def presets(self, latest: date) -> list[Preset]:
         """They end on the last day with data, so that they work on an old history too."""

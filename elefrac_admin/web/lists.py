@@ -12,6 +12,7 @@ from elefrac_admin.audit.services import audit
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.filters import active_filters
+from elefrac_admin.web.forms import require_order
 from elefrac_admin.web.pages import Page
 from elefrac_admin.web.tables import Table
 
@@ -41,7 +42,13 @@ class ListPage(Page):
         }
 
     def _filterset(self) -> FilterSet:
-        return self.filterset_class(self.request.GET, queryset=self.rows(), request=self.request)
+        filterset = self.filterset_class(self.request.GET, queryset=self.rows(), request=self.request)
+        if filterset.is_valid():
+            bounds = {(each.field_name, each.lookup_expr): name for name, each in filterset.filters.items()}
+            for (column, lookup), low in bounds.items():
+                if lookup == "gte" and (high := bounds.get((column, "lte"))):
+                    require_order(filterset.form, low, high)
+        return filterset
 
     def _csv(self) -> Iterator[str]:
         with read_snapshot():

@@ -1,5 +1,6 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any, Self
 
 import django_tables2 as tables
@@ -7,11 +8,12 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django_tables2.data import TableQuerysetData
 from django_tables2.rows import BoundRows
+from more_itertools import chunked
 
 from elefrac_admin.web import formats
 from elefrac_admin.web.paging import Window, stably_ordered
 
-ROWS_PER_PAGE = 25
+ROWS_PER_PAGE, ROWS_PER_READ = 25, 2000
 
 # For a column's `attrs`.
 PROSE = {"td": {"class": "prose"}}
@@ -38,15 +40,28 @@ class Table(tables.Table):
             self.window = Window(self.data.data, wanted, per_page)
             rows = BoundRows(self.window, self)
         self.paginator = Paginator(rows, per_page)
-        self.page = self.paginator.get_page(asked)
+        page: Any = self.paginator.get_page(asked)
+        self.page = page
+        self.complete(page.object_list.data)
         return self
 
     def export(self) -> Iterator[Sequence[object]]:
-        """A header, then unformatted values."""
+        """A header, then unformatted values. A method `value_NAME(record)` overrides a column's."""
         columns = [column for column in self.columns.iterall() if not column.column.exclude_from_export]
         yield [column.name for column in columns]
-        for record in stably_ordered(self.data.data).iterator(chunk_size=2000):
-            yield [tables.A(column.accessor).resolve(record, quiet=True) for column in columns]
+        cells = [
+            getattr(self, f"value_{column.name}", None) or _reader(column.accessor) for column in columns
+        ]
+        for records in chunked(stably_ordered(self.data.data).iterator(ROWS_PER_READ), ROWS_PER_READ):
+            self.complete(records)
+            yield from ([cell(record) for cell in cells] for record in records)
+
+    def complete(self, records: list[Any]) -> None:
+        """Adds to records that are about to be shown or exported whatever their query cannot."""
+
+
+def _reader(accessor: str) -> Callable[[Any], Any]:
+    return partial(tables.A(accessor).resolve, quiet=True)
 
 
 class ExplainedColumn(tables.Column):

@@ -27,6 +27,8 @@ class Evidence(NamedTuple):
     winners_chance: float | None = None
     # A late result or a correction has yet to be replayed.
     waiting: bool = False
+    # The kinds of correction that are in force because of the case, or on its match.
+    corrections: frozenset[str] = frozenset()
 
 
 class Verdict(NamedTuple):
@@ -36,8 +38,24 @@ class Verdict(NamedTuple):
     reply: str
 
 
+_CORRECTED = {
+    "edit": Verdict(
+        "The match has been edited, and is judged here as it now stands.",
+        "Its record was wrong and we have corrected it, so it now counts as it was played.",
+    ),
+    "void_player": Verdict("A player's matches have been voided.", "We have cancelled some other matches."),
+    "merge": Verdict("Two accounts have been merged.", "We have corrected our records of an account in it."),
+    "adjust": Verdict("A rating has been adjusted.", "We have made a correction to our matchmaking."),
+}
+
+
 def verdict(evidence: Evidence) -> Verdict:
     finding, explanation = _main_point(evidence)
+    if not evidence.voided and (
+        made := [_CORRECTED[kind] for kind in _CORRECTED if kind in evidence.corrections]
+    ):
+        finding = " ".join([*(correction.finding for correction in made), finding])
+        explanation = " ".join(correction.reply for correction in made)
     return Verdict(finding, f"Thanks for telling us. We have looked at the match. {explanation}")
 
 

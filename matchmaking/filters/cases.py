@@ -4,8 +4,9 @@ from django.db.models import Q, QuerySet
 
 from elefrac_admin.staff.models import User
 from matchmaking.core.leads import LeadKind
-from matchmaking.models import Case, Lead
+from matchmaking.models import Case, Lead, Note
 from ratings.models import Correction, Player
+from ratings.models.corrections import CorrectionQuerySet
 
 ANY = "any"
 
@@ -19,7 +20,7 @@ class CaseFilter(filters.FilterSet):
         empty_label="Open",
         method="with_status",
     )
-    category = filters.ChoiceFilter(label="Category", choices=Case.Category.choices)
+    category = filters.ChoiceFilter(label="Category", choices=Case.Category.choices, method="in_category")
     owner = filters.ModelChoiceFilter(
         label="Owner", queryset=User.objects.order_by("username"), null_label="Nobody"
     )
@@ -29,6 +30,11 @@ class CaseFilter(filters.FilterSet):
 
     def with_status(self, cases: QuerySet[Case], name: str, status: str) -> QuerySet[Case]:
         return cases if status == ANY else cases.filter(status=status)
+
+    def in_category(self, cases: QuerySet[Case], name: str, category: str) -> QuerySet[Case]:
+        return cases.filter(
+            Q(category=category) | Q(pk__in=Note.objects.filter(category=category).values("case"))
+        )
 
     def about(self, cases: QuerySet[Case], name: str, player: Player) -> QuerySet[Case]:
         return cases.filter(pk__in=Case.objects.filter(Q(players=player) | Q(players__merged_into=player)))
@@ -42,5 +48,11 @@ class LeadFilter(filters.FilterSet):
 
 
 class CorrectionFilter(filters.FilterSet):
-    state = filters.ChoiceFilter(label="Status", choices=Correction.State.choices)
+    state = filters.ChoiceFilter(label="Status", choices=Correction.State.choices, method="in_state")
     kind = filters.ChoiceFilter(label="Kind", choices=Correction.Kind.choices)
+
+    def in_state(self, corrections: CorrectionQuerySet, name: str, state: str) -> QuerySet[Correction]:
+        """An undo that was asked for is a proposal too."""
+        return (
+            corrections.waiting() if state == Correction.State.PROPOSED else corrections.filter(state=state)
+        )

@@ -10,7 +10,7 @@ from elefrac_admin.web.fields import DayField, ProseField
 from matchmaking.models import Case
 from ratings.models import Match, Player
 
-NOON = 12
+NOON, EVENING = 12, 20
 ROUGH_TIMES = [("", "Any time"), ("9", "Morning"), ("15", "Afternoon"), ("20", "Evening"), ("23", "Night")]
 
 
@@ -22,13 +22,18 @@ class FinderForm(forms.Form):
         label="With or against", max_length=MAX_TEXT_LENGTH, required=False, help_text="Optional"
     )
     day = DayField(label="Around", required=False, help_text="Empty for the latest")
-    hour = forms.ChoiceField(label="Time of day", choices=ROUGH_TIMES, required=False)
+    hour = forms.ChoiceField(
+        label="Time of day",
+        choices=ROUGH_TIMES,
+        required=False,
+        help_text="With no date, Evening is last night",
+    )
 
     def around(self) -> datetime | None:
-        """A time of day without a day is the latest such time, so "last night" takes no date."""
+        """Without a day, it is the latest such time. But Evening and Night always mean last night."""
         day, hour, now = self.cleaned_data["day"], self.cleaned_data["hour"], timezone.localtime()
         if hour and not day:
-            day = now.date() - timedelta(days=now.hour < int(hour))
+            day = now.date() - timedelta(days=int(hour) >= EVENING or now.hour < int(hour))
         return day and timezone.make_aware(datetime.combine(day, time(int(hour or NOON))))
 
 
@@ -50,6 +55,7 @@ class CaseActionForm(forms.Form):
         choices=[(name, name) for name in ("note", "take", "release", *Case.Status.values)]
     )
     text = ProseField(required=False)
+    seen = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
 
 class StaffLinkForm(forms.Form):

@@ -4,10 +4,13 @@ from datetime import datetime, time
 from typing import Any
 
 from django import forms
+from django.db.models import F
 from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
+from elefrac_admin.web.forms import require_order
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, Participant, Player
@@ -37,7 +40,7 @@ class CorrectionForm(forms.Form):
             if isinstance(self.subject, Match)
             else {"player": self.subject}
         )
-        return Correction(kind=self.kind, reason=self.cleaned_data["reason"], **about, **self.details())
+        return Correction(kind=self.kind, reason=self.cleaned_data["reason"], **about | self.details())
 
 
 class VoidForm(CorrectionForm):
@@ -117,6 +120,9 @@ class VoidPlayerForm(CorrectionForm):
     since = DayField(label="From", help_text="In your time zone.")
     until = DayField(label="To", initial=timezone.localdate)
 
+    def clean(self) -> None:
+        require_order(self, "since", "until")
+
     def details(self) -> dict[str, Any]:
         edges = {"since": time.min, "until": time.max}
         return {
@@ -127,18 +133,26 @@ class VoidPlayerForm(CorrectionForm):
 
 class MergeForm(CorrectionForm):
     kind = Kind.MERGE
-    explanation = "History is rated again as if this account had played every match of both."
+    explanation = "History is rated again as if one account had played every match of both."
 
     dropped = forms.CharField(
         label="The other account's id or exact name",
         max_length=MAX_TEXT_LENGTH,
-        help_text="Its id keeps working, as an alias.",
+    )
+    keep = forms.ChoiceField(
+        label="Which account stays",
+        choices=[("this", "This one"), ("other", "The other one")],
+        required=False,
+        help_text="It keeps its name. The id of the one that goes still works, as an alias.",
     )
 
     def clean_dropped(self) -> Player:
         typed = self.cleaned_data["dropped"]
         others = Player.objects.exclude(pk=self.subject.pk)
-        found = list(Player.objects.filter(external_id=typed) or others.filter(name__iexact=typed)[:5])
+        named = others.filter(names__folded=folded_name(typed), names__name=F("name"))
+        found = list(
+            Player.objects.filter(external_id=typed) or others.filter(name__iexact=typed)[:5] or named[:5]
+        )
         if len(found) != 1:
             ids = ", ".join(player.external_id for player in found)
             raise forms.ValidationError(
@@ -147,7 +161,10 @@ class MergeForm(CorrectionForm):
         return found[0]
 
     def details(self) -> dict[str, Any]:
-        return {"dropped": self.cleaned_data["dropped"]}
+        other = self.cleaned_data["dropped"]
+        if self.cleaned_data["keep"] == "other":
+            return {"player": other, "dropped": self.subject}
+        return {"dropped": other}
 
 
 class AdjustForm(CorrectionForm):
@@ -172,9 +189,21 @@ class EraseForm(CorrectionForm):
     kind = Kind.ERASE
     explanation = "Their ids and names are removed everywhere, and no rating changes. This cannot be undone."
 
+    words = ProseField(
+        label="Other words to look for",
+        required=False,
+        help_text="One to a line, such as a nickname. To erase someone again, give their old names and ids.",
+    )
+
+    def details(self) -> dict[str, Any]:
+        words = list(filter(None, map(str.strip, self.cleaned_data["words"].splitlines())))
+        return {"changes": {"words": words}} if words else {}
+
 
 class DecisionForm(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in ("apply", "reject", "preview", "undo")])
+    action = forms.ChoiceField(
+        choices=[(name, name) for name in ("apply", "reject", "preview", "undo", "ask", "decline")]
+    )
     digest = forms.CharField(required=False)
     reason = ProseField(required=False)
 

@@ -4,6 +4,7 @@ from django import forms
 from django.db.models import Q
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import ProseField
 from matchmaking.services.pickups import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
 from ratings.models import Player, PlayerName
@@ -23,7 +24,7 @@ class PlayersField(ProseField):
 
 
 def _one_player(text: str) -> Player:
-    named = PlayerName.objects.filter(folded=text.casefold()).values("player")
+    named = PlayerName.objects.filter(folded=folded_name(text)).values("player")
     for clue in (Q(external_id=text), Q(discord_id=text), Q(name=text), Q(pk__in=named)):
         found = {account.person for account in Player.objects.filter(clue)}
         if len(found) > 1:

@@ -53,6 +53,12 @@ class Case(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("cases:case", args=[self.pk])
 
+    @property
+    def categories(self) -> str:
+        """Its own, then those of later complaints."""
+        named = dict.fromkeys([self.category, *(note.category for note in self.notes.all())])
+        return ", ".join(self.Category(category).label for category in named if category)
+
 
 class Note(models.Model):
     """A line of a case's history. Only an erasure ever alters one."""
@@ -67,6 +73,8 @@ class Note(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     complainant = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+    # A complaint's own, which may differ from that of its case.
+    category = models.CharField(max_length=15, blank=True, db_default="", choices=Case.Category)
     text = models.TextField()
 
     def __str__(self) -> str:
@@ -76,6 +84,11 @@ class Note(models.Model):
         if not self._state.adding:
             raise TypeError("Notes are append-only.")
         super().save(**kwargs)
+
+    @property
+    def deed(self) -> str:
+        """What its author did, to follow their name."""
+        return self.text.lower() if self.kind == self.Kind.EVENT else f"added a {self.kind}"
 
 
 class Lead(models.Model):

@@ -17,7 +17,7 @@ from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import people_of, require_distinct
+from ratings.services.identities import people_of, present_match_id, require_distinct
 from ratings.services.player_reports import open_accounts
 from ratings.services.rerating import Touched
 from ratings.services.standings import standings_at
@@ -44,6 +44,7 @@ def form_lobby(
     formed_at: datetime | None,
 ) -> Sides:
     with ratings_lock():
+        match_id = present_match_id(match_id)
         keys = _admit(match_id, [player_id for party in parties for player_id in party])
         keyed = [[keys[player_id] for player_id in party] for party in parties]
         lobby = Lobby.objects.filter(external_id=match_id).first()
@@ -68,7 +69,7 @@ def form_lobby(
 def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
     """The side for a party that comes late or, if the lobby has no sides, the reason."""
     with ratings_lock():
-        lobby = Lobby.objects.filter(external_id=match_id).first()
+        lobby = Lobby.objects.filter(external_id=present_match_id(match_id)).first()
         if lobby is None:
             raise NotFound("match_id: no lobby has this id.")
         seats, keys = _seats(lobby), _admit(match_id, party)

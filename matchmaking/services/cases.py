@@ -3,16 +3,22 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
-from elefrac_admin.errors import Refusal
+from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.staff.models import User
 from matchmaking.models import Case, Note, ReceivedResult
 from ratings.models import Generation, Match, Player
 from ratings.services.identities import with_aliases
 from ratings.services.ledger_reading import changes_by_player
+
+MOVES: dict[str, set[Case.Status]] = {
+    Case.Status.OPEN: {Case.Status.UPHELD, Case.Status.NO_FAULT},
+    Case.Status.UPHELD: {Case.Status.OPEN},
+    Case.Status.NO_FAULT: {Case.Status.OPEN},
+}
 
 
 def case_about(match: Match) -> Case | None:
@@ -57,8 +63,8 @@ def file_complaint(
             case = open_case(actor, category, players, match)
         elif case.status != Case.Status.OPEN:
             set_status(actor, case, Case.Status.OPEN)
-        Note.objects.create(
-            case=case, kind=Note.Kind.COMPLAINT, author=actor.user, complainant=complainant, text=text
+        case.notes.create(
+            kind=Note.Kind.COMPLAINT, author=actor.user, complainant=complainant, category=category, text=text
         )
         audit(actor, "Filed a complaint", case)
     return case
@@ -90,22 +96,36 @@ def add_note(actor: Actor, case: Case, text: str) -> None:
     audit(actor, "Added a note", case)
 
 
-@transaction.atomic
-def assign(actor: Actor, case: Case, owner: User | None) -> None:
-    if Case.objects.filter(pk=case.pk).exclude(owner=owner).update(owner=owner):
-        _event(actor, case, "Took a case" if owner else "Released a case")
+def assign(actor: Actor, case: Case, owner: User | None, last_seen: int | None = None) -> None:
+    """`last_seen` is the key of the last note that was on the moderator's page."""
+    with write_lock("cases"):
+        _require_no_news(case.notes.filter(kind=Note.Kind.EVENT), last_seen)
+        if Case.objects.filter(pk=case.pk).exclude(owner=owner).update(owner=owner):
+            _event(actor, case, "Took a case" if owner else "Released a case")
 
 
-@transaction.atomic
-def set_status(actor: Actor, case: Case, status: Case.Status, note: str = "") -> None:
-    if note.strip():
+def set_status(
+    actor: Actor, case: Case, status: Case.Status, note: str = "", last_seen: int | None = None
+) -> None:
+    """The note is kept even if the rest is refused, so that nobody has to type it again."""
+    try:
+        with write_lock("cases"):
+            case.refresh_from_db()
+            _require_no_news(case.notes.exclude(author=actor.user, kind=Note.Kind.NOTE), last_seen)
+            if status not in MOVES[case.status]:
+                raise Conflict(
+                    f"Nothing was changed: its status is {case.get_status_display().lower()} already."
+                )
+            if note.strip():
+                add_note(actor, case, note)
+            Case.objects.filter(pk=case.pk).update(status=status)
+            is_open = status == Case.Status.OPEN
+            _event(actor, case, "Reopened a case" if is_open else f"Closed a case: {status.label.lower()}")
+    except Conflict as conflict:
+        if not note.strip():
+            raise
         add_note(actor, case, note)
-    if Case.objects.filter(pk=case.pk).exclude(status=status).update(status=status):
-        _event(
-            actor,
-            case,
-            "Reopened a case" if status == Case.Status.OPEN else f"Closed a case: {status.label.lower()}",
-        )
+        raise Conflict(f"{conflict} Your note was added.") from None
 
 
 def next_case(user: User) -> Case | None:
@@ -123,6 +143,12 @@ def accounts_of(user: User) -> list[int]:
 def link_staff_account(actor: Actor, player: Player, user: User | None) -> None:
     Player.objects.filter(pk=player.pk).update(staff_account=user)
     audit(actor, "Linked a staff account" if user else "Unlinked a staff account", player, str(user or ""))
+
+
+def _require_no_news(notes: QuerySet[Note], last_seen: int | None) -> None:
+    if last_seen is not None and (news := notes.filter(pk__gt=last_seen).order_by("pk")):
+        done = [f"{note.author or 'someone'} {note.deed}" for note in news]
+        raise Conflict(f"Nothing was changed, because since you opened this page {', and '.join(done)}.")
 
 
 def _event(actor: Actor, case: Case, action: str) -> None:

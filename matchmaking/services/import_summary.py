@@ -16,7 +16,8 @@ from ratings.services.identities import known_keys
 class ImportSummary:
     def __init__(self, repeats: RepeatFinder) -> None:
         self._repeats = repeats
-        self._cutover, self._now = Generation.live().rated_from, timezone.now()
+        live = Generation.live()
+        self._cutover, self._basis, self._now = live.rated_from, live.basis, timezone.now()
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[Unrated | None] = Counter()
         self._player_ids: set[str] = set()
@@ -64,4 +65,5 @@ class ImportSummary:
         return Report(
             f"{counted(games, 'match', 'matches')}: {', '.join(parts)}.",
             notes + self._repeats.notes() + remarks,
+            basis=self._basis,
         )

@@ -7,7 +7,9 @@ from functools import cached_property
 from more_itertools import consume, flatten
 
 from elefrac_admin.db.bulk import refresh_statistics
+from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.previews import require_basis
 from elefrac_admin.tablefile.problems import Problems, Unheeded
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
@@ -21,10 +23,10 @@ from matchmaking.services.lobbies import with_lobby_parties
 from matchmaking.services.match_files import MATCHES_FILE, Games, MatchesFile
 from matchmaking.services.results.filing import settle_held_copies
 from matchmaking.services.results.rosters import waiting_rosters
-from ratings.models import Match, Participant, Player
+from ratings.models import Generation, Match, Participant, Player
 from ratings.services.catching_up import catch_up
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import stand_ins_for, stored_ids, without_identities
+from ratings.services.identities import renamed_matches, stand_ins_for, stored_ids, without_identities
 from ratings.services.matches import MatchWriter, stored_matches
 from ratings.services.rerating import Touched, mark_stale
 
@@ -32,22 +34,23 @@ from ratings.services.rerating import Touched, mark_stale
 MANY_MATCHES = 10_000
 
 
-def import_matches(source: Source, progress: Progress, *, preview: bool) -> Report:
+def import_matches(source: Source, progress: Progress, *, preview: bool, basis: str | None = None) -> Report:
     file = TableFile(source, MATCHES_FILE, stored_ids=stored_ids)
     summary = ImportSummary(RepeatFinder(file.is_midnight))
     with closing(MatchesFile(file, progress)) as matches:
         planner = _Planner(matches, file.problems, summary)
         if preview:
             consume(planner.plans(progress, "Checking matches"))
-        else:
-            progress("Storing matches")
-            with ratings_lock():
-                _store(planner.plans(progress, "Storing matches"))
-    if not preview:
-        if planner.names_someone_erased:
-            discard_upload(source)
-        catch_up(progress)
-    return summary.report(matches.notes() + file.notes())
+            return summary.report(matches.notes() + file.notes())
+        progress("Storing matches")
+        with ratings_lock():
+            require_basis(basis, Generation.live().basis)
+            _store(planner.plans(progress, "Storing matches"))
+            report = record_outcome(summary.report(matches.notes() + file.notes()))
+    if planner.names_someone_erased:
+        discard_upload(source)
+    catch_up(progress)
+    return report
 
 
 def _store(plans: Iterator[ImportPlan]) -> None:
@@ -92,6 +95,11 @@ class _Planner:
                     games[:] = [
                         game._replace(report=without_identities(game.report, stand_ins)) for game in games
                     ]
+            for sent, present in renamed_matches(found).items():
+                self.names_someone_erased = True
+                found[present] = [
+                    game._replace(report=game.report._replace(match_id=present)) for game in found.pop(sent)
+                ]
             yield found
 
     @cached_property

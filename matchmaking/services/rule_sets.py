@@ -40,3 +40,23 @@ def edit_rule_set(actor: Actor, rule_set: RuleSet, name: str, rules: AnyRules, b
         stored.save()
         changes = (f"{key}: {before[key]} to {value}" for key, value in after.items() if value != before[key])
         audit(actor, "Edited a rule set", stored, "; ".join(changes))
+
+
+def delete_rule_set(actor: Actor, rule_set: RuleSet) -> None:
+    """The audit log keeps its values, so that it can be made again."""
+    with ratings_lock():
+        draft = RuleSet.objects.filter(pk=rule_set.pk, frozen=False).first()
+        if draft is None:
+            raise Refusal(f"{rule_set} ships with the product or has been live, so it cannot be deleted.")
+        unusual = (
+            f"{name}: {value}"
+            for rules in (draft.rules, BalanceRules(**draft.balancing))
+            for name, value in rules._asdict().items()
+            if value != rules._field_defaults[name]
+        )
+        audit(
+            actor,
+            "Deleted a rule set",
+            detail="; ".join([f"{draft} ({draft.get_model_display()})", *unusual]),
+        )
+        draft.delete()

@@ -27,7 +27,7 @@ from ratings.core.rating_models import draw_excess
 from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Levels, Match
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import known_keys, people_of, with_aliases
+from ratings.services.identities import known_keys, people_of, present_match_id, with_aliases
 from ratings.services.player_reports import open_accounts
 from ratings.services.standings import standings_at
 
@@ -50,6 +50,7 @@ def receive_wave(
 ) -> Wave:
     """Its `tickets` are in the order of those sent."""
     player_ids = [player_id for ticket in sent for player_id in ticket.party]
+    wave_id = present_match_id(wave_id)
     wave = Wave(external_id=wave_id, mode=mode, side_size=side_size, server=server)
     wave.formed_at = formed_at or timezone.now()
     if earlier := Wave.objects.filter(external_id=wave_id).first():

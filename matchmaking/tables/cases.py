@@ -17,6 +17,7 @@ from elefrac_admin.web.tables import (
 from matchmaking.models import Case, Lead
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Correction, Match, Participant, Player
+from ratings.tables.players import found_as
 
 
 class CaseTable(Table):
@@ -33,6 +34,9 @@ class CaseTable(Table):
 
     def render_id(self, record: Case) -> str:
         return str(record)
+
+    def render_category(self, record: Case) -> str:
+        return record.categories
 
     def render_status(self, record: Case) -> str:
         return formats.badge(record.get_status_display(), "warn" if record.status == Case.Status.OPEN else "")
@@ -63,10 +67,13 @@ class FoundMatchTable(MatchTable):
         self.sought = {player.pk for player in sought}
 
     def render_found(self, record: Match) -> str:
+        sought = self.request.GET.get("name", "").strip()
         outcomes = (
-            (line.player, formats.badge(line.result) if line.result else "") for line in self._lines(record)
+            (player, found_as(player, sought), formats.badge(line.result) if line.result else "")
+            for line in self._lines(record)
+            if (player := line.player)
         )
-        return format_html_join("", "<div><b>{}</b> {}</div>", outcomes)
+        return format_html_join("", "<div><b>{}</b>{} {}</div>", outcomes)
 
     def render_case(self, record: Match) -> str:
         lines = self._lines(record)

@@ -30,6 +30,7 @@ class MatchTable(Table):
     gap = NumberColumn(hint=TERMS["gap"])
     win_chance = PercentColumn("Chance", hint=TERMS["chance"])
     unrated = tables.Column("Notes", orderable=False, empty_values=(), attrs=WRAPPING)
+    warnings = tables.Column(visible=False, orderable=False)
 
     class Meta(Table.Meta):
         order_by = "-played_at"
@@ -44,6 +45,9 @@ class MatchTable(Table):
         return format_html(
             '<b>{}v{}</b> {} <br><span class="muted">vs</span> {}', *sizes, _names(side_1), _names(side_2)
         )
+
+    def value_warnings(self, record: Any) -> str:
+        return " ".join(sorted(warning.concern for warning in record.warnings))
 
     def render_unrated(self, record: Any) -> str:
         if record.unrated is None:

@@ -9,7 +9,7 @@ from elefrac_admin.web.tables import NOT_ON_PHONES, CountColumn, NumberColumn, T
 from matchmaking.models import Pickup
 from matchmaking.services.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIER_POINTS, TIERS
-from ratings.tables.players import player_page
+from ratings.tables.players import PlayerColumn
 
 _TIER_WORTH = {points: tier for tier, points in TIER_POINTS.items()}
 
@@ -36,7 +36,7 @@ class PickupTable(Table):
 
 
 class TierTable(Table):
-    player_name = tables.Column("Player", "player__name", linkify=player_page)
+    player_name = PlayerColumn()
     given = tables.Column("Tier", empty_values=(), initial_sort_descending=True)
     suggested = tables.Column("The rating suggests", empty_values=(), initial_sort_descending=True)
     apart = NumberColumn("Tiers apart", on_phones=False)

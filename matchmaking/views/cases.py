@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.filters.cases import CaseFilter
@@ -37,7 +38,7 @@ class CaseQueue(ListPage):
         return (
             listed.annotate(complaints=complaints)
             .select_related("owner")
-            .prefetch_related("players__merged_into")
+            .prefetch_related("players__merged_into", "notes")
         )
 
     def content(self) -> dict[str, Any]:
@@ -89,15 +90,18 @@ class CasePage(Page):
         players = list(case.players.select_related("staff_account", "merged_into__staff_account"))
         match = cases.match_of(case)
         related = Q(pk__in=case.corrections.all()) | Q(match_id=str(match or case.match_id), player=None)
+        notes = list(case.notes.select_related("author", "complainant").order_by("pk"))
+        corrections = list(Correction.objects.filter(related).order_by("pk"))
         page = {
             "case": case,
             "players": players,
             "staff_involved": {
                 account for p in players for account in (p.staff_account, p.person.staff_account) if account
             },
-            "notes": case.notes.select_related("author", "complainant").order_by("pk"),
+            "notes": notes,
+            "last_note": notes[-1].pk if notes else 0,
             "other_cases": other_cases(case),
-            "corrections": Correction.objects.filter(related).order_by("pk"),
+            "corrections": corrections,
         }
         if match is None:
             return page
@@ -105,7 +109,7 @@ class CasePage(Page):
         return page | {
             "match": match,
             "review": review,
-            "judgement": judge(review),
+            "judgement": judge(review, corrections),
             "changes": changes_then_and_now(case, review),
             "what_if": what_if(review, self.request.GET.get("balancer", ""), self.request.GET.dict()),
         }
@@ -119,13 +123,13 @@ class CaseAction(Action):
         self.fallback = case.get_absolute_url()
         if not form.is_valid():
             raise Refusal("A note is plain text, of at most 4,000 characters.")
-        action, text = form.cleaned_data["action"], form.cleaned_data["text"]
+        action, text, seen = (form.cleaned_data[name] for name in ("action", "text", "seen"))
         if action == "note":
             cases.add_note(self.actor, case, text)
         elif action in ("take", "release"):
-            cases.assign(self.actor, case, self.user if action == "take" else None)
+            cases.assign(self.actor, case, self.user if action == "take" else None, seen)
         else:
-            cases.set_status(self.actor, case, Case.Status(action), text)
+            cases.set_status(self.actor, case, Case.Status(action), text, seen)
             if action != Case.Status.OPEN:
                 following = cases.next_case(self.user)
                 messages.success(
@@ -136,7 +140,8 @@ class CaseAction(Action):
         return redirect(case)
 
 
-class LinkStaff(FormPage):
+class LinkStaff(EditPage):
+    lock = "staff"
     form_class = StaffLinkForm
 
     @cached_property

@@ -10,11 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
-from elefrac_admin.web.pages import Action, FormPage, Page
+from elefrac_admin.web.pages import Action, Page
 from matchmaking.filters.cases import CorrectionFilter
 from matchmaking.forms.corrections import FOR_MATCH, FOR_PLAYER, CorrectionForm, DecisionForm
 from matchmaking.models import Case
+from matchmaking.services.erasure.mentions import mentions_for_page
 from matchmaking.services.reviews.correction import edit_rows
 from matchmaking.tables.cases import CorrectionTable
 from ratings.models import Correction, Generation, Match, Player
@@ -31,7 +33,7 @@ class CorrectionList(ListPage):
         return Correction.objects.select_related("player", "proposed_by")
 
 
-class Propose(FormPage):
+class Propose(EditPage):
     role_to_view = role_to_change = Role.MODERATOR
     template_name = "corrections/propose.html"
     about: type[Match] | type[Player] = Match
@@ -44,6 +46,9 @@ class Propose(FormPage):
         if form := (FOR_MATCH if self.about is Match else FOR_PLAYER).get(self.kwargs["kind"]):
             return form
         raise Http404
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"keep": "other"} if self.request.GET.get("keep") == "other" else {}
 
     def get_form_kwargs(self) -> dict[str, Any]:
         return super().get_form_kwargs() | {"subject": self.subject}
@@ -63,7 +68,7 @@ class CorrectionPage(Page):
     def content(self) -> dict[str, Any]:
         correction = get_object_or_404(Correction, pk=self.kwargs["pk"])
         preview, effect = (
-            Effect(**stored) if stored else None for stored in (correction.preview, correction.effect)
+            Effect.from_json(stored) if stored else None for stored in (correction.preview, correction.effect)
         )
         job = None if preview else corrections.preview_job(correction)
         history = AuditEntry.objects.filter(subject_type="ratings.correction", subject_id=correction.pk)
@@ -73,7 +78,9 @@ class CorrectionPage(Page):
             "cases": Case.objects.filter(corrections=correction),
             "edits": edit_rows(correction),
             "preview": preview,
-            "maybe_stale": preview and not preview.is_current(),
+            "mentions": mentions_for_page(correction, preview.mentions)
+            if preview and preview.mentions
+            else [],
             "job": job,
             "previewing": job and not job.is_finished,
             "replay_pending": Generation.live().stale_marks.exists(),
@@ -86,7 +93,7 @@ class CorrectionPage(Page):
 
 
 class Decide(Action):
-    """Moderators may refresh a preview, and withdraw their own proposal. The rest is for admins."""
+    """Moderators may refresh a preview, ask for an undo, and withdraw their own proposal."""
 
     role_to_view = role_to_change = Role.MODERATOR
 
@@ -100,15 +107,21 @@ class Decide(Action):
             raise Refusal("A reason is plain text, of at most 4,000 characters.")
         action, digest = form.cleaned_data["action"], form.cleaned_data["digest"]
         own = action == "reject" and correction.proposed_by == self.user
-        if not (self.user.is_admin or own or action == "preview"):
+        if not (self.user.is_admin or own or action in ("preview", "ask")):
             raise PermissionDenied("This takes the admin role.")
 
         if action == "apply":
-            corrections.apply(self.actor, correction, digest)
+            sent = self.request.POST
+            spared = set(sent.getlist("mention")) - set(sent.getlist("erase")) if "mention" in sent else None
+            corrections.apply(self.actor, correction, digest, spared)
             messages.success(self.request, "The correction is applied.")
         elif action == "undo":
             corrections.undo(self.actor, correction, digest, form.cleaned_data["reason"])
             messages.success(self.request, "The correction is undone.")
+        elif action == "ask":
+            corrections.ask_for_undo(self.actor, correction, form.cleaned_data["reason"])
+        elif action == "decline":
+            corrections.decline_undo(self.actor, correction)
         elif action == "reject":
             corrections.reject(self.actor, correction)
         elif correction.state == Correction.State.PROPOSED or correction.can_be_undone:

@@ -20,8 +20,11 @@ from matchmaking.services.analysis import latest_analysis
 from matchmaking.services.lobbies import balance_rules
 from ratings.core import drift_sources, scoring
 from ratings.core.days import DAY
+from ratings.core.rating_models import pools
 from ratings.core.scoring import ENOUGH
 from ratings.models import Generation, Match
+from ratings.services import trends
+from ratings.services.comparison import SMALLEST_MOVE
 from ratings.services.generations import current_basis
 
 DAYS_LATELY = 30
@@ -122,7 +125,13 @@ class CalibrationPage(HealthPage):
             drawn = charts.over_time(measure.label, by_month, measure.coin_flip)
             scores.append((term, measure.label, score(measure, whole), drawn))
         bands = fairness.records(_whole(cells, "bands"))
-        return {"bands": bands, "calibration_chart": charts.calibration(bands), "scores": scores}
+        favourites = fairness.overall(_whole(cells, "bands"))
+        return {
+            "favourites": favourites,
+            "bands": bands,
+            "calibration_chart": charts.calibration(bands),
+            "scores": scores,
+        }
 
 
 class FavouredPage(HealthPage):
@@ -139,16 +148,32 @@ class DriftSourcesPage(HealthPage):
     needs_matches = False
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
-        mode, since, until = self.asked["mode"], self.since, self.asked["until"] or self.latest
-        so_far = analysis.drift_cells.filter(mode=mode, day__lte=min(until, timezone.now().date()))
-        days = dict(so_far.order_by("day").values_list("day", "points"))
-        chosen = {day: points for day, points in days.items() if day >= since}
-        parts = drift_sources.totals(chosen.values())
-        held_before = sum(sum(points.values()) for day, points in days.items() if day < since)
-        return {
-            "until": until,
-            "parts": parts,
-            "whole": sum(parts.values()),
-            "held": None if mode else (held_before, held_before + sum(parts.values())),
-            "sources_chart": charts.drift_sources(chosen),
-        }
+        live, mode = Generation.live(), self.asked["mode"]
+        until = min(self.asked["until"] or self.latest, timezone.now().date())
+        drift = None if analysis.ignores_cutover else trends.drift_between(live, self.since, until)
+        if drift and drift.days[-1].day < until:
+            drift = None  # nobody is active at the end, so there is no mean
+        since = drift.days[0].day if drift else self.since
+        within = analysis.drift_cells.filter(mode=mode, day__range=(since, until)).order_by("day")
+        days = dict(within.values_list("day", "points"))
+        parts = drift_sources.totals(days.values())
+        page: dict[str, Any] = {"until": until, "parts": parts, "whole": sum(parts.values())}
+        page["sources_chart"] = charts.drift_sources(days | {until: days.get(until, {})})
+        if not drift:
+            return page
+
+        players = drift.days[-1].players
+        shares: dict[str, Any] = {str(source): (points, points / players) for source, points in parts.items()}
+        # The points that were held at the start are now shared among more players, or fewer.
+        spread = (drift.mean_before - live.rules.centre) * (drift.players_before / players - 1)
+        rest = drift.change - spread - page["whole"] / players
+        remainders = {"The number of active players changed": spread, self._name_the_rest(live): rest}
+        shares |= {label: (None, share) for label, share in remainders.items() if abs(share) >= SMALLEST_MOVE}
+        return page | {"drift": drift, "since": since, "players": players, "shares": shares}
+
+    def _name_the_rest(self, live: Generation) -> str:
+        if self.asked["mode"]:
+            return "Everything outside this mode"
+        return (
+            "Ratings in players' other modes" if len(pools(live.rules)) > 1 else "Changes since these figures"
+        )

@@ -8,11 +8,12 @@ from django.shortcuts import get_object_or_404, redirect
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
-from elefrac_admin.web.pages import Action, FormPage, Page
+from elefrac_admin.web.editing import EditPage
+from elefrac_admin.web.pages import Action, Page
 from matchmaking.core.rules import BALANCE_PARAMETERS
 from matchmaking.forms.lab import RuleSetForm
 from matchmaking.services.lobbies import balance_rules
-from matchmaking.services.rule_sets import copy_rule_set, edit_rule_set
+from matchmaking.services.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
 from ratings.core.parameters import parameters_of
 from ratings.models import Generation, RuleSet
 
@@ -53,7 +54,8 @@ class RuleSetPage(Page):
         return {"rule_set": rule_set, "live": live, "rows": changed_first}
 
 
-class EditRuleSet(FormPage):
+class EditRuleSet(EditPage):
+    lock = "ratings"
     template_name = "lab/edit.html"
     form_class = RuleSetForm
 
@@ -75,7 +77,7 @@ class RuleSetAction(Action):
 
     def perform(self) -> HttpResponse:
         rule_set = get_object_or_404(RuleSet, pk=self.kwargs["pk"])
-        as_it_is = {"rule_set": rule_set.pk, "fingerprint": rule_set.fingerprint}
+        chosen = {"rule_set": rule_set.pk}
         match self.request.POST.get("action"):
             case "copy":
                 return redirect("lab:edit", copy_rule_set(self.actor, rule_set).pk)
@@ -86,11 +88,15 @@ class RuleSetAction(Action):
                     )
                 )
             case "fit":
-                return redirect(start_job("fit_rule_set", self.actor, {"rule_set": rule_set.pk}))
+                return redirect(start_job("fit_rule_set", self.actor, chosen))
             case "promote":
                 return redirect(
-                    start_job("promote", self.actor, as_it_is, reason=f"Switch to {rule_set}", preview=True)
+                    start_job("promote", self.actor, chosen, reason=f"Switch to {rule_set}", preview=True)
                 )
+            case "delete":
+                delete_rule_set(self.actor, rule_set)
+                messages.success(self.request, f"{rule_set} is deleted.")
+                return redirect("lab:lab")
             case "go-back" if rule_set == _previously_live(Generation.live().rule_set):
-                return redirect(start_job("promote", self.actor, as_it_is, reason=f"Go back to {rule_set}"))
+                return redirect(start_job("promote", self.actor, chosen, reason=f"Go back to {rule_set}"))
         raise Refusal("That cannot be done with this rule set now.")

@@ -21,20 +21,20 @@ class Overview(Page):
 
     def content(self) -> dict[str, Any]:
         live = Generation.live()
-        activity, days = measure_activity(live), trends.snapshots(live)
+        activity, drift = measure_activity(live), trends.drift_between(live)
         nightly = Job.objects.filter(kind="inflate_rd").order_by("created_at").last()
         return {
             "generation": live,
             "activity": activity,
             "activity_chart": activity_chart(activity.weeks),
             "distribution_chart": distribution_chart(activity.distribution),
-            "drift_chart": drift_chart(days, live.rules.centre) if days else None,
-            "latest": days[-1] if days else None,
+            "drift_chart": drift_chart(drift.days, live.rules.centre) if drift else None,
+            "latest": drift.days[-1] if drift else None,
             "delivery": measure_delivery(),
             "health_warnings": analysis.warnings if (analysis := latest_analysis()) else [],
             "alerts": current_alerts(),
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
-            "proposed": Correction.objects.filter(state=Correction.State.PROPOSED).count(),
+            "proposed": Correction.objects.waiting().count(),
             "nightly": nightly,
             "nightly_overdue": nightly and timezone.now() - nightly.created_at > OVERDUE_AFTER,
         }

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.contrib import messages
@@ -6,7 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.formats import counted
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
 from matchmaking.filters.pickups import TierFilter
@@ -39,7 +42,29 @@ class TierHistory(ListPage):
         return TierChange.objects.select_related("player", "user")
 
 
+class SaveTiers(Action):
+    """Saves the rows of the board that were changed."""
+
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        sent, saved = self.request.POST, 0
+        keys = [int(found[1]) for name in sent if (found := re.fullmatch(r"tier-([0-9]{1,18})", name))]
+        for player in Player.objects.filter(pk__in=keys):
+            tier, seen = sent.get(f"tier-{player.pk}", ""), sent.get(f"seen-{player.pk}")
+            if tier != seen:
+                try:
+                    set_tier(self.actor, player, tier, seen)
+                    saved += 1
+                except Refusal as refusal:
+                    messages.error(self.request, str(refusal))
+        messages.success(self.request, f"Saved {counted(saved, 'tier')}.")
+        return redirect(reverse("pickups:board", query=self.request.GET))
+
+
 class SetTier(Action):
+    """One player's, for a script."""
+
     role_to_view = role_to_change = Role.MODERATOR
     fallback = "pickups:board"
 

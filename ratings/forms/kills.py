@@ -7,7 +7,6 @@ from ratings.core.kill_skill import MAX_ARMS_LEVEL, KillRules
 from ratings.models import KillSettings, Weapon
 from ratings.services.kills.reports import KILLS_FILE
 
-# Django takes at most 1,000 fields in one request.
 WEAPONS_SHOWN = 500
 
 

@@ -10,7 +10,7 @@ from ratings.models.derived import (
 from ratings.models.events import Event, EventResult, EventVersion, Period, Season
 from ratings.models.generations import Generation, RuleSet, StaleMark
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
-from ratings.models.matches import MODE_CHOICES, Match, Participant
+from ratings.models.matches import MODE_CHOICES, ErasedMatchId, Match, Participant
 from ratings.models.players import Levels, PastDiscordId, Player, PlayerName, TierChange
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Correction",
     "DailySnapshot",
     "DailyTally",
+    "ErasedMatchId",
     "Event",
     "EventResult",
     "EventVersion",

@@ -11,6 +11,10 @@ class CorrectionQuerySet(models.QuerySet["Correction"]):
     def in_force(self, *kinds: str) -> "CorrectionQuerySet":
         return self.filter(state=Correction.State.APPLIED, kind__in=kinds).order_by("applied_at", "pk")
 
+    def waiting(self) -> "CorrectionQuerySet":
+        """Those on which an admin has to decide."""
+        return self.filter(models.Q(state=Correction.State.PROPOSED) | models.Q(undo_is_asked=True))
+
 
 class Correction(models.Model):
     """A fact about history. What was reported is kept, so undoing one restores it exactly."""
@@ -37,6 +41,9 @@ class Correction(models.Model):
     proposed_at = models.DateTimeField(default=timezone.now)
     applied_at = models.DateTimeField(null=True)
 
+    # A moderator has asked for it to be undone, with a reason in the audit log.
+    undo_is_asked = models.BooleanField(default=False, db_default=False)
+
     match_id = ExternalIdField(blank=True, db_index=True)
     player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="corrections")
     # In a merge, `player` is kept and this account becomes its alias.
@@ -46,6 +53,7 @@ class Correction(models.Model):
     until = models.DateTimeField(null=True)
     points = models.FloatField(null=True)
     # An edit's new values: {"winner": 2, "lines": {account key: {field: value}}}.
+    # Until an erasure is applied or rejected, its further words to erase: {"words": [...]}.
     changes = models.JSONField(default=dict)
 
     # The effect of applying it or, once it is applied, of undoing it; then the effect that it had.

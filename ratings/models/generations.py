@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from elefrac_admin.previews import basis_of
 from ratings.core.rating_models import AnyRules, rated_from
 from ratings.core.rules import Rules
 from ratings.core.team_skill import TeamSkillRules
@@ -59,7 +60,7 @@ class Generation(models.Model):
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="+")
     cutover = models.DateTimeField(null=True)
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
-    # Counts the changes of facts, so that a preview can tell that it is out of date.
+    # Counts the changes of facts, so that stored figures can tell that they are behind.
     revision = models.BigIntegerField(default=0)
     # Counts those of them that were more than a new latest result.
     rewrites = models.BigIntegerField(default=0)
@@ -88,6 +89,11 @@ class Generation(models.Model):
     @property
     def rules(self) -> AnyRules:
         return self.rule_set.rules
+
+    @property
+    def basis(self) -> str:
+        """The rules and cutover, which every preview of ratings rests on."""
+        return basis_of(self.rule_set_id, self.cutover and self.cutover.timestamp())
 
     @property
     def rated_from(self) -> datetime | None:

@@ -76,3 +76,14 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return self.player.name if self.player else self.bot_name
+
+
+class ErasedMatchId(models.Model):
+    """A match id that named someone who was erased. The game may send it again, so its hash is kept."""
+
+    tombstone = models.CharField(max_length=64, unique=True)
+    # The id that took its place.
+    match_id = ExternalIdField()
+
+    def __str__(self) -> str:
+        return self.match_id

@@ -6,13 +6,15 @@ from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from elefrac_admin.db.searching import FEW_FOUND
+from elefrac_admin.names import folded_name
 
 
 class PlayerQuerySet(models.QuerySet["Player"]):
     def matching(self, text: str) -> "PlayerQuerySet":
         """By part of a name, a past name or an id, an alias's too."""
-        named = PlayerName.objects.filter(folded__contains=text.casefold()).values_list("player", flat=True)
-        by_id, by_discord = models.Q(external_id__icontains=text), models.Q(discord_id=text)
+        named = PlayerName.objects.filter(folded__contains=folded_name(text)).values_list("player", flat=True)
+        by_id = models.Q(external_id__icontains=text) | models.Q(folded_id__contains=folded_name(text))
+        by_discord = models.Q(discord_id=text)
         others = (Player.objects.filter(way).values_list("pk") for way in (by_id, by_discord))
         # Searching now, once, also tells the planner of any later query how few there are.
         keys = list(named.union(*others, all=True)[: FEW_FOUND + 1])
@@ -27,6 +29,8 @@ class Player(models.Model):
     """A human's account. Bots have none."""
 
     external_id = ExternalIdField(unique=True)
+    # For searches, if the id is not ASCII. Many communities use names as ids.
+    folded_id = models.TextField(blank=True, db_default="")
     # The latest of the player's names, or their id until one is known.
     name = models.CharField(max_length=MAX_TEXT_LENGTH)
     discord_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_index=True)
@@ -57,6 +61,14 @@ class Player(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("ratings:player", args=[self.pk])
 
+    def other_name_matching(self, text: str) -> str:
+        """The past name or alias by which a search found them, if it was not by their present name or id."""
+        sought = folded_name(text)
+        if sought in folded_name(self.name) or sought in folded_name(self.external_id):
+            return ""
+        theirs = PlayerName.objects.filter(player__in=[self, *self.aliases.all()], folded__contains=sought)
+        return theirs.order_by("last_seen_at").values_list("name", flat=True).last() or ""
+
     @property
     def person(self) -> "Player":
         return self.merged_into or self
@@ -69,7 +81,7 @@ class Player(models.Model):
 class PlayerName(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="names", db_index=False)
     name = models.CharField(max_length=MAX_TEXT_LENGTH)
-    # SQLite ignores case only in ASCII, so searches use this.
+    # For searches.
     folded = models.TextField()
     last_seen_at = models.DateTimeField()
 

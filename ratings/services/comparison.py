@@ -28,6 +28,7 @@ class Comparison(NamedTuple):
     seeded: int
     behind: bool
     moves: list[Move]
+    basis: str
 
     def report(self, *, preview: bool) -> Report:
         move, stop, start, be = ("would move", "would stop", "would start", "would be")
@@ -42,10 +43,10 @@ class Comparison(NamedTuple):
             notes.append("Some stored changes were still waiting to be rated, and are among these.")
         if self.seeded:
             notes.append(f"{counted(self.seeded, 'account')} {be} seeded.")
-        return Report(summary, notes, {"movers": self.moves[:MOVERS_SHOWN]})
+        return Report(summary, notes, {"movers": self.moves[:MOVERS_SHOWN]}, self.basis)
 
 
-def compare_with_live(history: FullReplay) -> Comparison:
+def compare_with_live(history: FullReplay, basis: str = "") -> Comparison:
     live, replay = Generation.live(), history.replay
     before = dict(PlayerRating.objects.filter(generation=live).values_list("player", "rating"))
     people = list(Player.objects.filter(merged_into=None).values_list("pk", flat=True))
@@ -57,6 +58,7 @@ def compare_with_live(history: FullReplay) -> Comparison:
         behind=live.stale_marks.exists(),
         seeded=sum(bool(replay.origin(player).signals) for player in people) if history.cutover else 0,
         moves=biggest_first(before, {player: replay.standing(player).rating for player in people}),
+        basis=basis,
     )
 
 

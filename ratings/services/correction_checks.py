@@ -1,11 +1,14 @@
 """Refuses a correction that cannot be made."""
 
+from typing import Any
+
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.web.formats import counted
-from ratings.models import Correction, Match, Player
+from ratings.core.records import TEAM_MODES
+from ratings.models import Correction, Match, Participant, Player
 from ratings.services.corrected_facts import voided_by
 
 Kind = Correction.Kind
@@ -22,10 +25,27 @@ def check(correction: Correction) -> None:
         raise Refusal("The player has no match in that range that is not void already.")
     if correction.kind == Kind.ADJUST and correction.since and correction.since > timezone.now():
         raise Refusal("An adjustment cannot be dated in the future.")
-    if correction.kind == Kind.ERASE and player and player.person.tombstone:
-        raise Refusal("This identity is already erased.")
+    if (
+        correction.kind == Kind.ERASE
+        and player
+        and player.person.tombstone
+        and not correction.changes.get("words")
+    ):
+        raise Refusal(
+            "This identity is erased, so its names are no longer known. Give the words to look for."
+        )
     if player and dropped:
         _check_merge(player, dropped)
+
+
+def check_outcome(correction: Correction) -> None:
+    """Call it once the correction is enacted, since several edits of one match add up."""
+    if correction.kind == Kind.EDIT and any(
+        "team" in line for line in correction.changes.get("lines", {}).values()
+    ):
+        lines = Participant.objects.filter(match__external_id=correction.match_id, match__mode__in=TEAM_MODES)
+        if len(set(lines.exclude(team=None).values_list("team"))) == 1:
+            raise Refusal("That puts everyone on one side. To cancel the match, void it.")
 
 
 def _check_merge(player: Player, dropped: Player) -> None:
@@ -52,6 +72,20 @@ def _check_match(correction: Correction) -> None:
         raise Refusal(f"{match} is already voided.")
     if correction.kind == Kind.EDIT and correction.changes.get("of") != match.fingerprint:
         raise Refusal(f"{match} has been given another result since this edit was proposed.")
+    if correction.kind == Kind.EDIT and _edited_meanwhile(match, correction.changes):
+        raise Refusal(f"Another edit has changed the same values of {match} since. Propose this one again.")
+
+
+def _edited_meanwhile(match: Match, changes: dict[str, Any]) -> bool:
+    was = changes.get("was", {})
+    if "winner" in changes and was.get("winner", match.winner) != match.winner:
+        return True
+    lines = {str(line.account_id): line for line in match.participants.all()}
+    return any(
+        getattr(lines[account], name) != value
+        for account, values in was.get("lines", {}).items()
+        for name, value in values.items()
+    )
 
 
 def shared_matches(first: Player, second: Player) -> QuerySet[Match]:

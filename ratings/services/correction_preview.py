@@ -1,11 +1,11 @@
 """What applying or undoing a correction would do, worked out exactly and without keeping any of it."""
 
-import hashlib
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from more_itertools import chunked, unique_everseen
 
@@ -22,7 +22,7 @@ from ratings.services.backlog import MOST_MATCHES_TRACED
 from ratings.services.catching_up import catch_up, catch_up_if_quick, is_behind
 from ratings.services.comparison import MOVERS_SHOWN, Move, biggest_first
 from ratings.services.full_replay import FullReplay
-from ratings.services.generations import ratings_lock
+from ratings.services.generations import current_basis, ratings_lock
 from ratings.services.kills.ledger import pending_skills
 from ratings.services.ledger_reading import ledger_ends
 from ratings.services.rerating import Touched, backlog_of
@@ -37,30 +37,55 @@ class Effect(NamedTuple):
     first_matches: list[int]
     players: int
     movers: list[Any]
-    # Equal for two previews that show the same thing.
+    # Its basis (see `elefrac_admin.previews`), a plus sign, and a digest of the corrections in force.
     digest: str
-    # The state of the ratings that it was worked out from.
-    basis: list[int]
+    # The generation and revision that its figures were worked out from.
+    revision: Sequence[int]
     made_at: str
     kill_players: int = 0
     kill_movers: Sequence[Any] = ()
-    # It took so long that new results would always outrun it, so only a change to the past makes it stale.
-    is_long: bool = False
+    # What else it does, in sentences.
+    side_effects: list[str] = []
+    # For an erasure, where its person is mentioned.
+    mentions: list[str] = []
 
-    def is_current(self) -> bool:
-        live = Generation.live()
-        return self.basis == [live.pk, live.rewrites if self.is_long else live.revision]
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Effect":
+        known = {name: value for name, value in stored.items() if name in cls._fields}
+        known.setdefault("revision", ())
+        return cls(**known)
+
+    @property
+    def has_latest_figures(self) -> bool:
+        return list(self.revision) == current_basis()
+
+    def differs_only_in_other_corrections(self, earlier: "Effect") -> bool:
+        """A colleague's correction makes a preview stale, unless it changes none of the figures."""
+
+        def shown(effect: Effect) -> object:
+            changes = [(player, round(after - before, 2)) for player, before, after in effect.movers]
+            return effect.digest.partition("+")[0], effect.players, changes
+
+        return shown(self) == shown(earlier)
 
     @property
     def made(self) -> datetime:
         return datetime.fromisoformat(self.made_at)
 
 
+class Enacted(NamedTuple):
+    """A correction that has just been applied or undone, in a transaction that may yet be rolled back."""
+
+    touched: Touched
+    basis: str
+    side_effects: list[str]
+
+
 class TooLongToWait(Exception):
     """The preview means replaying a long history, which is work for a job."""
 
 
-def effect_of(change: Callable[[], Touched], progress: Progress | None = None) -> Effect:
+def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -> Effect:
     """Makes the change just long enough to read the facts it alters, then replays in memory.
 
     Only a caller that can show `progress` is kept waiting for long.
@@ -70,9 +95,10 @@ def effect_of(change: Callable[[], Touched], progress: Progress | None = None) -
             raise TooLongToWait
         catch_up(progress or unobserved)
     with ratings_lock():
-        live, touched = Generation.live(), change()
+        live, kept_for = Generation.live(), dict(_aliases().values_list("pk", "merged_into"))
+        touched, basis, side_effects = change()
         altered = {match.key: match for match in facts.read_keyed(touched.matches)}
-        aliases = set(Player.objects.filter(merged_into__isnull=False).values_list("pk", flat=True))
+        aliases = set(_aliases().values_list("pk", flat=True))
         kill_moves = [move for move in biggest_first(*pending_skills()) if move.player not in aliases]
         if backlog := backlog_of(live, touched):
             replay, ends, matches = backlog.rewound_replay(), backlog.ends, backlog.matches
@@ -87,7 +113,7 @@ def effect_of(change: Callable[[], Touched], progress: Progress | None = None) -
         outcomes = (replay.play(altered.get(match.key, match)) for match in facts.read_keyed(matches))
         batches = map(RatedBatch.of, chunked(outcomes, facts.MATCHES_PER_READ))
         knock_on = sum(_knock_on(live, rated, altered) for rated in batches)
-        moves = _moves(live, ends, replay, backlog.players - aliases)
+        moves = _moves(live, ends, replay, backlog.players - aliases, kept_for)
     else:
         with read_snapshot():
             amended = AmendedOrigins(facts.read_origins(live.rules, live.cutover), touched.players, origins)
@@ -96,37 +122,39 @@ def effect_of(change: Callable[[], Touched], progress: Progress | None = None) -
                 _knock_on(live, rated, altered) for rated in history.batches(progress or unobserved)
             )
             everyone = set(Player.objects.values_list("pk", flat=True)) - aliases
-            moves = _moves(live, ledger_ends(live, everyone), history.replay, everyone)
+            moves = _moves(live, ledger_ends(live, everyone), history.replay, everyone, kept_for)
 
-    shown = (
-        sorted(altered),
-        [(move.player, round(move.after - move.before, 2)) for move in moves],
-        kill_moves,
-    )
     return Effect(
         changed_matches=len(altered),
         knock_on_matches=knock_on,
         first_matches=sorted(altered, key=lambda key: altered[key].played_at)[:MATCHES_SHOWN],
         players=len(moves),
         movers=moves[:MOVERS_SHOWN],
-        digest=hashlib.sha256(repr(shown).encode()).hexdigest(),
-        basis=[live.pk, live.revision if backlog else live.rewrites],
+        digest=basis,
+        revision=[live.pk, live.revision],
         made_at=timezone.now().isoformat(),
         kill_players=len(kill_moves),
         kill_movers=kill_moves[:MOVERS_SHOWN],
-        is_long=not backlog,
+        side_effects=side_effects,
     )
 
 
-def _moves(live: Generation, ends: Standings, replay: Replay, players: set[int]) -> list[Move]:
-    """Of a player's ratings in several modes, the one that moves most."""
+def _aliases() -> QuerySet[Player]:
+    return Player.objects.filter(merged_into__isnull=False)
+
+
+def _moves(
+    live: Generation, ends: Standings, replay: Replay, players: set[int], kept_for: Mapping[int, int]
+) -> list[Move]:
+    """Of a player's ratings in several modes, the one that moves most. An alias had its person's."""
     origins = facts.read_origins(live.rules, live.cutover, players - ends.keys())
     before = Replay(live.rules, origins, live.cutover, ends, facts.read_adjustments())
     moves = [
         move
         for pool in pools(live.rules)
         for move in biggest_first(
-            *({p: side.standing(p, pool=pool).rating for p in players} for side in (before, replay))
+            {p: before.standing(kept_for.get(p, p), pool=pool).rating for p in players},
+            {p: replay.standing(p, pool=pool).rating for p in players},
         )
     ]
     moves.sort(key=lambda move: -round(abs(move.after - move.before), 6))

@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from elefrac_admin.db.bulk import delete_gradually
 from elefrac_admin.db.locks import Busy, process_lock, write_lock
-from elefrac_admin.errors import Refusal
 from ratings.core.rating_models import AnyRules
 from ratings.core.rules import PUBLISHED
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
@@ -71,16 +70,3 @@ def discard_abandoned_generations() -> None:
     if Generation.objects.exclude(state=Generation.State.LIVE).exists():
         with suppress(Busy), process_lock(REBUILD_LOCK, wait=False):
             discard_all_but_live()
-
-
-def rule_set_as_seen(key: int, fingerprint: str, *, freeze: bool) -> RuleSet:
-    """Refuses one that has been edited since it was chosen."""
-    with ratings_lock():
-        rule_set = RuleSet.objects.get(pk=key)
-        if rule_set.fingerprint != fingerprint:
-            raise Refusal(
-                f"{rule_set} has been edited since that preview, so nothing was done. Preview it again."
-            )
-        if freeze:
-            RuleSet.objects.filter(pk=key).update(frozen=True)
-    return rule_set

@@ -10,7 +10,7 @@ from more_itertools import unique_everseen
 
 from elefrac_admin.errors import Refusal
 from ratings.core.reports import MatchReport
-from ratings.models import Player
+from ratings.models import ErasedMatchId, Player
 
 
 class SamePersonTwice(Refusal):
@@ -19,6 +19,21 @@ class SamePersonTwice(Refusal):
 
 def tombstone_of(player_id: str) -> str:
     return hashlib.sha256(f"erased player {player_id}".encode()).hexdigest()
+
+
+def match_tombstone_of(match_id: str) -> str:
+    return hashlib.sha256(f"erased match {match_id}".encode()).hexdigest()
+
+
+def renamed_matches(match_ids: Iterable[str]) -> dict[str, str]:
+    """The present id for each of these that an erasure has changed."""
+    renamed = dict(ErasedMatchId.objects.values_list("tombstone", "match_id"))
+    marks = ((match_id, match_tombstone_of(match_id)) for match_id in match_ids) if renamed else ()
+    return {match_id: renamed[mark] for match_id, mark in marks if mark in renamed}
+
+
+def present_match_id(sent: str) -> str:
+    return renamed_matches([sent]).get(sent, sent)
 
 
 def erased_accounts(player_ids: Iterable[str]) -> dict[str, Player]:

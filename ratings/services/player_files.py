@@ -1,5 +1,6 @@
 """The players file: one row per account, or per dated report of an account's levels."""
 
+from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.tablefile.layout import Choice, Id, Layout, Name, Number, Time
 from elefrac_admin.tablefile.reader import TableFile
@@ -34,15 +35,20 @@ def import_players(source: Source, progress: Progress, *, preview: bool) -> Repo
     file = TableFile(source, PLAYERS_FILE, stored_ids=stored_ids)
     reports = _read_reports(file)
     if preview:
+        return _describe(PlayerNews(reports), file)
+
+    progress("Storing players")
+    with ratings_lock():
         news = PlayerNews(reports)
-    else:
-        progress("Storing players")
-        with ratings_lock():
-            news = PlayerNews(reports)
-            mark_stale(news.store())
-        if erased_accounts({report.player_id for report in reports}):
-            discard_upload(source)
-        catch_up(progress)
+        mark_stale(news.store())
+        outcome = record_outcome(_describe(news, file))
+    if erased_accounts({report.player_id for report in reports}):
+        discard_upload(source)
+    catch_up(progress)
+    return outcome
+
+
+def _describe(news: PlayerNews, file: TableFile) -> Report:
     counts = news.counts
     summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
     return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes())

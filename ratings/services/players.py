@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
-from elefrac_admin.names import tidy_name
+from elefrac_admin.names import folded_name, tidy_name
 from ratings.core.reports import FURTHEST_AHEAD
 from ratings.models import Player, PlayerName
 from ratings.services.identities import known_keys
@@ -25,9 +25,8 @@ def ensure_players(player_ids: Collection[str], touched: Touched) -> dict[str, i
     """The key for each id, creating the players who are new."""
     keys = known_keys(player_ids)
     if new := sorted(set(player_ids) - keys.keys()):
-        insert_rows(
-            Player, ("external_id", "name", "discord_id", "tier"), [(id_, id_, "", "") for id_ in new]
-        )
+        rows = [(id_, "" if id_.isascii() else folded_name(id_), id_, "", "") for id_ in new]
+        insert_rows(Player, ("external_id", "folded_id", "name", "discord_id", "tier"), rows)
         created = known_keys(new)
         touched.players.update(created.values())
         keys |= created
@@ -49,7 +48,9 @@ def record_names(sightings: Iterable[Sighting]) -> None:
                 del seen[player][tidy]
             seen[player][name] = max(at, seen[player].get(name, at))
         stored.delete()
-        names = [(player, name, name.casefold(), at) for player in batch for name, at in seen[player].items()]
+        names = [
+            (player, name, folded_name(name), at) for player in batch for name, at in seen[player].items()
+        ]
         insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at"), names)
 
         latest = {player: _latest(seen[player]) for player in batch}

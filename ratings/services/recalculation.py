@@ -9,7 +9,7 @@ If the marks reach too far back to be taken in quickly, the generation goes live
 build that nothing disturbs could take for ever: one server with a slow clock disturbs them all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -19,7 +19,9 @@ from more_itertools import consume
 
 from elefrac_admin.db.bulk import refresh_statistics
 from elefrac_admin.db.locks import process_lock
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, unobserved
+from elefrac_admin.previews import basis_of, require_basis
 from ratings.core.drift import DaySummaries
 from ratings.core.rating_models import AnyRules
 from ratings.core.replay import Outcome, Replay
@@ -46,26 +48,44 @@ class NewCutover(NamedTuple):
     at: datetime | None
 
 
+class Plan(NamedTuple):
+    """What a recalculation changes, if anything."""
+
+    cutover: NewCutover | None = None
+    rule_set: int | None = None
+
+    def unsaved_generation(self, live: Generation) -> Generation:
+        rule_set = RuleSet.objects.filter(pk=self.rule_set or live.rule_set_id).first()
+        if rule_set is None:
+            raise Refusal("That rule set has been deleted, so nothing was done.")
+        return Generation(rule_set=rule_set, cutover=self.cutover.at if self.cutover else live.cutover)
+
+
+SAME_RULES = Plan()
+
+
 def recalculate(
-    progress: Progress = unobserved, new_cutover: NewCutover | None = None, rule_set: RuleSet | None = None
+    progress: Progress = unobserved,
+    plan: Plan = SAME_RULES,
+    basis: str | None = None,
+    on_going_live: Callable[[Comparison], object] | None = None,
 ) -> Comparison:
     """Changes that come during it and are still not rated at its end are left to the next replay."""
     progress("Waiting for another recalculation")
     with process_lock(REBUILD_LOCK):
-        comparison, is_up_to_date = _replace_live(progress, new_cutover, rule_set)
+        comparison, is_up_to_date = _replace_live(progress, plan, basis, on_going_live)
         if not is_up_to_date:  # once more, which is enough unless old results keep coming
-            _replace_live(progress, new_cutover, rule_set)
+            _replace_live(progress, SAME_RULES, None, None)
     return comparison
 
 
-def preview(
-    progress: Progress = unobserved, new_cutover: NewCutover | None = None, rule_set: RuleSet | None = None
-) -> Comparison:
-    """What `recalculate` would change. Writes nothing."""
+def preview(progress: Progress = unobserved, plan: Plan = SAME_RULES) -> Comparison:
+    """What `recalculate` would do. Writes nothing."""
     live = Generation.live()
-    history = FullReplay((rule_set or live.rule_set).rules, new_cutover.at if new_cutover else live.cutover)
+    planned = plan.unsaved_generation(live)
+    history = FullReplay(planned.rules, planned.cutover)
     consume(history.batches(progress))
-    return compare_with_live(history)
+    return compare_with_live(history, _basis(live, planned))
 
 
 def outcomes_in_memory(rules: AnyRules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
@@ -81,15 +101,20 @@ def full_replay(rules: AnyRules, cutover: datetime | None) -> Replay:
     return FullReplay(rules, cutover).replay
 
 
+def _basis(live: Generation, planned: Generation) -> str:
+    return basis_of(live.basis, planned.rule_set.fingerprint)
+
+
 def _replace_live(
-    progress: Progress, new_cutover: NewCutover | None, rule_set: RuleSet | None
+    progress: Progress, plan: Plan, basis: str | None, on_going_live: Callable[[Comparison], object] | None
 ) -> tuple[Comparison, bool]:
     """Also returns whether every change made meanwhile was taken in."""
     discard_all_but_live()
     with ratings_lock():
-        live = Generation.live()
-        cutover = new_cutover.at if new_cutover else live.cutover
-        generation = Generation.objects.create(rule_set=rule_set or live.rule_set, cutover=cutover)
+        generation = plan.unsaved_generation(live := Generation.live())
+        require_basis(basis, _basis(live, generation))
+        RuleSet.objects.filter(pk=generation.rule_set_id).update(frozen=True)
+        generation.save()
     comparison = compare_with_live(_build(generation, progress))
     progress("Going live")
     with ratings_lock():
@@ -97,6 +122,8 @@ def _replace_live(
         if not is_up_to_date:
             rate_what_comes_last(generation)
         make_live(generation)
+        if on_going_live:
+            on_going_live(comparison)
     progress("Clearing away the old ratings")
     discard_all_but_live()
     return comparison, is_up_to_date

@@ -6,20 +6,24 @@ from django.db.models import Q
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.bulk import in_batches
-from elefrac_admin.errors import Refusal
+from elefrac_admin.errors import Conflict, Refusal
 from ratings.core.tiers import TIERS
 from ratings.models import Generation, Player, TierChange
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import with_aliases
 
 
-def set_tier(actor: Actor, player: Player, tier: str) -> None:
-    """An empty tier takes it away, from the player's aliases too."""
+def set_tier(actor: Actor, player: Player, tier: str, seen: str | None = None) -> None:
+    """An empty tier takes it away, from the player's aliases too. `seen` is the one that a page showed."""
     if tier not in ("", *TIERS):
         raise Refusal(f"A tier is one of {', '.join(TIERS)}.")
     with ratings_lock():
         person = Player.objects.get(pk=player.pk).person
         before = tiers_of([person.pk]).get(person.pk, "")
+        if before not in (tier, seen) and seen is not None:
+            raise Conflict(
+                f"{person} was given tier {before or 'none'} since you opened the board, and keeps it."
+            )
         if tier != before:
             Player.objects.filter(Q(pk=person.pk) if tier else with_aliases([person.pk])).update(tier=tier)
             TierChange.objects.create(player=person, before=before, after=tier, user=actor.user)

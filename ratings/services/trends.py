@@ -4,10 +4,10 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Floor
 
-from ratings.core.days import DAY, start_of
+from ratings.core.days import DAY, day_of, start_of
 from ratings.core.rating_models import pools
 from ratings.core.records import Mode
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory
@@ -47,8 +47,35 @@ def distribution(generation: Generation) -> list[RatingBin]:
     return sorted(RatingBin(int(index) * BIN_WIDTH, *counts) for index, *counts in bins)
 
 
-def snapshots(generation: Generation, first: date = date.min, last: date = date.max) -> list[DailySnapshot]:
-    return list(DailySnapshot.objects.filter(generation=generation, day__range=(first, last)).order_by("day"))
+def last_rated_day(generation: Generation) -> date | None:
+    latest = RatingHistory.objects.filter(generation=generation).aggregate(at=Max("played_at"))["at"]
+    return latest and day_of(latest)
+
+
+class Drift(NamedTuple):
+    """The active players' ratings over a range of days, and where they stood as it began."""
+
+    days: list[DailySnapshot]
+    players_before: int
+    # The centre, if nobody was active.
+    mean_before: float
+
+    @property
+    def change(self) -> float:
+        return self.days[-1].mean_rating - self.mean_before
+
+
+def drift_between(
+    generation: Generation, since: date | None = None, until: date | None = None
+) -> Drift | None:
+    """By default it ends at the last rated match. After that, players only go inactive one by one."""
+    last = until or last_rated_day(generation) or date.min
+    snapshots = DailySnapshot.objects.filter(generation=generation)
+    if not (days := list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))):
+        return None
+    if before := snapshots.filter(day=days[0].day - DAY).first():
+        return Drift(days, before.players, before.mean_rating)
+    return Drift(days, 0, generation.rules.centre)
 
 
 class Movers(NamedTuple):

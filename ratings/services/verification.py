@@ -41,7 +41,7 @@ def _verify(live: Generation, progress: Progress) -> Report:
     if found:
         summary = f"{counted(found, 'difference')} from a replay of history. Recalculate repairs the ratings."
         raise Refusal("\n".join([summary, *shown]))
-    if faults := [fault for _, found_there in verifying.send(Generation) for fault in found_there]:
+    if faults := [fault for _, found_there in verifying.send(Generation) for fault in found_there or ()]:
         raise Refusal("\n".join(faults[:DIFFERENCES_SHOWN]))
     players = counted(PlayerRating.objects.filter(generation=live).count(), "player")
     return Report(f"The ratings of {players} and {counted(history.matches, 'match', 'matches')} are right.")

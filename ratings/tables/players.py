@@ -15,16 +15,30 @@ from elefrac_admin.web.tables import (
 )
 from ratings.core.records import Mode
 from ratings.glossary import TERMS
-from ratings.models import Match, PlayerRating
+from ratings.models import Match, Player, PlayerRating
 from ratings.services.player_ledger import AdjustmentLine
 
 
-def player_page(record: Any) -> str:
-    return record.player.get_absolute_url()
+def found_as(player: Player, sought: str) -> str:
+    name = player.other_name_matching(sought) if sought else ""
+    return format_html(' <small class="muted">once called {}</small>', name) if name else ""
+
+
+class PlayerColumn(tables.Column):
+    """For rows that have a `player`. It says when the page's search found them by a past name."""
+
+    def __init__(self) -> None:
+        super().__init__("Player", "player__name")
+
+    def render(self, record: Any, table: Table) -> str:
+        player, sought = record.player, table.request.GET.get("q", "").strip()
+        return format_html(
+            '<a href="{}">{}</a>{}', player.get_absolute_url(), player, found_as(player, sought)
+        )
 
 
 class PlayerTable(Table):
-    player_name = tables.Column("Player", "player__name", linkify=player_page)
+    player_name = PlayerColumn()
     player_id = tables.Column("Id", "player__external_id", attrs=NOT_ON_PHONES)
     rating = NumberColumn()
     rd = NumberColumn("RD", "listed_rd", hint=TERMS["rd"])

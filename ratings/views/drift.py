@@ -1,13 +1,10 @@
-from datetime import date
 from typing import Any
-
-from django.db.models import Max
 
 from elefrac_admin.web.forms import DayRangeForm
 from elefrac_admin.web.pages import Page
 from ratings.charts import drift as charts
 from ratings.core.drift import ACTIVE_FOR
-from ratings.models import DailySnapshot, Generation
+from ratings.models import Generation
 from ratings.services import trends
 
 # Below this, one player joining or leaving moves the mean by several points.
@@ -19,23 +16,20 @@ class DriftPage(Page):
 
     def content(self) -> dict[str, Any]:
         live, form = Generation.live(), DayRangeForm(self.request.GET)
-        latest = DailySnapshot.objects.filter(generation=live).aggregate(day=Max("day"))["day"]
+        latest = trends.last_rated_day(live)
         presets = form.presets(latest) if latest else []
         page = {"filter_form": form, "presets": presets, "latest": latest, "active_days": ACTIVE_FOR.days}
         if not form.is_valid():
             return page
-        days = trends.snapshots(
-            live, form.cleaned_data["since"] or date.min, form.cleaned_data["until"] or date.max
-        )
-        if not days:
+        if not (drift := trends.drift_between(live, form.cleaned_data["since"], form.cleaned_data["until"])):
             return page
 
-        first, last = days[0], days[-1]
+        days, first, last = drift.days, drift.days[0], drift.days[-1]
         risers, fallers, cut_at = trends.biggest_movers(live, first.day, last.day)
         return page | {
             "first": first,
             "last": last,
-            "mean_change": last.mean_rating - first.mean_rating,
+            "mean_change": drift.change,
             "few_players": min(first.players, last.players) < FEW_PLAYERS,
             "drift_chart": charts.drift_chart(days, live.rules.centre),
             "rd_chart": charts.rd_chart(days),

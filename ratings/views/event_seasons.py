@@ -11,7 +11,8 @@ from django.shortcuts import redirect
 from django.utils import timezone
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.web.pages import Action, FormPage, Page
+from elefrac_admin.web.editing import EditPage
+from elefrac_admin.web.pages import Action, Page
 from ratings.core.event_calendar import Span
 from ratings.forms.events import SeasonActionForm, SeasonForm, ViewpointForm
 from ratings.models import Event
@@ -35,7 +36,8 @@ class SeasonList(Page):
         }
 
 
-class DefineSeason(FormPage):
+class DefineSeason(EditPage):
+    lock = "ratings"
     template_name = "events/season_form.html"
     form_class = SeasonForm
 

@@ -5,8 +5,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
-from elefrac_admin.web.pages import FormPage
 from ratings.charts.kills import kill_skill_chart
 from ratings.filters.players import NameFilter
 from ratings.forms.kills import KillSettingsForm
@@ -29,7 +29,8 @@ class Leaderboard(ListPage):
         return super().content() | {"behind": StaleKills.objects.exists()}
 
 
-class Settings(FormPage):
+class Settings(EditPage):
+    lock = "ratings"
     template_name = "kills/settings.html"
     form_class = KillSettingsForm
 

@@ -85,7 +85,7 @@ class PlayerPage(Page):
             "ledger": LedgerTable(
                 ledger, exclude=["weight" if live.rule_set.is_team_skill else "growth"]
             ).for_request(self.request, LEDGER_ROWS_PER_PAGE),
-            "rating_chart": rating_chart(_trajectory(lines)) if current.matches else None,
+            "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,
         }
 
     def _choose_pool(self, live: Generation, current: PlayerRating) -> dict[Mode, Any]:
@@ -106,11 +106,16 @@ def _origin_parts(current: PlayerRating, rules: Rules) -> dict[str, float]:
     }
 
 
-def _trajectory(lines: list[player_ledger.MatchLine]) -> list[tuple[datetime, float, float]]:
-    """The start, then each match. An RD that grew during a break shows as it was on returning."""
+def _trajectory(ledger: list[Any], current: PlayerRating) -> list[tuple[datetime, float, float]]:
+    """The start, then each line. An RD that grew during a break shows as it was on returning."""
     points: list[tuple[datetime, float, float]] = []
-    for _, at, _, terms in lines:
-        if not points or (at - points[-1][0]).days >= 7 or terms.rating_before != points[-1][1]:
-            points.append((at, terms.rating_before, terms.rd_before))
-        points.append((at, terms.rating_after, terms.rd_after))
+    rd = next((line.rd_before for line in ledger if isinstance(line, player_ledger.MatchLine)), current.rd)
+    for line in ledger:
+        if isinstance(line, player_ledger.AdjustmentLine):
+            points += [(line.played_at, line.rating_before, rd), (line.played_at, line.rating_after, rd)]
+            continue
+        if not points or (line.played_at - points[-1][0]).days >= 7:
+            points.append((line.played_at, line.rating_before, line.rd_before))
+        rd = line.rd_after
+        points.append((line.played_at, line.rating_after, rd))
     return points

@@ -52,9 +52,21 @@ document.querySelector("[data-choose-all]")?.addEventListener("change", ({ targe
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  document.getElementById("out-of-touch").hidden = Boolean(detail.successful);
+});
+
+// Half-typed text outlasts the other forms on its page, until its own is sent.
+for (const field of document.querySelectorAll("[data-keep-draft]")) {
+  const key = `draft ${location.pathname} ${field.name}`;
+  field.value ||= sessionStorage.getItem(key) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  field.form.addEventListener("submit", () => sessionStorage.removeItem(key));
+}
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", async () => {

@@ -59,7 +59,11 @@ def page():
         flags = ["--disable-gpu", "--disable-software-rasterizer"]
         tab = playwright.chromium.launch(executable_path=browser, args=flags).new_page()
         tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda message: _is_fault(message) and faults.append(message.text))
+        tab.expects_errors = False
+        tab.on(
+            "console",
+            lambda message: _is_fault(message) and not tab.expects_errors and faults.append(message.text),
+        )
         tab.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
         yield tab
     assert faults == []

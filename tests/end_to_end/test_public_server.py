@@ -4,10 +4,14 @@ import json
 import re
 from contextlib import closing
 from http.client import HTTPConnection
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import expect
 
+from tests.support.https_proxy import https_proxy
+from tests.support.pages import log_in
 from tests.support.sites import Site
 
 HOST = "ratings.example.org"
@@ -94,3 +98,18 @@ def test_bodies_within_their_limits_reach_the_site(public_site):
 
 def test_an_overlong_address_is_refused(public_site):
     assert ask(public_site, f"/players/?q={'x' * 16384}", FROM_PROXY)[0] == 431
+
+
+def test_a_browser_logs_in_through_an_https_proxy(public_site, page):
+    password = public_site.add_admin("proxied")
+    with https_proxy(public_site) as url:
+        tab = page.context.browser.new_page(ignore_https_errors=True)
+        log_in(tab, SimpleNamespace(url=url), password, "proxied")
+        expect(tab.get_by_role("heading", name="Overview")).to_be_visible()
+        assert tab.url == f"{url}/"
+        assert {c["name"]: c["secure"] for c in tab.context.cookies()} == {
+            "csrftoken": True,
+            "sessionid": True,
+        }
+        tab.get_by_role("button", name="Log out").click()
+        expect(tab.get_by_role("heading", name="Staff login")).to_be_visible()

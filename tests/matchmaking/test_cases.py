@@ -201,3 +201,26 @@ def test_the_verdict_waits_for_a_late_result_to_be_rated(server, admin):
     assert "nothing to judge yet" in text_of(admin.get(case))
     work_off_jobs()
     assert "With two players there was nothing to choose" in text_of(admin.get(case))
+
+
+@pytest.mark.parametrize(("now", "hour", "day"), [(21, "20", 9), (9, "20", 9), (23, "23", 9), (13, "9", 10)])
+def test_last_night_is_never_tonight(monkeypatch, now, hour, day):
+    monkeypatch.setattr("django.utils.timezone.now", lambda: datetime(2026, 3, 10, now, 30, tzinfo=UTC))
+    form = FinderForm({"name": "a", "hour": hour})
+    assert form.is_valid()
+    assert form.around() == datetime(2026, 3, day, int(hour), tzinfo=UTC)
+
+
+def test_a_second_complaint_keeps_its_category(example_history, admin):
+    for category in ("unfair_teams", "cheating"):
+        case = admin.post(f"/cases/new/{Match.objects.first().pk}/", {"category": category, "text": "x"}).url
+    assert "Unfair teams, Cheating" in text_of(admin.get(case))
+    assert "Unfair teams, Cheating" in text_of(admin.get("/cases/?category=cheating"))
+
+
+def test_the_reply_tells_of_a_correction(example_history, admin):
+    match = Match.objects.get(external_id="m2")
+    case = admin.post(f"/cases/new/{match.pk}/", {"category": "wrong_result", "text": "We won"}).url
+    assert "we have corrected it" not in text_of(admin.get(case))
+    correct(admin, "edit", "m2", winner=1)
+    assert "we have corrected it" in admin.get(case).context["judgement"].verdict.reply

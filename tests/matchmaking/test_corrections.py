@@ -181,6 +181,7 @@ def test_an_edit_can_give_a_roster_its_result(admin):
         ("adjust", "ash", {"points": "nan"}, "Enter a number"),
         ("adjust", "ash", {"points": 5, "at": "2200-01-01T00:00"}, "in the future"),
         ("void_player", "ash", {"since": "2020-01-01", "until": "2020-01-02"}, "no match in that range"),
+        ("void_player", "ash", {"since": "2026-04-01", "until": "2026-01-02"}, "ends before it starts"),
         ("merge", "ash", {"dropped": "nobody"}, "No account has that id"),
     ],
 )
@@ -204,21 +205,6 @@ def test_a_preview_shows_what_applying_then_does(example_history, admin):
     }
     decide(admin, correction, "apply")
     assert ratings() == approx(promised)
-
-
-def test_a_stale_preview_is_not_applied(win_then_loss, server, admin):
-    propose(admin, "void", "1-win")
-    correction = Correction.objects.get()
-    seen = correction.preview["digest"]
-
-    server.result("later", "a", "d")
-    assert "History has changed since this preview" in text_of(admin.get(correction.get_absolute_url()))
-    for _ in range(2):  # the same old page, sent again
-        assert "nothing was done" in text_of(decide(admin, correction, "apply", digest=seen))
-    assert not Match.objects.filter(voided=True).exists()
-
-    server.result("unrelated", "x", "y")
-    assert "The correction is applied" in text_of(decide(admin, correction, "apply"))
 
 
 def test_two_admins_applying_at_once_apply_it_once(transactional_db, win_then_loss, client_for):
@@ -260,3 +246,13 @@ def test_a_result_for_an_edited_roster_waits_until_the_edit_is_undone(server, ad
     edit = correct(admin, "edit", "m", **{field_of("left", "a"): "on"})
     assert server.result("m", "a", "b", mode="custom") == ("held", "m")
     undo(admin, edit)
+
+
+def test_an_edit_cannot_put_everyone_on_one_side(win_then_loss, admin):
+    assert "everyone on one side" in text_of(propose(admin, "edit", "1-win", **{field_of("team", "b"): 1}))
+    assert not Correction.objects.exists()
+
+
+def test_a_smurf_can_be_merged_into_the_main_account(win_then_loss, admin):
+    merge = correct(admin, "merge", "c", dropped="b", keep="other")
+    assert (merge.player.external_id, merge.dropped.external_id) == ("b", "c")

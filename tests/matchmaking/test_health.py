@@ -105,7 +105,9 @@ def test_inflation_from_unequal_rds_is_traced():
 def test_a_larger_sides_extra_player_is_traced(staff):
     import_matches(HEADER + game("m", "a b", "c"))
     analyse(unobserved)
-    assert "Uneven matches +39.40 In all +39.40" in text_of(staff.get("/health/drift/?until=2026-03-01"))
+    assert "Uneven matches +39.40 +13.13 In all +39.40 +13.13" in text_of(
+        staff.get("/health/drift/?until=2026-03-01")
+    )
 
 
 def test_the_sources_of_drift_add_up_to_what_the_snapshots_show(admin):
@@ -120,6 +122,8 @@ def test_the_sources_of_drift_add_up_to_what_the_snapshots_show(admin):
     for first, last in [(3, 60), (50, len(days) - 1), (20, 110)]:
         page = admin.get(f"/health/drift/?since={days[first] + DAY}&until={days[last]}").context
         assert sum(page["parts"].values()) == approx(held[days[last]] - held[days[first]], abs=1e-6)
+        assert sum(share for _, share in page["shares"].values()) == approx(page["drift"].change, abs=0.01)
+        assert "Changes since these figures" not in page["shares"]
     assert set(admin.get("/health/drift/").context["parts"]) == set(Source) - {Source.CATCH_UP}
 
 

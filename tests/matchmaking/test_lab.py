@@ -111,7 +111,9 @@ def test_a_rule_set_edited_after_its_preview_is_not_switched_to(example_history,
     act(admin, "published", "copy")
     preview = act(admin, "published copy", "promote")
     edit(admin, "published copy", min_rd=50)
-    assert "has been edited since that preview" in apply(admin, preview)
+    admin.post(f"{preview}apply/")
+    work_off_jobs()
+    assert "nothing was done" in Job.objects.get(kind="promote", is_preview=False).error
     assert Generation.live().rule_set.name == "published"
 
 

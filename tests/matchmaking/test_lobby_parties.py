@@ -11,7 +11,7 @@ from tests.support.pages import text_of
 
 @pytest.fixture
 def sides(server):
-    """Of five parties, one of them a pair, so there are 2⁴ − 1 ways to make two sides."""
+    """Of five parties, one of them a pair, so there are 16 - 1 ways to make two sides."""
     import_players("player_id,mage_rank\na,30\nb,28\nc,20\nd,12\ne,6\nf,1\n")
     answer = server.lobby("m", "a b", "c", "d", "e", "f")
     return " ".join(answer["team_1"]), " ".join(answer["team_2"])

@@ -159,7 +159,7 @@ def test_a_lobby_takes_a_late_join_and_a_result_like_any_other(server):
 
 
 def test_the_lobby_match_and_case_pages_explain_a_waves_choice(server, admin):
-    report_levels(server, a=40, b=40, c=1, d=1)
+    report_levels(server, e=40, f=40, c=1, d=1)
     (lobby,) = server.call("waves", body_of("a b", "c d", *"efghij", side_size=5))["lobbies"]
     play(server, lobby)
     match = Match.objects.get()

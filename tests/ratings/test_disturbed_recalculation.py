@@ -66,7 +66,7 @@ def test_it_ends_while_a_server_with_a_slow_clock_keeps_reporting(long_history, 
         server.result(f"prompt{number}", "c", f"new{number}", minute=100 + number)
 
     rule_set = generations.RuleSet.objects.get(name=rules)
-    recalculation.recalculate(report_at_every_step, rule_set=rule_set)
+    recalculation.recalculate(report_at_every_step, recalculation.Plan(rule_set=rule_set.pk))
 
     assert Generation.objects.get().rule_set == rule_set
     assert is_behind()

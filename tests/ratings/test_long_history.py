@@ -134,7 +134,9 @@ def test_a_long_preview_is_a_job_and_agrees_with_a_short_one(lower_thresholds, a
     assert {player: ratings()[player] for player in promised} == approx(promised)
 
 
-def test_a_long_preview_outlives_a_new_result_but_not_a_change_to_the_past(lower_thresholds, admin, server):
+def test_a_long_preview_outlives_a_new_result_but_not_a_colleagues_correction(
+    lower_thresholds, admin, server
+):
     import_matches(CHAIN)
     lower_thresholds()
     for match_id in ("m0", "m1"):

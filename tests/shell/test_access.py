@@ -10,7 +10,7 @@ from elefrac_admin.staff.roles import Role
 from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult, Wave
 from ratings.models import Correction, Event, Match, Player, RuleSet
 from tests.support.history import command
-from tests.support.markup import assert_no_inline_script
+from tests.support.markup import assert_each_form_acts_once, assert_no_inline_script
 
 PUBLIC = {"healthz", "login/", "login/code/", "login/set-up/", "logout/"}
 KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
@@ -83,6 +83,7 @@ ROUTES = {
     "pickups/<int:pk>/": (STAFF, ADMIN, Pickup),
     "pickups/<int:pk>/act/": (MODERATOR, MODERATOR, Pickup),
     "pickups/tiers/": (STAFF, ADMIN, None),
+    "pickups/tiers/save/": (MODERATOR, MODERATOR, None),
     "pickups/tiers/history/": (STAFF, ADMIN, None),
     "pickups/tiers/<int:pk>/": (MODERATOR, MODERATOR, Player),
     "pickups/trustees/": (STAFF, MODERATOR, None),
@@ -145,6 +146,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
         for send, needed in ((client.get, to_view), (client.post, to_change)):
             response = send(address_of(route))
             assert_no_inline_script(response)
+            assert_each_form_acts_once(response)
             if role is None:
                 assert (response.status_code, response.url[:7]) == (302, "/login/"), route
             elif role < needed:

@@ -1,16 +1,14 @@
 """A `rediss://` broker, against a Redis of the test's own with a self-signed certificate."""
 
 import runpy
-import shutil
-import subprocess
 from importlib.util import find_spec
 
 import pytest
 from celery import Celery
 from kombu.exceptions import OperationalError
 
+from tests.support.certificates import make_certificate
 from tests.support.faults.servers import Redis
-from tests.support.sites import absent
 
 
 class TlsRedis(Redis):
@@ -21,14 +19,8 @@ class TlsRedis(Redis):
 
 @pytest.fixture(scope="module")
 def redis():
-    if not shutil.which("openssl"):
-        absent("openssl", "install it")
     with TlsRedis() as server:
-        request = (
-            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem "
-            "-out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-        )
-        subprocess.run(request.split(), cwd=server.folder, check=True, capture_output=True)
+        make_certificate(server.folder)
         server.start()
         yield server
 

@@ -75,7 +75,7 @@ def test_seeding_from_the_page_previews_in_the_admins_time_zone(example_history,
     preview = admin.post("/jobs/new/seed_accounts/", {"before": "2026-04-01T02:00"}).url
     work_off_jobs()
     page = text_of(admin.get(preview))
-    assert "Cutover: 2026-04-01 00:00:00 UTC" in page
+    assert "Cutover: 2026-04-01 02:00:00 Europe/Berlin" in page
     assert "Biggest movers Player Before After Change Dune 1084.88" in page
     assert Generation.live().cutover is None
 

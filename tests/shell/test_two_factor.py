@@ -156,7 +156,8 @@ def test_wrong_recovery_codes_are_throttled_until_a_new_password(guarded, monkey
     monkeypatch.setattr(timezone, "now", lambda: now)
     assert not guarded.can_log_in_with("0000-0000")
     assert not guarded.can_log_in_with(guarded.recovery_codes[0])
-    guarded.browser.post(f"/staff/{guarded.pk}/password/", {f"new_password{n}": PASSWORD for n in (1, 2)})
+    colleague = Member("colleague", Role.ADMIN).browser
+    colleague.post(f"/staff/{guarded.pk}/password/", {f"new_password{n}": PASSWORD for n in (1, 2)})
     assert guarded.can_log_in_with(guarded.recovery_codes[0])
 
 

@@ -95,7 +95,9 @@ class Site(ExitStack):
     def sql(self, query):
         """For polling, which would otherwise start Django each time."""
         url = self.env["DATABASE_URL"]
-        with closing(psycopg.connect(url) if url else sqlite3.connect(self.sqlite_file, 60)) as database:
+        with closing(
+            psycopg.connect(url) if url else sqlite3.connect(self.sqlite_file, 60, isolation_level=None)
+        ) as database:
             return database.execute(query).fetchall()
 
     def run(self, *arguments, check=True, **env):
@@ -131,9 +133,9 @@ class Site(ExitStack):
             self.start("worker", [*celery, "worker", "--concurrency", "2", "--loglevel", "INFO"])
             self.start("beat", [*celery, "beat"])
 
-    def add_admin(self):
+    def add_admin(self, name="admin"):
         password = secrets.token_hex(8)
-        self.run("createsuperuser", "--noinput", "--username", "admin", DJANGO_SUPERUSER_PASSWORD=password)
+        self.run("createsuperuser", "--noinput", "--username", name, DJANGO_SUPERUSER_PASSWORD=password)
         return password
 
     def _answers(self, command):

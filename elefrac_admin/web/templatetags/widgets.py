@@ -1,12 +1,14 @@
+import secrets
 from typing import Any
 
 from django import template
 from django.core.paginator import Page
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from elefrac_admin.web import formats
 from elefrac_admin.web.charts import Chart
+from elefrac_admin.web.once import TOKEN_FIELD
 
 register = template.Library()
 
@@ -30,6 +32,13 @@ def tab(context: template.RequestContext, route: str, label: str, keep: str = ""
     kept = {name: asked[name] for name in keep.split() if asked.get(name)}
     current = "page" if context.request.path == address else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', reverse(route, query=kept), current, label)
+
+
+@register.simple_tag(takes_context=True)
+def form_tokens(context: template.RequestContext) -> str:
+    """For every form that posts: against forgery, and against being sent twice."""
+    tokens = {"csrfmiddlewaretoken": context["csrf_token"], TOKEN_FIELD: secrets.token_urlsafe(16)}
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', tokens.items())
 
 
 @register.filter

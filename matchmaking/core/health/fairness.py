@@ -90,6 +90,15 @@ def records(sums: SumTable) -> list[Record]:
     return [record_of(label, sums[label]) for label in sorted(sums, key=lambda g: (g.startswith("Class"), g))]
 
 
+def overall(bands: SumTable) -> Record | None:
+    """Of the favourites in every band together."""
+    return (
+        record_of("Favourites", [sum(column) for column in zip(*bands.values(), strict=True)])
+        if bands
+        else None
+    )
+
+
 def _rows(prediction: Prediction) -> dict[int, Row]:
     """What one match adds to the record of each side."""
     chance, winner = prediction

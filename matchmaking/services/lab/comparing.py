@@ -42,7 +42,23 @@ def compare_rule_sets(
     notes = [f"{column['name']}: {column['verdict']}." for column in columns[1:]]
     if ignore_cutover and live.rated_from:
         notes.append("The cutover was ignored, for the live rules too, so that all history counts.")
-    return Report(summary, notes, {"columns": columns})
+    return Report(summary, notes, {"columns": columns, "live": live.basis})
+
+
+def why_outdated(details: dict[str, Any]) -> str:
+    """Of a comparison. More matches do not outdate one, since it says how many it was made on."""
+    live, columns = Generation.live(), details["columns"]
+    if columns[0]["key"] != live.rule_set_id or details.get("live", live.basis) != live.basis:
+        return "The live rules or the cutover have changed since. Compare again."
+    stored = RuleSet.objects.in_bulk([column["key"] for column in columns])
+    for column in columns:
+        if (rule_set := stored.get(column["key"])) is None:
+            return f"{column['name']} has been deleted since."
+        if "fingerprint" not in column and not rule_set.frozen:
+            return f"{rule_set} may have been edited since. Compare again."
+        if column.get("fingerprint", rule_set.fingerprint) != rule_set.fingerprint:
+            return f"{rule_set} has been edited since. Compare again."
+    return ""
 
 
 def _trials(rule_sets: Sequence[RuleSet], history: History, progress: Progress) -> list[dict[str, Any]]:
@@ -75,7 +91,7 @@ def _columns(
     current = {player: rating for player, rating, _ in trials[0]["standings"] if player in listed}
     predictions = [[Prediction(*made) for made in trial["predictions"]] for trial in trials]
     return [
-        {"name": rule_set.name, "key": rule_set.pk}
+        {"name": rule_set.name, "key": rule_set.pk, "fingerprint": rule_set.fingerprint}
         | scores_of(made, predictions[0])
         | trial["balance"]
         | _ratings(trial["standings"], rule_set.rules, current)

@@ -18,7 +18,7 @@ from matchmaking.core.filing import (
     compare,
     place,
 )
-from matchmaking.core.redaction import Redactor
+from matchmaking.core.redaction import Redactor, Words
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.results.clocks import clock_error
 from matchmaking.services.results.filing import file_or_hold, why_held
@@ -29,7 +29,7 @@ from matchmaking.services.results.states import Status, move
 from ratings.models import Match
 from ratings.services.catching_up import take_in
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import stand_ins_for, without_identities
+from ratings.services.identities import renamed_matches, stand_ins_for, without_identities
 from ratings.services.kills.reports import receive_kills
 from ratings.services.rerating import Touched
 
@@ -59,29 +59,34 @@ def receive_result(server: ApiKey | None, reading: Reading, body: str) -> Receip
     if reading.kills and result == stored and _takes_kills_now(result):
         receive_kills(result.report, result.filed_under, reading.kills)
     reason = why_held(result) if status == Status.HELD else ""
-    return Receipt(result.filed_under or report.match_id, status, reason, _in_words(reading.warnings))
+    is_elsewhere = result.filed_under not in ("", stored.claimed_id)
+    return Receipt(
+        result.filed_under if is_elsewhere else report.match_id, status, reason, _in_words(reading.warnings)
+    )
 
 
 def store_reading(
     server: ApiKey | None, reading: Reading, body: str, received_at: datetime
 ) -> ReceivedResult:
     """Returns the earlier row, if this is a retry."""
-    report, flaws = reading.report, _in_words(reading.flaws)
-    if stand_ins := stand_ins_for([report], reading.mentioned):
-        names = [line.player_name for line in report.humans if line.player_id in stand_ins]
-        redactor = Redactor(stand_ins, filter(None, names))
-        report, body, flaws = (
-            without_identities(report, stand_ins),
-            redactor.json_text(body),
-            redactor.value(flaws),
+    report, flaws, warnings = reading.report, _in_words(reading.flaws), _in_words(reading.warnings)
+    stand_ins, renamed = stand_ins_for([report], reading.mentioned), renamed_matches([report.match_id])
+    if stand_ins or renamed:
+        named = [line for line in report.humans if line.player_name]
+        names = [str(line.player_name) for line in named if line.player_id in stand_ins]
+        others = [str(line.player_name) for line in named if line.player_id not in stand_ins]
+        redactor = Redactor(stand_ins, Words([*stand_ins, *names], others).erase, renamed)
+        report = without_identities(report, stand_ins)._replace(
+            match_id=renamed.get(report.match_id, report.match_id)
         )
+        body, flaws, warnings = redactor.json_text(body), redactor.value(flaws), redactor.value(warnings)
     result = ReceivedResult.of(
         report,
         server=server,
         body=body,
         received_at=received_at,
         flaws=flaws,
-        warnings=_in_words(reading.warnings),
+        warnings=warnings,
     )
     if flaws:
         result.status, result.hold = Status.HELD, Hold.FLAWED

@@ -17,7 +17,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import map_reduce
 
 from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.previews import basis_of, require_basis
 from elefrac_admin.web.formats import counted
 from matchmaking.core.filing import DOUBTS, Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
@@ -45,29 +47,34 @@ MOVES_SHOWN = 100
 Move = tuple[str, str]
 
 
-def recover_results(progress: Progress, *, preview: bool) -> Report:
+def recover_results(progress: Progress, *, preview: bool, basis: str | None = None) -> Report:
     """A preview does the same work, and rolls it back."""
     suspects = [report.match_id for report in _misfits(_with_lobby(), progress)]
     progress("Pairing scoreboards with rosters")
     with ratings_lock():
-        before, touched = usable_matches(), Touched()
+        before, touched, withdrawn = usable_matches(), Touched(), []
         _correct_statuses()
         for batch in in_batches(suspects):
-            for report in list(_misfits(_unvouched().filter(external_id__in=batch), progress)):
-                _withdraw(report, touched)
-        _reinstate_held_rosters(touched)
+            for misfit in list(_misfits(_unvouched().filter(external_id__in=batch), progress)):
+                _withdraw(misfit, touched)
+                withdrawn.append(misfit.match_id)
+        withdrawn += _reinstate_held_rosters(touched)
         moves = _place_held(touched) + _pair_stored(touched)
-        after, held = usable_matches(), ReceivedResult.objects.filter(status=Status.HELD).count()
         mark_stale(touched)
+
+        be, held = "would be" if preview else "now", ReceivedResult.objects.filter(status=Status.HELD).count()
+        report = Report(
+            f"Usable team matches: {before:,} before, {usable_matches():,} after.",
+            [f"{counted(len(moves), 'scoreboard')} {be} filed.", f"{held:,} {be} held in the inbox."],
+            {"moves": moves[:MOVES_SHOWN]},
+            basis_of(sorted(withdrawn), sorted(moves)),
+        )
+        require_basis(basis, report.basis)
+        record_outcome(report)
         transaction.set_rollback(preview)
     if not preview:
         catch_up(progress)
-
-    be = "would be" if preview else "now"
-    notes = [f"{counted(len(moves), 'scoreboard')} {be} filed.", f"{held:,} {be} held in the inbox."]
-    return Report(
-        f"Usable team matches: {before:,} before, {after:,} after.", notes, {"moves": moves[:MOVES_SHOWN]}
-    )
+    return report
 
 
 def usable_matches() -> int:
@@ -116,8 +123,9 @@ def _misfits(matches: QuerySet[Match], progress: Progress) -> Iterator[MatchRepo
                 yield report
 
 
-def _reinstate_held_rosters(touched: Touched) -> None:
-    """A roster is held when it finds other players' scoreboard under its id."""
+def _reinstate_held_rosters(touched: Touched) -> list[str]:
+    """A roster is held when it finds other players' scoreboard under its id. Returns the ids won back."""
+    reinstated = []
     for held in ReceivedResult.objects.filter(status=Status.HELD, hold=Hold.SHARED_ID, by_hand=False):
         occupants = (
             []
@@ -128,6 +136,8 @@ def _reinstate_held_rosters(touched: Touched) -> None:
             if compare(occupant, Roster.of(held.report)).fit == Fit.NONE:
                 _withdraw(occupant, touched)
                 file_under(held, held.claimed_id, touched)
+                reinstated.append(held.claimed_id)
+    return reinstated
 
 
 def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:

@@ -10,7 +10,10 @@ from matchmaking.core.tier_draft import drafted_split
 from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies import balance_rules
 from ratings.models import Player, RuleSet
+from ratings.services.comparison import SMALLEST_MOVE
 from ratings.services.tiers import tiers_of
+
+DRAFTS_TRIED = 20
 
 NamedParty = list[tuple[Player, Member]]
 
@@ -28,6 +31,10 @@ class BalancingReview(NamedTuple):
     sentence: str
     parties: list[NamedParty]
     rows: list[OptionRow]
+    # The gap of the sides as played by today's ledger, if the ratings in the record were different.
+    revised_gap: float | None
+    # The least and the widest gap of several tier drafts.
+    draft_gaps: tuple[float, float] | None
 
     @property
     def handicaps(self) -> list[tuple[Player, Handicap]]:
@@ -88,16 +95,27 @@ def _review(
         for label, option in options
     ]
     lobby = members(decision.parties)
-    if drafted := drafted_split(lobby, tiers_of([member.player for member in lobby]), match_id):
-        option = appraise(drafted, rule_set.rules).facing(as_played or decision.chosen)
+    tiers = tiers_of([member.player for member in lobby])
+    seeds = [match_id, *(f"{match_id} {number}" for number in range(1, DRAFTS_TRIED))]
+    drafts = [drafted for seed in seeds if (drafted := drafted_split(lobby, tiers, seed))]
+    gaps = [drafted.gap() for drafted in drafts]
+    if drafts:
+        option = appraise(drafts[0], rule_set.rules).facing(as_played or decision.chosen)
         parted = any(len({option.team_of(m.player) for m in party}) > 1 for party in decision.parties)
-        label = "Tier draft, splitting a party" if parted else "Tier draft"
+        label = "Tier draft, one of many" + (", splitting a party" if parted else "")
         sides = _sides(option, [_named((member,), players) for member in lobby] if parted else parties)
         rows.append(OptionRow(label, option, sides, bool(as_played and as_played.same_teams(option))))
     if as_played and not any(row.was_played for row in rows):
         sides = _sides(as_played, [_named(party, players) for party in played_parties])
         rows.append(OptionRow("As played", as_played, sides, was_played=True))
-    return BalancingReview(record, decision, sentence, parties, rows)
+
+    recorded = {member.player: member.rating for member in lobby}
+    is_revised = any(
+        abs(recorded.get(m.player, m.rating) - m.rating) >= SMALLEST_MOVE for m in members(played_parties)
+    )
+    revised_gap = as_played.gap if as_played and is_revised else None
+    draft_gaps = (min(gaps), max(gaps)) if gaps else None
+    return BalancingReview(record, decision, sentence, parties, rows, revised_gap, draft_gaps)
 
 
 def _named(party: Party, players: Mapping[int, Player]) -> NamedParty:

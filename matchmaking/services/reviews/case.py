@@ -1,5 +1,6 @@
 """The evidence on a case's page."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from matchmaking.services.cases import rating_changes
 from matchmaking.services.lobbies import balance_rules
 from matchmaking.services.reviews.match import MatchReview
 from ratings.core.records import Winner
-from ratings.models import Player
+from ratings.models import Correction, Player
 from ratings.services.identities import with_aliases
 
 EARLIER_CASES_SHOWN = 10
@@ -31,9 +32,12 @@ class ChangeRow(NamedTuple):
     now: float | None
 
 
-def judge(review: MatchReview) -> Judgement:
+def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgement:
     waiting = review.rating is None or (review.is_rated and not review.played)
-    evidence = Evidence(voided=review.match.voided, rated=review.is_rated, waiting=waiting)
+    in_force = frozenset(made.kind for made in corrections if made.state == Correction.State.APPLIED)
+    evidence = Evidence(
+        voided=review.match.voided, rated=review.is_rated, waiting=waiting, corrections=in_force
+    )
     if played := review.played:
         chance = (
             next(side.win_chance for side in review.sides if side.won)

@@ -8,11 +8,11 @@ from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.formats import counted
-from ratings.core.event_reports import name_key
-from ratings.core.reports import PlayerReport
+from ratings.core.event_reports import EventReport, impossible_records, name_key
 from ratings.models import Event, Player
 from ratings.services.catching_up import settle
 from ratings.services.events.files import RESULTS_TABLE, entry_of
+from ratings.services.events.names import EventNames
 from ratings.services.events.storage import (
     StoredResult,
     add_results,
@@ -23,7 +23,8 @@ from ratings.services.events.storage import (
 )
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import known_keys
-from ratings.services.player_news import PlayerNews
+from ratings.services.players import ensure_players
+from ratings.services.rerating import Touched
 
 
 class TypedEvent(NamedTuple):
@@ -42,7 +43,7 @@ class Saved(NamedTuple):
 def enter_event(actor: Actor, typed: TypedEvent) -> Saved:
     with ratings_lock():
         _require_free(typed.name, typed.date)
-        results, notes = _take_in(typed, [])
+        results, notes = _read_results(typed, None, [])
         event = Event()
         _write(event, typed, results)
         audit(actor, "Entered an event", event, counted(len(results), "result"))
@@ -58,7 +59,7 @@ def edit_event(actor: Actor, event: Event, typed: TypedEvent, versions_seen: int
             raise Conflict("Someone changed this event after you opened it. Open it again to see how.")
         _require_free(typed.name, typed.date, but=event)
         before = results_of(event)
-        results, notes = _take_in(typed, before)
+        results, notes = _read_results(typed, event, before)
         if changes := _changes(event, before, typed, results):
             keep_version(event)
             event.results.all().delete()
@@ -96,7 +97,9 @@ def _require_free(name: str, day: date, but: Event | None = None) -> None:
         raise Conflict(f"{namesake} on {day} is stored already. Edit or delete that event instead.")
 
 
-def _take_in(typed: TypedEvent, before: list[StoredResult]) -> tuple[list[StoredResult], list[str]]:
+def _read_results(
+    typed: TypedEvent, event: Event | None, before: list[StoredResult]
+) -> tuple[list[StoredResult], list[str]]:
     """Checks the table and stores its players. Returns its results, and what the admin should know."""
     table = TableFile.pasted(typed.results, "The table of results", RESULTS_TABLE)
     entries = [entry_of(row) for row in table.rows()]
@@ -109,9 +112,12 @@ def _take_in(typed: TypedEvent, before: list[StoredResult]) -> tuple[list[Stored
     if typed.players and typed.players < len(entries):
         raise Refusal(f"There are {len(entries)} results, but only {counted(typed.players, 'player')}.")
 
-    news = PlayerNews([PlayerReport(entry.player_id, entry.player_name) for entry in entries])
-    settle(news.store(), "An event brought new players")
-    notes = table.notes()
+    names = EventNames(((typed.date, entry) for entry in entries), event)
+    ensure_players(ids, touched := Touched())
+    names.store()
+    settle(touched, "An event brought new players")
+    doubts = impossible_records(EventReport(typed.name, typed.date, typed.players, entries))
+    notes = [*table.notes(), *names.notes(), *doubts]
     if newcomers := [player_id for player_id in ids if player_id not in known]:
         notes.append(f"New players: {len(newcomers):,}, such as {newcomers[0]}.")
     return as_results(entries, known_keys(ids)), notes

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from elefrac_admin.tablefile.problems import Problems
 from ratings.core.event_reports import Entry, EventReport, name_key
 from ratings.models import Event, EventVersion
+from ratings.services.events.names import EventNames
 from ratings.services.events.storage import (
     StoredResult,
     as_results,
@@ -35,26 +38,38 @@ class EventImportPlan:
         self.unchanged: list[EventReport] = []
         # Imported before, then edited or deleted on a page. An old file must not undo that.
         self.outdated: list[EventReport] = []
+        # The file's name for an event, and the one that it is stored under.
+        self.renamed: list[tuple[str, str]] = []
+        self.names = EventNames((report.date, entry) for report in reports for entry in report.entries)
         self.accounts = known_keys(entry.player_id for report in reports for entry in report.entries)
         self._problems = problems
+        self._in_file = {(report.date, name_key(report.name)) for report in reports}
         self._load({report.date for report in reports})
         for report in reports:
             self._sort(report)
         problems.refuse_if_any()
 
     def _load(self, days: set[date]) -> None:
-        events = Event.objects.filter(date__in=days)
+        versions = EventVersion.objects.filter(date__in=days).select_related("event").order_by("pk")
+        events = Event.objects.filter(Q(date__in=days) | Q(pk__in=versions.values("event")))
         self._results = results_by_event(events)
         self._events = {(event.date, event.key): event for event in events if not event.deleted}
+        self._formerly = {(v.date, name_key(v.name)): v.event for v in versions if not v.event.deleted}
         self._past = defaultdict(list)
         for event in events:
             if event.deleted:
                 self._past[event.date, event.key].append((event.players, self._results[event.pk]))
-        for version in EventVersion.objects.filter(date__in=days):
+        for version in versions:
             self._past[version.date, name_key(version.name)].append((version.players, results_of(version)))
 
     def _sort(self, report: EventReport) -> None:
-        event = self._events.get((report.date, name_key(report.name)))
+        called = report.date, name_key(report.name)
+        if not (event := self._events.get(called)):
+            if self._was_stored_once(report):
+                self.outdated.append(report)
+                return
+            if event := self._under_another_name(report):
+                self.renamed.append((report.name, event.name))
         stored = self._results[event.pk] if event else []
         if event and self._is_within(report, event.players, stored):
             self.unchanged.append(report)
@@ -68,6 +83,19 @@ class EventImportPlan:
                 self.extended.append(added)
             else:
                 self.unchanged.append(report)
+
+    def _under_another_name(self, report: EventReport) -> Event | None:
+        """One that was renamed on its page, or one of that day with the very same results."""
+        unclaimed = [event for called, event in self._events.items() if called not in self._in_file]
+        if (former := self._formerly.get((report.date, name_key(report.name)))) in unclaimed:
+            return former
+        for event in unclaimed:
+            stored = self._results[event.pk]
+            is_alike = event.date == report.date and 1 < len(stored) == len(report.entries)
+            if is_alike and self._is_within(report, event.players, stored):
+                report_repeats(report.entries, self.accounts, (), self._problems)
+                return event
+        return None
 
     def _was_stored_once(self, report: EventReport) -> bool:
         return any(

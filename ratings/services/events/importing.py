@@ -2,13 +2,13 @@
 
 from django.utils import timezone
 
+from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
-from ratings.core.days import start_of
-from ratings.core.event_reports import EventReport, name_key
+from ratings.core.event_reports import EventReport, impossible_records, name_key
 from ratings.models import Event
 from ratings.services.catching_up import catch_up
 from ratings.services.events.calendar import Calendar
@@ -17,8 +17,10 @@ from ratings.services.events.import_plan import EventImportPlan
 from ratings.services.events.storage import add_results, as_results, keep_version
 from ratings.services.generations import ratings_lock
 from ratings.services.identities import erased_accounts, stored_ids
-from ratings.services.players import Sighting, ensure_players, record_names
+from ratings.services.players import ensure_players
 from ratings.services.rerating import Touched, mark_stale
+
+DOUBTS_SHOWN = 5
 
 
 def import_events(source: Source, progress: Progress, *, preview: bool) -> Report:
@@ -32,10 +34,11 @@ def import_events(source: Source, progress: Progress, *, preview: bool) -> Repor
     with ratings_lock():
         plan = EventImportPlan(reports, file.problems)
         _store(plan, reports)
+        outcome = record_outcome(_describe(plan, file))
     if erased_accounts(plan.accounts):  # the upload names someone who was erased
         discard_upload(source)
     catch_up(progress)
-    return _describe(plan, file)
+    return outcome
 
 
 def _store(plan: EventImportPlan, reports: list[EventReport]) -> None:
@@ -51,12 +54,7 @@ def _store(plan: EventImportPlan, reports: list[EventReport]) -> None:
         event.players = players
         event.save()
         add_results(event, as_results(entries, accounts))
-    record_names(
-        Sighting(accounts[entry.player_id], entry.player_name, start_of(report.date))
-        for report in reports
-        for entry in report.entries
-        if entry.player_name
-    )
+    plan.names.store()
     mark_stale(touched)
 
 
@@ -84,6 +82,14 @@ def _notes(plan: EventImportPlan) -> list[str]:
             f"Skipped, because they were edited or deleted after their import: {len(plan.outdated):,}, "
             f"such as {plan.outdated[0].name}. An event's page can undo either."
         )
+    if plan.renamed:
+        filed, stored = plan.renamed[0]
+        notes.append(f"Stored under another name: {len(plan.renamed):,}, such as {filed}, which is {stored}.")
+    notes += plan.names.notes()
+    doubts = [doubt for report in plan.new for doubt in impossible_records(report)]
+    notes += doubts[:DOUBTS_SHOWN]
+    if len(doubts) > DOUBTS_SHOWN:
+        notes.append(f"More events with records that look impossible: {len(doubts) - DOUBTS_SHOWN:,}.")
     if late := sum(calendar.period_on(day).locked_at is not None for day in days):
         notes.append(f"In a locked period, and scored at its frozen win rates: {counted(late, 'event')}.")
     if early := sum(day > today for day in days):

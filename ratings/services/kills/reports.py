@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.previews import basis_of, require_basis
 from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, Time
 from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.source import Source
@@ -15,7 +17,7 @@ from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match, Participant
 from ratings.services.catching_up import catch_up, take_in
 from ratings.services.generations import ratings_lock
-from ratings.services.identities import erased_accounts, known_keys, people_of, stored_ids
+from ratings.services.identities import erased_accounts, known_keys, people_of, renamed_matches, stored_ids
 from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
 from ratings.services.matches import stored_matches
 from ratings.services.players import ensure_players
@@ -35,25 +37,27 @@ KILLS_FILE = Layout(
 _ROLES = ("killer_id", "victim_id")
 
 
-def import_kills(source: Source, progress: Progress, *, preview: bool) -> Report:
+def import_kills(source: Source, progress: Progress, *, preview: bool, basis: str | None = None) -> Report:
     progress("Reading the file")
     file = TableFile(source, KILLS_FILE, stored_ids=stored_ids)
     rows = list(file.rows())
+    renamed = renamed_matches({row.values["match_id"] for row in rows})
+    for row in rows:
+        row.values["match_id"] = renamed.get(row.values["match_id"], row.values["match_id"])
     player_ids = {row.values[role] for row in rows for role in _ROLES if role in row.values}
     if preview:
+        return _describe(FeedNews(_identified(rows, player_ids, file)), len(rows), file)
+
+    progress("Storing kills")
+    with ratings_lock():
         news = FeedNews(_identified(rows, player_ids, file))
-    else:
-        progress("Storing kills")
-        with ratings_lock():
-            news = FeedNews(_identified(rows, player_ids, file))
-            news.store()
-        if erased_accounts(player_ids):
-            discard_upload(source)
-        catch_up(progress)
-    report = _describe(len(rows), Counter(news.novelty.values()))
-    report.notes += file.notes()
-    if rows and not file.has_column("killer_id"):
-        report.notes.append("There is no killer_id column, so none of these deaths changes a skill.")
+        report = _describe(news, len(rows), file)
+        require_basis(basis, report.basis)
+        news.store()
+        record_outcome(report)
+    if renamed or erased_accounts(player_ids):
+        discard_upload(source)
+    catch_up(progress)
     return report
 
 
@@ -119,7 +123,8 @@ def _new_kill(game: Game, kill: KillReport, people: dict[str, int], seated: dict
     return NewKill(game, kill.killed_at, killer, victim, by_bot, kill.weapon, kill.arms_level)
 
 
-def _describe(kills: int, feeds: Counter[Novelty]) -> Report:
+def _describe(news: FeedNews, kills: int, file: TableFile) -> Report:
+    feeds = Counter(news.novelty.values())
     known = feeds[Novelty.SAME] + feeds[Novelty.SET_ASIDE]
     summary = (
         f"{counted(kills, 'kill')} in {counted(feeds.total(), 'match', 'matches')}: "
@@ -134,4 +139,8 @@ def _describe(kills: int, feeds: Counter[Novelty]) -> Report:
         notes.append(
             f"Stored before, but since replaced or undone, and left so: {feeds[Novelty.SET_ASIDE]:,}."
         )
-    return Report(summary, notes)
+    notes += file.notes()
+    if kills and not file.has_column("killer_id"):
+        notes.append("There is no killer_id column, so none of these deaths changes a skill.")
+    replaced = [game.fingerprint for game, novelty in news.novelty.items() if novelty == Novelty.DIFFERENT]
+    return Report(summary, notes, basis=basis_of(sorted(replaced)))

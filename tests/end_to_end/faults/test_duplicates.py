@@ -96,7 +96,7 @@ def test_two_admins_apply_corrections_at_once(site):
 
     assert "The correction is applied" in leader.result().text
     assert "is applied now, so nothing was done" in same.result().text
-    assert "History has changed since that preview" in different.result().text
+    assert "nothing was done. Here is a fresh one" in different.result().text
     assert "The correction is applied" in apply(second, different.result()).text
 
     for result in clean.first_half[1], clean.first_half[3]:

@@ -98,3 +98,43 @@ def test_an_event_is_not_restored_over_its_replacement(admin, cup):
     import_events("Cup,2026-03-01,a,Fire,3,0,2,\n")
     assert "is stored already" in text_of(admin.post(f"/events/{cup.pk}/restore/", follow=True))
     assert points() == {"a": 90}
+
+
+def test_a_name_in_an_event_renames_nobody_who_is_known_from_elsewhere(example_history, admin):
+    typo = "player_id,player_name,faction,wins,losses\nash,Ahs,Fire,1,0\nnew,Nwe,Ice,0,1"
+    page = submit(admin, "/events/new/", name="Cup", date="2026-12-01", results=typo)
+    assert "stored ones, which stay: 1 (Ahs is Ash)" in text_of(page)
+    header = "event,date,player_id,player_name,faction,wins,losses\n"
+    assert "Ahs is Ash" in import_events("Open,2026-12-02,ash,Ahs,Fire,1,0\n", header=header)
+
+    edit(admin, Event.objects.get(name="Cup"), "Nwe", "New")
+    names = Player.objects.filter(external_id__in=["ash", "new"]).values_list("name", "names__name")
+    assert sorted(names) == [("Ash", "Ash"), ("New", "New")]
+
+
+@pytest.mark.parametrize("renamed_in", ["the file", "its page, and the file has grown"])
+def test_a_renamed_event_counts_once(admin, cup, renamed_in):
+    if renamed_in == "the file":
+        summary = import_events(CUP.replace("Cup", "Spring Cup"))
+    else:
+        submit(admin, f"/events/{cup.pk}/edit/", name="Spring Cup")
+        summary = import_events(CUP + "Cup,2026-03-01,e,Ice,2,0,2,\n")
+    assert ("0 new" in summary, "Stored under another name: 1" in summary) == (True, True)
+    assert Event.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("a,Fire,4,0,1", "a,Fire,40,0,1", "a played 41 games, where most played 5"),
+        ("d,Ice,1,0,4", "d,Ice,0,0,0", "d played no game"),
+        (
+            "Ice,3,0,2,\nCup,2026-03-01,d,Ice,1,0,4",
+            "Ice,5,0,0,\nCup,2026-03-01,d,Ice,5,0,0",
+            "16 wins but 4 losses",
+        ),
+    ],
+)
+def test_impossible_records_get_a_warning(db, old, new, warning):
+    assert "Check" not in import_events(CUP, "--dry-run")
+    assert warning in import_events(CUP.replace(old, new))
