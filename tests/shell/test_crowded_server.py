@@ -86,8 +86,11 @@ def test_the_time_in_the_queue_counts_as_waiting(site, settings):
 def test_waiting_writes_never_take_up_every_connection(site, settings):
     settings.REQUEST_WAIT_SECONDS = 20
     with held_elsewhere(ratings_lock):
-        waiting = [site.write(number) for number in range(2 + CONNECTIONS // 2)]
-        wait_for(lambda: len(site.server.task_dispatcher._lanes["writes"].queue) >= CONNECTIONS // 2)
+        lane = site.server.task_dispatcher._lanes["writes"]
+        waiting = [site.write(number) for number in range(2)]
+        wait_for(lambda: lane.active_count == 2 and not lane.queue)
+        waiting += [site.write(number) for number in range(2, 2 + CONNECTIONS // 2)]
+        wait_for(lambda: len(lane.queue) >= CONNECTIONS // 2)
         assert {site.write("more").getresponse().status for _ in range(CONNECTIONS)} == {503}
         assert site.reads() == [200, 200]
         wait_for(lambda: unanswered(waiting))

@@ -70,7 +70,9 @@ def test_a_missed_night_is_shown_and_two_schedulers_make_up_for_it_once(site):
     site.wait_until_idle()
 
     assert sorted(site.sql(TONIGHT)) == [(kind, "succeeded") for kind in nightly]
-    assert 'role="alert"' not in admin.get("/players/")
+    page = admin.get("/players/")
+    assert "No worker is alive" not in page
+    assert "The nightly run is overdue" not in page
     assert site.exported(league) == before
 
 

@@ -99,31 +99,17 @@ def test_a_command_killed_in_an_import(site):
     assert recovered == [expected] * len(killed)
 
 
-@pytest.mark.parametrize(
-    ("site", "kind"),
-    [("sqlite", "seed_accounts"), ("postgresql", "seed_accounts"), ("postgresql", "import_matches")],
-    indirect=["site"],
-)
-def test_a_worker_killed_in_a_job(site, kind):
+def test_a_worker_killed_in_a_recalculation(site):
     (clean, league), admin = site.new_leagues(2), Admin(site.start_site())
-
-    def start(gate, on):
-        fields = {"before": CUTOVER} if kind == "seed_accounts" else {"file": on.upload()}
-        return applied(site, admin, kind, gate, **fields)
-
-    def clear_cutover():
-        if kind == "seed_accounts":
-            site.here.run("seed_accounts", "--clear")
-
-    with site.gate(kind) as gate:
-        seen = watch(start(gate, clean)[1], lambda: admin.ratings(clean.prefix))
+    with site.gate("seed_accounts") as gate:
+        _, run = applied(site, admin, "seed_accounts", gate, before=CUTOVER)
+        seen = watch(run, lambda: admin.ratings(clean.prefix))
     expected = site.exported(clean)
-    clear_cutover()
+    site.here.run("seed_accounts", "--clear")
 
-    with site.gate(kind) as gate:
-        job, run = start(gate, league)
-        switch = seen.index(seen[-1])
-        kill_worker(site, run.advance_to(switch), whole=True)
+    with site.gate("seed_accounts") as gate:
+        job, run = applied(site, admin, "seed_accounts", gate, before=CUTOVER)
+        kill_worker(site, run.advance_to(seen.index(seen[-1])), whole=True)
         assert admin.ratings(league.prefix) in (seen[0], seen[-1])
 
         run = gate.next_run()
@@ -134,4 +120,21 @@ def test_a_worker_killed_in_a_job(site, kind):
 
     assert site.outcome(job) == ("succeeded", 3)
     assert site.exported(league) == expected
-    clear_cutover()
+    site.here.run("seed_accounts", "--clear")
+
+
+@pytest.mark.parametrize("site", ["postgresql"], indirect=True)
+def test_a_worker_killed_between_storing_an_import_and_rating_it(site):
+    (clean, league), admin = site.new_leagues(2), Admin(site.start_site())
+    with site.gate("import_matches") as gate:
+        _, run = applied(site, admin, "import_matches", gate, file=clean.upload())
+        seen = watch(run, lambda: admin.ratings(clean.prefix))
+
+    with site.gate("import_matches") as gate:
+        job, run = applied(site, admin, "import_matches", gate, file=league.upload())
+        kill_worker(site, run.advance_to(seen.index(seen[-1])), whole=True)
+        assert admin.ratings(league.prefix) in (seen[0], seen[-1])
+
+    assert site.outcome(job) == ("succeeded", 2)
+    wait_for(lambda: admin.ratings(league.prefix) == seen[-1])
+    assert site.exported(league) == site.exported(clean)
