@@ -52,7 +52,7 @@ def read_matches(path: str) -> list[MatchRecord]:
         os.environ.update(DJANGO_SETTINGS_MODULE="elefrac_admin.settings", ELEFRAC_DATA_DIR=folder)
         django.setup()
         from elefrac_admin.tablefile.source import Source
-        from matchmaking.services.match_files import read_reports
+        from matchmaking.services.imports.match_files import read_reports
 
         reports = read_reports(Source(str(Path(path).resolve())))
     keys: dict[str, int] = defaultdict(count().__next__)

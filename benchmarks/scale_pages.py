@@ -16,7 +16,7 @@ from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.core.warnings import Concern
 from matchmaking.models import Case
-from matchmaking.services.cases import open_case
+from matchmaking.services.cases.handling import open_case
 from ratings.core.records import TEAM_MODES
 from ratings.models import Match, Player
 

@@ -11,7 +11,7 @@ from elefrac_admin.db.bulk import insert_rows, refresh_statistics
 from matchmaking.core.health.cells import cells_of
 from matchmaking.core.health.fairness import Groups
 from matchmaking.models import Analysis, DriftCell, HealthCell, Lobby, ReceivedResult
-from matchmaking.services.analysis import store_cells
+from matchmaking.services.health.analysis import store_cells
 from ratings.core.drift_sources import Source
 from ratings.core.records import TEAM_MODES, Appearance, MatchRecord
 from ratings.core.replay import Replay

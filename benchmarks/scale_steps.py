@@ -25,7 +25,8 @@ from scale_stand_ins import add_analysis, add_deliveries
 from ratings.core.batches import Batch
 from ratings.core.records import Appearance, MatchRecord
 from ratings.models import Generation, Match, RuleSet
-from ratings.services import facts, recalculation
+from ratings.services.facts.reading import read_adjustments, read_batches, read_origins
+from ratings.services.ledger import recalculation
 
 
 def command(*arguments: str) -> None:
@@ -51,10 +52,10 @@ def replay() -> dict[str, float]:
     """As a recalculation does it, without the time spent on reading, or on loading the compiled code."""
     rules = Generation.live().rules
     make = importlib.import_module("ratings.core.compiled").CompiledReplay
-    setting = (rules, facts.read_origins(rules, None), None, facts.read_adjustments())
+    setting = (rules, read_origins(rules, None), None, read_adjustments())
     duel = (Appearance(1, team=1), Appearance(2, team=2))  # with no seats, numba would compile other code
     make(*setting).play(Batch.of([MatchRecord(1, "", timezone.now(), "dominion", 1, duel)]))
-    batches = list(facts.read_batches(Match.objects.all()))
+    batches = list(read_batches(Match.objects.all()))
     compiled, start = make(*setting), time.perf_counter()
     for batch in batches:
         compiled.play(batch)

@@ -4,11 +4,11 @@ from typing import Any
 from django.dispatch import receiver
 
 from elefrac_admin.backups.signals import restoring
-from matchmaking.services.api_keys import carry_revocations_into
 from matchmaking.services.erasure.erasing import erase_identity
 from matchmaking.services.erasure.mentions import find_mentions
+from matchmaking.services.lobbies.warnings import store_warnings
 from matchmaking.services.results.states import disagreements
-from matchmaking.services.warnings import store_warnings
+from matchmaking.services.servers.api_keys import carry_revocations_into
 from ratings.core.batches import RatedBatch
 from ratings.models import Correction, Generation
 from ratings.signals import erasing, history_changed, previewing_erasure, verifying

@@ -9,9 +9,13 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.uploads import on_this_machine
 from matchmaking.forms.jobs import MatchesUploadForm
 from matchmaking.forms.lab import CompareForm
-from matchmaking.services import analysis, lab, leads, match_import, webhook
+from matchmaking.services import lab
+from matchmaking.services.cases import leads
+from matchmaking.services.health import analysis
+from matchmaking.services.imports import importing
 from matchmaking.services.lab.comparing import why_outdated
 from matchmaking.services.results import intake, recovery
+from matchmaking.services.servers import webhook
 from ratings.models import RuleSet
 
 
@@ -21,7 +25,7 @@ def import_matches(
 ) -> Report:
     """Stores and rates the matches in a file. The same file again changes nothing."""
     with on_this_machine(source) as file:
-        return match_import.import_matches(file, progress, preview=preview, basis=basis)
+        return importing.import_matches(file, progress, preview=preview, basis=basis)
 
 
 @job("Recover results", form=JobForm, has_preview=True, details_template="inbox/moves.html")

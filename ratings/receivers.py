@@ -6,7 +6,7 @@ from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
 from ratings.models import Generation
-from ratings.services.generations import ensure_live_generation
+from ratings.services.ledger.generations import ensure_live_generation
 
 
 @receiver(post_migrate)

@@ -18,19 +18,14 @@ from ratings.forms.events import EventsUploadForm
 from ratings.forms.kills import KillsUploadForm
 from ratings.forms.players import PlayersUploadForm, SeedingForm
 from ratings.models import Correction, Generation
-from ratings.services import (
-    catching_up,
-    corrections,
-    nightly,
-    player_files,
-    recalculation,
-    verification,
-)
-from ratings.services.comparison import Comparison
+from ratings.services.corrections import deciding
 from ratings.services.events import importing as event_import
-from ratings.services.generations import discard_abandoned_generations
 from ratings.services.kills import reports as kill_reports
-from ratings.services.recalculation import NewCutover, Plan
+from ratings.services.ledger import nightly, recalculation, updating, verification
+from ratings.services.ledger.comparison import Comparison
+from ratings.services.ledger.generations import discard_abandoned_generations
+from ratings.services.ledger.recalculation import NewCutover, Plan
+from ratings.services.players import files as player_files
 
 
 @job("Recalculate", form=JobForm, has_preview=True, details_template="ratings/movers.html")
@@ -107,8 +102,8 @@ def inflate_rd(progress: Progress) -> Report:
 @job("Replay")
 def catch_up(progress: Progress) -> Report:
     """Rates history again from the earliest match that has changed."""
-    catching_up.wait_for_a_lull(progress)
-    return Report(f"Replayed {counted(catching_up.catch_up(progress), 'match', 'matches')}.")
+    updating.wait_for_a_lull(progress)
+    return Report(f"Replayed {counted(updating.catch_up(progress), 'match', 'matches')}.")
 
 
 @job("Void a match", has_preview=True, details_template="ratings/movers.html")
@@ -129,7 +124,7 @@ def merge_players(progress: Progress, preview: bool, reason: str, keep: int, dro
 @job("Preview a correction")
 def preview_correction(progress: Progress, correction: int) -> Report:
     """Works out what a correction would do, when that means replaying a long history."""
-    corrections.refresh_preview(Correction.objects.get(pk=correction), progress)
+    deciding.refresh_preview(Correction.objects.get(pk=correction), progress)
     return Report("The preview is on the correction's page.")
 
 
@@ -156,10 +151,10 @@ def _recalculate(
 def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:
     progress("Working out the effect")
     if preview:
-        effect = corrections.preview(correction, progress)
+        effect = deciding.preview(correction, progress)
     else:
-        effect = corrections.propose_and_apply(Actor.on_command_line(), correction, progress)
-        catching_up.catch_up(progress)
+        effect = deciding.propose_and_apply(Actor.on_command_line(), correction, progress)
+        updating.catch_up(progress)
     summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."
     notes = [
         f"Matches changed: {effect.changed_matches:,}. Later ones affected: {effect.knock_on_matches:,}."
@@ -169,7 +164,7 @@ def _correct(correction: Correction, progress: Progress, preview: bool) -> Repor
 
 @receiver([sweeping, job_succeeded])
 def take_up_waiting_changes(**kwargs: Any) -> None:
-    catching_up.request_catch_up("Changes were waiting to be rated")
+    updating.request_catch_up("Changes were waiting to be rated")
 
 
 @receiver(sweeping)

@@ -8,11 +8,11 @@ from pydantic import SkipValidation
 from elefrac_admin.errors import NotFound
 from matchmaking.api import pickups, schemas, waves
 from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
-from matchmaking.services import balancing
+from matchmaking.services.lobbies import forming
 from matchmaking.services.results import intake
 from matchmaking.services.results.bodies import ResultIn
 from matchmaking.services.results.reading import read_result
-from ratings.services.player_reports import report_players
+from ratings.services.players.reports import report_players
 
 api = NinjaAPI(
     title="Elemental Fracture game servers",
@@ -38,7 +38,7 @@ def report_player_details(request: HttpRequest, body: schemas.PlayersIn) -> dict
 @api.post("lobbies", response=schemas.answers(schemas.LobbyOut, 409), exclude_defaults=True)
 def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
     """Splits parties into two sides. Asking again gives the same sides."""
-    sides = balancing.form_lobby(server_of(request), body.match_id, body.mode, body.parties, body.formed_at)
+    sides = forming.form_lobby(server_of(request), body.match_id, body.mode, body.parties, body.formed_at)
     return {"match_id": body.match_id, **sides._asdict()}
 
 
@@ -49,7 +49,7 @@ def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dic
     """Finds the side for a party that arrives after the split."""
     if "\x00" in match_id:  # PostgreSQL cannot even look it up
         raise NotFound("match_id: no lobby has this id.")
-    team, reason = balancing.join_lobby(match_id, body.party)
+    team, reason = forming.join_lobby(match_id, body.party)
     return {"team": team, "reason": reason}
 
 

@@ -12,7 +12,7 @@ from elefrac_admin.errors import NotFound
 from matchmaking.api.schemas import answers
 from matchmaking.models import Pickup
 from matchmaking.request_fields import Body, Placement, Text
-from matchmaking.services import pickups
+from matchmaking.services.pickups import queues
 from ratings.models import Player
 
 router = Router(tags=["pickups"])
@@ -30,11 +30,11 @@ class Call(Body):
         return self
 
     def player(self, *, create: bool = False) -> Player:
-        return pickups.find_player(pickups.Identity(self.player_id, self.discord_id), create=create)
+        return queues.find_player(queues.Identity(self.player_id, self.discord_id), create=create)
 
 
 class AddIn(Call):
-    side_size: Annotated[Placement, Field(le=pickups.MAX_SIDE_SIZE)] | None = Field(
+    side_size: Annotated[Placement, Field(le=queues.MAX_SIDE_SIZE)] | None = Field(
         default=None, description="By default as in the queue's last pickup, or 6"
     )
 
@@ -46,7 +46,7 @@ class PickupCall(Call):
 
     def pickup(self) -> Pickup:
         if self.pickup_id is None:
-            return pickups.current_pickup(self.queue)
+            return queues.current_pickup(self.queue)
         if pickup := Pickup.objects.filter(pk=self.pickup_id).first():
             return pickup
         raise NotFound("pickup_id: no pickup has this id.")
@@ -90,45 +90,45 @@ ANSWERS = answers(PickupOut, 403, 404, 409)
 def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     """Signs a player up. After a roll or a clear, it opens the queue's next pickup."""
     with transaction.atomic():  # so that a refused newcomer leaves no account
-        pickup = pickups.add(body.queue, body.player(create=True), body.side_size)
+        pickup = queues.add(body.queue, body.player(create=True), body.side_size)
     return _described(pickup)
 
 
 @router.post("remove", response=ANSWERS)
 def remove_from_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Takes a player out of an open pickup."""
-    return _described(pickups.remove(body.pickup(), body.player()))
+    return _described(queues.remove(body.pickup(), body.player()))
 
 
 @router.post("roll", response=ANSWERS)
 def roll_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Drafts a full pickup, for anyone in it. Asking again gives the same teams."""
-    return _described(pickups.roll(body.pickup(), body.player()))
+    return _described(queues.roll(body.pickup(), body.player()))
 
 
 @router.post("reroll", response=ANSWERS)
 def reroll_pickup(request: HttpRequest, body: RerollIn) -> dict[str, Any]:
     """Makes a different draft, for a trustee."""
-    return _described(pickups.reroll(body.pickup(), body.player(), body.replaces))
+    return _described(queues.reroll(body.pickup(), body.player(), body.replaces))
 
 
 @router.post("clear", response=ANSWERS)
 def clear_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Calls a pickup off, for a trustee."""
-    return _described(pickups.clear(body.pickup(), body.player()))
+    return _described(queues.clear(body.pickup(), body.player()))
 
 
 @router.post("status", response=answers(PickupOut, 404))
 def pickup_status(request: HttpRequest, body: QueueIn) -> dict[str, Any]:
     """The queue's latest pickup."""
-    return _described(pickups.current_pickup(body.queue))
+    return _described(queues.current_pickup(body.queue))
 
 
 def _described(pickup: Pickup) -> dict[str, Any]:
     with read_snapshot():
         pickup.refresh_from_db()
         called_off = pickup.state == Pickup.State.CLEARED
-        players, stored = ([], None) if called_off else (pickups.players_in(pickup), pickup.drafts.last())
+        players, stored = ([], None) if called_off else (queues.players_in(pickup), pickup.drafts.last())
         drafted = Player.objects.in_bulk([pick.player for pick in stored.draft.picks] if stored else [])
     return {
         "pickup_id": pickup.pk,

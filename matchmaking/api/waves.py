@@ -14,7 +14,7 @@ from matchmaking.core.queue_wave import Wait
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.request_fields import AnyMode, Body, Moment, Placement, Text
-from matchmaking.services.waves import SentTicket, receive_wave
+from matchmaking.services.lobbies.waves import SentTicket, receive_wave
 from ratings.core.records import TEAM_MODES, Mode
 
 router = Router(tags=["waves"])

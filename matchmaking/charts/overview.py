@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from elefrac_admin.web.charts import GREY, Chart, bars, chart
-from matchmaking.services.activity import Week
+from matchmaking.services.health.activity import Week
 
 BAR_WIDTH_MS = 6 * 24 * 3600 * 1000
 

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.web.filters import DayFilter, YesNoFilter
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.delivery import LOBBY_STATES, in_state, is_rated
+from matchmaking.services.servers.delivery import LOBBY_STATES, in_state, is_rated
 from ratings.models import MODE_CHOICES
 
 UNDOABLE = [status for status in ReceivedResult.Status if ReceivedResult(status=status).can_be_undone]

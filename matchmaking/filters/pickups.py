@@ -4,7 +4,7 @@ import django_filters as filters
 from django.db.models import QuerySet
 
 from matchmaking.models import Pickup
-from matchmaking.services.tier_board import DISAGREEMENT
+from matchmaking.services.pickups.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIERS
 from ratings.filters.players import NameFilter
 

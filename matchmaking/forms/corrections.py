@@ -14,7 +14,7 @@ from elefrac_admin.web.forms import require_order
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, Participant, Player
-from ratings.services.corrected_facts import EDITABLE
+from ratings.services.corrections.enacting import EDITABLE
 
 Kind = Correction.Kind
 MAX_POINTS = 2000

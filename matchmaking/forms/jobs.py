@@ -1,5 +1,5 @@
 from elefrac_admin.tablefile.forms import UploadForm
-from matchmaking.services.match_files import MATCHES_FILE
+from matchmaking.services.imports.match_files import MATCHES_FILE
 
 
 class MatchesUploadForm(UploadForm):

@@ -6,7 +6,7 @@ from django.db.models import Q
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import ProseField
-from matchmaking.services.pickups import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
+from matchmaking.services.pickups.queues import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
 from ratings.models import Player, PlayerName
 
 

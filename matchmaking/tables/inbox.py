@@ -6,7 +6,7 @@ from django.utils.html import format_html
 from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, Table, TimeColumn
 from matchmaking.models import ReceivedResult
-from matchmaking.services.delivery import LOBBY_STATES
+from matchmaking.services.servers.delivery import LOBBY_STATES
 
 Status = ReceivedResult.Status
 _TONES: dict[str, str] = {

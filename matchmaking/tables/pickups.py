@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.models import Pickup
-from matchmaking.services.tier_board import DISAGREEMENT
+from matchmaking.services.pickups.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIER_POINTS, TIERS
 from ratings.tables.players import PlayerColumn
 

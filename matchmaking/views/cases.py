@@ -14,8 +14,8 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.filters.cases import CaseFilter
 from matchmaking.forms.cases import CaseActionForm, ComplaintForm, FinderForm, StaffLinkForm
 from matchmaking.models import Case, Note
-from matchmaking.services import cases
-from matchmaking.services.match_finder import find_matches
+from matchmaking.services.cases import handling
+from matchmaking.services.cases.match_finder import find_matches
 from matchmaking.services.reviews.case import changes_then_and_now, judge, other_cases
 from matchmaking.services.reviews.match import review_match
 from matchmaking.services.reviews.what_if import what_if
@@ -70,7 +70,7 @@ class Complaint(FormPage):
 
     @cached_property
     def existing(self) -> Case | None:
-        return cases.case_about(self.match)
+        return handling.case_about(self.match)
 
     def get_initial(self) -> dict[str, Any]:
         return {"complainant": self.request.GET.get("from")}
@@ -79,7 +79,7 @@ class Complaint(FormPage):
         return super().get_form_kwargs() | {"match": self.match}
 
     def submit(self, form: ComplaintForm) -> HttpResponse:
-        return redirect(cases.file_complaint(self.actor, self.match, **form.cleaned_data))
+        return redirect(handling.file_complaint(self.actor, self.match, **form.cleaned_data))
 
 
 class CasePage(Page):
@@ -88,7 +88,7 @@ class CasePage(Page):
     def content(self) -> dict[str, Any]:
         case = get_object_or_404(Case.objects.select_related("owner"), pk=self.kwargs["pk"])
         players = list(case.players.select_related("staff_account", "merged_into__staff_account"))
-        match = cases.match_of(case)
+        match = handling.match_of(case)
         related = Q(pk__in=case.corrections.all()) | Q(match_id=str(match or case.match_id), player=None)
         notes = list(case.notes.select_related("author", "complainant").order_by("pk"))
         corrections = list(Correction.objects.filter(related).order_by("pk"))
@@ -125,13 +125,13 @@ class CaseAction(Action):
             raise Refusal("A note is plain text, of at most 4,000 characters.")
         action, text, seen = (form.cleaned_data[name] for name in ("action", "text", "seen"))
         if action == "note":
-            cases.add_note(self.actor, case, text)
+            handling.add_note(self.actor, case, text)
         elif action in ("take", "release"):
-            cases.assign(self.actor, case, self.user if action == "take" else None, seen)
+            handling.assign(self.actor, case, self.user if action == "take" else None, seen)
         else:
-            cases.set_status(self.actor, case, Case.Status(action), text, seen)
+            handling.set_status(self.actor, case, Case.Status(action), text, seen)
             if action != Case.Status.OPEN:
-                following = cases.next_case(self.user)
+                following = handling.next_case(self.user)
                 messages.success(
                     self.request,
                     f"{case} is closed. {'This is the next.' if following else 'None is left for you.'}",
@@ -155,5 +155,5 @@ class LinkStaff(EditPage):
         return super().get_context_data(title=f"The staff account of {self.player}", **kwargs)
 
     def submit(self, form: StaffLinkForm) -> HttpResponse:
-        cases.link_staff_account(self.actor, self.player, form.cleaned_data["account"])
+        handling.link_staff_account(self.actor, self.player, form.cleaned_data["account"])
         return redirect(self.player)

@@ -20,8 +20,8 @@ from matchmaking.services.erasure.mentions import mentions_for_page
 from matchmaking.services.reviews.correction import edit_rows
 from matchmaking.tables.cases import CorrectionTable
 from ratings.models import Correction, Generation, Match, Player
-from ratings.services import corrections
-from ratings.services.correction_preview import Effect
+from ratings.services.corrections import deciding
+from ratings.services.corrections.preview import Effect
 
 
 class CorrectionList(ListPage):
@@ -54,7 +54,7 @@ class Propose(EditPage):
         return super().get_form_kwargs() | {"subject": self.subject}
 
     def submit(self, form: CorrectionForm) -> HttpResponse:
-        correction = corrections.propose(self.actor, form.correction())
+        correction = deciding.propose(self.actor, form.correction())
         if (key := self.request.GET.get("case", "")).isdecimal() and (
             case := Case.objects.filter(pk=int(key)).first()
         ):
@@ -70,7 +70,7 @@ class CorrectionPage(Page):
         preview, effect = (
             Effect.from_json(stored) if stored else None for stored in (correction.preview, correction.effect)
         )
-        job = None if preview else corrections.preview_job(correction)
+        job = None if preview else deciding.preview_job(correction)
         history = AuditEntry.objects.filter(subject_type="ratings.correction", subject_id=correction.pk)
         return {
             "correction": correction,
@@ -113,17 +113,17 @@ class Decide(Action):
         if action == "apply":
             sent = self.request.POST
             spared = set(sent.getlist("mention")) - set(sent.getlist("erase")) if "mention" in sent else None
-            corrections.apply(self.actor, correction, digest, spared)
+            deciding.apply(self.actor, correction, digest, spared)
             messages.success(self.request, "The correction is applied.")
         elif action == "undo":
-            corrections.undo(self.actor, correction, digest, form.cleaned_data["reason"])
+            deciding.undo(self.actor, correction, digest, form.cleaned_data["reason"])
             messages.success(self.request, "The correction is undone.")
         elif action == "ask":
-            corrections.ask_for_undo(self.actor, correction, form.cleaned_data["reason"])
+            deciding.ask_for_undo(self.actor, correction, form.cleaned_data["reason"])
         elif action == "decline":
-            corrections.decline_undo(self.actor, correction)
+            deciding.decline_undo(self.actor, correction)
         elif action == "reject":
-            corrections.reject(self.actor, correction)
+            deciding.reject(self.actor, correction)
         elif correction.state == Correction.State.PROPOSED or correction.can_be_undone:
-            corrections.refresh_preview(correction)
+            deciding.refresh_preview(correction)
         return redirect(correction)

@@ -16,16 +16,16 @@ from matchmaking.core.health.sum_tables import SumTable, add_up
 from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, worst_of
 from matchmaking.forms.lab import HealthForm
 from matchmaking.models import Analysis, HealthCell
-from matchmaking.services.analysis import latest_analysis
-from matchmaking.services.lobbies import balance_rules
+from matchmaking.services.health.analysis import latest_analysis
+from matchmaking.services.lobbies.storage import balance_rules
 from ratings.core import drift_sources, scoring
 from ratings.core.days import DAY
 from ratings.core.rating_models import pools
 from ratings.core.scoring import ENOUGH
 from ratings.models import Generation, Match
-from ratings.services import trends
-from ratings.services.comparison import SMALLEST_MOVE
-from ratings.services.generations import current_basis
+from ratings.services.ledger import trends
+from ratings.services.ledger.comparison import SMALLEST_MOVE
+from ratings.services.ledger.generations import current_basis
 
 DAYS_LATELY = 30
 

@@ -15,11 +15,11 @@ from matchmaking.core.filing import Fit, Hold
 from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
 from matchmaking.forms.mending import MendForm
 from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
-from matchmaking.services import delivery
 from matchmaking.services.results import inbox
 from matchmaking.services.results.doubts import doubt_about
 from matchmaking.services.results.mending import mend_result
 from matchmaking.services.reviews.balancing import review_record
+from matchmaking.services.servers import delivery
 from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
 from ratings.models import Match
 

@@ -12,8 +12,8 @@ from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.core.rules import BALANCE_PARAMETERS
 from matchmaking.forms.lab import RuleSetForm
-from matchmaking.services.lobbies import balance_rules
-from matchmaking.services.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
+from matchmaking.services.lab.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
+from matchmaking.services.lobbies.storage import balance_rules
 from ratings.core.parameters import parameters_of
 from ratings.models import Generation, RuleSet
 

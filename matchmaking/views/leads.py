@@ -10,7 +10,7 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
 from matchmaking.filters.cases import LeadFilter
 from matchmaking.models import Lead
-from matchmaking.services import leads
+from matchmaking.services.cases import leads
 from matchmaking.tables.cases import LeadTable
 
 

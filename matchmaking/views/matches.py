@@ -7,10 +7,10 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from matchmaking.filters.matches import MatchFilter
 from matchmaking.models import ReceivedResult
-from matchmaking.services.cases import case_about
-from matchmaking.services.match_list import listed_matches
+from matchmaking.services.cases.handling import case_about
 from matchmaking.services.reviews.correction import corrections_of
 from matchmaking.services.reviews.match import review_match
+from matchmaking.services.reviews.match_list import listed_matches
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Generation, Match
 from ratings.views.kills import feed_table

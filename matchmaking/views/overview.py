@@ -7,13 +7,13 @@ from elefrac_admin.jobs.vitals import OVERDUE_AFTER
 from elefrac_admin.web.pages import Page
 from matchmaking.charts.overview import activity_chart
 from matchmaking.models import Case
-from matchmaking.services.activity import measure_activity
-from matchmaking.services.analysis import latest_analysis
-from matchmaking.services.delivery import current_alerts, measure_delivery
+from matchmaking.services.health.activity import measure_activity
+from matchmaking.services.health.analysis import latest_analysis
+from matchmaking.services.servers.delivery import current_alerts, measure_delivery
 from ratings.charts.drift import drift_chart
 from ratings.charts.players import distribution_chart
 from ratings.models import Correction, Generation
-from ratings.services import trends
+from ratings.services.ledger import trends
 
 
 class Overview(Page):

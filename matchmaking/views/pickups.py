@@ -13,11 +13,11 @@ from matchmaking.core.tier_draft import totals_of
 from matchmaking.filters.pickups import PickupFilter
 from matchmaking.forms.pickups import AddForm, PickupActionForm, TrusteeForm
 from matchmaking.models import Pickup, PickupDraft, Trustee
-from matchmaking.services import pickups
+from matchmaking.services.pickups import queues
 from matchmaking.tables.pickups import PickupTable
 from ratings.core.records import SIDES
 from ratings.models import Player
-from ratings.services.tiers import tiers_of
+from ratings.services.players.tiers import tiers_of
 
 
 class PickupList(ListPage):
@@ -36,7 +36,7 @@ class PickupPage(Page):
 
     def content(self) -> dict[str, Any]:
         pickup = get_object_or_404(Pickup, pk=self.kwargs["pk"])
-        players, drafts = pickups.players_in(pickup), list(pickup.drafts.select_related("player", "user"))
+        players, drafts = queues.players_in(pickup), list(pickup.drafts.select_related("player", "user"))
         tiers = tiers_of([player.pk for player in players])
         asked = [stored for stored in drafts if str(stored.number) == self.request.GET.get("draft")]
         return {
@@ -70,9 +70,9 @@ class AddToPickup(FormPage):
 
     def submit(self, form: AddForm) -> HttpResponse:
         asked = form.cleaned_data
-        with pickups.pickups_lock():
+        with queues.pickups_lock():
             for player in asked["players"]:
-                pickup = pickups.add(asked["queue"], player, asked["side_size"])
+                pickup = queues.add(asked["queue"], player, asked["side_size"])
                 audit(self.actor, f"Added to {pickup}", player)
         return redirect(pickup)
 
@@ -85,15 +85,15 @@ class PickupAction(Action):
         self.fallback = pickup.get_absolute_url()
         asked = form.cleaned_data if form.is_valid() else {}
         if player := asked.get("remove"):
-            with pickups.pickups_lock():
-                pickups.remove(pickup, player)
+            with queues.pickups_lock():
+                queues.remove(pickup, player)
                 audit(self.actor, f"Removed from {pickup}", player)
         elif asked.get("action") == "roll":
-            pickups.roll(pickup, self.actor)
+            queues.roll(pickup, self.actor)
         elif asked.get("action") == "reroll":
-            pickups.reroll(pickup, self.actor, asked["replaces"])
+            queues.reroll(pickup, self.actor, asked["replaces"])
         elif asked.get("action") == "clear":
-            pickups.clear(pickup, self.actor)
+            queues.clear(pickup, self.actor)
         else:
             raise Refusal("Choose something to do.")
         return redirect(pickup)
@@ -109,7 +109,7 @@ class Trustees(FormPage):
 
     def submit(self, form: TrusteeForm) -> HttpResponse:
         for player in form.cleaned_data["players"]:
-            pickups.set_trustee(self.actor, player, trusted=True)
+            queues.set_trustee(self.actor, player, trusted=True)
         return redirect("pickups:trustees")
 
 
@@ -117,5 +117,5 @@ class RemoveTrustee(Action):
     role_to_view = role_to_change = Role.MODERATOR
 
     def perform(self) -> HttpResponse:
-        pickups.set_trustee(self.actor, get_object_or_404(Player, pk=self.kwargs["pk"]), trusted=False)
+        queues.set_trustee(self.actor, get_object_or_404(Player, pk=self.kwargs["pk"]), trusted=False)
         return redirect("pickups:trustees")

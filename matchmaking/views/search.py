@@ -5,7 +5,7 @@ from django import forms
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.web.pages import Page
-from matchmaking.services.match_list import listed_matches
+from matchmaking.services.reviews.match_list import listed_matches
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Generation, Player, PlayerRating
 from ratings.tables.players import PlayerTable

@@ -7,7 +7,7 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage
 from matchmaking.forms.servers import ApiKeyForm
 from matchmaking.models import ApiKey
-from matchmaking.services.api_keys import create_key, revoke_key
+from matchmaking.services.servers.api_keys import create_key, revoke_key
 from matchmaking.tables.servers import ApiKeyTable
 
 

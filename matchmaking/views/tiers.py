@@ -13,11 +13,11 @@ from elefrac_admin.web.formats import counted
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
 from matchmaking.filters.pickups import TierFilter
-from matchmaking.services.tier_board import Board
+from matchmaking.services.pickups.tier_board import Board
 from matchmaking.tables.pickups import TierChangeTable, TierTable
 from ratings.filters.players import NameFilter
 from ratings.models import Generation, Player, TierChange
-from ratings.services.tiers import set_tier
+from ratings.services.players.tiers import set_tier
 
 
 class TierBoard(ListPage):

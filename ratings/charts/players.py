@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import timezone
 
 from elefrac_admin.web.charts import AMBER, GREY, Chart, band, bars, chart, line, thinned
-from ratings.services.trends import BIN_WIDTH, RatingBin
+from ratings.services.ledger.trends import BIN_WIDTH, RatingBin
 
 
 def rating_chart(points: Sequence[tuple[datetime, float, float]]) -> Chart:

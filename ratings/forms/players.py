@@ -7,7 +7,7 @@ from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.web.fields import MomentField
 from ratings.models import Generation
-from ratings.services.player_files import PLAYERS_FILE
+from ratings.services.players.files import PLAYERS_FILE
 
 
 class PlayersUploadForm(UploadForm):

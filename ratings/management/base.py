@@ -5,8 +5,8 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.management.base import JobCommand, ProductCommand
 from elefrac_admin.web.fields import MAX_NOTE_LENGTH
-from ratings.services.catching_up import catch_up, is_behind
-from ratings.services.comparison import named_moves
+from ratings.services.ledger.comparison import named_moves
+from ratings.services.ledger.updating import catch_up, is_behind
 
 
 class ReplayCommand(JobCommand):

@@ -1,75 +1,21 @@
-"""Reads a generation's ledger: by match, by time, by player, and where each player's ends."""
+"""Released names. The code is in `ratings.services.ledger.reading`."""
 
-from collections.abc import Collection, Iterator
-from datetime import datetime
-
-import numpy as np
-from django.db.models import Q
-from more_itertools import chunked
-
-from ratings.core.ledger import (
-    LINE,
-    Lines,
-    Standings,
-    ends_from_json,
-    microseconds,
-    rewound,
-    standings_before,
+from ratings.services.ledger.reading import (
+    FEW_PLAYERS,
+    MATCHES_PER_READ,
+    changes_by_player,
+    ledger_ends,
+    played_by,
+    read_lines,
+    standings_going_into,
 )
-from ratings.core.rating_models import pool_for
-from ratings.core.records import Change, Standing
-from ratings.models import Generation, Match, Participant, PlayerRating, RatingHistory
 
-MATCHES_PER_READ = 2000
-# Beyond this many players, reading every later match is quicker than picking theirs out.
-FEW_PLAYERS = 200
-
-
-def changes_by_player(generation: Generation, match: Match) -> dict[int, Change]:
-    history = RatingHistory.objects.filter(generation=generation, match=match)
-    return {change.player: change for row in history for change in row.changes}
-
-
-def standings_going_into(generation: Generation, match: Match) -> dict[int, Standing]:
-    packed = RatingHistory.objects.filter(generation=generation, match=match).values_list("lines", flat=True)
-    return standings_before(np.frombuffer(b"".join(packed), LINE))
-
-
-def read_lines(generation: Generation, which: Q, *, oldest_first: bool = False) -> Iterator[Lines]:
-    """Ask for the order only with a range of time: for other matches, SQLite would read the whole ledger."""
-    history = RatingHistory.objects.filter(which, generation=generation)
-    if oldest_first:
-        history = history.order_by("played_at")
-    rows = history.values_list("lines", "match", "played_at", "mode")
-    for chunk in chunked(rows.iterator(MATCHES_PER_READ), MATCHES_PER_READ):
-        packed, matches, times, modes = zip(*chunk, strict=True)
-        sizes = [len(lines) // LINE.itemsize for lines in packed]
-        of_match = (
-            matches,
-            list(map(microseconds, times)),
-            [pool_for(mode, generation.rules) for mode in modes],
-        )
-        yield Lines(np.frombuffer(b"".join(packed), LINE), *(np.repeat(column, sizes) for column in of_match))
-
-
-def played_by(generation: Generation, players: Collection[int]) -> Q:
-    """Every match that can hold their lines. One that waits for a replay may no longer list them."""
-    theirs = Participant.objects.filter(player__in=players).values("match")
-    return Q(match__in=theirs.union(generation.stale_marks.values("match_key"), all=True))
-
-
-def ledger_ends(generation: Generation, players: Collection[int], as_of: datetime | None = None) -> Standings:
-    """The standing after each player's last rated match in each pool, for those who have one."""
-    stored = PlayerRating.objects.filter(generation=generation, matches__gt=0).values_list(
-        "player", "ledger_ends"
-    )
-    ends = {player: ends_from_json(by_pool) for player, by_pool in stored.filter(player__among=players)}
-    if as_of is None:
-        return ends
-    ahead = [
-        p for p, by_pool in ends.items() if any((end.rated_at or as_of) > as_of for end in by_pool.values())
-    ]
-    if not ahead:
-        return ends
-    later = Q(played_at__gt=as_of) & (played_by(generation, ahead) if len(ahead) <= FEW_PLAYERS else Q())
-    return rewound(ends, read_lines(generation, later))
+__all__ = [
+    "FEW_PLAYERS",
+    "MATCHES_PER_READ",
+    "changes_by_player",
+    "ledger_ends",
+    "played_by",
+    "read_lines",
+    "standings_going_into",
+]

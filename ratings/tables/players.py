@@ -16,7 +16,7 @@ from elefrac_admin.web.tables import (
 from ratings.core.records import Mode
 from ratings.glossary import TERMS
 from ratings.models import Match, Player, PlayerRating
-from ratings.services.player_ledger import AdjustmentLine
+from ratings.services.players.history import AdjustmentLine
 
 
 def found_as(player: Player, sought: str) -> str:

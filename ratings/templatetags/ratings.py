@@ -4,7 +4,7 @@ from django import template
 
 from elefrac_admin.web.formats import explained
 from ratings.glossary import TERMS
-from ratings.services.comparison import named_moves
+from ratings.services.ledger.comparison import named_moves
 
 register = template.Library()
 

@@ -5,7 +5,7 @@ from elefrac_admin.web.pages import Page
 from ratings.charts import drift as charts
 from ratings.core.drift import ACTIVE_FOR
 from ratings.models import Generation
-from ratings.services import trends
+from ratings.services.ledger import trends
 
 # Below this, one player joining or leaving moves the mean by several points.
 FEW_PLAYERS = 30

@@ -15,9 +15,16 @@ from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters.players import PlayerFilter
 from ratings.models import Correction, Generation, Player, PlayerRating
-from ratings.services import player_ledger, player_record
-from ratings.services.facts import read_adjustments
-from ratings.services.ledger_reading import ledger_ends
+from ratings.services.facts.reading import read_adjustments
+from ratings.services.ledger.reading import ledger_ends
+from ratings.services.players.history import (
+    AdjustmentLine,
+    MatchLine,
+    adjustments_of,
+    full_ledger,
+    match_lines,
+)
+from ratings.services.players.results import best_scores, recent_teammates, record_by_mode
 from ratings.tables.players import LedgerTable, PlayerTable
 from ratings.views import event_standings, kills
 
@@ -51,9 +58,9 @@ class PlayerPage(Page):
             "aliases": player.aliases.all(),
             "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
             "levels": player.levels.order_by("at").last(),
-            "record": player_record.record_by_mode(player),
-            "best_scores": player_record.best_scores(player),
-            "teammates": player_record.recent_teammates(player),
+            "record": record_by_mode(player),
+            "best_scores": best_scores(player),
+            "teammates": recent_teammates(player),
             "placings": event_standings.latest_placings(player),
             "kills": kills.player_section(player),
             **(self._rating(live, current) if current else {}),
@@ -62,9 +69,9 @@ class PlayerPage(Page):
     def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
         by_mode = self._choose_pool(live, current) if pools(live.rules) != [ONLY_POOL] else {}
         rd_now = rd_at(current.standing, timezone.now(), live.rules)
-        lines = player_ledger.match_lines(live, current.player_id, current.pool)
-        adjustments = player_ledger.adjustments_of(current.player_id)
-        ledger = player_ledger.full_ledger(current, lines, adjustments)
+        lines = match_lines(live, current.player_id, current.pool)
+        adjustments = adjustments_of(current.player_id)
+        ledger = full_ledger(current, lines, adjustments)
         return {
             "adjusted": sum(adjustment.points or 0 for adjustment in adjustments) if adjustments else None,
             "current": current,
@@ -109,9 +116,9 @@ def _origin_parts(current: PlayerRating, rules: Rules) -> dict[str, float]:
 def _trajectory(ledger: list[Any], current: PlayerRating) -> list[tuple[datetime, float, float]]:
     """The start, then each line. An RD that grew during a break shows as it was on returning."""
     points: list[tuple[datetime, float, float]] = []
-    rd = next((line.rd_before for line in ledger if isinstance(line, player_ledger.MatchLine)), current.rd)
+    rd = next((line.rd_before for line in ledger if isinstance(line, MatchLine)), current.rd)
     for line in ledger:
-        if isinstance(line, player_ledger.AdjustmentLine):
+        if isinstance(line, AdjustmentLine):
             points += [(line.played_at, line.rating_before, rd), (line.played_at, line.rating_after, rd)]
             continue
         if not points or (line.played_at - points[-1][0]).days >= 7:

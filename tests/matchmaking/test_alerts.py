@@ -11,7 +11,7 @@ from django.utils.http import http_date
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.tasks import sweeping
 from matchmaking.models import Announcement, ApiKey
-from matchmaking.services.webhook import announce_news
+from matchmaking.services.servers.webhook import announce_news
 from tests.support.history import MINUTE, T0, import_matches
 from tests.support.pages import text_of
 

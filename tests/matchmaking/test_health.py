@@ -11,7 +11,7 @@ from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.health.fairness import band_sums, records
 from matchmaking.core.health.trials import LobbyGaps, Trial, TrialSums
 from matchmaking.core.health.usual_range import unusual_drift, unusual_matches
-from matchmaking.services.analysis import analyse, latest_analysis, request_analysis_if_due
+from matchmaking.services.health.analysis import analyse, latest_analysis, request_analysis_if_due
 from ratings.core.drift_sources import Source, match_sources
 from ratings.core.match_rating import rate_match
 from ratings.core.replay import Outcome

@@ -14,8 +14,8 @@ from pytest import approx
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.health import cells as health_cells
 from matchmaking.models import HealthCell, Lead
-from matchmaking.services.analysis import analyse, latest_analysis
-from matchmaking.services.leads import refresh_leads
+from matchmaking.services.cases.leads import refresh_leads
+from matchmaking.services.health.analysis import analyse, latest_analysis
 from ratings.models import Generation, MatchRating, Player
 from tests.support.history import HEADER, MINUTE, T0, as_file, game, import_matches, simulated
 
@@ -123,6 +123,6 @@ def test_leads_are_sought_only_in_the_latest_matches(db, monkeypatch):
     assert refresh_leads(unobserved).notes == []
     assert Lead.objects.get().sample == 20
 
-    monkeypatch.setattr("matchmaking.services.leads.MATCHES_SEARCHED", 15)
+    monkeypatch.setattr("matchmaking.services.cases.leads.MATCHES_SEARCHED", 15)
     assert refresh_leads(unobserved).notes == ["Only the latest 15 matches were searched."]
     assert Lead.objects.get().sample == 15

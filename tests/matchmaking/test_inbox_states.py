@@ -19,9 +19,9 @@ from matchmaking.services.results.intake import receive_result
 from matchmaking.services.results.reading import read_result
 from matchmaking.services.results.recovery import recover_results
 from ratings.models import Correction, Match, MatchRating
-from ratings.services import corrections
-from ratings.services.catching_up import catch_up
-from ratings.services.verification import verify
+from ratings.services.corrections import deciding
+from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.verification import verify
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, command, game, import_matches, ratings, roster
 from tests.support.pages import text_of
@@ -119,11 +119,11 @@ class Inbox(RuleBasedStateMachine):
     def void_or_restore(self, match_id):
         with suppress(Refusal):
             if void := Correction.objects.in_force("void").filter(match_id=match_id).first():
-                corrections.refresh_preview(void)
-                corrections.undo(ADMIN, void, None, "A test")
+                deciding.refresh_preview(void)
+                deciding.undo(ADMIN, void, None, "A test")
             else:
-                void = corrections.propose(ADMIN, Correction(kind="void", match_id=match_id, reason="A test"))
-                corrections.apply(ADMIN, void, None)
+                void = deciding.propose(ADMIN, Correction(kind="void", match_id=match_id, reason="A test"))
+                deciding.apply(ADMIN, void, None)
 
     @rule()
     def recover(self):

@@ -3,7 +3,7 @@
 import pytest
 
 from matchmaking.models import Lobby, Wave
-from matchmaking.services import waves
+from matchmaking.services.lobbies import waves
 from ratings.models import Match, PlayerRating
 from tests.support.history import command
 from tests.support.threads import together

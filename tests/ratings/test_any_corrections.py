@@ -10,7 +10,7 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Refusal
 from ratings.core.records import TEAM_MODES, Result
 from ratings.models import Correction, Match, Player
-from ratings.services import corrections
+from ratings.services.corrections import deciding
 from tests.support.history import as_file, command, derived_state, import_matches, ratings, simulated
 from tests.support.rollback import rolled_back
 from tests.support.sites import POSTGRESQL
@@ -87,14 +87,14 @@ def test_any_corrections_equal_a_history_that_was_right_and_undoing_them_restore
         original, made = derived_state(), []
         for _ in range(6):
             try:
-                correction = corrections.propose(ADMIN, random_correction(random, reports))
+                correction = deciding.propose(ADMIN, random_correction(random, reports))
             except Refusal:
                 continue
             promised = {
                 Player.objects.get(pk=key).external_id: after
                 for key, _, after in correction.preview["movers"]
             }
-            corrections.apply(ADMIN, correction, correction.preview["digest"])
+            deciding.apply(ADMIN, correction, correction.preview["digest"])
             assert {player: rating for player, rating in ratings().items() if player in promised} == approx(
                 promised
             )
@@ -103,7 +103,7 @@ def test_any_corrections_equal_a_history_that_was_right_and_undoing_them_restore
         file, adjustments = right_from_the_start(reports, made)
 
         for correction in random.sample(made, len(made)):
-            corrections.undo(ADMIN, correction, None, "Test")
+            deciding.undo(ADMIN, correction, None, "Test")
         assert derived_state() == original
         assert not Match.objects.filter(voided=True).exists()
 

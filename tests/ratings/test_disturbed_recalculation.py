@@ -14,11 +14,11 @@ from elefrac_admin.jobs.tasks import sweep
 from ratings.core.records import Mode
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Generation, MatchRating, PlayerRating, RatingHistory
-from ratings.services import generations, recalculation
-from ratings.services.catching_up import is_behind
-from ratings.services.generations import ratings_lock
-from ratings.services.matches import put_matches
-from ratings.services.rerating import Touched, mark_stale
+from ratings.services.facts.changes import Touched, mark_stale
+from ratings.services.facts.matches import put_matches
+from ratings.services.ledger import generations, recalculation
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import is_behind
 from tests.support.busy_database import held_elsewhere
 from tests.support.history import (
     HEADER,
@@ -37,8 +37,8 @@ HISTORY = HEADER + "".join(game(f"m{n}", "a" if n % 2 else "b", f"p{n % 3}", n *
 @pytest.fixture
 def long_history(db, monkeypatch):
     import_matches(HISTORY)
-    monkeypatch.setattr("ratings.services.backlog.MOST_MATCHES_TRACED", 3)
-    monkeypatch.setattr("ratings.services.facts.MATCHES_PER_READ", 4)
+    monkeypatch.setattr("ratings.services.ledger.tail.MOST_MATCHES_TRACED", 3)
+    monkeypatch.setattr("ratings.services.facts.reading.MATCHES_PER_READ", 4)
 
 
 def matches_rated(player_id):

@@ -11,11 +11,11 @@ from elefrac_admin.jobs.models import Job
 from ratings.core.records import Mode
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.models import Correction, Generation, Match, MatchRating, Player, PlayerRating, RatingHistory
-from ratings.services import recalculation
-from ratings.services.catching_up import catch_up
-from ratings.services.generations import ratings_lock
-from ratings.services.matches import put_matches
-from ratings.services.rerating import Touched, mark_stale
+from ratings.services.facts.changes import Touched, mark_stale
+from ratings.services.facts.matches import put_matches
+from ratings.services.ledger import recalculation
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import catch_up
 from tests.support.corrections import decide, propose
 from tests.support.history import (
     HEADER,
@@ -44,13 +44,13 @@ EARLY = MatchReport(
 def lower_thresholds(db, monkeypatch):
     def lower():
         for name, value in {
-            "ratings.services.full_replay.COMPILE_FROM": 0,
-            "ratings.services.facts.MATCHES_PER_BATCH": 7,
-            "ratings.services.backlog.MOST_MATCHES_TRACED": 3,
-            "ratings.services.rerating.MOST_MATCHES_TRACED": 3,
-            "ratings.services.correction_preview.MOST_MATCHES_TRACED": 3,
-            "ratings.services.ledger_reading.MATCHES_PER_READ": 4,
-            "ratings.services.ledger_reading.FEW_PLAYERS": 1,
+            "ratings.services.ledger.full_replay.COMPILE_FROM": 0,
+            "ratings.services.facts.reading.MATCHES_PER_BATCH": 7,
+            "ratings.services.ledger.tail.MOST_MATCHES_TRACED": 3,
+            "ratings.services.facts.changes.MOST_MATCHES_TRACED": 3,
+            "ratings.services.corrections.preview.MOST_MATCHES_TRACED": 3,
+            "ratings.services.ledger.reading.MATCHES_PER_READ": 4,
+            "ratings.services.ledger.reading.FEW_PLAYERS": 1,
             "elefrac_admin.db.bulk.ROWS_PER_DELETE": 5,
             "elefrac_admin.tablefile.reader.ROWS_PER_BLOCK": 11,
             "elefrac_admin.tablefile.reader.CELLS_REMEMBERED": 3,

@@ -10,7 +10,7 @@ from pytest import approx
 
 from elefrac_admin.db.locks import read_snapshot
 from ratings.models import Generation, PlayerRating, RatingHistory
-from ratings.services import catching_up, facts, recalculation
+from ratings.services.ledger import recalculation
 from tests.support import example
 from tests.support.history import (
     HEADER,
@@ -86,7 +86,7 @@ def test_a_preview_names_the_movers_and_applying_repairs_them(example_history):
 def test_a_recalculation_that_fails_changes_nothing(example_history, monkeypatch, step):
     before = derived_state()
     with monkeypatch.context() as patch:
-        patch.setattr(f"ratings.services.recalculation.{step}", lambda *_: 1 / 0)
+        patch.setattr(f"ratings.services.ledger.recalculation.{step}", lambda *_: 1 / 0)
         with pytest.raises(CommandError, match="division by zero"):
             command("seed_accounts", "--before", example.CUTOVER)
     assert derived_state() == before

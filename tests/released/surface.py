@@ -131,7 +131,7 @@ def _variables():
 
 def _files():
     from elefrac_admin.jobs.registry import KINDS
-    from matchmaking.services.party_files import LOBBY_FILE
+    from matchmaking.services.lobbies.party_files import LOBBY_FILE
 
     current_app.loader.import_default_modules()
     forms = [kind.form for kind in KINDS.values()]

@@ -14,10 +14,10 @@ from elefrac_admin.tablefile.writing import csv_lines
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.models import MatchWarning
-from matchmaking.services.match_files import MATCHES_FILE, file_rows
+from matchmaking.services.imports.match_files import MATCHES_FILE, file_rows
 from ratings.core.drift import DaySummary
 from ratings.models import DailySnapshot, Generation, MatchRating, Player, PlayerRating, RatingHistory
-from ratings.services.snapshots import tallies
+from ratings.services.ledger.snapshots import tallies
 from tests.support.text import Text
 
 T0 = datetime(2026, 3, 1, 20, tzinfo=UTC)

@@ -5,9 +5,9 @@ from typing import Any
 from elefrac_admin.management.base import ProductCommand, progress_bar
 from matchmaking.core.health.backtest import backtest
 from matchmaking.core.health.trials import sum_trials, trial_of
-from matchmaking.services.analysis import rated_outcomes
+from matchmaking.services.health.analysis import rated_outcomes
 from ratings.models import Generation
-from ratings.services.tiers import tiers_of
+from ratings.services.players.tiers import tiers_of
 
 
 class Command(ProductCommand):

@@ -8,8 +8,8 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.warnings import Concern
 from matchmaking.models import Case
-from matchmaking.services.cases import file_complaint
-from matchmaking.services.leads import refresh_leads
+from matchmaking.services.cases.handling import file_complaint
+from matchmaking.services.cases.leads import refresh_leads
 from ratings.models import Match
 
 COMPLAINTS = [

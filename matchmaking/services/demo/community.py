@@ -16,24 +16,24 @@ from matchmaking.core.simulation.community import SimulatedPlayer, make_communit
 from matchmaking.core.simulation.matches import SimulatedMatch, Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
-from matchmaking.services.analysis import analyse
-from matchmaking.services.api_keys import create_key
 from matchmaking.services.demo.cases import add_disputes
 from matchmaking.services.demo.events import add_events
 from matchmaking.services.demo.inbox import misdeliver, split_off_troubled
 from matchmaking.services.demo.kills import add_kills
 from matchmaking.services.demo.pickups import add_pickups
 from matchmaking.services.demo.waves import add_waves
-from matchmaking.services.lobbies import NewLobby, store_lobbies, store_parties
+from matchmaking.services.health.analysis import analyse
+from matchmaking.services.lobbies.storage import NewLobby, store_lobbies, store_parties
+from matchmaking.services.servers.api_keys import create_key
 from ratings.core.days import start_of
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Player
-from ratings.services.catching_up import catch_up
-from ratings.services.generations import ratings_lock
-from ratings.services.identities import known_keys
-from ratings.services.matches import put_matches
-from ratings.services.player_news import PlayerNews
-from ratings.services.rerating import mark_stale
+from ratings.services.facts.changes import mark_stale
+from ratings.services.facts.matches import put_matches
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import catch_up
+from ratings.services.players.identities import known_keys
+from ratings.services.players.news import PlayerNews
 
 PLAYERS, MATCHES, DAYS, SEED = 140, 1100, 210, 7
 ACCOUNTS = {"admin": Role.ADMIN, "moderator": Role.MODERATOR, "staff": Role.STAFF}

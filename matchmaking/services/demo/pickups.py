@@ -5,11 +5,11 @@ from random import Random
 
 from elefrac_admin.audit.services import Actor
 from matchmaking.core.simulation.community import SimulatedPlayer
-from matchmaking.services import pickups
+from matchmaking.services.pickups import queues
 from ratings.core.reports import PlayerReport
 from ratings.core.tiers import tier_floors
 from ratings.models import Player
-from ratings.services.player_news import PlayerNews
+from ratings.services.players.news import PlayerNews
 
 REGULARS, MISJUDGED_BY = 60, 50
 
@@ -23,12 +23,12 @@ def add_pickups(community: Sequence[SimulatedPlayer], seed: int) -> None:
     PlayerNews([PlayerReport(player_id, tier=tier) for player_id, tier in tiers.items()]).store()
 
     players = list(Player.objects.filter(external_id__in=judged).order_by("pk"))
-    side_size, trustee = min(pickups.USUAL_SIDE_SIZE, len(players) // 2), players[0]
-    pickups.set_trustee(Actor.on_command_line(), trustee, trusted=True)
+    side_size, trustee = min(queues.USUAL_SIDE_SIZE, len(players) // 2), players[0]
+    queues.set_trustee(Actor.on_command_line(), trustee, trusted=True)
     for number, signed_up in enumerate([2 * side_size] * 3 + [side_size + 1]):
         for player in random.sample(players, signed_up):
-            pickup = pickups.add("simulated", player, side_size)
+            pickup = queues.add("simulated", player, side_size)
         if signed_up == pickup.seats:
-            pickups.roll(pickup, player)
+            queues.roll(pickup, player)
         if number == 0:
-            pickups.reroll(pickup, trustee)
+            queues.reroll(pickup, trustee)

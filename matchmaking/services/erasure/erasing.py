@@ -30,7 +30,7 @@ from matchmaking.services.erasure.mentions import (
 from ratings.core.event_reports import name_key
 from ratings.core.reports import MatchReport
 from ratings.models import Correction, ErasedMatchId, Event, Match, PastDiscordId, PlayerName
-from ratings.services.identities import match_tombstone_of, tombstone_of, without_identities
+from ratings.services.players.identities import match_tombstone_of, tombstone_of, without_identities
 
 Chooser = Callable[[list[Mention]], list[tuple[int, int]]]
 

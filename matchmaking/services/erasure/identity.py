@@ -7,7 +7,7 @@ from itertools import chain
 from matchmaking.core.redaction import Words
 from matchmaking.models import ReceivedResult
 from ratings.models import Correction, PastDiscordId, Player, PlayerName
-from ratings.services.identities import tombstone_of, with_aliases
+from ratings.services.players.identities import tombstone_of, with_aliases
 
 
 class Identity:

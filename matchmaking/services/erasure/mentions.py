@@ -17,7 +17,7 @@ from matchmaking.core.redaction import Redactor
 from matchmaking.models import Case, Lobby, Note, Pickup, ReceivedResult, Wave
 from matchmaking.services.erasure.identity import Identity
 from ratings.models import Correction, Event, EventVersion, Match
-from ratings.services.correction_preview import TooLongToWait
+from ratings.services.corrections.preview import TooLongToWait
 
 FREE_TEXT: dict[type[Model], list[str]] = {
     Note: ["text"],

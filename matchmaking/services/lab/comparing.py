@@ -16,7 +16,7 @@ from ratings.core.numbers import mean
 from ratings.core.rating_models import AnyRules
 from ratings.core.scoring import Prediction
 from ratings.models import Generation, PlayerRating, RuleSet
-from ratings.services.comparison import biggest_first
+from ratings.services.ledger.comparison import biggest_first
 
 MOVERS_SHOWN = 5
 

@@ -12,15 +12,15 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
 from matchmaking.services.lab.comparing import compare_rule_sets
 from matchmaking.services.lab.history import History
+from matchmaking.services.lab.rule_sets import copy_rule_set
 from matchmaking.services.lab.scores import scores_of
-from matchmaking.services.rule_sets import copy_rule_set
 from ratings.core import fitting
 from ratings.core.rating_models import AnyRules
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import ENOUGH
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from ratings.models import RuleSet
-from ratings.services import facts
+from ratings.services.facts.reading import read_levels
 
 
 def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
@@ -41,7 +41,7 @@ def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
 def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
     """The shipped rule sets, with `team_skill` fitted on the first 60%. It saves nothing."""
     with read_snapshot():
-        history, levels = History.so_far(), facts.read_levels()
+        history, levels = History.so_far(), read_levels()
         if not (rateable := history.count_rateable()):
             raise Refusal("There is no rated match to compare the models on.")
         training = fitting.training_size(rateable)
@@ -60,7 +60,7 @@ def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
 
 def _fitted(start: Any, history: History, training: int, progress: Progress) -> AnyRules:
     matches = islice(history.rateable(), training)
-    return fitting.fit(matches, start, facts.read_levels(), partial(progress, "Fitting"))
+    return fitting.fit(matches, start, read_levels(), partial(progress, "Fitting"))
 
 
 def _rounded(fitted: Any, start: Any) -> AnyRules:

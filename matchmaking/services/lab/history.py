@@ -11,7 +11,7 @@ from more_itertools import consume
 from ratings.core.eligibility import why_unrated
 from ratings.core.records import MatchRecord
 from ratings.models import Match
-from ratings.services import facts
+from ratings.services.facts.reading import read_batches, read_matches
 
 
 class History(NamedTuple):
@@ -25,7 +25,7 @@ class History(NamedTuple):
         return cls(cutover, Match.objects.aggregate(last=Max("pk"))["last"] or 0)
 
     def matches(self) -> Iterator[MatchRecord]:
-        return facts.read_matches(self._stored())
+        return read_matches(self._stored())
 
     def is_rateable(self, match: MatchRecord) -> bool:
         return why_unrated(match, self.cutover) is None
@@ -34,7 +34,7 @@ class History(NamedTuple):
         return filter(self.is_rateable, self.matches())
 
     def count_rateable(self) -> int:
-        batches = facts.read_batches(self._stored())
+        batches = read_batches(self._stored())
         return sum(int((batch.why_unrated(self.cutover) == "").sum()) for batch in batches)
 
     def digest(self) -> str:

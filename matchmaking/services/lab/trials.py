@@ -12,14 +12,14 @@ from matchmaking.core.health.trials import prediction_of
 from matchmaking.core.parties import Member, split_as_played
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.lab.history import Digest, History
-from matchmaking.services.lobbies import balance_rules
+from matchmaking.services.lobbies.storage import balance_rules
 from ratings.core import fitting
 from ratings.core.numbers import mean
 from ratings.core.rating_models import draw_excess
 from ratings.core.replay import Outcome
 from ratings.models import Player, RuleSet
-from ratings.services import facts
-from ratings.services.recalculation import full_replay
+from ratings.services.facts.reading import MATCHES_PER_READ
+from ratings.services.ledger.recalculation import full_replay
 
 
 def trial_of(rule_set: RuleSet, history: History, progress: Progress = unobserved) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def trial_of(rule_set: RuleSet, history: History, progress: Progress = unobserve
     outcomes = map(replay.play, side_effect(digest.add, history.matches()))
     # Team skill rates the matches before a cutover too, but no rule set is scored on them.
     for number, outcome in enumerate(o for o in outcomes if history.is_rateable(o.match)):
-        if number % facts.MATCHES_PER_READ == 0:
+        if number % MATCHES_PER_READ == 0:
             progress(stage, number, max(number, rateable))
         if number >= fitting.training_size(rateable):
             predictions.append(prediction_of(outcome))

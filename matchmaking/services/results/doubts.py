@@ -12,8 +12,8 @@ from matchmaking.models import ReceivedResult
 from matchmaking.services.results.rosters import kept_ids
 from ratings.core.reports import FURTHEST_AHEAD, MatchReport
 from ratings.models import Match, Participant, Player
-from ratings.services.identities import known_keys, people_of
-from ratings.services.matches import as_reported
+from ratings.services.facts.matches import as_reported
+from ratings.services.players.identities import known_keys, people_of
 
 MOST_IDS_COMPARED = 1000
 

@@ -7,15 +7,15 @@ from django.db.models import QuerySet
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Hold
 from matchmaking.models import ReceivedResult
-from matchmaking.services.cases import follow_game
-from matchmaking.services.lobbies import with_lobby_parties
+from matchmaking.services.cases.handling import follow_game
+from matchmaking.services.lobbies.storage import with_lobby_parties
 from matchmaking.services.results.doubts import doubt_about
 from matchmaking.services.results.states import COUNTING, Status, hold, move
 from ratings.core.reports import MatchReport
 from ratings.models import Match
-from ratings.services.identities import SamePersonTwice
-from ratings.services.matches import as_reported, put_matches, remove_match
-from ratings.services.rerating import Touched
+from ratings.services.facts.changes import Touched
+from ratings.services.facts.matches import as_reported, put_matches, remove_match
+from ratings.services.players.identities import SamePersonTwice
 
 
 def file_under(result: ReceivedResult, match_id: str, touched: Touched, status: Status | None = None) -> None:

@@ -14,9 +14,9 @@ from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, hold, move, require_held
 from ratings.models import Match
-from ratings.services.catching_up import settle
-from ratings.services.generations import ratings_lock
-from ratings.services.rerating import Touched
+from ratings.services.facts.changes import Touched
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import settle
 
 # Wider than the automatic window, so that a server with a wrong clock is noticed.
 SEARCHED = timedelta(days=1)

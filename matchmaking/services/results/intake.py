@@ -27,11 +27,11 @@ from matchmaking.services.results.reading import Reading, Remark
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, move
 from ratings.models import Match
-from ratings.services.catching_up import take_in
-from ratings.services.generations import ratings_lock
-from ratings.services.identities import renamed_matches, stand_ins_for, without_identities
+from ratings.services.facts.changes import Touched
 from ratings.services.kills.reports import receive_kills
-from ratings.services.rerating import Touched
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import take_in
+from ratings.services.players.identities import renamed_matches, stand_ins_for, without_identities
 
 logger = logging.getLogger(__name__)
 

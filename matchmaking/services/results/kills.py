@@ -3,8 +3,8 @@
 from matchmaking.models import ReceivedResult
 from matchmaking.services.results.reading import read_result
 from ratings.models import KillFeed
+from ratings.services.facts.changes import Touched
 from ratings.services.kills.reports import store_kills
-from ratings.services.rerating import Touched
 
 
 def take_kills_of(result: ReceivedResult, touched: Touched) -> None:

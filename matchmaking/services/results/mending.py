@@ -11,9 +11,9 @@ from matchmaking.services.results.intake import place_and_file, store_reading
 from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.reading import read_result
 from matchmaking.services.results.states import Status, move, require_held
-from ratings.services.catching_up import settle
-from ratings.services.generations import ratings_lock
-from ratings.services.rerating import Touched
+from ratings.services.facts.changes import Touched
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import settle
 
 
 def mend_result(

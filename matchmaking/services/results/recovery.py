@@ -35,10 +35,10 @@ from matchmaking.services.results.states import Status, disagreements, hold, mov
 from ratings.core.records import SIDES, TEAM_MODES
 from ratings.core.reports import MatchReport
 from ratings.models import Correction, Match, Participant
-from ratings.services.catching_up import catch_up
-from ratings.services.generations import ratings_lock
-from ratings.services.matches import as_reported
-from ratings.services.rerating import Touched, mark_stale
+from ratings.services.facts.changes import Touched, mark_stale
+from ratings.services.facts.matches import as_reported
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import catch_up
 
 # The same players cannot finish two games this close together.
 SAME_END = timedelta(minutes=2)

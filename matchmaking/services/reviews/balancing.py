@@ -8,10 +8,10 @@ from matchmaking.core.parties import Member, Party, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
 from matchmaking.models import BalanceDecision
-from matchmaking.services.lobbies import balance_rules
+from matchmaking.services.lobbies.storage import balance_rules
 from ratings.models import Player, RuleSet
-from ratings.services.comparison import SMALLEST_MOVE
-from ratings.services.tiers import tiers_of
+from ratings.services.ledger.comparison import SMALLEST_MOVE
+from ratings.services.players.tiers import tiers_of
 
 DRAFTS_TRIED = 20
 

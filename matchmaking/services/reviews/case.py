@@ -10,12 +10,12 @@ from matchmaking.core.parties import members
 from matchmaking.core.splits import MAX_PLAYERS, count_splits
 from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
 from matchmaking.models import Case
-from matchmaking.services.cases import rating_changes
-from matchmaking.services.lobbies import balance_rules
+from matchmaking.services.cases.handling import rating_changes
+from matchmaking.services.lobbies.storage import balance_rules
 from matchmaking.services.reviews.match import MatchReview
 from ratings.core.records import Winner
 from ratings.models import Correction, Player
-from ratings.services.identities import with_aliases
+from ratings.services.players.identities import with_aliases
 
 EARLIER_CASES_SHOWN = 10
 

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from elefrac_admin.web.formats import BLANK, count
 from ratings.models import Correction, Match, Player
-from ratings.services.identities import with_aliases
+from ratings.services.players.identities import with_aliases
 
 LABELS = {"team": "side", "times_exiled": "times exiled"}
 

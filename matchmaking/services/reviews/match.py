@@ -6,15 +6,15 @@ from typing import NamedTuple
 from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_warnings
 from matchmaking.models import BalanceDecision
-from matchmaking.services.lobbies import balance_rules, lobby_places
+from matchmaking.services.lobbies.storage import balance_rules, lobby_places
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
 from ratings.core.rating_models import AnyRules
 from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode, Standing
 from ratings.core.team_skill import TeamSkillRules
 from ratings.core.team_skill.update import reads_stats
 from ratings.models import Generation, Match, MatchRating, Participant
-from ratings.services.facts import read_matches
-from ratings.services.ledger_reading import changes_by_player, standings_going_into
+from ratings.services.facts.reading import read_matches
+from ratings.services.ledger.reading import changes_by_player, standings_going_into
 
 # A class is judged rare from this many recent matches, if they name enough classes to tell.
 CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200

@@ -6,7 +6,7 @@ from django.utils import timezone
 from elefrac_admin.management.base import time_argument
 from ratings.core.records import TEAM_MODES
 from ratings.management.base import ExportCommand
-from ratings.services.standings import export_rows
+from ratings.services.ledger.standings import export_rows
 
 
 class Command(ExportCommand):

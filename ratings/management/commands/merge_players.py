@@ -3,7 +3,7 @@ from typing import Any
 
 from elefrac_admin.errors import Refusal
 from ratings.management.base import CorrectionCommand
-from ratings.services.identities import known_keys
+from ratings.services.players.identities import known_keys
 
 
 class Command(CorrectionCommand):

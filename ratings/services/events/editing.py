@@ -10,7 +10,6 @@ from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.formats import counted
 from ratings.core.event_reports import EventReport, impossible_records, name_key
 from ratings.models import Event, Player
-from ratings.services.catching_up import settle
 from ratings.services.events.files import RESULTS_TABLE, entry_of
 from ratings.services.events.names import EventNames
 from ratings.services.events.storage import (
@@ -21,10 +20,11 @@ from ratings.services.events.storage import (
     report_repeats,
     results_of,
 )
-from ratings.services.generations import ratings_lock
-from ratings.services.identities import known_keys
-from ratings.services.players import ensure_players
-from ratings.services.rerating import Touched
+from ratings.services.facts.changes import Touched
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import settle
+from ratings.services.players.accounts import ensure_players
+from ratings.services.players.identities import known_keys
 
 
 class TypedEvent(NamedTuple):

@@ -18,7 +18,7 @@ from ratings.services.events.storage import (
     results_by_event,
     results_of,
 )
-from ratings.services.identities import known_keys, people_of
+from ratings.services.players.identities import known_keys, people_of
 
 HOW_TO_CHANGE = "to change it, edit the event on its page"
 

@@ -10,15 +10,15 @@ from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
 from ratings.core.event_reports import EventReport, impossible_records, name_key
 from ratings.models import Event
-from ratings.services.catching_up import catch_up
 from ratings.services.events.calendar import Calendar
 from ratings.services.events.files import EVENTS_FILE, read_events
 from ratings.services.events.import_plan import EventImportPlan
 from ratings.services.events.storage import add_results, as_results, keep_version
-from ratings.services.generations import ratings_lock
-from ratings.services.identities import erased_accounts, stored_ids
-from ratings.services.players import ensure_players
-from ratings.services.rerating import Touched, mark_stale
+from ratings.services.facts.changes import Touched, mark_stale
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import catch_up
+from ratings.services.players.accounts import ensure_players
+from ratings.services.players.identities import erased_accounts, stored_ids
 
 DOUBTS_SHOWN = 5
 

@@ -13,7 +13,7 @@ from ratings.core.event_calendar import Span, divided, named_half_year
 from ratings.models import Period, Season
 from ratings.services.events.calendar import Calendar
 from ratings.services.events.factions import rates_in
-from ratings.services.generations import ratings_lock
+from ratings.services.ledger.generations import ratings_lock
 
 
 class SeasonPlan(NamedTuple):

@@ -15,13 +15,19 @@ from elefrac_admin.web.formats import counted
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match, Participant
-from ratings.services.catching_up import catch_up, take_in
-from ratings.services.generations import ratings_lock
-from ratings.services.identities import erased_accounts, known_keys, people_of, renamed_matches, stored_ids
+from ratings.services.facts.changes import Touched
+from ratings.services.facts.matches import stored_matches
 from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
-from ratings.services.matches import stored_matches
-from ratings.services.players import ensure_players
-from ratings.services.rerating import Touched
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import catch_up, take_in
+from ratings.services.players.accounts import ensure_players
+from ratings.services.players.identities import (
+    erased_accounts,
+    known_keys,
+    people_of,
+    renamed_matches,
+    stored_ids,
+)
 
 KILLS_FILE = Layout(
     "kills",

@@ -3,10 +3,10 @@ from collections.abc import Mapping
 from elefrac_admin.audit.services import Actor, audit
 from ratings.core.kill_skill import KillRules
 from ratings.models import KillFeed, KillSettings, Weapon
-from ratings.services.catching_up import settle
-from ratings.services.generations import ratings_lock
+from ratings.services.facts.changes import Touched
 from ratings.services.kills.ledger import mark_kills_stale
-from ratings.services.rerating import Touched
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import settle
 
 
 def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[int, int | None]) -> None:

@@ -3,7 +3,7 @@ from pytest import approx
 
 from matchmaking.models import BalanceDecision, Lobby, MatchWarning
 from ratings.models import Player
-from ratings.services import recalculation
+from ratings.services.ledger import recalculation
 from tests.support import example
 from tests.support.history import command, derived_state, exported, ratings
 

@@ -1,0 +1,1 @@
+"""Complaints and leads, and what moderators do about them."""

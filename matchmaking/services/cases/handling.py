@@ -1,0 +1,158 @@
+"""What moderators do with cases."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.locks import write_lock
+from elefrac_admin.errors import Conflict, Refusal
+from elefrac_admin.staff.models import User
+from matchmaking.models import Case, Note, ReceivedResult
+from ratings.models import Generation, Match, Player
+from ratings.services.ledger.reading import changes_by_player
+from ratings.services.players.identities import with_aliases
+
+MOVES: dict[str, set[Case.Status]] = {
+    Case.Status.OPEN: {Case.Status.UPHELD, Case.Status.NO_FAULT},
+    Case.Status.UPHELD: {Case.Status.OPEN},
+    Case.Status.NO_FAULT: {Case.Status.OPEN},
+}
+
+
+def case_about(match: Match) -> Case | None:
+    """The one about this game or, failing that, about another result that had its id."""
+    found = Case.objects.filter(Q(match_id=match.external_id) | Q(fingerprint=match.fingerprint)).order_by(
+        "pk"
+    )
+    return max(
+        found,
+        key=lambda c: (c.fingerprint == match.fingerprint, c.match_id == match.external_id),
+        default=None,
+    )
+
+
+def match_of(case: Case) -> Match | None:
+    """Its game, wherever that has been filed since. Failing that, whatever now has its id."""
+    elsewhere = ReceivedResult.objects.filter(fingerprint=case.fingerprint).values_list(
+        "filed_under", flat=True
+    )
+    found = Match.objects.filter(external_id__in=[case.match_id, *elsewhere]).order_by("pk")
+    return max(
+        found, key=lambda m: (m.fingerprint == case.fingerprint, m.external_id == case.match_id), default=None
+    )
+
+
+def follow_game(fingerprint: str, match_id: str) -> None:
+    """Gives a case the id that its game is filed under, unless another case has it."""
+    for case in Case.objects.filter(fingerprint=fingerprint).exclude(match_id=match_id):
+        still_there = Match.objects.filter(external_id=case.match_id, fingerprint=fingerprint).exists()
+        if not (still_there or Case.objects.filter(match_id=match_id).exists()):
+            Case.objects.filter(pk=case.pk).update(match_id=match_id)
+
+
+def file_complaint(
+    actor: Actor, match: Match, category: str, text: str, complainant: Player | None = None
+) -> Case:
+    """Opens the match's case, or adds to the one it has, reopening it if need be."""
+    with write_lock("cases"):
+        case = case_about(match)
+        if case is None:
+            players = match.participants.exclude(account=None).values_list("account", flat=True)
+            case = open_case(actor, category, players, match)
+        elif case.status != Case.Status.OPEN:
+            set_status(actor, case, Case.Status.OPEN)
+        case.notes.create(
+            kind=Note.Kind.COMPLAINT, author=actor.user, complainant=complainant, category=category, text=text
+        )
+        audit(actor, "Filed a complaint", case)
+    return case
+
+
+def open_case(actor: Actor, category: str, players: Iterable[int], match: Match | None = None) -> Case:
+    case = Case(category=category)
+    if match:
+        case.match_id, case.changes_at_opening = match.external_id, rating_changes(match)
+        case.fingerprint = match.fingerprint if match.has_result else ""
+    case.save()
+    case.players.set(players)
+    audit(actor, "Opened a case", case)
+    return case
+
+
+def rating_changes(match: Match) -> dict[str, float]:
+    """By account, which a later merge does not alter."""
+    by_person = changes_by_player(Generation.live(), match)
+    accounts = match.participants.values_list("account", "player")
+    return {str(account): by_person[person].change for account, person in accounts if person in by_person}
+
+
+@transaction.atomic
+def add_note(actor: Actor, case: Case, text: str) -> None:
+    if not text.strip():
+        raise Refusal("Write the note first.")
+    Note.objects.create(case=case, kind=Note.Kind.NOTE, author=actor.user, text=text)
+    audit(actor, "Added a note", case)
+
+
+def assign(actor: Actor, case: Case, owner: User | None, last_seen: int | None = None) -> None:
+    """`last_seen` is the key of the last note that was on the moderator's page."""
+    with write_lock("cases"):
+        _require_no_news(case.notes.filter(kind=Note.Kind.EVENT), last_seen)
+        if Case.objects.filter(pk=case.pk).exclude(owner=owner).update(owner=owner):
+            _event(actor, case, "Took a case" if owner else "Released a case")
+
+
+def set_status(
+    actor: Actor, case: Case, status: Case.Status, note: str = "", last_seen: int | None = None
+) -> None:
+    """The note is kept even if the rest is refused, so that nobody has to type it again."""
+    try:
+        with write_lock("cases"):
+            case.refresh_from_db()
+            _require_no_news(case.notes.exclude(author=actor.user, kind=Note.Kind.NOTE), last_seen)
+            if status not in MOVES[case.status]:
+                raise Conflict(
+                    f"Nothing was changed: its status is {case.get_status_display().lower()} already."
+                )
+            if note.strip():
+                add_note(actor, case, note)
+            Case.objects.filter(pk=case.pk).update(status=status)
+            is_open = status == Case.Status.OPEN
+            _event(actor, case, "Reopened a case" if is_open else f"Closed a case: {status.label.lower()}")
+    except Conflict as conflict:
+        if not note.strip():
+            raise
+        add_note(actor, case, note)
+        raise Conflict(f"{conflict} Your note was added.") from None
+
+
+def next_case(user: User) -> Case | None:
+    """The oldest open case that is free or the user's own, and that they did not play in."""
+    waiting = Case.objects.filter(Q(owner=None) | Q(owner=user), status=Case.Status.OPEN)
+    return waiting.exclude(players__in=accounts_of(user)).order_by("opened_at", "pk").first()
+
+
+def accounts_of(user: User) -> list[int]:
+    people = [player.person_key for player in user.players.all()]
+    return list(Player.objects.filter(with_aliases(people)).values_list("pk", flat=True))
+
+
+@transaction.atomic
+def link_staff_account(actor: Actor, player: Player, user: User | None) -> None:
+    Player.objects.filter(pk=player.pk).update(staff_account=user)
+    audit(actor, "Linked a staff account" if user else "Unlinked a staff account", player, str(user or ""))
+
+
+def _require_no_news(notes: QuerySet[Note], last_seen: int | None) -> None:
+    if last_seen is not None and (news := notes.filter(pk__gt=last_seen).order_by("pk")):
+        done = [f"{note.author or 'someone'} {note.deed}" for note in news]
+        raise Conflict(f"Nothing was changed, because since you opened this page {', and '.join(done)}.")
+
+
+def _event(actor: Actor, case: Case, action: str) -> None:
+    Note.objects.create(
+        case=case, kind=Note.Kind.EVENT, author=actor.user, text=action.replace(" a case", " the case")
+    )
+    audit(actor, action, case)

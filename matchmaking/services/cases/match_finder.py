@@ -1,0 +1,26 @@
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from matchmaking.services.reviews.match_list import listed_matches
+from ratings.models import Generation, Match, Participant, Player
+
+MATCHES_SHOWN = 15
+
+
+def find_matches(named: QuerySet[Player], other_name: str, around: datetime | None) -> list[Match]:
+    """The matches of any of these players, and of someone else with the other name, nearest in time first."""
+    lines = Participant.objects.filter(player__in=named)
+    if other_name:
+        beside = Participant.objects.filter(
+            match=OuterRef("match"), player__in=Player.objects.matching(other_name)
+        )
+        lines = lines.filter(Exists(beside.exclude(pk=OuterRef("pk"))))
+    theirs = Match.objects.filter(pk__in=lines.values("match")).values_list("pk", "played_at")
+    moment = around or timezone.now()
+    before = theirs.filter(played_at__lte=moment).order_by("-played_at")[:MATCHES_SHOWN]
+    after = theirs.filter(played_at__gt=moment).order_by("played_at")[:MATCHES_SHOWN]
+    nearest = [key for key, _ in sorted([*before, *after], key=lambda row: abs(row[1] - moment))]
+    found = listed_matches(Generation.live()).in_bulk(nearest[:MATCHES_SHOWN])
+    return [found[key] for key in nearest[:MATCHES_SHOWN]]

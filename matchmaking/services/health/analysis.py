@@ -1,0 +1,133 @@
+"""Works out the health pages' figures, by replaying history in memory."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from operator import attrgetter
+
+from django.db import transaction
+from django.utils import timezone
+from more_itertools import side_effect
+
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.db.bulk import insert_rows
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.web.formats import counted
+from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
+from matchmaking.core.health.fairness import Groups
+from matchmaking.core.health.trials import TrialSums
+from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
+from matchmaking.models import Analysis, DriftCell, HealthCell
+from ratings.core.drift_sources import DriftAccount, Flows
+from ratings.core.replay import Outcome
+from ratings.models import DailySnapshot, Generation
+from ratings.services.facts.reading import read_adjustments
+from ratings.services.ledger.generations import current_basis
+from ratings.services.ledger.recalculation import outcomes_in_memory
+from ratings.services.ledger.snapshots import tallies
+from ratings.services.players.tiers import tiers_of
+
+# A trickle of results refreshes the figures this often; an import or a switch does so at once.
+REFRESH_EVERY = timedelta(minutes=30)
+BIG_CHANGE = 0.1
+
+
+def rated_outcomes(live: Generation, progress: Progress, *, ignore_cutover: bool) -> Iterator[Outcome]:
+    outcomes = outcomes_in_memory(live.rules, None if ignore_cutover else live.cutover, progress)
+    return (outcome for outcome in outcomes if outcome.changes)
+
+
+def analyse(progress: Progress) -> Report:
+    live = Generation.live()
+    variants = [False, True] if live.rated_from else [False]
+    stored = [latest_analysis(ignoring_cutover=ignore) for ignore in variants]
+    current = [analysis for analysis in stored if analysis and analysis.basis == [live.pk, live.revision]]
+    if len(current) == len(variants):
+        # The warnings compare spans that end today, so they change even when history does not.
+        _store_warnings(current[0], live)
+        return Report("History has not changed since the last analysis.")
+    made = [_analyse(live, progress, ignore) for ignore in variants]
+    Analysis.objects.filter(pk__lt=made[0].pk).delete()
+    return Report(f"Analysed {counted(made[0].matches, 'rated match', 'rated matches')}.")
+
+
+def latest_analysis(*, ignoring_cutover: bool = False) -> Analysis | None:
+    return Analysis.objects.filter(ignores_cutover=ignoring_cutover).order_by("pk").last()
+
+
+def request_analysis_if_due() -> None:
+    last, basis, now = latest_analysis(), current_basis(), timezone.now()
+    if last and last.basis == basis:
+        return
+    if Job.objects.filter(
+        kind="analyse", status=Job.Status.FAILED, finished_at__gt=now - REFRESH_EVERY
+    ).exists():
+        return
+    rated = sum(matches for _, _, unrated, matches in tallies(Generation.live()) if not unrated)
+    if last is None:
+        due = rated > 0
+    else:
+        rested = now - last.made_at > max(REFRESH_EVERY, 20 * (last.made_at - last.started_at))
+        due = rested or last.basis[0] != basis[0] or abs(rated - last.matches) > BIG_CHANGE * last.matches
+    if due:
+        start_job("analyse", Actor.automatic(), reason="History has changed")
+
+
+def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
+    started_at, account = timezone.now(), DriftAccount(live.rules, read_adjustments())
+    outcomes = side_effect(account.add, rated_outcomes(live, progress, ignore_cutover=ignore_cutover))
+    cells = list(cells_of(outcomes, Groups(live.rules.provisional_matches), tiers_of(), _known_trials()))
+    with transaction.atomic():
+        analysis = Analysis.objects.create(
+            ignores_cutover=ignore_cutover,
+            basis=[live.pk, live.revision],
+            rule_set=live.rule_set.name,
+            started_at=started_at,
+            matches=sum(cell.matches for cell in cells if cell.mode == ALL_MODES),
+        )
+        store_cells(analysis, cells, account.flows())
+        _store_warnings(analysis, live)
+    return analysis
+
+
+def store_cells(analysis: Analysis, cells: Sequence[Cell], flows: Flows) -> None:
+    plain = ("day", "mode", "matches", "fingerprint", "bands", "groups")
+    names = (
+        "analysis",
+        "is_stretch",
+        "stretch_start",
+        "stretch_end",
+        "widest_gap",
+        *TrialSums._fields,
+        *plain,
+    )
+    for is_stretch, own in ((False, cells), (True, stretch_cells(cells))):
+        rows = (
+            (
+                analysis.pk,
+                is_stretch,
+                *stretch_of(c.day),
+                c.trials.widest_gap,
+                *c.trials,
+                *attrgetter(*plain)(c),
+            )
+            for c in own
+        )
+        insert_rows(HealthCell, names, rows)
+    drift = ((analysis.pk, day, mode, points) for (day, mode), points in flows.items())
+    insert_rows(DriftCell, ("analysis", "day", "mode", "points"), drift)
+
+
+def _known_trials() -> dict[str, TrialSums]:
+    stored = HealthCell.objects.exclude(fingerprint="").values_list("fingerprint", *TrialSums._fields)
+    return {fingerprint: TrialSums(*sums) for fingerprint, *sums in stored}
+
+
+def _store_warnings(analysis: Analysis, live: Generation) -> None:
+    today = timezone.now().date()
+    means = DailySnapshot.objects.filter(generation=live).values_list("day", "players", "mean_rating")
+    cells = analysis.cells.filter(mode=ALL_MODES, is_stretch=False, day__gte=today - USUAL)
+    days = cells.values_list("day", "gaps", "bands")
+    warnings = [*unusual_drift(list(means), today), *unusual_matches(list(days), today)]
+    Analysis.objects.filter(pk=analysis.pk).update(warnings=warnings)

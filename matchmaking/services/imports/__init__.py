@@ -1,0 +1,1 @@
+"""Bringing in a history of matches from a file."""

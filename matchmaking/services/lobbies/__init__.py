@@ -1,0 +1,1 @@
+"""Forming lobbies and choosing their sides."""

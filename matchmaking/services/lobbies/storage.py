@@ -1,0 +1,94 @@
+"""Stores lobbies with their parties and decision records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from django.db.models.functions import Coalesce
+
+from elefrac_admin.db.bulk import insert_rows
+from matchmaking.core.decisions import Decision
+from matchmaking.core.parties import LobbyPlace
+from matchmaking.core.rules import BalanceRules
+from matchmaking.models import BalanceDecision, Lobby, Party
+from ratings.core.reports import MatchReport
+from ratings.models import RuleSet
+from ratings.services.players.identities import known_keys, people_of
+
+# A party member's key, through any merge since.
+MEMBER = Coalesce("members__merged_into", "members")
+
+
+class NewLobby(NamedTuple):
+    lobby: Lobby
+    parties: Sequence[Sequence[int]]
+    decision: Decision | None
+
+
+def balance_rules(rule_set: RuleSet) -> BalanceRules:
+    return BalanceRules(**rule_set.balancing)
+
+
+def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
+    Lobby.objects.bulk_create(new.lobby for new in new_lobbies)
+    # A wave can have 10,000 parties, and other writers wait meanwhile, so the rest are not made as models.
+    decisions = [
+        (lobby.pk, rule_set.pk, decision.balancer, decision.to_json())
+        for lobby, _, decision in new_lobbies
+        if decision
+    ]
+    insert_rows(BalanceDecision, ("lobby", "rule_set", "balancer", "record"), decisions)
+    parties = {
+        (lobby.pk, position): (decision.chosen.team_of(players[0]) if decision else None, players)
+        for lobby, its_parties, decision in new_lobbies
+        for position, players in enumerate(its_parties, 1)
+    }
+    rows = [(*place, team, False) for place, (team, _) in parties.items()]
+    insert_rows(Party, ("lobby", "position", "team", "joined_late"), rows)
+    stored = Party.objects.filter(lobby__among=[new.lobby.pk for new in new_lobbies])
+    _store_members(
+        (key, parties[lobby, position][1])
+        for key, lobby, position in stored.values_list("pk", "lobby", "position")
+    )
+
+
+def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:
+    Party.objects.bulk_create(party for party, _ in parties)
+    _store_members((party.pk, players) for party, players in parties)
+
+
+def _store_members(parties: Iterable[tuple[int, Sequence[int]]]) -> None:
+    memberships = [(party, player) for party, players in parties for player in players]
+    insert_rows(Party.members.through, ("party", "player"), memberships)
+
+
+def lobby_places(match_ids: Collection[str]) -> dict[str, dict[int, LobbyPlace]]:
+    """For each match id, where its lobby had each player. Empty where there is no lobby."""
+    members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
+    rows = list(members.values_list("lobby__external_id", "position", MEMBER, "team"))
+    sizes = Counter((match_id, position) for match_id, position, _, _ in rows)
+    places: dict[str, dict[int, LobbyPlace]] = defaultdict(dict)
+    for match_id, position, player, team in rows:
+        places[match_id][player] = LobbyPlace(team, position if sizes[match_id, position] > 1 else None)
+    return places
+
+
+def with_lobby_parties(reports: Sequence[MatchReport]) -> list[MatchReport]:
+    """A report that names no party takes its lobby's. It keeps its fingerprint, so a retry is still known."""
+    silent = [r.match_id for r in reports if all(line.party_id is None for line in r.humans)]
+    lobbies = lobby_places(silent) if silent else {}
+    with_parties = {id_ for id_, places in lobbies.items() if any(place.party for place in places.values())}
+    if not with_parties:
+        return list(reports)
+    accounts = known_keys(line.player_id for r in reports if r.match_id in with_parties for line in r.humans)
+    people = people_of(accounts.values())
+
+    def in_parties(report: MatchReport) -> MatchReport:
+        lines = []
+        for line in report.lines:
+            person = None if line.is_bot else people.get(accounts.get(line.player_id, 0))
+            place = lobbies[report.match_id].get(person or 0)
+            lines.append(line._replace(party_id=str(place.party)) if place and place.party else line)
+        return report._replace(lines=tuple(lines), pinned_fingerprint=report.fingerprint())
+
+    return [in_parties(report) if report.match_id in with_parties else report for report in reports]

@@ -1,0 +1,1 @@
+"""Sign-up queues and the tiers that they are drafted by."""

@@ -1,0 +1,1 @@
+"""Reversible changes to history, each with a preview."""

@@ -1,0 +1,235 @@
+"""The life of a correction: proposed with a preview, applied, and undone."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from copy import copy
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.errors import Conflict, Refusal
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.jobs.reporting import Progress
+from elefrac_admin.previews import StalePreview, basis_of, require_basis
+from elefrac_admin.web.formats import counted
+from ratings.models import Correction, Generation, Match
+from ratings.services.corrections.checks import check, check_outcome
+from ratings.services.corrections.enacting import enact
+from ratings.services.corrections.preview import Effect, Enacted, TooLongToWait, effect_of
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import settle
+from ratings.signals import erasing, previewing_erasure
+
+Kind = Correction.Kind
+State = Correction.State
+
+MOVES: dict[str, set[State]] = {
+    State.PROPOSED: {State.APPLIED, State.REJECTED},
+    State.APPLIED: {State.UNDONE},
+    State.UNDONE: set(),
+    State.REJECTED: set(),
+}
+
+
+def preview(correction: Correction, progress: Progress | None = None) -> Effect:
+    """Of applying it or, if it is in force, of undoing it. It need not be saved."""
+    if correction.kind == Kind.ERASE:
+        check(correction)
+        mentions = _mentions(correction, may_take_long=progress is not None)
+        return effect_of(lambda: _switch(copy(correction), mentions), progress)._replace(mentions=mentions)
+    return effect_of(lambda: _switch(copy(correction)), progress)
+
+
+def propose(actor: Actor, correction: Correction) -> Correction:
+    _require_reason(correction.reason, "A correction")
+    with suppress(TooLongToWait):
+        correction.preview = preview(correction)._asdict()
+    with transaction.atomic():
+        _enter(actor, correction)
+        _queue_missing_preview(correction)
+    return correction
+
+
+def propose_and_apply(actor: Actor, correction: Correction, progress: Progress) -> Effect:
+    """For a command. If it is refused, no proposal is left behind."""
+    _require_reason(correction.reason, "A correction")
+    effect = preview(correction, progress)
+    correction.preview = effect._asdict()
+    with ratings_lock():
+        _enter(actor, correction)
+        _commit(actor, correction, None, correction.reason, None)
+    return effect
+
+
+def refresh_preview(correction: Correction, progress: Progress | None = None) -> None:
+    correction.preview = None
+    with suppress(TooLongToWait):
+        correction.preview = preview(correction, progress)._asdict()
+    Correction.objects.filter(pk=correction.pk, state=correction.state).update(preview=correction.preview)
+    _queue_missing_preview(correction)
+
+
+def preview_job(correction: Correction) -> Job | None:
+    """The latest that was asked to work out its preview."""
+    jobs = Job.objects.filter(kind="preview_correction", parameters__correction=correction.pk)
+    return jobs.order_by("pk").last()
+
+
+def apply(
+    actor: Actor, correction: Correction, basis: str | None, spared: Collection[str] | None = None
+) -> None:
+    """`basis` is that of the preview that was seen. An erasure leaves the `spared` mentions as they are."""
+    _carry_out(actor, correction, State.APPLIED, basis, correction.reason, spared)
+
+
+def undo(actor: Actor, correction: Correction, basis: str | None, reason: str) -> None:
+    if correction.kind == Kind.ERASE:
+        raise Refusal("An erasure cannot be undone.")
+    _require_reason(reason, "An undo")
+    _carry_out(actor, correction, State.UNDONE, basis, reason, None)
+
+
+def reject(actor: Actor, correction: Correction) -> None:
+    with ratings_lock():
+        _require_move(correction, State.REJECTED)
+        correction.state, correction.preview = State.REJECTED, None
+        correction.changes.pop("words", None)  # an erasure's, which name a person
+        correction.save()
+        audit(actor, "Rejected a correction", correction)
+
+
+def ask_for_undo(actor: Actor, correction: Correction, reason: str) -> None:
+    """It then waits for an admin, as a proposal does."""
+    _require_reason(reason, "An undo")
+    with ratings_lock():
+        _require_move(correction, State.UNDONE)
+        if not correction.can_be_undone:
+            raise Refusal("An erasure cannot be undone.")
+        Correction.objects.filter(pk=correction.pk).update(undo_is_asked=True)
+        audit(actor, "Asked for an undo", correction, reason)
+
+
+@transaction.atomic
+def decline_undo(actor: Actor, correction: Correction) -> None:
+    if Correction.objects.filter(pk=correction.pk, undo_is_asked=True).update(
+        undo_is_asked=False, preview=None
+    ):
+        audit(actor, "Declined an undo", correction)
+
+
+def _require_reason(reason: str, what: str) -> None:
+    if not reason.strip():
+        raise Refusal(f"{what} needs a reason.")
+
+
+def _require_move(correction: Correction, state: State) -> None:
+    correction.refresh_from_db()
+    if state not in MOVES[correction.state]:
+        raise Conflict(f"{correction} is {correction.get_state_display().lower()} now, so nothing was done.")
+
+
+def _enter(actor: Actor, correction: Correction) -> None:
+    correction.proposed_by = actor.user
+    correction.save()
+    audit(actor, f"Proposed: {correction.get_kind_display().lower()}", correction, correction.reason)
+
+
+def _queue_missing_preview(correction: Correction) -> None:
+    if correction.preview is None:
+        parameters = {"correction": correction.pk}
+        start_job("preview_correction", Actor.automatic(), parameters, reason=str(correction))
+
+
+def _carry_out(
+    actor: Actor,
+    correction: Correction,
+    state: State,
+    basis: str | None,
+    reason: str,
+    spared: Collection[str] | None,
+) -> None:
+    _require_move(correction, state)
+    shown = latest = Effect.from_json(correction.preview) if correction.preview else None
+    # The figures are kept as what it did, so they are brought up to date where that is quick.
+    if not (shown and shown.has_latest_figures):
+        with suppress(TooLongToWait):
+            latest = preview(correction)
+    if shown and latest and basis == shown.digest and latest.differs_only_in_other_corrections(shown):
+        basis = latest.digest
+    try:
+        with ratings_lock():
+            _require_move(correction, state)
+            correction.preview = latest._asdict() if latest else None
+            _commit(actor, correction, basis, reason, spared)
+    except StalePreview as stale:
+        correction.refresh_from_db()
+        refresh_preview(correction)
+        fresh = "Here is a fresh one." if correction.preview else "A fresh one is on its way."
+        raise Conflict(f"{stale} {fresh}") from None
+
+
+def _commit(
+    actor: Actor, correction: Correction, basis: str | None, reason: str, spared: Collection[str] | None
+) -> None:
+    applying = correction.state == State.PROPOSED
+    if applying:
+        correction.effect = correction.preview
+    correction.preview, correction.undo_is_asked = None, False
+    mentions = _mentions(correction, may_take_long=True) if correction.kind == Kind.ERASE else []
+    enacted = _switch(correction, mentions)
+    require_basis(basis, enacted.basis)
+    if correction.kind == Kind.ERASE:
+        erasing.send(Correction, correction=correction, spared=spared)
+        correction.refresh_from_db()
+        reason = correction.reason
+    verb = "Applied" if applying else "Undid"
+    audit(actor, f"{verb}: {correction.get_kind_display().lower()}", correction, reason)
+    settle(enacted.touched, "History was corrected")
+
+
+def _switch(correction: Correction, mentions: Collection[str] = ()) -> Enacted:
+    """Applies a proposal, or undoes what is in force."""
+    applying, voided_before = correction.state != State.APPLIED, _voided().count()
+    by_staff = Correction.objects.in_force(*set(Kind) - {Kind.KILLS, Kind.ERASE})
+    others = basis_of(list(by_staff.values_list("pk", flat=True)))
+    game = list(Match.objects.filter(external_id=correction.match_id).values_list("fingerprint", "winner"))
+    if applying:
+        check(correction)
+        correction.state, correction.applied_at = State.APPLIED, timezone.now()
+    else:
+        correction.state = State.UNDONE
+    correction.save()
+    touched = enact(correction)
+    if applying:
+        check_outcome(correction)
+
+    people = [player.person_key for player in (correction.player, correction.dropped) if player]
+    if correction.kind == Kind.ERASE and correction.player:
+        people += sorted(correction.player.person.aliases.values_list("pk", flat=True))
+    matches = sorted(Match.objects.filter(pk__in=touched.matches).values_list("pk", "fingerprint", "voided"))
+    basis = basis_of(Generation.live().basis, applying, game, matches, people, list(mentions))
+    side_effects = []
+    if correction.kind == Kind.MERGE and (more := _voided().count() - voided_before):
+        side_effects.append(_about_voided_ranges(more))
+    return Enacted(touched, f"{basis}+{others}", side_effects)
+
+
+def _voided() -> QuerySet[Match]:
+    return Match.objects.filter(voided=True)
+
+
+def _about_voided_ranges(more: int) -> str:
+    matches = counted(abs(more), "match", "matches")
+    if more > 0:
+        return f"It also voids {matches}, because a void of one account's matches then covers both accounts."
+    return (
+        f"It also lets {matches} count again, because a void of one account's matches no longer covers both."
+    )
+
+
+def _mentions(erasure: Correction, *, may_take_long: bool) -> list[str]:
+    answers = previewing_erasure.send(Correction, correction=erasure, may_take_long=may_take_long)
+    return [mention for _, found in answers for mention in found or ()]

@@ -1,0 +1,131 @@
+"""Brings the stored matches and accounts into line with the corrections in force.
+
+Each function starts again from what was reported, so applying and undoing are the same step, and
+their order cannot matter. Everything here runs under `ratings_lock`.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Min, QuerySet
+
+from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.errors import Refusal
+from ratings.core.records import Result, Winner
+from ratings.models import Correction, KillFeed, Match, Participant, Player
+from ratings.services.facts.changes import Touched
+from ratings.services.facts.reading import players_in
+from ratings.services.kills.feeds import choose_feeds
+from ratings.services.kills.ledger import mark_kills_stale
+
+Kind = Correction.Kind
+EDITABLE = ("team", "left", "exiles", "assists", "times_exiled", "damage")
+
+
+def enact(correction: Correction) -> Touched:
+    """Call it once the correction's new state is saved."""
+    touched = Touched(took_back_a_result=True)
+    touched.players |= {player.person_key for player in (correction.player, correction.dropped) if player}
+    match correction.kind:
+        case Kind.ADJUST:
+            touched.reach_back_to(correction.since)
+        case Kind.MERGE:
+            _refresh_aliases(touched)
+        case Kind.EDIT:
+            _refresh_edits(Match.objects.get(external_id=correction.match_id), touched)
+        case Kind.KILLS:
+            choose_feeds(
+                list(Match.objects.filter(kill_feeds__correction=correction).values_list("pk", flat=True))
+            )
+    refresh_voids(touched)
+    return touched
+
+
+def refresh_voids(touched: Touched) -> None:
+    """A voided range is a rule, not a list: it covers a match that is reported later, too."""
+    due: set[int] = set()
+    for correction in Correction.objects.in_force(Kind.VOID, Kind.VOID_PLAYER).select_related("player"):
+        due.update(voided_by(correction).values_list("pk", flat=True))
+    now = set(Match.objects.filter(voided=True).values_list("pk", flat=True))
+    for voided, keys in ((True, due - now), (False, now - due)):
+        for batch in in_batches(keys):
+            Match.objects.filter(pk__in=batch).update(voided=voided)
+            _touch(batch, touched)
+
+
+def voided_by(correction: Correction) -> QuerySet[Match]:
+    if correction.player is None:
+        return Match.objects.filter(external_id=correction.match_id)
+    played = Participant.objects.filter(player=correction.player.person_key).values("match")
+    return Match.objects.filter(pk__in=played, played_at__range=(correction.since, correction.until))
+
+
+def require_uncorrected(matches: Collection[Match]) -> None:
+    """Before a result is replaced or moved: its corrections would be left pointing at another game."""
+    # A void may outlive a roster's completion. An edit is about lines that would be gone.
+    ids = [match.external_id for match in matches if match.has_result or match.before_edits]
+    if ids and (
+        correction := Correction.objects.in_force(Kind.VOID, Kind.EDIT).filter(match_id__in=ids).first()
+    ):
+        raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
+
+
+def _refresh_aliases(touched: Touched) -> None:
+    kept_for = dict(Correction.objects.in_force(Kind.MERGE).values_list("dropped", "player"))
+    stored = dict(Player.objects.filter(merged_into__isnull=False).values_list("pk", "merged_into"))
+    for account in {*kept_for, *stored}:
+        person = account
+        while person in kept_for:
+            person = kept_for[person]
+        if person != stored.get(account, account):
+            Player.objects.filter(pk=account).update(merged_into=None if person == account else person)
+            lines = Participant.objects.filter(player=stored.get(account, account), account=account)
+            touched.players |= {account, person, stored.get(account, account)}
+            matches = list(lines.values_list("match", flat=True))
+            lines.update(player=person)
+            _touch(matches, touched)
+            # Its adjustments change hands too, and one may be older than all of its matches.
+            adjustments = Correction.objects.in_force(Kind.ADJUST).filter(player=account)
+            touched.reach_back_to(adjustments.aggregate(first=Min("since"))["first"])
+
+
+def _refresh_edits(match: Match, touched: Touched) -> None:
+    lines = list(match.participants.all())
+    reported = match.before_edits or {
+        "winner": match.winner,
+        "has_result": match.has_result,
+        "lines": {
+            str(line.pk): {name: getattr(line, name) for name in (*EDITABLE, "result")} for line in lines
+        },
+    }
+    edits = [
+        edit.changes for edit in Correction.objects.in_force(Kind.EDIT).filter(match_id=match.external_id)
+    ]
+
+    match.winner = next((edit["winner"] for edit in reversed(edits) if "winner" in edit), reported["winner"])
+    match.has_result = reported["has_result"] or match.winner is not None
+    match.before_edits = reported if edits else None
+    match.save()
+    for line in lines:
+        values: dict[str, Any] = dict(reported["lines"][str(line.pk)])
+        for edit in edits:
+            values |= edit.get("lines", {}).get(str(line.account_id), {})
+        if edits and match.winner is not None and values["team"]:
+            values["result"] = _result(values["team"], match.winner)
+        Participant.objects.filter(pk=line.pk).update(**values)
+    _touch([match.pk], touched)
+
+
+def _result(team: int, winner: int) -> Result:
+    if winner == Winner.DRAW:
+        return Result.DRAW
+    return Result.WIN if team == winner else Result.LOSS
+
+
+def _touch(keys: list[int], touched: Touched) -> None:
+    for batch in in_batches(keys):
+        matches = Match.objects.filter(pk__in=batch)
+        touched.matches += set(batch) - set(touched.matches)
+        touched.players |= players_in(matches)
+        touched.reach_back_to(matches.earliest("played_at").played_at)
+        mark_kills_stale(KillFeed.objects.filter(match__in=batch))

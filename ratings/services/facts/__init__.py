@@ -1,0 +1,1 @@
+"""The stored matches, from which every rating is derived."""

@@ -1,0 +1,166 @@
+"""Stores reported matches. Writers hold `ratings_lock`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from operator import attrgetter
+
+from django.db.models import Prefetch, QuerySet
+
+from elefrac_admin.db.bulk import insert_rows, update_rows
+from elefrac_admin.names import tidy_name
+from ratings.core.records import Mode, Result
+from ratings.core.reports import MatchReport, ScoreLine
+from ratings.models import Match, Participant
+from ratings.services.corrections.enacting import refresh_voids, require_uncorrected
+from ratings.services.facts.changes import Touched
+from ratings.services.facts.reading import players_in
+from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
+from ratings.services.players.accounts import Sighting, ensure_players, record_names
+from ratings.services.players.identities import known_keys, people_of, require_distinct
+
+_MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
+_COPIED_FIELDS = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined_late", "placement")
+_LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
+_copied = attrgetter(*_COPIED_FIELDS)
+# A report keeps a class's colour codes, because stored fingerprints hold them.
+_shown_class = lru_cache(maxsize=1024)(tidy_name)
+
+
+def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
+    return {match.external_id: match for match in Match.objects.filter(external_id__among=list(match_ids))}
+
+
+def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
+    """Stores each report under its id, in place of whatever is there. Callers decide whether it may."""
+    writer = MatchWriter(touched)
+    writer.put(reports)
+    writer.finish()
+
+
+class MatchWriter:
+    """`put_matches`, a part at a time."""
+
+    def __init__(self, touched: Touched) -> None:
+        self._touched = touched
+        # By player id: the person, and the account.
+        self._keys: dict[str, tuple[int, int]] = {}
+        self._people: set[int] = set()
+        self._names: dict[tuple[str, str], datetime] = {}
+
+    def put(self, reports: Sequence[MatchReport]) -> None:
+        if not reports:
+            return
+        self._admit(reports)
+        match_ids = [report.match_id for report in reports]
+        replaced = stored_matches(match_ids)
+        _clear(list(replaced.values()), self._touched)
+        updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
+        update_rows(Match, _MATCH_FIELDS, updates)
+        insert_rows(Match, _MATCH_FIELDS, (_match_row(r) for r in reports if r.match_id not in replaced))
+
+        keys = dict(Match.objects.filter(external_id__among=match_ids).values_list("external_id", "pk"))
+        insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports, keys))
+        self._touched.matches += keys.values()
+        self._touched.reach_back_to(min(report.played_at for report in reports))
+        keep_feeds(replaced.values())
+        self.note_names(reports)
+
+    def note_names(self, reports: Sequence[MatchReport]) -> None:
+        for report in reports:
+            at = report.played_at
+            for line in report.lines:
+                if line.player_name and not line.is_bot:
+                    sighting = line.player_id, line.player_name
+                    if self._names.get(sighting, at) <= at:
+                        self._names[sighting] = at
+
+    def finish(self) -> None:
+        refresh_voids(self._touched)
+        attach_waiting_feeds()
+        keys = known_keys(player_id for player_id, _ in self._names)
+        record_names(Sighting(keys[who], name, at) for (who, name), at in self._names.items() if who in keys)
+
+    def _admit(self, reports: Sequence[MatchReport]) -> None:
+        player_ids = {line.player_id for report in reports for line in report.lines if not line.is_bot}
+        accounts = ensure_players(player_ids.difference(self._keys), self._touched)
+        people = people_of(accounts.values())
+        self._keys |= {player_id: (people[account], account) for player_id, account in accounts.items()}
+        self._people.update(people.values())
+        for report in reports if len(self._people) < len(self._keys) else ():
+            require_distinct(report.match_id, [self._keys[line.player_id][0] for line in report.humans])
+
+    def _lines(self, reports: Sequence[MatchReport], keys: Mapping[str, int]) -> Iterator[tuple[object, ...]]:
+        for report in reports:
+            match, parties = keys[report.match_id], report.party_numbers()
+            for line in report.lines:
+                who, result = line.player_id, str(line.result or "")
+                played_as = _shown_class(line.player_class) if line.player_class else ""
+                if line.is_bot:
+                    yield (
+                        match,
+                        None,
+                        None,
+                        who,
+                        line.player_name or who,
+                        None,
+                        result,
+                        played_as,
+                        *_copied(line),
+                    )
+                else:
+                    person, account = self._keys[who]
+                    yield match, person, account, "", "", parties.get(who), result, played_as, *_copied(line)
+
+
+def remove_match(match: Match, touched: Touched) -> None:
+    _clear([match], touched)
+    touched.took_back_a_result = True
+    touched.matches.append(match.pk)
+    release_feeds([match])
+    match.delete()
+    attach_waiting_feeds()
+
+
+def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
+    """The reports that these matches were stored from, without the humans' names."""
+    lines = Prefetch("participants", Participant.objects.select_related("account").order_by("pk"))
+    return [
+        MatchReport(
+            m.external_id,
+            m.played_at,
+            Mode(m.mode),
+            tuple(map(_score_line, m.participants.all())),
+            m.pvp_stats,
+            m.fingerprint,
+        )
+        for m in matches.prefetch_related(lines)
+    ]
+
+
+def _score_line(who: Participant) -> ScoreLine:
+    return ScoreLine(
+        player_id=who.account.external_id if who.account else who.bot_id,
+        player_name=who.bot_name or None,
+        is_bot=who.account is None,
+        result=Result(who.result) if who.result else None,
+        party_id=str(who.party) if who.party else None,
+        player_class=who.player_class or None,
+        **{name: getattr(who, name) for name in _COPIED_FIELDS},
+    )
+
+
+def _clear(matches: Sequence[Match], touched: Touched) -> None:
+    if matches:
+        require_uncorrected(matches)
+        touched.players |= players_in(Match.objects.filter(pk__in=[match.pk for match in matches]))
+        touched.reach_back_to(min(match.played_at for match in matches))
+        touched.took_back_a_result |= any(match.has_result for match in matches)
+        release_feeds([match for match in matches if match.has_result])
+        Participant.objects.filter(match__in=matches).delete()
+
+
+def _match_row(report: MatchReport) -> tuple[object, ...]:
+    winner = None if report.winner is None else int(report.winner)
+    facts = (report.match_id, report.played_at, str(report.mode), report.has_result, winner, report.pvp_stats)
+    return (*facts, report.fingerprint())

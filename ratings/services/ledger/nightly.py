@@ -1,0 +1,30 @@
+from django.utils import timezone
+
+from elefrac_admin.db.bulk import update_rows
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.web.formats import counted
+from ratings.core.rating_models import rd_at
+from ratings.core.records import Standing
+from ratings.models import Generation, PlayerRating
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.snapshots import refresh_snapshots
+
+
+def inflate_rd(progress: Progress) -> Report:
+    """Refreshes what lists and charts show. No rating depends on it, so it can be repeated or missed."""
+    progress("Growing RDs")
+    with ratings_lock():
+        live, now = Generation.live(), timezone.now()
+        ratings = PlayerRating.objects.filter(generation=live).values_list(
+            "pk", "listed_rd", *Standing._fields
+        )
+        grown = [
+            (rd, key)
+            for key, listed_rd, *standing in ratings
+            if (rd := rd_at(Standing(*standing), now, live.rules)) != listed_rd
+        ]
+        update_rows(PlayerRating, ["listed_rd"], grown)
+        days = refresh_snapshots(live)
+    return Report(
+        f"Refreshed the RD of {counted(len(grown), 'player')}, and {counted(days, 'daily snapshot')}."
+    )

@@ -1,0 +1,153 @@
+"""Rating all of history again, while the site keeps working.
+
+1. A new generation is announced, so that every change of facts from now on leaves it a mark.
+2. History is replayed into it, in short transactions.
+3. Under the lock, it takes in those marks and replaces the live generation.
+4. The old generation is deleted.
+
+If the marks reach too far back to be taken in quickly, the generation goes live with them. Waiting for a
+build that nothing disturbs could take for ever: one server with a slow clock disturbs them all.
+"""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from more_itertools import consume
+
+from elefrac_admin.db.bulk import refresh_statistics
+from elefrac_admin.db.locks import process_lock
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.reporting import Progress, unobserved
+from elefrac_admin.previews import basis_of, require_basis
+from ratings.core.drift import DaySummaries
+from ratings.core.rating_models import AnyRules
+from ratings.core.replay import Outcome, Replay
+from ratings.models import Generation, Match, MatchRating, Player, RuleSet
+from ratings.models.derived import DerivedRow
+from ratings.services.facts.changes import MOST_MATCHES_IN_PLACE, rate_what_comes_last, take_in_marks
+from ratings.services.facts.reading import MATCHES_PER_READ, read_matches
+from ratings.services.ledger.comparison import Comparison, compare_with_live
+from ratings.services.ledger.full_replay import FullReplay
+from ratings.services.ledger.generations import (
+    REBUILD_LOCK,
+    discard_all_but_live,
+    make_live,
+    models_based_on,
+    ratings_lock,
+)
+from ratings.services.ledger.snapshots import store_snapshots
+from ratings.services.ledger.writing import write_batch, write_player_ratings
+
+# With fewer, no query plan is slow enough to matter.
+MANY_MATCHES = 50_000
+
+
+class NewCutover(NamedTuple):
+    at: datetime | None
+
+
+class Plan(NamedTuple):
+    """What a recalculation changes, if anything."""
+
+    cutover: NewCutover | None = None
+    rule_set: int | None = None
+
+    def unsaved_generation(self, live: Generation) -> Generation:
+        rule_set = RuleSet.objects.filter(pk=self.rule_set or live.rule_set_id).first()
+        if rule_set is None:
+            raise Refusal("That rule set has been deleted, so nothing was done.")
+        return Generation(rule_set=rule_set, cutover=self.cutover.at if self.cutover else live.cutover)
+
+
+SAME_RULES = Plan()
+
+
+def recalculate(
+    progress: Progress = unobserved,
+    plan: Plan = SAME_RULES,
+    basis: str | None = None,
+    on_going_live: Callable[[Comparison], object] | None = None,
+) -> Comparison:
+    """Changes that come during it and are still not rated at its end are left to the next replay."""
+    progress("Waiting for another recalculation")
+    with process_lock(REBUILD_LOCK):
+        comparison, is_up_to_date = _replace_live(progress, plan, basis, on_going_live)
+        if not is_up_to_date:  # once more, which is enough unless old results keep coming
+            _replace_live(progress, SAME_RULES, None, None)
+    return comparison
+
+
+def preview(progress: Progress = unobserved, plan: Plan = SAME_RULES) -> Comparison:
+    """What `recalculate` would do. Writes nothing."""
+    live = Generation.live()
+    planned = plan.unsaved_generation(live)
+    history = FullReplay(planned.rules, planned.cutover)
+    consume(history.batches(progress))
+    return compare_with_live(history, _basis(live, planned))
+
+
+def outcomes_in_memory(rules: AnyRules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
+    """All of history under any rules, for analysis. Writes nothing."""
+    replay, expected = full_replay(rules, cutover), Match.objects.count()
+    for done, match in enumerate(read_matches(Match.objects.all())):
+        if done % MATCHES_PER_READ == 0:
+            progress("Replaying matches", done, max(expected, done))
+        yield replay.play(match)
+
+
+def full_replay(rules: AnyRules, cutover: datetime | None) -> Replay:
+    return FullReplay(rules, cutover).replay
+
+
+def _basis(live: Generation, planned: Generation) -> str:
+    return basis_of(live.basis, planned.rule_set.fingerprint)
+
+
+def _replace_live(
+    progress: Progress, plan: Plan, basis: str | None, on_going_live: Callable[[Comparison], object] | None
+) -> tuple[Comparison, bool]:
+    """Also returns whether every change made meanwhile was taken in."""
+    discard_all_but_live()
+    with ratings_lock():
+        generation = plan.unsaved_generation(live := Generation.live())
+        require_basis(basis, _basis(live, generation))
+        RuleSet.objects.filter(pk=generation.rule_set_id).update(frozen=True)
+        generation.save()
+    comparison = compare_with_live(_build(generation, progress))
+    progress("Going live")
+    with ratings_lock():
+        is_up_to_date = take_in_marks(generation, MOST_MATCHES_IN_PLACE) is not None
+        if not is_up_to_date:
+            rate_what_comes_last(generation)
+        make_live(generation)
+        if on_going_live:
+            on_going_live(comparison)
+    progress("Clearing away the old ratings")
+    discard_all_but_live()
+    return comparison, is_up_to_date
+
+
+def _each_once(generation: Generation) -> QuerySet[Match]:
+    """A match that is moved to a later time during the build would come up again."""
+    changed = generation.stale_marks.filter(match_key__isnull=False).values("match_key")
+    return Match.objects.exclude(
+        pk__in=MatchRating.objects.filter(generation=generation, match__in=changed).values("match")
+    )
+
+
+def _build(generation: Generation, progress: Progress) -> FullReplay:
+    history = FullReplay(generation.rules, generation.cutover, matches=_each_once(generation))
+    summaries = DaySummaries(None, timezone.now().date(), generation.rules, history.adjustments)
+    for rated in history.batches(progress):
+        write_batch(generation, rated)
+        summaries.add(rated.lines(generation.rules))
+    progress("Storing ratings")
+    players = list(Player.objects.order_by("pk").values_list("pk", flat=True))
+    write_player_ratings(generation, history.replay, players, {}, history.last_played)
+    store_snapshots(generation, summaries.finish())
+    if history.matches >= MANY_MATCHES:
+        refresh_statistics(*models_based_on(DerivedRow))
+    return history

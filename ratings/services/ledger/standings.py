@@ -1,0 +1,49 @@
+"""Ratings at a moment. The balancer and the exports ask here."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+
+from elefrac_admin.db.locks import read_snapshot
+from ratings.core.ledger import INSTANT
+from ratings.core.rating_models import main_pool, pool_for, rd_at, volatility
+from ratings.core.records import Standing
+from ratings.models import Generation, Player
+from ratings.services.facts.reading import read_adjustments, read_origins
+from ratings.services.ledger.reading import ledger_ends
+
+EXPORT_COLUMNS = ("player_id", "player_name", "rating", "rd", "volatility", "matches", "provisional")
+
+
+def standings_at(
+    generation: Generation, players: Collection[int], moment: datetime, mode: str | None = None
+) -> dict[int, Standing]:
+    """As if history ended at `moment`, with each RD grown to it. With no mode, each player's main rating."""
+    rules, standings = generation.rules, {}
+    for player, by_pool in ledger_ends(generation, players, moment).items():
+        if standing := by_pool.get(pool_for(mode, rules) if mode else main_pool(by_pool)):
+            standings[player] = standing
+    if newcomers := [player for player in players if player not in standings]:
+        origins = read_origins(rules, generation.cutover, newcomers, as_of=moment)
+        standings |= {player: origins.of(player, moment).standing(rules) for player in newcomers}
+    adjustments = read_adjustments()
+    return {
+        player: adjustments.applied(player, last, moment + INSTANT)._replace(rd=rd_at(last, moment, rules))
+        for player, last in standings.items()
+    }
+
+
+def export_rows(moment: datetime, mode: str | None = None) -> Iterator[Sequence[object]]:
+    with read_snapshot():
+        generation = Generation.live()
+        players = list(
+            Player.objects.filter(merged_into=None)
+            .order_by("external_id")
+            .values_list("pk", "external_id", "name")
+        )
+        standings = standings_at(generation, [key for key, _, _ in players], moment, mode)
+    yield EXPORT_COLUMNS
+    rules = generation.rules
+    for key, player_id, name in players:
+        now = standings[key]
+        provisional = now.matches < rules.provisional_matches
+        yield player_id, name, now.rating, now.rd, volatility(now, rules), now.matches, provisional

@@ -1,0 +1,109 @@
+"""How the ratings as a whole stand, and how they have moved."""
+
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Count, F, Max, Q
+from django.db.models.functions import Floor
+
+from ratings.core.days import DAY, day_of, start_of
+from ratings.core.rating_models import pools
+from ratings.core.records import Mode
+from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory
+from ratings.services.ledger.reading import read_lines
+
+BIN_WIDTH = 50
+MOVERS_SHOWN = 8
+# As many as a page can read while someone waits.
+MOST_MATCHES_FOR_MOVERS = 2000
+
+
+class RatingBin(NamedTuple):
+    low: int
+    established: int
+    provisional: int
+    unplayed: int
+
+
+class Mover(NamedTuple):
+    player: Player
+    change: float
+    matches: int
+    # Empty, unless the rules keep a rating per mode.
+    mode: str
+
+
+def distribution(generation: Generation) -> list[RatingBin]:
+    bins: Any = (
+        PlayerRating.objects.filter(generation=generation)
+        .values_list(Floor(F("rating") / BIN_WIDTH))
+        .annotate(
+            settled=Count("rating", filter=Q(provisional=False)),
+            settling=Count("rating", filter=Q(provisional=True, matches__gt=0)),
+            unplayed=Count("rating", filter=Q(provisional=True, matches=0)),
+        )
+    )
+    return sorted(RatingBin(int(index) * BIN_WIDTH, *counts) for index, *counts in bins)
+
+
+def last_rated_day(generation: Generation) -> date | None:
+    latest = RatingHistory.objects.filter(generation=generation).aggregate(at=Max("played_at"))["at"]
+    return latest and day_of(latest)
+
+
+class Drift(NamedTuple):
+    """The active players' ratings over a range of days, and where they stood as it began."""
+
+    days: list[DailySnapshot]
+    players_before: int
+    # The centre, if nobody was active.
+    mean_before: float
+
+    @property
+    def change(self) -> float:
+        return self.days[-1].mean_rating - self.mean_before
+
+
+def drift_between(
+    generation: Generation, since: date | None = None, until: date | None = None
+) -> Drift | None:
+    """By default it ends at the last rated match. After that, players only go inactive one by one."""
+    last = until or last_rated_day(generation) or date.min
+    snapshots = DailySnapshot.objects.filter(generation=generation)
+    if not (days := list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))):
+        return None
+    if before := snapshots.filter(day=days[0].day - DAY).first():
+        return Drift(days, before.players, before.mean_rating)
+    return Drift(days, 0, generation.rules.centre)
+
+
+class Movers(NamedTuple):
+    risers: list[Mover]
+    fallers: list[Mover]
+    # Set if the range holds too many matches, and only those after this moment are counted.
+    cut_at: datetime | None
+
+
+def biggest_movers(generation: Generation, first: date, last: date) -> Movers:
+    """Those who rose most, and those who fell most, over these UTC days."""
+    within = Q(played_at__gte=start_of(first), played_at__lt=start_of(last + DAY))
+    times = RatingHistory.objects.filter(within, generation=generation).values_list("played_at", flat=True)
+    cut_at = times.order_by("-played_at")[MOST_MATCHES_FOR_MOVERS:].first()
+    counted = within & Q(played_at__gt=cut_at) if cut_at else within
+    read = list(read_lines(generation, counted, oldest_first=True))
+    moves: list[tuple[float, int, int, str]] = []
+    for pool in pools(generation.rules) if read else []:
+        player, before, after = (
+            np.concatenate([lines.terms[term][lines.pool == pool] for lines in read])
+            for term in ("player", "rating_before", "rating_after")
+        )
+        keys, whose, matches = np.unique(player.astype(int), return_inverse=True, return_counts=True)
+        net = np.bincount(whose, after - before)
+        ranked = net.argsort()
+        extremes = {*ranked[:MOVERS_SHOWN], *ranked[-MOVERS_SHOWN:]}
+        moves += [(float(net[n]), int(keys[n]), int(matches[n]), pool and Mode(pool).label) for n in extremes]
+    players = Player.objects.in_bulk([key for _, key, _, _ in moves])
+    movers = [Mover(players[key], points, count, mode) for points, key, count, mode in sorted(moves)]
+    risers = [mover for mover in movers[::-1][:MOVERS_SHOWN] if mover.change > 0]
+    return Movers(risers, [mover for mover in movers[:MOVERS_SHOWN] if mover.change < 0], cut_at)

@@ -1,0 +1,1 @@
+"""Accounts, with their names, levels, tiers and records."""

@@ -1,0 +1,67 @@
+"""The players file: one row per account, or per dated report of an account's levels."""
+
+from elefrac_admin.jobs.outcomes import record_outcome
+from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.tablefile.layout import Choice, Id, Layout, Name, Number, Time
+from elefrac_admin.tablefile.reader import TableFile
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import discard_upload
+from elefrac_admin.web.formats import counted
+from ratings.core.reports import MAX_LEVEL, PlayerReport
+from ratings.core.tiers import TIERS
+from ratings.services.facts.changes import mark_stale
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.ledger.updating import catch_up
+from ratings.services.players.identities import erased_accounts, stored_ids
+from ratings.services.players.news import PlayerNews
+
+PLAYERS_FILE = Layout(
+    "players",
+    (
+        Id("player_id", required=True),
+        Name("player_name"),
+        Number("mage_rank", 1, MAX_LEVEL),
+        Number("class_mastery", 1, MAX_LEVEL),
+        Time("levels_at"),
+        Id("discord_id"),
+        Choice("tier", {tier: tier for tier in TIERS}, f"one of {', '.join(TIERS)}"),
+    ),
+    introduces_players=True,
+)
+
+
+def import_players(source: Source, progress: Progress, *, preview: bool) -> Report:
+    progress("Reading the file")
+    file = TableFile(source, PLAYERS_FILE, stored_ids=stored_ids)
+    reports = _read_reports(file)
+    if preview:
+        return _describe(PlayerNews(reports), file)
+
+    progress("Storing players")
+    with ratings_lock():
+        news = PlayerNews(reports)
+        mark_stale(news.store())
+        outcome = record_outcome(_describe(news, file))
+    if erased_accounts({report.player_id for report in reports}):
+        discard_upload(source)
+    catch_up(progress)
+    return outcome
+
+
+def _describe(news: PlayerNews, file: TableFile) -> Report:
+    counts = news.counts
+    summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
+    return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes())
+
+
+def _read_reports(file: TableFile) -> list[PlayerReport]:
+    found: dict[object, tuple[int, PlayerReport]] = {}
+    for row in file.rows():
+        report = PlayerReport(**row.values)
+        first_row, first = found.setdefault((report.player_id, report.levels_at), (row.number, report))
+        if report != first:
+            problem = (
+                f"row {first_row} describes this player differently; keep one, or give each its levels_at"
+            )
+            file.problems.add(row.number, "player_id", report.player_id, problem)
+    return [report for _, report in found.values()]

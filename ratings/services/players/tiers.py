@@ -1,0 +1,40 @@
+"""Players' tiers, and the history of each."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.bulk import in_batches
+from elefrac_admin.errors import Conflict, Refusal
+from ratings.core.tiers import TIERS
+from ratings.models import Generation, Player, TierChange
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.players.identities import with_aliases
+
+
+def set_tier(actor: Actor, player: Player, tier: str, seen: str | None = None) -> None:
+    """An empty tier takes it away, from the player's aliases too. `seen` is the one that a page showed."""
+    if tier not in ("", *TIERS):
+        raise Refusal(f"A tier is one of {', '.join(TIERS)}.")
+    with ratings_lock():
+        person = Player.objects.get(pk=player.pk).person
+        before = tiers_of([person.pk]).get(person.pk, "")
+        if before not in (tier, seen) and seen is not None:
+            raise Conflict(
+                f"{person} was given tier {before or 'none'} since you opened the board, and keeps it."
+            )
+        if tier != before:
+            Player.objects.filter(Q(pk=person.pk) if tier else with_aliases([person.pk])).update(tier=tier)
+            TierChange.objects.create(player=person, before=before, after=tier, user=actor.user)
+            Generation.note_a_change()
+            audit(actor, "Set a tier", person, f"{before or 'None'} to {tier or 'none'}")
+
+
+def tiers_of(people: Collection[int] | None = None) -> dict[int, str]:
+    """For those who have one, or everyone who does. An alias's tier stands in for a missing one."""
+    tiered = Player.objects.exclude(tier="").order_by("-pk")
+    batches = [tiered] if people is None else [tiered.filter(with_aliases(b)) for b in in_batches(people)]
+    rows = [row for batch in batches for row in batch.values_list("pk", "merged_into", "tier")]
+    inherited = {person: tier for _, person, tier in rows if person}
+    return inherited | {key: tier for key, person, tier in rows if not person}
