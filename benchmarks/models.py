@@ -23,9 +23,11 @@ import numpy as np
 import trueskill
 from openskill.models import PlackettLuce
 
+from ratings.core.batches import batches_of
 from ratings.core.eligibility import why_unrated
-from ratings.core.fitting import MOST_MATCHES_FITTED, fit, predict, training_size
-from ratings.core.fitting.search import Array, Constants, Tunable, best_constants
+from ratings.core.fitting import MOST_MATCHES_FITTED, History, fit, training_size
+from ratings.core.fitting.search import Array, Constants, best_constants
+from ratings.core.parameters import Tunable
 from ratings.core.records import SIDES, MatchRecord, Winner
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import Prediction, accuracy, log_loss, log_loss_difference
@@ -115,11 +117,12 @@ def contenders(matches: Matches, libraries: bool) -> Iterator[tuple[str, Callabl
     def fitted(library: Library, tunables: list[Tunable]) -> list[Prediction]:
         return library(matches, fit_library(library, tunables, training))
 
-    yield "Published", lambda: predict(matches, PUBLISHED)
-    yield "Published, fitted", lambda: predict(matches, fit(training, PUBLISHED))
-    yield "queue_skill", lambda: predict(matches, QUEUE_SKILL)
-    yield "team_skill", lambda: predict(matches, TEAM_SKILL)
-    yield "team_skill, fitted", lambda: predict(matches, fit(training, TEAM_SKILL))
+    history, seen = History(batches_of(matches)), History(batches_of(training))
+    yield "Published", lambda: history.predictions(PUBLISHED)
+    yield "Published, fitted", lambda: history.predictions(fit(seen, PUBLISHED))
+    yield "queue_skill", lambda: history.predictions(QUEUE_SKILL)
+    yield "team_skill", lambda: history.predictions(TEAM_SKILL)
+    yield "team_skill, fitted", lambda: history.predictions(fit(seen, TEAM_SKILL))
     if libraries:
         for name, library in (("openskill", run_openskill), ("trueskill", run_trueskill)):
             yield name, partial(library, matches, {})
@@ -134,7 +137,7 @@ def main() -> None:
 
     matches = read_matches(options.file)
     first_scored = training_size(len(matches))
-    published = predict(matches, PUBLISHED)[first_scored:]
+    published = History(batches_of(matches)).predictions(PUBLISHED)[first_scored:]
     if not (baseline := log_loss(published)):
         parser.error("the last 40% of the file has no rateable match with a winner")
 

@@ -20,10 +20,11 @@ from typing import NamedTuple
 
 from matchmaking.core.parties import Member, members
 from matchmaking.core.splits import closest_splits
-from ratings.core import match_rating, team_skill
+from ratings.core.batches import Batch
+from ratings.core.engine import Engine
 from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Standing
 from ratings.core.rules import PUBLISHED, Rules
-from ratings.core.seeding import starting_point
+from ratings.core.seeding import origins_for
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TeamSkillRules
 
 MODELS: dict[str, Rules | TeamSkillRules] = {
@@ -54,28 +55,13 @@ class Ladder:
     """One model's standings."""
 
     def __init__(self, rules: Rules | TeamSkillRules) -> None:
-        self._rules = rules
-        self._standings: dict[tuple[int, str | None], Standing] = {}
-        if isinstance(rules, Rules):
-            self._start, self._per_mode = starting_point(None, None, rules).standing(rules), False
-        else:
-            self._start, self._per_mode = team_skill.starting_standing(rules), rules.per_mode
+        self._engine = Engine(rules, origins_for(rules, {}))
 
     def standing(self, player: int, mode: str) -> Standing:
-        return self._standings.get(self._slot(player, mode), self._start)
+        return self._engine.standing(player, pool=self._engine.model.pool_for(mode))
 
     def learn(self, match: MatchRecord) -> None:
-        before = {human.player: self.standing(human.player, match.mode) for human in match.humans}
-        if isinstance(self._rules, Rules):
-            _, changes = match_rating.rate_match(match, before, self._rules)
-        else:
-            _, changes = team_skill.rate_match(match, before, self._rules)
-        for c in changes:
-            after = Standing(c.rating_after, c.rd_after, c.volatility_after, c.number, match.played_at)
-            self._standings[self._slot(c.player, match.mode)] = after
-
-    def _slot(self, player: int, mode: str) -> tuple[int, str | None]:
-        return player, mode if self._per_mode else None
+        self._engine.play(Batch.of([match]), with_lines=False)
 
 
 class Run(NamedTuple):

@@ -1,7 +1,7 @@
-"""Times import, replay, recalculation, a void, the nightly job and the pages, beside openskill.
+"""Times the long jobs and the pages on simulated histories, beside openskill rating the same matches.
 
-Each step runs in a process of its own, timed from when Django has started. The histories are simulated.
-With --postgres, a scratch database is made on that server for each size, and dropped afterwards.
+Each step is a process of its own, timed from start to end once numba has cached its code. With --postgres,
+a scratch database is made on that server for each size, and dropped afterwards.
 """
 
 import argparse
@@ -22,18 +22,20 @@ from openskill.models import PlackettLuce
 from scale_history import History, simulate, write_file
 
 STEPS = Path(__file__).with_name("scale_steps.py")
+# openskill's rate is steady, so it is measured on no more than this.
+MOST_FOR_OPENSKILL = 100_000
 
 
 def openskill_rate(history: History) -> float:
     model = PlackettLuce()
     ratings = [model.rating() for _ in range(history.players.max() + 1)]
     start = time.perf_counter()
-    for row, side_1_won in zip(history.players, history.side_1_won, strict=True):
+    for row, side_1_won in zip(history.players[:MOST_FOR_OPENSKILL], history.side_1_won, strict=False):
         players = row.tolist() if side_1_won else row[::-1].tolist()
         winners, losers = model.rate([[ratings[p] for p in players[:5]], [ratings[p] for p in players[5:]]])
         for player, rating in zip(players, winners + losers, strict=True):
             ratings[player] = rating
-    return len(history.players) / (time.perf_counter() - start)
+    return min(len(history.players), MOST_FOR_OPENSKILL) / (time.perf_counter() - start)
 
 
 @contextmanager
@@ -47,7 +49,7 @@ def scratch_database(server: str) -> Iterator[str]:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-def measure(file: Path, matches: int, peer: float, server: str, pages: bool) -> None:
+def measure(file: Path, matches: int, peer: float, server: str, options: argparse.Namespace) -> None:
     with ExitStack() as stack:
         env = {
             name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
@@ -56,33 +58,46 @@ def measure(file: Path, matches: int, peer: float, server: str, pages: bool) -> 
         env["DATABASE_URL"] = server and stack.enter_context(scratch_database(server))
 
         def step(*arguments: object) -> Any:
-            return json.loads(subprocess.check_output([sys.executable, STEPS, *map(str, arguments)], env=env))
+            start = time.perf_counter()
+            figures = json.loads(
+                subprocess.check_output([sys.executable, STEPS, *map(str, arguments)], env=env)
+            )
+            return {"seconds": time.perf_counter() - start} | figures
 
         def show(work: str, result: str) -> None:
             print(f"| {matches:,} | {'PostgreSQL' if server else 'SQLite'} | {work} | {result} |", flush=True)
 
+        def timed(work: str, *arguments: object) -> None:
+            if not options.only or arguments[0] in ("import", *options.only):
+                done = step(*arguments)
+                rate = matches / done["seconds"] / peer
+                beside = f"{rate:.2f} × openskill's rate, {1 / rate:.2f} × its time"
+                show(work, f"{done['seconds']:.2f} s, {beside}, {done['mb']} MB")
+
         step("prepare")
-        for work, arguments in {"Import": ("import", file), "Recalculation": ("recalculate",)}.items():
-            done = step(*arguments)
-            rate = matches / done["seconds"]
-            speed = f"{rate:,.0f} a second, {rate / peer:.2f} × openskill"
-            show(work, f"{done['seconds']:.1f} s, {speed}, {done['mb']} MB")
-        rate = matches / step("replay")["replay_seconds"]
-        show("Replay in memory", f"{rate:,.0f} a second, {rate / peer:.1f} × openskill")
-        for work, name in {"Void, a day back": "void", "Nightly job": "nightly"}.items():
-            show(work, f"{step(name)['seconds']:.2f} s")
-        if pages:
+        timed("Import, from file to rated", "import", file)
+        for rule_set in ("team_skill", "published"):
+            timed(f"Recalculation, {rule_set}", "recalculate", rule_set)
+            timed(f"Replay in memory, {rule_set}", "replay", rule_set)
+        timed("compare_models", "compare")
+        timed("Health job", "health")
+        timed("Leads", "leads")
+        timed("Void, a day back", "void")
+        timed("Nightly job", "nightly")
+        if not options.only or "waits" in options.only:
+            show("Longest lobby request", step("waits", file)["waits"])
+        if options.pages:
             step("deliver")
-            step("analyse")
             for page, result in step("pages")["pages"].items():
                 show(page, result)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100_000])
     parser.add_argument("--postgres", metavar="URL", default="", help="for a user who may create databases")
-    parser.add_argument("--pages", action="store_true", help="time the pages too, at the largest size")
+    parser.add_argument("--only", nargs="+", metavar="STEP", help="of `scale_steps.py`, after the import")
+    parser.add_argument("--pages", action="store_true", help="time the pages too")
     options = parser.parse_args()
     print("| Matches | Database | Work | Result |\n|---|---|---|---|")
     for matches in options.sizes:
@@ -90,9 +105,7 @@ def main() -> None:
             write_file(history := simulate(matches), file := Path(folder, "matches.csv"))
             peer = openskill_rate(history)
             print(f"| {matches:,} | | openskill, in memory | {peer:,.0f} a second |", flush=True)
-            for server in dict.fromkeys(["", options.postgres]):
-                pages = options.pages and matches == max(options.sizes) and server == options.postgres
-                measure(file, matches, peer, server, pages)
+            measure(file, matches, peer, options.postgres, options)
 
 
 if __name__ == "__main__":

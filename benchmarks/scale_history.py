@@ -25,9 +25,10 @@ class History(NamedTuple):
 
 
 def simulate(matches: int) -> History:
-    """One player for every ten matches. The keenest play some forty times as much as the average."""
+    """One player for every ten matches. The keenest, player 0, plays in one match of twenty."""
     random, people = np.random.default_rng(1), max(50, matches // MATCHES_PER_PLAYER)
     appetite, skill = random.lognormal(size=people), random.normal(size=people)
+    appetite[0] = appetite.sum() / 190
     players, redraw = np.zeros((matches, SEATS), int), np.ones(matches, bool)
     while redraw.any():
         players[redraw] = random.choice(people, (redraw.sum(), SEATS), p=appetite / appetite.sum())

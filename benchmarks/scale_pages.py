@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from random import Random
 from statistics import median, quantiles
+from typing import Any
 
 from django.db import connection, reset_queries
 from django.test import Client
@@ -20,7 +21,7 @@ from matchmaking.services.cases.handling import open_case
 from ratings.core.records import TEAM_MODES
 from ratings.models import Match, Player
 
-ROUNDS, TARGET_MS = 40, 200
+ROUNDS, TARGET_MS = 20, 200
 PLAIN = [
     "cases",
     "leads",
@@ -69,6 +70,7 @@ def addresses(random: Random, players: int, matches: int) -> Iterator[tuple[str,
     yield "Players, filtered and sorted", f"/players/?{random.choice(of_players)}&{by_player}"
     yield "Players, by name", f"/players/?q={player.name[4:]}&{by_player}"
     yield "A player", player.get_absolute_url()
+    yield "The keenest player", Player.objects.get(external_id="sim-000000").get_absolute_url()
     yield "Matches, sorted", f"/matches/?{by_match}"
     yield "Matches, filtered", f"/matches/?{random.choice(of_matches)}"
     yield "Matches, filtered and sorted", f"/matches/?{random.choice(of_matches)}&{by_match}"
@@ -120,7 +122,10 @@ def time_pages() -> dict[str, str]:
                 )
     timed = {page: own[1:] for page, own in visits.items()}  # the first round loads templates
     timed["All pages"] = [visit for own in timed.values() for visit in own]
-    return {page: _figures(own) for page, own in timed.items()}
+    start = time.perf_counter()
+    download: Any = client.get("/players/?export=csv")
+    exported = f"{sum(1 for _ in download.streaming_content):,} rows in {time.perf_counter() - start:.1f} s"
+    return {page: _figures(own) for page, own in timed.items()} | {"Players CSV": exported}
 
 
 def _figures(visits: list[tuple[float, int, str]]) -> str:

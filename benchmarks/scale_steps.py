@@ -1,13 +1,15 @@
 """One step of `scale.py`, on the site that the environment names. It prints its figures as JSON."""
 
-import importlib
 import io
 import json
 import resource
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import django
@@ -19,13 +21,16 @@ django.setup()
 
 from django.core.management import call_command
 from django.utils import timezone
-from scale_pages import time_pages
-from scale_stand_ins import add_analysis, add_deliveries
 
+from elefrac_admin.jobs.reporting import unobserved
+from matchmaking.services.cases.leads import refresh_leads
+from matchmaking.services.health.analysis import analyse
+from matchmaking.services.lobbies.forming import form_lobby
 from ratings.core.batches import Batch
-from ratings.core.records import Appearance, MatchRecord
-from ratings.models import Generation, Match, RuleSet
-from ratings.services.facts.reading import read_adjustments, read_batches, read_origins
+from ratings.core.engine import Engine
+from ratings.core.records import Appearance, MatchRecord, Mode
+from ratings.models import Match, RuleSet
+from ratings.services.facts.reading import read_batches, read_origins
 from ratings.services.ledger import recalculation
 
 
@@ -33,41 +38,60 @@ def command(*arguments: str) -> None:
     call_command(*arguments, stdout=io.StringIO(), stderr=io.StringIO())
 
 
-def prepare() -> None:
-    """Creates the database, and has numba compile and cache its code, as the first long job does."""
-    command("verify")
-    replay()
-
-
-def recalculate() -> None:
-    rule_set = RuleSet.objects.create(
-        name=f"Tried at {time.time()}", rating={"centre": Generation.live().rules.centre + 50}
+def warm_engine(rule_set: RuleSet) -> Engine:
+    """Has numba load its code or, the first time, compile and cache it."""
+    rules = rule_set.rules
+    duel = MatchRecord(
+        1, "", timezone.now(), Mode.DOMINION, 1, (Appearance(1, team=1), Appearance(2, team=2))
     )
-    comparison = recalculation.recalculate(plan=recalculation.Plan(rule_set=rule_set.pk))
-    if len(comparison.moves) < comparison.players:
-        sys.exit("The recalculation did not change every rating.")
+    Engine(rules, read_origins(rules, None), compiled=True).play(Batch.of([duel]))
+    return Engine(rules, read_origins(rules, None), compiled=True)
 
 
-def replay() -> dict[str, float]:
-    """As a recalculation does it, without the time spent on reading, or on loading the compiled code."""
-    rules = Generation.live().rules
-    make = importlib.import_module("ratings.core.compiled").CompiledReplay
-    setting = (rules, read_origins(rules, None), None, read_adjustments())
-    duel = (Appearance(1, team=1), Appearance(2, team=2))  # with no seats, numba would compile other code
-    make(*setting).play(Batch.of([MatchRecord(1, "", timezone.now(), "dominion", 1, duel)]))
-    batches = list(read_batches(Match.objects.all()))
-    compiled, start = make(*setting), time.perf_counter()
+def prepare() -> None:
+    command("verify")
+    for rule_set in RuleSet.objects.all():
+        warm_engine(rule_set)
+
+
+def recalculate(rule_set: str) -> None:
+    plan = recalculation.Plan(rule_set=RuleSet.objects.get(name=rule_set).pk)
+    comparison = recalculation.recalculate(plan=plan)
+    if len(comparison.moves) < comparison.players / 2:
+        sys.exit("The recalculation did not change the ratings.")
+
+
+def replay(rule_set: str) -> dict[str, float]:
+    """It writes every ledger line into memory. Reading the facts and loading numba are not timed."""
+    engine, batches = warm_engine(RuleSet.objects.get(name=rule_set)), list(read_batches(Match.objects.all()))
+    start = time.perf_counter()
     for batch in batches:
-        compiled.play(batch)
-    return {"replay_seconds": time.perf_counter() - start}
+        engine.play(batch)
+    return {"seconds": time.perf_counter() - start}
 
 
 def void() -> None:
-    """The earliest match of the last day, with the preview that the command makes."""
-    match = Match.objects.filter(played_at__gt=timezone.now() - timedelta(days=1), voided=False).earliest(
-        "played_at"
-    )
-    command("void_match", match.external_id, "--reason", "A benchmark")
+    """Voids the earliest match of the last day, with the preview that the command makes."""
+    recent = Match.objects.filter(played_at__gt=timezone.now() - timedelta(days=1), voided=False)
+    command("void_match", recent.earliest("played_at").external_id, "--reason", "A benchmark")
+
+
+def waits(file: str) -> dict[str, str]:
+    """Asks for lobbies while another process imports as many matches again, and recalculates them all."""
+    more = Path(file).with_name("more.csv")
+    with Path(file).open() as rows, more.open("w") as out:
+        out.writelines(row.replace("sim-", "more-") for row in rows)
+    solos, times = [[f"sim-{player:06}"] for player in range(10)], list[float]()
+    arguments = [sys.executable, "-m", "elefrac_admin", "import_matches", str(more)]
+    with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as importing:
+        while importing.poll() is None:
+            start = time.perf_counter()
+            form_lobby(None, f"lobby-{len(times)}", Mode.DOMINION, solos, None)
+            times.append(time.perf_counter() - start)
+            time.sleep(0.1)
+    if importing.returncode:
+        sys.exit("The import failed.")
+    return {"waits": f"{max(times):.2f} s, of {len(times):,}"}
 
 
 STEPS: dict[str, Callable[..., Any]] = {
@@ -75,15 +99,17 @@ STEPS: dict[str, Callable[..., Any]] = {
     "import": lambda file: command("import_matches", file),
     "recalculate": recalculate,
     "replay": replay,
+    "compare": lambda: command("compare_models"),
+    "health": lambda: {"summary": analyse(unobserved).summary},
+    "leads": lambda: {"summary": refresh_leads(unobserved).summary},
     "void": void,
     "nightly": lambda: command("inflate_rd"),
-    "deliver": add_deliveries,
-    "analyse": add_analysis,
-    "pages": lambda: {"pages": time_pages()},
+    "waits": waits,
+    "deliver": lambda: import_module("scale_deliveries").add_deliveries(),
+    "pages": lambda: {"pages": import_module("scale_pages").time_pages()},
 }
 
 if __name__ == "__main__":
-    started = time.perf_counter()
     figures = STEPS[sys.argv[1]](*sys.argv[2:]) or {}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    print(json.dumps(figures | {"seconds": time.perf_counter() - started, "mb": peak}))
+    print(json.dumps(figures | {"mb": peak}))

@@ -20,6 +20,7 @@ from ratings.forms.players import PlayersUploadForm, SeedingForm
 from ratings.models import Correction, Generation
 from ratings.services.corrections import deciding
 from ratings.services.events import importing as event_import
+from ratings.services.facts.staging import discard_abandoned_imports
 from ratings.services.kills import reports as kill_reports
 from ratings.services.ledger import nightly, recalculation, updating, verification
 from ratings.services.ledger.comparison import Comparison
@@ -48,11 +49,11 @@ def _describe_cutover(before: str | None, **_: Any) -> str:
 def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: str | None = None) -> Report:
     """Sets, moves or clears the cutover. Earlier matches give each account its first rating."""
     cutover = datetime.fromisoformat(before) if before else None
-    notes = [_describe_cutover(before)]
+    notes, model = [_describe_cutover(before)], Generation.live().model
     if cutover and cutover > timezone.now():
         notes.append("That is in the future, so no match will be rated until then.")
-    if Generation.live().rule_set.is_team_skill:
-        notes.append("Team skill has no seeds, so the cutover only counts under Glicko-2 rules.")
+    if not model.has_seeds:
+        notes.append(f"{model.label} has no seeds, so the cutover only counts under Glicko-2 rules.")
     return _recalculate(progress, preview, Plan(cutover=NewCutover(cutover)), basis, notes)
 
 
@@ -103,7 +104,7 @@ def inflate_rd(progress: Progress) -> Report:
 def catch_up(progress: Progress) -> Report:
     """Rates history again from the earliest match that has changed."""
     updating.wait_for_a_lull(progress)
-    return Report(f"Replayed {counted(updating.catch_up(progress), 'match', 'matches')}.")
+    return Report(f"Replayed {counted(updating.rate_waiting_changes(progress), 'match', 'matches')}.")
 
 
 @job("Void a match", has_preview=True, details_template="ratings/movers.html")
@@ -154,7 +155,7 @@ def _correct(correction: Correction, progress: Progress, preview: bool) -> Repor
         effect = deciding.preview(correction, progress)
     else:
         effect = deciding.propose_and_apply(Actor.on_command_line(), correction, progress)
-        updating.catch_up(progress)
+        updating.rate_waiting_changes(progress)
     summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."
     notes = [
         f"Matches changed: {effect.changed_matches:,}. Later ones affected: {effect.knock_on_matches:,}."
@@ -164,9 +165,10 @@ def _correct(correction: Correction, progress: Progress, preview: bool) -> Repor
 
 @receiver([sweeping, job_succeeded])
 def take_up_waiting_changes(**kwargs: Any) -> None:
-    updating.request_catch_up("Changes were waiting to be rated")
+    updating.queue_replay("Changes were waiting to be rated")
 
 
 @receiver(sweeping)
-def clear_away_old_ratings(**kwargs: Any) -> None:
+def clear_away_abandoned_work(**kwargs: Any) -> None:
+    discard_abandoned_imports()
     discard_abandoned_generations()

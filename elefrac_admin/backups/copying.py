@@ -18,7 +18,7 @@ from more_itertools import chunked
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.db.schema import is_from_newer_version
 from elefrac_admin.errors import Refusal
-from elefrac_admin.jobs.models import Heartbeat, JobPart
+from elefrac_admin.jobs.models import Heartbeat
 from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.models import SentForm, SigningKey, UploadPiece
 
@@ -26,7 +26,7 @@ ROWS_PER_COPY, UPLOAD_PIECES_PER_COPY = 10_000, 8
 # Logins are not kept, so that a backup cannot be used to take one over.
 LEFT_OUT = {"sessions"}
 # These belong to the running processes, so a backup lacks them and a restore leaves them be.
-UNTOUCHED = {Heartbeat, JobPart, SentForm, SigningKey}
+UNTOUCHED = {Heartbeat, SentForm, SigningKey}
 
 
 @contextmanager

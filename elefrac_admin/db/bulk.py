@@ -99,6 +99,13 @@ def delete_gradually(rows: models.QuerySet[Any]) -> None:
         let_others_write()
 
 
+def delete_unreferenced(rows: models.QuerySet[Any]) -> None:
+    """Deletes without Django's search of every other table for rows that refer to these."""
+    keys, parameters = rows.values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {_table(rows.model)} WHERE id IN ({keys})", parameters)
+
+
 def let_others_write() -> None:
     """Between two transactions. SQLite has no queue, so a writer that never pauses keeps the lock."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:

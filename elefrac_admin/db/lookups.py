@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db.models import Field, ForeignObject, Lookup
 from django.db.models.fields.tuple_lookups import TupleIn
 from django.db.models.lookups import In
@@ -20,12 +21,16 @@ class Among(Lookup):
     prepare_rhs = False
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        if not self.rhs:
+            raise EmptyResultSet
         column, parameters = self.process_lhs(compiler, connection)
         # PostgreSQL hashes the list only if it has the column's type. Otherwise it reads it for every row.
-        cast = "::bigint[]" if self.rhs and isinstance(self.rhs[0], int) else ""
+        cast = "::bigint[]" if isinstance(self.rhs[0], int) else ""
         return f"{column} = ANY(%s{cast})", [*parameters, self.rhs]
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        if not self.rhs:
+            raise EmptyResultSet
         return _in_json(self, self.rhs, compiler, connection)
 
     def get_prep_lookup(self) -> list[Any]:

@@ -106,22 +106,6 @@ class Job(models.Model):
         return f"job-{self.token}"
 
 
-class JobPart(models.Model):
-    """A share of a running job that another worker may do. It is deleted when the job has its result."""
-
-    batch = models.UUIDField()
-    work = models.CharField(max_length=100)
-    arguments = models.JSONField()
-    result = models.JSONField(null=True)
-
-    def __str__(self) -> str:
-        return f"Part {self.pk} of {self.work}"
-
-    @property
-    def lock_name(self) -> str:
-        return f"part-{self.batch}-{self.pk}"
-
-
 class Heartbeat(models.Model):
     """One row: when a worker last swept or finished a job."""
 

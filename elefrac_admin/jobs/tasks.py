@@ -17,7 +17,6 @@ from elefrac_admin.jobs.queue import send_to_worker, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
-from elefrac_admin.jobs.sharing import HELP_TASK, discard_abandoned_parts, help_with_part
 from elefrac_admin.jobs.vitals import beat
 from elefrac_admin.tablefile.uploads import discard_old_uploads
 from elefrac_admin.web.once import forget_old_forms
@@ -57,7 +56,6 @@ def sweep() -> None:
     """Makes up for dead workers and lost messages. A job that is sent twice still runs once."""
     beat()
     recover_interrupted()
-    discard_abandoned_parts()
     for queued in Job.objects.filter(status=Job.Status.QUEUED).order_by("pk"):
         send_to_worker(queued)
     start_nightly()  # in case the site was down at the scheduled time
@@ -65,9 +63,6 @@ def sweep() -> None:
     discard_old_uploads()
     forget_old_forms()
     empty_the_log(tries=1)  # in case a reader kept an erasure from doing so
-
-
-shared_task(name=HELP_TASK)(help_with_part)
 
 
 @worker_init.connect

@@ -1,18 +1,16 @@
 """What the balancer evens out once the head count is settled: mean ratings, or the win chance."""
 
 from collections.abc import Sequence
-from typing import TypeGuard
 
 from matchmaking.core.parties import Party, Split
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import closest_splits, rank_of
-from ratings.core.match_rating import Strength
-from ratings.core.rating_models import AnyRules
-from ratings.core.team_skill import TeamSkillRules, lead
+from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.records import Strength
 
 
-def aims_at_even_chance(rules: AnyRules, balance: BalanceRules) -> TypeGuard[TeamSkillRules]:
-    return balance.even_chance and isinstance(rules, TeamSkillRules)
+def aims_at_even_chance(rules: AnyRules, balance: BalanceRules) -> bool:
+    return balance.even_chance and model_of(rules).values_parties
 
 
 def best_splits(parties: Sequence[Party], count: int, rules: AnyRules, balance: BalanceRules) -> list[Split]:
@@ -29,7 +27,7 @@ def rank_among_splits(split: Split, rules: AnyRules, balance: BalanceRules) -> i
     return rank_of(split.map(lambda party: _by_worth(party, rules)), by_sum=True)
 
 
-def _by_worth(party: Party, rules: TeamSkillRules) -> Party:
+def _by_worth(party: Party, rules: AnyRules) -> Party:
     """A side's lead is the sum of what its parties are worth, so equal sums are an even chance."""
-    worth = lead([[Strength(member.rating, member.rd) for member in party]], [], rules)
+    worth = model_of(rules).worth([[Strength(member.rating, member.rd) for member in party]])
     return tuple(member._replace(rating=worth / len(party)) for member in sorted(party))

@@ -10,10 +10,9 @@ from matchmaking.core.aims import aims_at_even_chance, best_splits
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import count_splits
-from ratings.core.match_rating import Strength
+from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.numbers import mean
-from ratings.core.rating_models import AnyRules, forecast
-from ratings.core.records import TEAM_MODES, Mode
+from ratings.core.records import TEAM_MODES, Mode, Strength
 
 RUNNERS_UP = 5
 
@@ -169,7 +168,7 @@ def why_not_balanced(mode: Mode, parties: int) -> str:
 
 def appraise(split: Split, rules: AnyRules) -> Option:
     draw_excess = mean([member.draw_excess for member in members(split.parties)])
-    odds = forecast(_strengths(split.side_1), _strengths(split.side_2), rules, draw_excess)
+    odds = model_of(rules).forecast(_strengths(split.side_1), _strengths(split.side_2), draw_excess)
     return Option(
         [member.player for party in split.side_1 for member in party],
         [member.player for party in split.side_2 for member in party],

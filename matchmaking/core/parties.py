@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from ratings.core import rating_models
+from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.numbers import mean
-from ratings.core.rating_models import AnyRules
 from ratings.core.records import SIDES, Appearance, Standing
 
 
@@ -18,7 +17,7 @@ class Member(NamedTuple):
 
     @classmethod
     def of(cls, player: int, standing: Standing, rules: AnyRules) -> "Member":
-        return cls(player, standing.rating, standing.rd, rating_models.draw_excess(standing, rules))
+        return cls(player, standing.rating, standing.rd, model_of(rules).draw_excess(standing))
 
 
 class LobbyPlace(NamedTuple):

@@ -24,6 +24,7 @@ class DraftRules(NamedTuple):
 
 
 USUAL_DRAFT = DraftRules()
+DEALT = 4
 
 
 class Why(StrEnum):
@@ -95,36 +96,61 @@ def draft(
     """A reroll differs from the last `earlier` draft if it can, and from the rest if it costs no balance."""
     if not players or len(players) % 2:
         raise ValueError("A draft needs an even number of players.")
-    random, seen = Random(seed), [past.teams for past in earlier]
-    entrants = [(player, tiers.get(player, DEFAULT_TIER)) for player in players]
-
-    def flaws(tried: Draft) -> tuple[bool, int, bool]:
-        excess = max(0, tried.difference - rules.too_far_apart + 1)
-        return tried.teams in seen[-1:], excess, tried.teams in seen
-
-    made: list[Draft] = []
-    while len(made) < rules.most_tries and (not made or any(flaws(made[-1]))):
-        made.append(_draft_once(entrants, random))
-    best = min(made, key=flaws)
-    return best._replace(tries=len(made), is_close=best.difference < rules.too_far_apart)
+    given = [tiers.get(player, DEFAULT_TIER) for player in players]
+    order, tries = _best_order(players, given, seed, [past.teams for past in earlier], rules)
+    picks: list[Pick] = []
+    for turn, n in enumerate(order):
+        side, why = 1 + turn % 2, Why.DEALT
+        if turn >= DEALT:
+            totals = totals_of(picks[: turn - turn % 2])
+            lead = totals[side - 1] - totals[2 - side]
+            why = Why.AHEAD if lead > 0 else Why.BEHIND if lead < 0 else Why.LEVEL
+        picks.append(Pick(max(1, turn // 2), side, players[n], given[n], why))
+    made = Draft(tuple(picks), tries)
+    return made._replace(is_close=made.difference < rules.too_far_apart)
 
 
 def drafted_split(lobby: Sequence[Member], tiers: Mapping[int, str], match_id: str) -> Split | None:
-    """What a draft would have made of a past lobby, always the same one. It knows no parties."""
+    """Gives what a draft would have made of a past lobby, always the same one. It knows no parties."""
     if len(lobby) % 2:
         return None
-    members = {member.player: member for member in sorted(lobby, key=lambda m: (m.rating, m.rd, m.player))}
-    made = draft(list(members), tiers, int.from_bytes(hashlib.sha256(match_id.encode()).digest()[:8]))
-    return Split(*(tuple((members[player],) for player in made.team(side)) for side in SIDES))
+    members = sorted(lobby, key=lambda member: (member.rating, member.rd, member.player))
+    order = drafted_order([member.player for member in members], tiers, match_id)
+    return Split(*(tuple((members[n],) for n in order[side - 1 :: 2]) for side in SIDES))
 
 
-def _draft_once(entrants: Sequence[tuple[int, str]], random: Random) -> Draft:
-    ranked = sorted(random.sample(entrants, len(entrants)), key=lambda entrant: -TIER_POINTS[entrant[1]])
-    best, left = random.sample(ranked[:4], len(ranked[:4])), deque(ranked[4:])
-    picks = [Pick(1, 1 + index % 2, *entrant, Why.DEALT) for index, entrant in enumerate(best)]
+def drafted_order(players: Sequence[int], tiers: Mapping[int, str], match_id: str) -> list[int]:
+    """Gives the players' places in the order of picking, in which the sides take turns."""
+    seed = int.from_bytes(hashlib.sha256(match_id.encode()).digest()[:8])
+    return _best_order(
+        players, [tiers.get(player, DEFAULT_TIER) for player in players], seed, [], USUAL_DRAFT
+    )[0]
+
+
+def _best_order(
+    players: Sequence[int], tiers: Sequence[str], seed: int, seen: Sequence[object], rules: DraftRules
+) -> tuple[list[int], int]:
+    """Also returns how many drafts were tried."""
+    random, points = Random(seed), [TIER_POINTS[tier] for tier in tiers]
+    tried: list[tuple[tuple[bool, int, bool], int, list[int]]] = []
+    while len(tried) < rules.most_tries:
+        order, lead = _draft_once(points, random)
+        teams = seen and frozenset(frozenset(players[n] for n in order[side - 1 :: 2]) for side in SIDES)
+        flaws = teams in seen[-1:], max(0, abs(lead) - rules.too_far_apart + 1), teams in seen
+        tried.append((flaws, len(tried), order))
+        if not any(flaws):
+            break
+    return min(tried)[2], len(tried)
+
+
+def _draft_once(points: Sequence[int], random: Random) -> tuple[list[int], int]:
+    """Returns the order of picking, and the lead that side 1 ends with."""
+    ranked = sorted(random.sample(range(len(points)), len(points)), key=points.__getitem__, reverse=True)
+    order, left = random.sample(ranked[:DEALT], len(ranked[:DEALT])), deque(ranked[DEALT:])
+    lead = sum(points[n] for n in order[::2]) - sum(points[n] for n in order[1::2])
     while left:
-        (total_1, total_2), round_number = totals_of(picks), picks[-1].round + 1
-        for side, lead in ((1, total_1 - total_2), (2, total_2 - total_1)):
-            why = Why.AHEAD if lead > 0 else Why.BEHIND if lead < 0 else Why.LEVEL
-            picks.append(Pick(round_number, side, *(left.pop() if lead > 0 else left.popleft()), why))
-    return Draft(tuple(picks))
+        first = left.pop() if lead > 0 else left.popleft()
+        second = left.pop() if lead < 0 else left.popleft()
+        order += (first, second)
+        lead += points[first] - points[second]
+    return order, lead

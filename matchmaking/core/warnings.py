@@ -4,10 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from matchmaking.core.parties import LobbyPlace, Side, Split, members
+import numpy as np
+
+from matchmaking.core.parties import LobbyPlace
 from matchmaking.core.rules import BalanceRules
-from ratings.core.numbers import mean, root_mean_square
-from ratings.core.records import Appearance
+from matchmaking.core.warning_figures import Figures, figures_of
+from ratings.core.batches import Batch
+from ratings.core.ledger import Array
+from ratings.core.records import SIDES, Appearance, MatchRecord
 
 
 class Concern(StrEnum):
@@ -35,38 +39,40 @@ class Finding(NamedTuple):
     detail: str
 
 
-def split_warnings(split: Split, rules: BalanceRules) -> Iterator[Finding]:
-    """What can be seen before the match is played."""
-    if split.head_count_difference:
-        yield Finding(Concern.UNEVEN, "The sides were {}v{}.".format(*split.sizes))
-
-    groups_1, groups_2 = ([size for size in _party_sizes(side) if size > 1] for side in split)
-    if groups_1 != groups_2:
-        shapes = ("+".join(map(str, _party_sizes(side))) for side in split)
-        yield Finding(Concern.PARTY_SHAPES, "Parties of {} faced {}.".format(*shapes))
-
-    ratings = ([member.rating for member in party] for party in split.parties)
-    widest = max(max(party) - min(party) for party in ratings)
-    if widest >= rules.wide_party_range:
-        yield Finding(Concern.WIDE_PARTY, f"Members of one party were {widest:.0f} points apart.")
-
-    spread_1, spread_2 = map(_spread, split)
-    comparable = min(split.sizes) > 1 and split.gap() <= rules.close_gap
-    if comparable and abs(spread_1 - spread_2) >= rules.spread_difference:
-        detail = f"The means were close, but ratings varied by ±{spread_1:.0f} against ±{spread_2:.0f}."
-        yield Finding(Concern.SPREAD, detail)
+def concerns_in(figures: Figures, rules: BalanceRules) -> dict[Concern, Array]:
+    """Says, for each concern, whether each match has it."""
+    comparable = (np.minimum(figures.size_1, figures.size_2) > 1) & (figures.gap <= rules.close_gap)
+    return {
+        Concern.UNEVEN: figures.size_1 != figures.size_2,
+        Concern.PARTY_SHAPES: figures.has_unlike_parties,
+        Concern.WIDE_PARTY: figures.widest_party >= rules.wide_party_range,
+        Concern.SPREAD: comparable & (abs(figures.spread_1 - figures.spread_2) >= rules.spread_difference),
+        Concern.LEAVER: figures.leavers > 0,
+        Concern.NOT_AS_PROPOSED: figures.moved > 0,
+    }
 
 
-def play_warnings(humans: Sequence[Appearance], lobby: Mapping[int, LobbyPlace]) -> Iterator[Finding]:
-    """What happened afterwards."""
-    proposed = {player: place.team for player, place in lobby.items() if place.team}
-    if leavers := sum(human.left for human in humans):
-        yield Finding(Concern.LEAVER, f"{_players(leavers)} left before the end.")
-
-    kept = [human.team == proposed[human.player] for human in humans if human.player in proposed]
-    # The same teams under each other's numbers are still the same teams.
-    if moved := min(kept.count(True), kept.count(False)):
-        yield Finding(Concern.NOT_AS_PROPOSED, f"{_players(moved)} played on the other side than proposed.")
+def match_warnings(
+    match: MatchRecord, ratings: Sequence[float], lobby: Mapping[int, LobbyPlace], rules: BalanceRules
+) -> list[Finding]:
+    """Puts one match's concerns into words. `ratings` are those of its humans before it."""
+    figures = figures_of(Batch.of([match]), np.array(ratings, float), {match.match_id: lobby})
+    sizes, shapes = (figures.size_1[0], figures.size_2[0]), []
+    for side, size in zip(SIDES, sizes, strict=True):
+        parties = sorted(figures.parties.size[figures.parties.team == side].tolist(), reverse=True)
+        shapes.append("+".join(map(str, parties + [1] * (size - sum(parties)))))
+    spreads = f"±{figures.spread_1[0]:.0f} against ±{figures.spread_2[0]:.0f}"
+    details = {
+        Concern.UNEVEN: "The sides were {}v{}.".format(*sizes),
+        Concern.PARTY_SHAPES: "Parties of {} faced {}.".format(*shapes),
+        Concern.WIDE_PARTY: f"Members of one party were {figures.widest_party[0]:.0f} points apart.",
+        Concern.SPREAD: f"The means were close, but ratings varied by {spreads}.",
+        Concern.LEAVER: f"{_players(int(figures.leavers[0]))} left before the end.",
+        Concern.NOT_AS_PROPOSED: f"{_players(figures.moved[0])} played on the other side than proposed.",
+    }
+    return [
+        Finding(concern, details[concern]) for concern, has in concerns_in(figures, rules).items() if has[0]
+    ]
 
 
 def quiet_notes(humans: Sequence[Appearance], provisional: int, rare_classes: Sequence[str]) -> Iterator[str]:
@@ -76,16 +82,6 @@ def quiet_notes(humans: Sequence[Appearance], provisional: int, rare_classes: Se
         yield f"{_players(late)} joined late, after the sides were chosen."
     for name in rare_classes:
         yield f"{name} is a rarely played class."
-
-
-def _party_sizes(side: Side) -> list[int]:
-    return sorted(map(len, side), reverse=True)
-
-
-def _spread(side: Side) -> float:
-    ratings = [member.rating for member in members(side)]
-    centre = mean(ratings)
-    return root_mean_square([rating - centre for rating in ratings])
 
 
 def _players(count: int) -> str:

@@ -6,10 +6,9 @@ from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.web.fields import PlainFloatField
 from elefrac_admin.web.forms import DayRangeForm
 from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
-from ratings.core.parameters import Parameter, contradictions, parameters_of
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.parameters import Parameter
 from ratings.core.records import TEAM_MODES
-from ratings.core.team_skill import TeamSkillRules
 from ratings.models import MODE_CHOICES, RuleSet
 
 
@@ -45,7 +44,7 @@ class RuleSetForm(forms.Form):
         values = self._rules._asdict() | balance._asdict()
         super().__init__(**kwargs)
         self.initial = values | {"name": rule_set.name}
-        for name, parameter in (parameters_of(self._rules) | BALANCE_PARAMETERS).items():
+        for name, parameter in {**rule_set.rating_model.parameters, **BALANCE_PARAMETERS}.items():
             self.fields[name] = _field(
                 name, parameter, (self._rules._field_defaults | balance._field_defaults)[name]
             )
@@ -59,17 +58,10 @@ class RuleSetForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
-        rules, balance = self.rules(), self.balance()
-        for name, problem in contradictions(rules).items():
+        model = model_of(self.rules())
+        for name, problem in model.contradictions(edited_from=self._rules).items():
             self.add_error(name, problem)
-        if (
-            isinstance(rules, TeamSkillRules)
-            and self.initial["centre"] == self.initial["head_count"] == rules.head_count != rules.centre
-        ):
-            self.add_error(
-                "head_count", "This was off, at the centre's value. Move it with the centre, or set it."
-            )
-        if balance.even_chance and not isinstance(rules, TeamSkillRules):
+        if self.balance().even_chance and not model.values_parties:
             self.add_error("even_chance", "Only team skill knows what an extra player is worth.")
 
 

@@ -20,7 +20,6 @@ from matchmaking.services.health.analysis import latest_analysis
 from matchmaking.services.lobbies.storage import balance_rules
 from ratings.core import drift_sources, scoring
 from ratings.core.days import DAY
-from ratings.core.rating_models import pools
 from ratings.core.scoring import ENOUGH
 from ratings.models import Generation, Match
 from ratings.services.ledger import trends
@@ -175,5 +174,5 @@ class DriftSourcesPage(HealthPage):
         if self.asked["mode"]:
             return "Everything outside this mode"
         return (
-            "Ratings in players' other modes" if len(pools(live.rules)) > 1 else "Changes since these figures"
+            "Ratings in players' other modes" if live.model.rates_per_mode else "Changes since these figures"
         )

@@ -14,7 +14,6 @@ from matchmaking.core.rules import BALANCE_PARAMETERS
 from matchmaking.forms.lab import RuleSetForm
 from matchmaking.services.lab.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
 from matchmaking.services.lobbies.storage import balance_rules
-from ratings.core.parameters import parameters_of
 from ratings.models import Generation, RuleSet
 
 RUNS_SHOWN = 8
@@ -44,7 +43,7 @@ class RuleSetPage(Page):
     def content(self) -> dict[str, Any]:
         rule_set, live = get_object_or_404(RuleSet, pk=self.kwargs["pk"]), Generation.live().rule_set
         values, live_values = (r.rules._asdict() | balance_rules(r)._asdict() for r in (rule_set, live))
-        described = parameters_of(rule_set.rules) | BALANCE_PARAMETERS
+        described = {**rule_set.rating_model.parameters, **BALANCE_PARAMETERS}
         comparable = live_values if live.model == rule_set.model else {}
         rows = [
             (name, values[name], comparable.get(name, values[name]), p.meaning)

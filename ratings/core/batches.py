@@ -1,36 +1,45 @@
-"""Many matches as arrays, which is how they are compiled, checked and stored."""
+"""Many matches as arrays, which is how they are read, rated, checked and stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from math import nan
-from typing import NamedTuple
+from itertools import compress, pairwise
+from math import isnan, nan
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
-from ratings.core.eligibility import Unrated
-from ratings.core.ledger import LINE, Array, Lines, line_of, microseconds
-from ratings.core.performance import has_fair_stats, stats_of
-from ratings.core.rating_models import AnyRules, pool_for
-from ratings.core.records import SIDES, TEAM_MODES, MatchRecord, Mode
-from ratings.core.replay import Outcome
+from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.eligibility import obstacles
+from ratings.core.ledger import LINE, Array, Lines, microseconds
+from ratings.core.records import SIDES, TEAM_MODES, Appearance, MatchRecord, Mode
 
+if TYPE_CHECKING:
+    from ratings.core.replay import Outcome
+
+MATCHES_PER_BATCH = 10_000
 NO_WINNER = -1
+STATS = ("exiles", "assists", "times_exiled", "damage")
 MATCH = np.dtype(
     [
-        ("key", "i8"),
-        ("at", "i8"),
-        ("mode", "U16"),
-        ("winner", "i8"),
-        ("fair_stats", "?"),
-        ("voided", "?"),
-        ("humans", "i8"),
-    ]
+        *((name, "i8") for name in ("key", "at", "winner", "humans")),
+        ("mode", "U20"),
+        # Stats are fair when they were all against humans and no bot played.
+        *((name, "?") for name in ("rated_mode", "had_bots", "pvp_stats", "fair_stats", "voided")),
+    ],
+    align=True,
 )
-# A team or party of 0 is none.
+# A seat is one human's line of a scoreboard. A team, party or placement of 0 is none, and a stat may be NaN.
 SEAT = np.dtype(
-    [("player", "i8"), ("team", "i8"), ("party", "i8"), ("left", "?"), ("stats", "f8", 4)], align=True
+    [
+        ("player", "i8"),
+        *((name, "f8") for name in STATS),
+        *((name, "i4") for name in ("team", "party", "placement")),
+        *((name, "?") for name in ("left", "joined_late")),
+    ],
+    align=True,
 )
 
 
@@ -42,18 +51,47 @@ class Batch:
     times: Sequence[datetime]
     matches: Array
     seats: Array
+    # Each seat's class, where those were read.
+    classes: Array | None = None
 
     @classmethod
     def of(cls, records: Sequence[MatchRecord]) -> "Batch":
         matches = [
-            (m.key, microseconds(m.played_at), m.mode, _winner(m), has_fair_stats(m), m.voided, len(m.humans))
+            (
+                *(m.key, microseconds(m.played_at), NO_WINNER if m.winner is None else m.winner),
+                *(len(m.humans), m.mode, m.mode in TEAM_MODES),
+                *(m.had_bots, m.pvp_stats, m.pvp_stats and not m.had_bots, m.voided),
+            )
             for m in records
         ]
+        humans = [human for match in records for human in match.humans]
         seats = [
-            (h.player, h.team or 0, h.party or 0, h.left, stats_of(h)) for m in records for h in m.humans
+            (
+                *(h.player, h.exiles, h.assists, h.times_exiled, h.damage),
+                *(h.team or 0, 0 if h.party is None else h.party or -1, h.placement or 0),
+                *(h.left, h.joined_late),
+            )
+            for h in humans
         ]
         ids, times = [m.match_id for m in records], [m.played_at for m in records]
-        return cls(ids, times, np.array(matches, MATCH), np.array(seats, SEAT))
+        classes = np.array([human.player_class or "" for human in humans], object)
+        return cls(ids, times, np.array(matches, MATCH), np.array(seats, SEAT), classes)
+
+    def records(self) -> Iterator[MatchRecord]:
+        classes = [None] * len(self.seats) if self.classes is None else self.classes.tolist()
+        humans = []
+        for seat, played_as in zip(self.seats.tolist(), classes, strict=True):
+            player, *counts, damage, team, party, placement, left, joined_late = seat
+            stats = [None if isnan(count) else int(count) for count in counts] + [
+                None if isnan(damage) else damage
+            ]
+            rest = (left, joined_late, placement or None, played_as or None)
+            humans.append(Appearance._make((player, team or None, party or None, *stats, *rest)))
+        facts = self.matches[["key", "mode", "winner", "had_bots", "pvp_stats", "voided"]].tolist()
+        for n, (key, mode, winner, *flags) in enumerate(facts):
+            own = tuple(humans[self.bounds[n] : self.bounds[n + 1]])
+            winner = None if winner == NO_WINNER else winner
+            yield MatchRecord(key, self.match_ids[n], self.times[n], mode, winner, own, *flags)
 
     @cached_property
     def bounds(self) -> Array:
@@ -62,36 +100,61 @@ class Batch:
 
     @cached_property
     def owner(self) -> Array:
-        """Each seat's match, by its place in the batch."""
+        """It gives each seat's match, by its place in the batch."""
         return np.repeat(np.arange(len(self.matches)), self.matches["humans"])
+
+    @cached_property
+    def side_sizes(self) -> tuple[Array, Array]:
+        teams = np.ascontiguousarray(self.seats["team"])
+        size_1, size_2 = (np.diff(np.flatnonzero(teams == side).searchsorted(self.bounds)) for side in SIDES)
+        return size_1, size_2
 
     def per_match(self, of_seats: Array) -> Array:
         return np.bincount(self.owner, of_seats, len(self.matches))
 
+    def spans(self) -> Iterator[tuple[int, int]]:
+        return pairwise(self.bounds.tolist())
+
+    def where(self, chosen: Array) -> "Batch":
+        """`chosen` says of each match whether to keep it."""
+        ids, times = list(compress(self.match_ids, chosen)), list(compress(self.times, chosen))
+        seats = chosen[self.owner]
+        classes = None if self.classes is None else self.classes[seats]
+        return Batch(ids, times, self.matches[chosen], self.seats[seats], classes)
+
     def last_played(self) -> dict[int, datetime]:
-        """By player. Custom Match counts in no statistic."""
+        """It is by player. Custom Match counts in no statistic."""
         counted = (self.matches["mode"] != Mode.CUSTOM)[self.owner]
-        times = map(self.times.__getitem__, self.owner[counted].tolist())
-        return dict(zip(self.seats["player"][counted].tolist(), times, strict=True))
+        players, latest = np.unique(self.seats["player"][counted][::-1], return_index=True)
+        matches = self.owner[counted][::-1][latest].tolist()
+        return {player: self.times[match] for player, match in zip(players.tolist(), matches, strict=True)}
 
     def alter(self, instead: Mapping[int, MatchRecord]) -> None:
         """Puts in other versions of some matches. They must have the same time and number of humans."""
-        for n in np.flatnonzero(np.isin(self.matches["key"], list(instead))):
-            other = Batch.of([instead[self.matches["key"][n]]])
-            self.matches[n], self.seats[self.bounds[n] : self.bounds[n + 1]] = other.matches[0], other.seats
+        self.take_versions_from(Batch.of(list(instead.values())))
+
+    def take_versions_from(self, other: "Batch") -> None:
+        _, ours, theirs = np.intersect1d(self.matches["key"], other.matches["key"], return_indices=True)
+        self.matches[ours] = other.matches[theirs]
+        for n, m in zip(ours, theirs, strict=True):
+            self.seats[self.bounds[n] : self.bounds[n + 1]] = other.seats[
+                other.bounds[m] : other.bounds[m + 1]
+            ]
+        vars(self).pop("side_sizes", None)
 
     def why_unrated(self, cutover: datetime | None) -> Array:
-        """As `eligibility.why_unrated`, with "" for a match that is rated."""
+        """Gives each match's `Unrated` reason, or "" for one that is rated."""
         matches = self.matches
-        side_1, side_2 = (self.per_match(self.seats["team"] == side) for side in SIDES)
-        obstacles = {
-            Unrated.VOIDED: matches["voided"],
-            Unrated.MODE: ~np.isin(matches["mode"], list(map(str, TEAM_MODES))),
-            Unrated.NO_RESULT: matches["winner"] == NO_WINNER,
-            Unrated.NO_HUMANS: (side_1 == 0) | (side_2 == 0) | (side_1 + side_2 < matches["humans"]),
-            Unrated.BEFORE_CUTOVER: matches["at"] < (microseconds(cutover) if cutover else -np.inf),
-        }
-        return np.select(list(obstacles.values()), list(map(str, obstacles)), "")
+        found = obstacles(
+            voided=matches["voided"],
+            rated_mode=matches["rated_mode"],
+            has_winner=matches["winner"] != NO_WINNER,
+            humans=matches["humans"],
+            side_sizes=self.side_sizes,
+            is_early=matches["at"] < (microseconds(cutover) if cutover else -np.inf),
+        )
+        first_found = np.select(list(found.values()), range(1, len(found) + 1), 0)
+        return np.array(["", *map(str, found)])[first_found]
 
 
 class RatedBatch(NamedTuple):
@@ -103,12 +166,12 @@ class RatedBatch(NamedTuple):
     terms: Array
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome]) -> "RatedBatch":
+    def of(cls, outcomes: Sequence["Outcome"]) -> "RatedBatch":
         batch = Batch.of([outcome.match for outcome in outcomes])
         unrated = np.array([str(outcome.unrated or "") for outcome in outcomes])
         forecasts = np.array([outcome.forecast or (nan, nan, nan) for outcome in outcomes])
         terms = np.full(len(batch.seats), nan, LINE)
-        lines = [line for outcome in outcomes for line in map(line_of, outcome.changes, outcome.previous)]
+        lines = [line for outcome in outcomes for line in outcome.lines()]
         terms[(unrated == "")[batch.owner]] = np.array(lines, LINE)
         return cls(batch, unrated, forecasts, terms)
 
@@ -116,12 +179,21 @@ class RatedBatch(NamedTuple):
     def is_rated(self) -> Array:
         return self.unrated == ""
 
+    def where(self, chosen: Array) -> "RatedBatch":
+        if chosen.all():
+            return self
+        terms = self.terms[chosen[self.batch.owner]]
+        return RatedBatch(self.batch.where(chosen), self.unrated[chosen], self.forecasts[chosen], terms)
+
+    def only_rated(self) -> "RatedBatch":
+        return self.where(self.is_rated)
+
     def lines(self, rules: AnyRules) -> Lines:
-        matches, owner = self.batch.matches, self.batch.owner
-        pools = np.array([pool_for(mode, rules) for mode in matches["mode"].tolist()])
-        lines = Lines(self.terms, matches["key"][owner], matches["at"][owner], pools[owner])
-        return lines if self.is_rated.all() else lines.where(self.is_rated[owner])
+        batch, _, _, terms = self.only_rated()
+        matches, owner = batch.matches, batch.owner
+        pools = matches["mode"][owner] if model_of(rules).rates_per_mode else np.zeros(len(owner), "U1")
+        return Lines(terms, matches["key"][owner], matches["at"][owner], pools)
 
 
-def _winner(match: MatchRecord) -> int:
-    return NO_WINNER if match.winner is None else match.winner
+def batches_of(records: Iterable[MatchRecord]) -> Iterator[Batch]:
+    return map(Batch.of, chunked(records, MATCHES_PER_BATCH))

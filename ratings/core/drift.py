@@ -1,5 +1,6 @@
 """One summary of the active players' ratings for each day."""
 
+from bisect import insort
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from ratings.core.adjustments import Adjustments
 from ratings.core.days import DAY, start_of
 from ratings.core.ledger import INSTANT, MICROSECONDS_A_WEEK, Lines, microseconds, moment_of
-from ratings.core.rating_models import AnyRules, pools, rds_after
+from ratings.core.model import RatingModel
 from ratings.core.records import Standing
 
 ACTIVE_FOR = timedelta(days=30)
@@ -37,28 +38,35 @@ class DaySummaries:
     Give it the ledger oldest first: all of it, or from `ACTIVE_FOR` before the `first` day.
     """
 
-    def __init__(self, first: date | None, last: date, rules: AnyRules, adjustments: Adjustments) -> None:
-        self._day, self._last, self._rules, self._adjustments = first, last, rules, adjustments
-        self._pools = pools(rules)
+    def __init__(self, first: date | None, last: date, model: RatingModel, adjustments: Adjustments) -> None:
+        self._day, self._last, self._model, self._adjustments = first, last, model, adjustments
+        self._pools: list[str] = []
         # Each field of a standing, by pool and player key.
-        self._standings = np.zeros((len(Standing._fields), len(self._pools), 1))
+        self._standings = np.zeros((len(Standing._fields), 0, 1))
         self._days: list[DaySummary] = []
 
     def add(self, lines: Lines) -> None:
+        self._make_room(lines)
         day_numbers = lines.at // (DAY // INSTANT)
         starts = np.flatnonzero(np.diff(day_numbers, prepend=-1)).tolist()
         for start, end in pairwise([*starts, len(day_numbers)]):
             self._close_days_before(moment_of(lines.at[start]).date())
-            self._take_in(lines.where(slice(start, end)))
+            self._follow(lines.where(slice(start, end)))
 
     def finish(self) -> list[DaySummary]:
         self._close_days_before(date.max)
         return self._days
 
-    def _take_in(self, lines: Lines) -> None:
-        terms, players = lines.terms, lines.terms["player"].astype(int)
-        if (missing := players.max() + 1 - self._standings.shape[-1]) > 0:
+    def _make_room(self, lines: Lines) -> None:
+        missing = int(lines.terms["player"].max(initial=0)) + 1 - self._standings.shape[-1]
+        if missing > 0:
             self._standings = np.pad(self._standings, [(0, 0), (0, 0), (0, missing)])
+        for pool in np.unique(lines.pool[~np.isin(lines.pool, self._pools)]).tolist():
+            insort(self._pools, pool)
+            self._standings = np.insert(self._standings, self._pools.index(pool), 0, axis=1)
+
+    def _follow(self, lines: Lines) -> None:
+        terms, players = lines.terms, lines.terms["player"].astype(int)
         pool = np.searchsorted(self._pools, lines.pool)
         np.maximum.at(self._standings[_MATCHES], (pool, players), terms["number"])
         latest = terms["number"] == self._standings[_MATCHES, pool, players]
@@ -88,10 +96,10 @@ class DaySummaries:
         ratings, rds, _, matches, rated_at = (field[main_pool, players] for field in self._standings)
         for n in np.flatnonzero(np.isin(players, self._adjustments.players)):
             ratings[n] += self._adjustments.points(players[n], moment_of(rated_at[n]), end)
-        rds = rds_after(rds, (microseconds(end) - rated_at) / MICROSECONDS_A_WEEK, self._rules)
+        rds = self._model.grown_rd(rds, (microseconds(end) - rated_at) / MICROSECONDS_A_WEEK)
         # Sorted, so that no sum depends on the players' keys.
         ratings, rds = np.sort(ratings), np.sort(rds)
         percentiles = np.interp(_SHARES * (len(players) - 1), np.arange(len(players)), ratings)
-        provisional = matches < self._rules.provisional_matches
+        provisional = matches < self._model.rules.provisional_matches
         figures = (ratings.mean(), *percentiles, rds.mean(), provisional.mean())
         return DaySummary(day, len(players), *map(float, figures))

@@ -6,17 +6,18 @@ what a match makes is split three ways: the bonus, the extra players of a larger
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
+from datetime import date
 from enum import StrEnum
 from math import fsum
 
-from ratings.core.adjustments import Adjustments
-from ratings.core.days import day_of
+import numpy as np
+
+from ratings.core.batches import RatedBatch
+from ratings.core.days import DAY, day_of, days_and_modes
 from ratings.core.drift import ACTIVE_FOR
-from ratings.core.numbers import mean
-from ratings.core.rating_models import AnyRules, pool_for
-from ratings.core.records import SIDES, Change
-from ratings.core.replay import Outcome
+from ratings.core.engine import Engine
+from ratings.core.ledger import INSTANT, Array, microseconds, moment_of
+from ratings.core.records import SIDES
 
 
 class Source(StrEnum):
@@ -35,70 +36,77 @@ class Source(StrEnum):
 Flows = dict[tuple[date, str], dict[Source, float]]
 
 
-def match_sources(outcome: Outcome) -> dict[Source, float]:
-    lines = list(zip(outcome.match.humans, outcome.changes, strict=True))
-    sides = [[c.weight * c.glicko_change for human, c in lines if human.team == team] for team in SIDES]
-    paired = min(map(len, sides)) * fsum(map(mean, sides))
+def match_sources(rated: RatedBatch) -> dict[Source, Array]:
+    """Gives the points that each of these rated matches made, by source."""
+    batch, terms = rated.batch, rated.terms
+    size_1, size_2 = batch.side_sizes
+    for_result = terms["weight"] * terms["glicko_change"]
+    side_1, side_2 = (batch.per_match(for_result * (batch.seats["team"] == side)) for side in SIDES)
+    paired = np.minimum(size_1, size_2) * (side_1 / size_1 + side_2 / size_2)
     return {
         Source.UNEQUAL_RDS: paired,
-        Source.UNEVEN: fsum(map(fsum, sides)) - paired if len(sides[0]) != len(sides[1]) else 0.0,
-        Source.BONUS: fsum(change.weight * change.bonus for change in outcome.changes),
-        Source.CATCH_UP: fsum(change.growth for change in outcome.changes),
+        Source.UNEVEN: (side_1 + side_2 - paired) * (size_1 != size_2),
+        Source.BONUS: batch.per_match(terms["weight"] * terms["bonus"]),
+        Source.CATCH_UP: batch.per_match(terms["growth"]),
     }
 
 
 class DriftAccount:
-    """Give it each rated outcome in order, then ask for the flows."""
+    """Give it the rated matches of each batch that the engine plays, then ask for the flows."""
 
-    def __init__(self, rules: AnyRules, adjustments: Adjustments) -> None:
-        self._rules, self._adjustments = rules, adjustments
-        self._last: dict[tuple[int, str], tuple[datetime, float]] = {}
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._centre = engine, engine.model.rules.centre
         self._flows: Flows = defaultdict(lambda: defaultdict(float))
 
-    def add(self, outcome: Outcome) -> None:
-        at, mode = outcome.match.played_at, str(outcome.match.mode)
-        day, pool = day_of(at), pool_for(mode, self._rules)
-        for source, points in match_sources(outcome).items():
-            if points:
-                self._flows[day, mode][source] += points
-                self._flows[day, ""][source] += points
-        for change in outcome.changes:
-            self._since_last_match(change, self._last.get((change.player, pool)), at)
-            self._last[change.player, pool] = at, change.rating_after
+    def add(self, rated: RatedBatch) -> None:
+        places, place = days_and_modes(rated.batch.matches)
+        for source, points in match_sources(rated).items():
+            for (day, mode), made in zip(places, np.bincount(place, points).tolist(), strict=True):
+                self._book_on(day, source, made, mode)
+                self._book_on(day, source, made)
+
+        lines, at = rated.terms, rated.batch.matches["at"][rated.batch.owner]
+        first = lines["number"] == 1
+        self._book(at[first], Source.SEEDS, lines["previous_rating"][first] - self._centre)
+        self._book(at[first], Source.ADJUSTMENTS, (lines["rating_before"] - lines["previous_rating"])[first])
+        back = at > lines["previous_at"] + ACTIVE_FOR // INSTANT
+        self._book(at[back], Source.ARRIVING, lines["rating_before"][back] - self._centre)
+        players, rated_at, rating = (
+            lines[name][~first] for name in ("player", "previous_at", "previous_rating")
+        )
+        self._between_matches(players, rated_at, rating, at[~first])
 
     def flows(self) -> Flows:
-        """They run on past the last match, to the day when everyone would have gone inactive."""
-        for (player, _), last in self._last.items():
-            self._go_inactive(player, *last)
-        self._last.clear()
+        """They run on past the last match, to the day when everyone would have gone inactive. Ask once."""
+        ends = [
+            (player, microseconds(end.rated_at), end.rating, np.inf)
+            for player in self._engine.first_rated_at
+            for end in self._engine.ends_of(player).values()
+            if end.rated_at
+        ]
+        self._between_matches(*np.array(ends).reshape(-1, 4).T)
         return self._flows
 
-    def _since_last_match(self, change: Change, last: tuple[datetime, float] | None, at: datetime) -> None:
-        brings = change.rating_before - self._rules.centre
-        if last is None:
-            adjusted = fsum(a.points for a in self._adjustments.between(change.player, None, at))
-            self._book(at, Source.ADJUSTMENTS, adjusted)
-            self._book(at, Source.SEEDS, brings - adjusted)
-        elif at <= last[0] + ACTIVE_FOR:
-            self._book_adjustments(change.player, last[0], at)
-        else:
-            self._go_inactive(change.player, *last)
-            self._book(at, Source.ARRIVING, brings)
+    def _between_matches(self, players: Array, rated_at: Array, ratings: Array, next_at: Array) -> None:
+        """Books what is adjusted while a player is active, and what leaves with them when they are not."""
+        inactive_at, held = rated_at + ACTIVE_FOR // INSTANT, ratings - self._centre
+        adjustments = self._engine.adjustments
+        for n in np.flatnonzero(np.isin(players, adjustments.players)):
+            span = moment_of(rated_at[n]), moment_of(min(next_at[n], inactive_at[n]))
+            for adjustment in adjustments.between(int(players[n]), *span):
+                self._book_on(day_of(adjustment.at), Source.ADJUSTMENTS, adjustment.points)
+                held[n] += adjustment.points
+        leaves = next_at > inactive_at
+        self._book(inactive_at[leaves], Source.LEAVING, -held[leaves])
 
-    def _go_inactive(self, player: int, played_at: datetime, rating: float) -> None:
-        adjusted = self._book_adjustments(player, played_at, played_at + ACTIVE_FOR)
-        self._book(played_at + ACTIVE_FOR, Source.LEAVING, self._rules.centre - rating - adjusted)
+    def _book(self, at: Array, source: Source, points: Array) -> None:
+        days, day = np.unique(at // (DAY // INSTANT), return_inverse=True)
+        for number, made in zip(days.tolist(), np.bincount(day, points).tolist(), strict=True):
+            self._book_on(moment_of(number * (DAY // INSTANT)).date(), source, made)
 
-    def _book_adjustments(self, player: int, since: datetime, before: datetime) -> float:
-        adjusted = 0.0
-        for adjustment in self._adjustments.between(player, since, before):
-            self._book(adjustment.at, Source.ADJUSTMENTS, adjustment.points)
-            adjusted += adjustment.points
-        return adjusted
-
-    def _book(self, at: datetime, source: Source, points: float) -> None:
+    def _book_on(self, day: date, source: Source, points: float, mode: str = "") -> None:
         if points:
-            self._flows[day_of(at), ""][source] += points
+            self._flows[day, mode][source] += points
 
 
 def totals(days: Iterable[Mapping[str, float]]) -> dict[Source, float]:

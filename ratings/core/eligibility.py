@@ -2,8 +2,11 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from ratings.core.records import SIDES, TEAM_MODES, MatchRecord
+import numpy as np
+
+from ratings.core.records import TEAM_MODES, MatchRecord
 
 
 class Unrated(StrEnum):
@@ -24,15 +27,28 @@ class Unrated(StrEnum):
         }[self]
 
 
+def obstacles(
+    *, voided: Any, rated_mode: Any, has_winner: Any, humans: Any, side_sizes: tuple[Any, Any], is_early: Any
+) -> dict[Unrated, Any]:
+    """Says whether each reason applies, to one match or to arrays of them. The first that does is given."""
+    size_1, size_2 = side_sizes
+    return {
+        Unrated.VOIDED: voided,
+        Unrated.MODE: np.logical_not(rated_mode),
+        Unrated.NO_RESULT: np.logical_not(has_winner),
+        Unrated.NO_HUMANS: (size_1 == 0) | (size_2 == 0) | (size_1 + size_2 < humans),
+        Unrated.BEFORE_CUTOVER: is_early,
+    }
+
+
 def why_unrated(match: MatchRecord, cutover: datetime | None = None) -> Unrated | None:
-    if match.voided:
-        return Unrated.VOIDED
-    if match.mode not in TEAM_MODES:
-        return Unrated.MODE
-    if match.winner is None:
-        return Unrated.NO_RESULT
-    if {human.team for human in match.humans} != set(SIDES):
-        return Unrated.NO_HUMANS
-    if cutover is not None and match.played_at < cutover:
-        return Unrated.BEFORE_CUTOVER
-    return None
+    teams = [human.team for human in match.humans]
+    found = obstacles(
+        voided=match.voided,
+        rated_mode=match.mode in TEAM_MODES,
+        has_winner=match.winner is not None,
+        humans=len(teams),
+        side_sizes=(teams.count(1), teams.count(2)),
+        is_early=cutover is not None and match.played_at < cutover,
+    )
+    return next((reason for reason, applies in found.items() if applies), None)

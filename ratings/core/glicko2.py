@@ -1,7 +1,7 @@
 """Textbook Glicko-2 on its internal scale.
 
 Step numbers are those of Mark Glickman's "Example of the Glicko-2 system". The game's own
-rules are a separate layer, in `match_rating`.
+rules are a separate layer, in `glicko.formulas`.
 """
 
 from math import exp, log, pi, sqrt

@@ -43,6 +43,11 @@ class Lines(NamedTuple):
         return Lines(*(column[chosen] for column in self))
 
 
+def main_pool(standings: Mapping[str, Standing]) -> str:
+    """Lists show the rating of a player's most played mode."""
+    return max(sorted(standings), key=lambda pool: standings[pool].matches, default="")
+
+
 def line_of(change: Change, previous: Standing) -> tuple[float | None, ...]:
     at = microseconds(previous.rated_at) if previous.rated_at else nan
     return *change, previous.rating, previous.rd, previous.volatility, at

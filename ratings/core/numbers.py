@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from math import fsum, sqrt
+from math import fsum
 
 # A running sum, and what rounding has dropped from it.
 Total = tuple[float, float]
@@ -15,10 +15,6 @@ def mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values)
 
 
-def root_mean_square(values: Sequence[float]) -> float:
-    return sqrt(mean([value * value for value in values]))
-
-
 def plus(total: Total, value: float) -> Total:
     """Knuth's two-sum. It does for compiled code what `fsum` does: the order of the values cannot matter."""
     rounded = total[0] + value
@@ -26,5 +22,9 @@ def plus(total: Total, value: float) -> Total:
     return rounded, total[1] + ((total[0] - (rounded - taken)) + (value - taken))
 
 
+def sum_of(total: Total) -> float:
+    return total[0] + total[1]
+
+
 def mean_of(total: Total, count: int) -> float:
-    return (total[0] + total[1]) / count
+    return sum_of(total) / count

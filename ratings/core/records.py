@@ -71,10 +71,17 @@ class LevelReport(NamedTuple):
     class_mastery: int | None
 
 
+class Strength(NamedTuple):
+    """A player's, or a whole side's, rating and RD at one moment."""
+
+    rating: float
+    rd: float
+
+
 class Standing(NamedTuple):
     """A player's rating after `matches` rated matches, the last of them at `rated_at`.
 
-    Under team skill, `volatility` holds another number: see `rating_models.draw_excess`.
+    `volatility` holds the model's own figure: ask `RatingModel.volatility` or `draw_excess` for it.
     """
 
     rating: float

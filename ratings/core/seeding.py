@@ -8,14 +8,14 @@ from functools import cache, partial
 from math import fsum, tanh
 from typing import Any, NamedTuple
 
-from ratings.core.eligibility import why_unrated
-from ratings.core.match_rating import side_score
+from ratings.core import performance
+from ratings.core.batches import Batch, batches_of
+from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.lineup import side_score
+from ratings.core.loops import rows_of
 from ratings.core.numbers import clamp
-from ratings.core.performance import match_impacts
-from ratings.core.rating_models import AnyRules
 from ratings.core.records import LevelReport, MatchRecord, Mode, Standing
 from ratings.core.rules import Rules
-from ratings.core.team_skill import TeamSkillRules, starting_standing
 
 SIGNAL_LABELS = {
     "win_loss": "Wins and losses",
@@ -62,9 +62,7 @@ class Origin(NamedTuple):
         return origin._replace(signals=tuple(Signal(*signal) for signal in origin.signals))
 
     def standing(self, rules: AnyRules) -> Standing:
-        if isinstance(rules, TeamSkillRules):
-            return starting_standing(rules)
-        return Standing(self.rating, rules.start_rd, rules.start_volatility)
+        return model_of(rules).start(self.rating)
 
 
 def level_share(level: int | None, full_level: int) -> float:
@@ -128,11 +126,19 @@ class Origins:
         self._rules, self._levels, self._cutover = rules, levels, cutover
         self._starting_point = cache(partial(starting_point, rules=rules))  # many players share their levels
         self._evidence: dict[int, _Evidence] = defaultdict(_Evidence)
-        for match in earlier_matches:
-            if why_unrated(match) is None:
-                self._weigh_team_match(match)
+        for batch in batches_of(earlier_matches):
+            self.weigh(batch)
+
+    def weigh(self, earlier: Batch) -> None:
+        """Adds matches from before the cutover to the evidence for seeds."""
+        seats, is_rateable = rows_of(earlier.seats), earlier.why_unrated(None) == ""
+        for match, rateable, (first, last) in zip(
+            rows_of(earlier.matches), is_rateable, earlier.spans(), strict=True
+        ):
+            if rateable:
+                self._weigh_team_match(match, seats[first:last])
             elif match.mode == Mode.BATTLE_ROYALE and not match.voided:
-                self._weigh_royale(match)
+                self._weigh_royale(seats[first:last])
 
     def of(self, player: int, first_rated_at: datetime | None) -> Origin:
         reports = self._levels.get(player, ())
@@ -158,32 +164,30 @@ class Origins:
         seed = r.centre + r.seed_range * tanh(r.seed_gain * signal_total(signals))
         return start._replace(rating=seed, signals=signals)
 
-    def _weigh_team_match(self, match: MatchRecord) -> None:
-        impacts = match_impacts(match, self._rules)
-        for position, human in enumerate(match.humans):
-            seen = self._evidence[human.player]
+    def _weigh_team_match(self, match: Any, seats: list[Any]) -> None:
+        means = performance.stat_means(seats)
+        for seat in seats:
+            seen = self._evidence[seat.player]
             seen.matches += 1
-            seen.win_loss.add(2 * side_score(human.team, match.winner, self._rules) - 1)
-            if impacts:
-                seen.impact.add(impacts[position] - 1)
+            seen.win_loss.add(2 * side_score(seat.team, match.winner, self._rules.draw_score) - 1)
+            if match.fair_stats and performance.is_telling(means):
+                seen.impact.add(performance.impact_of(seat, means, self._rules) - 1)
 
-    def _weigh_royale(self, match: MatchRecord) -> None:
-        placements = [human.placement for human in match.humans if human.placement is not None]
-        for human in match.humans:
-            seen = self._evidence[human.player]
+    def _weigh_royale(self, seats: list[Any]) -> None:
+        for seat in seats:
+            seen = self._evidence[seat.player]
             seen.matches += 1
-            if human.placement is None:
-                continue
-            if rivals := [placement for placement in placements if placement != human.placement]:
-                outlasted = sum(placement > human.placement for placement in rivals)
+            rivals = [other.placement for other in seats if other.placement not in (0, seat.placement)]
+            if seat.placement and rivals:
+                outlasted = sum(placement > seat.placement for placement in rivals)
                 seen.royale.add(2 * outlasted / len(rivals) - 1)
 
 
 class SameOrigins(Origins):
-    """Under team skill everyone starts alike, whatever their levels or their past."""
+    """Under a model without seeds everyone starts alike, whatever their levels or their past."""
 
-    def __init__(self, rules: TeamSkillRules) -> None:
-        self._origin = Origin(starting_standing(rules).rating, None, None, 0.0)
+    def __init__(self, rules: AnyRules) -> None:
+        self._origin = Origin(model_of(rules).start(rules.centre).rating, None, None, 0.0)
 
     def of(self, player: int, first_rated_at: datetime | None) -> Origin:
         return self._origin
@@ -197,3 +201,9 @@ class AmendedOrigins(Origins):
 
     def of(self, player: int, first_rated_at: datetime | None) -> Origin:
         return (self._theirs if player in self._players else self._usual).of(player, first_rated_at)
+
+
+def origins_for(
+    rules: Any, levels: Mapping[int, Sequence[LevelReport]], cutover: datetime | None = None
+) -> Origins:
+    return Origins(rules, levels, cutover) if model_of(rules).has_seeds else SameOrigins(rules)

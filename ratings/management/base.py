@@ -6,7 +6,7 @@ from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.management.base import JobCommand, ProductCommand
 from elefrac_admin.web.fields import MAX_NOTE_LENGTH
 from ratings.services.ledger.comparison import named_moves
-from ratings.services.ledger.updating import catch_up, is_behind
+from ratings.services.ledger.updating import has_waiting_changes, rate_waiting_changes
 
 
 class ReplayCommand(JobCommand):
@@ -27,9 +27,9 @@ class ExportCommand(ProductCommand):
         raise NotImplementedError
 
     def run(self, **options: Any) -> None:
-        if is_behind():
+        if has_waiting_changes():
             self.say("Rating the stored changes that were still waiting.")
-            catch_up()
+            rate_waiting_changes()
         self.print_csv(self.rows(**options))
 
 

@@ -9,6 +9,7 @@ from ratings.models.derived import (
 )
 from ratings.models.events import Event, EventResult, EventVersion, Period, Season
 from ratings.models.generations import Generation, RuleSet, StaleMark
+from ratings.models.imports import IsLive, MatchImport
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
 from ratings.models.matches import MODE_CHOICES, ErasedMatchId, Match, Participant
 from ratings.models.players import Levels, PastDiscordId, Player, PlayerName, TierChange
@@ -23,6 +24,7 @@ __all__ = [
     "EventResult",
     "EventVersion",
     "Generation",
+    "IsLive",
     "Kill",
     "KillEffect",
     "KillFeed",
@@ -30,6 +32,7 @@ __all__ = [
     "KillSkill",
     "Levels",
     "Match",
+    "MatchImport",
     "MatchRating",
     "MatchRow",
     "Participant",

@@ -8,9 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from elefrac_admin.previews import basis_of
-from ratings.core.rating_models import AnyRules, rated_from
-from ratings.core.rules import Rules
-from ratings.core.team_skill import TeamSkillRules
+from ratings.core.catalogue import MODELS, AnyRules, model_of
+from ratings.core.model import RatingModel
 from ratings.models.players import Player
 
 
@@ -38,10 +37,15 @@ class RuleSet(models.Model):
 
     @cached_property
     def rules(self) -> AnyRules:
-        return TeamSkillRules(**self.rating) if self.is_team_skill else Rules(**self.rating)
+        return MODELS[self.model].rules_class(**self.rating)
+
+    @property
+    def rating_model(self) -> RatingModel:
+        return model_of(self.rules)
 
     @property
     def is_team_skill(self) -> bool:
+        """It is a released name. Ask `rating_model` what it can do instead."""
         return self.model == self.Model.TEAM_SKILL
 
     @property
@@ -91,6 +95,14 @@ class Generation(models.Model):
         return self.rule_set.rules
 
     @property
+    def model(self) -> RatingModel:
+        return self.rule_set.rating_model
+
+    @property
+    def pools(self) -> list[str]:
+        return self.model.pools()
+
+    @property
     def basis(self) -> str:
         """The rules and cutover, which every preview of ratings rests on."""
         return basis_of(self.rule_set_id, self.cutover and self.cutover.timestamp())
@@ -98,11 +110,11 @@ class Generation(models.Model):
     @property
     def rated_from(self) -> datetime | None:
         """The cutover, if these rules heed it."""
-        return rated_from(self.cutover, self.rules)
+        return self.model.rated_from(self.cutover)
 
 
 class StaleMark(models.Model):
-    """A change of facts that a generation has yet to take in: its earliest time, a player or a match.
+    """A change of facts that a generation has yet to follow: its earliest time, a player or a match.
 
     It is written in the same transaction as the facts, so that no crash can lose the work.
     """

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from ratings.core.records import Mode, Result, Winner
+from ratings.models.imports import LiveManager, imported_by_field
 from ratings.models.players import Player
 
 MODE_CHOICES = [(mode.value, mode.label) for mode in Mode]
@@ -29,6 +30,10 @@ class Match(models.Model):
     fingerprint = models.CharField(max_length=64)
     # The reported values of whatever an edit can change, for as long as one is in force.
     before_edits = models.JSONField(null=True)
+    imported_by = imported_by_field()
+
+    objects = LiveManager["Match"]()
+    with_staged = models.Manager["Match"]()
 
     class Meta:
         indexes = [

@@ -7,6 +7,7 @@ from django.utils import timezone
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from elefrac_admin.db.searching import FEW_FOUND
 from elefrac_admin.names import folded_name
+from ratings.models.imports import LiveManager, imported_by_field
 
 
 class PlayerQuerySet(models.QuerySet["Player"]):
@@ -23,6 +24,9 @@ class PlayerQuerySet(models.QuerySet["Player"]):
             models.Q(pk__in=keys) if few else models.Q(pk__in=named) | by_id | by_discord
         )
         return self.filter(pk__in=found.values(key=Coalesce("merged_into", "pk")))
+
+
+PlayerManager = LiveManager.from_queryset(PlayerQuerySet)
 
 
 class Player(models.Model):
@@ -46,8 +50,10 @@ class Player(models.Model):
     staff_account = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="players"
     )
+    imported_by = imported_by_field()
 
-    objects = PlayerQuerySet.as_manager()
+    objects = PlayerManager()
+    with_staged = models.Manager["Player"]()
 
     class Meta:
         indexes = [

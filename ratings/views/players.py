@@ -9,7 +9,6 @@ from django.utils import timezone
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from ratings.charts.players import rating_chart
-from ratings.core.rating_models import ONLY_POOL, pools, rd_at
 from ratings.core.records import Mode
 from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
@@ -67,8 +66,8 @@ class PlayerPage(Page):
         }
 
     def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
-        by_mode = self._choose_pool(live, current) if pools(live.rules) != [ONLY_POOL] else {}
-        rd_now = rd_at(current.standing, timezone.now(), live.rules)
+        by_mode = self._choose_pool(live, current) if live.model.rates_per_mode else {}
+        rd_now = live.model.rd_at(current.standing, timezone.now())
         lines = match_lines(live, current.player_id, current.pool)
         adjustments = adjustments_of(current.player_id)
         ledger = full_ledger(current, lines, adjustments)
@@ -83,15 +82,16 @@ class PlayerPage(Page):
             "origin": current.origin,
             "by_mode": by_mode,
             "rule_set": live.rule_set,
-            **(_origin_parts(current, live.rules) if isinstance(live.rules, Rules) else {}),
+            "model": live.model,
+            **(_origin_parts(current, live.model.rules) if live.model.has_seeds else {}),
             "totals": {
                 "glicko": sum(line.terms.weight * line.terms.glicko_change for line in lines),
                 "bonus": sum(line.terms.weight * line.terms.bonus for line in lines),
                 "catch_up": sum(line.terms.growth for line in lines),
             },
-            "ledger": LedgerTable(
-                ledger, exclude=["weight" if live.rule_set.is_team_skill else "growth"]
-            ).for_request(self.request, LEDGER_ROWS_PER_PAGE),
+            "ledger": LedgerTable(ledger, exclude={"weight", "growth"} - live.model.ledger_terms).for_request(
+                self.request, LEDGER_ROWS_PER_PAGE
+            ),
             "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,
         }
 

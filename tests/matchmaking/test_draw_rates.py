@@ -5,9 +5,9 @@ from statistics import NormalDist
 import pytest
 from pytest import approx
 
+from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.decisions import Decision
 from matchmaking.models import BalanceDecision
-from matchmaking.services.lab.history import History
 from matchmaking.services.lab.trials import trial_of
 from matchmaking.services.reviews.match import review_match
 from matchmaking.services.reviews.what_if import what_if
@@ -79,9 +79,9 @@ def test_a_voided_draw_no_longer_counts(duellists, admin, server):
 
 
 def test_the_lab_forecasts_a_duel_as_it_was_rated(duellists):
-    trial = trial_of(RuleSet.objects.get(name="team_skill"), History.so_far())
+    trial = trial_of(RuleSet.objects.get(name="team_skill"), None, unobserved)
     scored = MatchRating.objects.order_by("played_at")[(DRAWS + WINS) * 3 // 5 :]
-    assert trial["balance"]["favourite_balanced"] == approx(sum(map(favourite, scored)) / len(scored))
+    assert trial.balance["favourite_balanced"] == approx(sum(map(favourite, scored)) / len(scored))
 
 
 def test_the_export_has_no_volatility_under_team_skill(duellists):

@@ -2,6 +2,7 @@ import json
 from datetime import timedelta
 from math import log
 
+import numpy as np
 import pytest
 from django.utils import timezone
 from pytest import approx
@@ -9,11 +10,13 @@ from pytest import approx
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.health.fairness import band_sums, records
-from matchmaking.core.health.trials import LobbyGaps, Trial, TrialSums
+from matchmaking.core.health.trials import trial_sums
 from matchmaking.core.health.usual_range import unusual_drift, unusual_matches
 from matchmaking.services.health.analysis import analyse, latest_analysis, request_analysis_if_due
+from ratings.core.batches import RatedBatch
 from ratings.core.drift_sources import Source, match_sources
-from ratings.core.match_rating import rate_match
+from ratings.core.rating_models import rate_match
+from ratings.core.records import Forecast
 from ratings.core.replay import Outcome
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import Prediction
@@ -97,9 +100,8 @@ def test_the_pages_filter_and_own_up_to_small_samples(example_history, staff, pa
 def test_inflation_from_unequal_rds_is_traced():
     game = match([1], [2], winner=2)
     outcome = Outcome(game, None, *rate_match(game, {1: standing(rd=200), 2: standing(rd=85)}, PUBLISHED))
-    assert match_sources(outcome) == approx(
-        dict.fromkeys(match_sources(outcome), 0) | {Source.UNEQUAL_RDS: -67.54}, abs=0.005
-    )
+    made = {source: points for source, (points,) in match_sources(RatedBatch.of([outcome])).items() if points}
+    assert made == approx({Source.UNEQUAL_RDS: -67.54}, abs=0.005)
 
 
 def test_a_larger_sides_extra_player_is_traced(staff):
@@ -139,11 +141,21 @@ def test_a_favoured_kind_of_side_is_found_and_its_name_stays_text(staff):
     assert "Class: &lt;B&gt;Mage" in figures_of(response)[0]["data"][0]["x"]
 
 
+def duels(predictions, gap=0):
+    """Rated duels with these chances and winners, all in one cell."""
+    _, changes = rate_match(match([1], [2]), {1: standing(), 2: standing()}, PUBLISHED)
+    outcomes = [
+        Outcome(match([1], [2], winner=winner), None, Forecast(1000 + gap + n % 9, 1000, chance), changes)
+        for n, (chance, winner) in enumerate(predictions)
+    ]
+    return RatedBatch.of(outcomes), np.zeros(len(outcomes), int)
+
+
 def test_calibration_bands_follow_the_favourite_on_either_side():
     predictions = (
         [Prediction(0.72, 1)] * 21 + [Prediction(0.28, 1)] * 9 + [Prediction(0.9, 0), Prediction(0.52, 2)]
     )
-    close, clear = records(band_sums(predictions))
+    close, clear = records(band_sums(*duels(predictions))[0])
     assert (clear.label, clear.expected, clear.actual.value, clear.verdict) == (
         "70% to 75%",
         approx(0.72),
@@ -155,8 +167,7 @@ def test_calibration_bands_follow_the_favourite_on_either_side():
 
 def day_of(count, days_ago, gap=20, favourites_win=0.7):
     calls = [Prediction(0.7, 1 if n < count * favourites_win else 2) for n in range(count)]
-    trials = [Trial(LobbyGaps(n, 0, 4, gap + n % 9, 1), False, 9, call) for n, call in enumerate(calls)]
-    return T0.date() - days_ago * DAY, TrialSums.of(trials).gaps, band_sums(calls)
+    return T0.date() - days_ago * DAY, trial_sums(*duels(calls, gap), {})[0].gaps, band_sums(*duels(calls))[0]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,10 @@
 from datetime import date, timedelta
 from itertools import combinations_with_replacement
 from math import sqrt
+from random import Random
 from statistics import fmean, stdev
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -12,33 +14,17 @@ from django.utils import timezone
 from pytest import approx
 
 from elefrac_admin.jobs.reporting import unobserved
-from matchmaking.core.health import cells as health_cells
-from matchmaking.models import HealthCell, Lead
-from matchmaking.services.cases.leads import refresh_leads
+from matchmaking.core.health.closest_gaps import closest_gaps
+from matchmaking.core.parties import Member, split_as_played
+from matchmaking.core.splits import closest_splits
 from matchmaking.services.health.analysis import analyse, latest_analysis
-from ratings.models import Generation, MatchRating, Player
-from tests.support.history import HEADER, MINUTE, T0, as_file, game, import_matches, simulated
+from ratings.core.batches import Batch
+from ratings.core.records import Appearance, MatchRecord
+from ratings.models import Generation, MatchRating
+from tests.support.history import HEADER, T0, as_file, game, import_matches, simulated
 
 DAY = timedelta(days=1)
 PAGES = ["/health/", "/health/calibration/", "/health/favoured/", "/health/drift/"]
-
-
-def cells():
-    fields = ("day", "mode", "gaps", "drafted", "scores", "worst", "bands", "groups")
-    return list(HealthCell.objects.order_by("pk").values_list(*fields))
-
-
-@pytest.fixture
-def split(monkeypatch):
-    """The ids of the matches that have been split."""
-    ids, trial_of = [], health_cells.trial_of
-
-    def noting(outcome, tiers):
-        ids.append(outcome.match.match_id)
-        return trial_of(outcome, tiers)
-
-    monkeypatch.setattr(health_cells, "trial_of", noting)
-    return ids
 
 
 def test_cells_add_up_to_the_gaps_of_the_matches_in_a_fixed_number_of_queries(staff, monkeypatch):
@@ -47,7 +33,9 @@ def test_cells_add_up_to_the_gaps_of_the_matches_in_a_fixed_number_of_queries(st
             staff.get(page)
         return len(made)
 
-    monkeypatch.setattr(health_cells, "MATCHES_AT_ONCE", 4)  # so that a day has several cells
+    monkeypatch.setattr(
+        "ratings.services.facts.reading.MATCHES_PER_BATCH", 4
+    )  # so that a day has several cells
     import_matches(HEADER + game("first", "a", "b", -DAY))
     analyse(unobserved)
     for_one_match = list(map(queries, PAGES))
@@ -80,27 +68,22 @@ def test_any_range_counts_each_of_its_days_once(db):
     assert [(cell.day.day, cell.matches) for cell in whole] == [(23, 5), (30, 2), (1, 5), (6, 2)]
 
 
-def test_only_the_days_that_changed_are_split_again(db, split):
-    def split_after_a_change():
-        split.clear()
-        analyse(unobserved)
-        return list(split)
-
-    import_matches(HEADER + game("one", "a b", "c d") + game("two", "a e", "f g", DAY))
-    assert split_after_a_change() == ["one", "two"]
-    import_matches(HEADER + game("three", "c", "d", 2 * DAY))
-    assert split_after_a_change() == ["three"]
-    # It changes the rating that f brings to the second day.
-    import_matches(HEADER + game("late", "f", "h", -DAY))
-    assert split_after_a_change() == ["late", "two"]
-    Player.objects.filter(external_id="b").update(tier="S")
-    Generation.note_a_change()
-    assert split_after_a_change() == ["one"]
-
-    kept = cells()
-    latest_analysis().delete()
-    assert split_after_a_change() == ["late", "one", "two", "three"]
-    assert cells() == kept
+@pytest.mark.parametrize("seed", range(4))
+def test_the_closest_gaps_of_many_lobbies_are_the_balancers(seed):
+    random, matches, lobbies = Random(seed), [], []
+    for size in [*(random.randint(2, 14) for _ in range(40)), 21, 41]:
+        humans = [
+            Appearance(n, 1 + n % 2, random.choice([None, None, 1, 2]) if size < 20 else None)
+            for n in range(size)
+        ]
+        matches.append(MatchRecord(size, "", T0, "dominion", 1, tuple(humans)))
+        lobbies.append([Member(n, random.gauss(1000, 200), 100) for n in range(size)])
+    ratings = np.array([member.rating for lobby in lobbies for member in lobby])
+    differences, gaps = closest_gaps(Batch.of(matches), ratings)
+    for n, (match, lobby) in enumerate(zip(matches[:-1], lobbies, strict=False)):
+        (best,) = closest_splits(split_as_played(zip(match.humans, lobby, strict=True)).parties)
+        assert (differences[n], gaps[n]) == approx((best.head_count_difference, best.gap()), abs=1e-9)
+    assert np.isnan(gaps[-1])
 
 
 def test_with_no_change_history_is_not_replayed_but_warnings_age(db, monkeypatch):
@@ -115,14 +98,3 @@ def test_with_no_change_history_is_not_replayed_but_warnings_age(db, monkeypatch
     monkeypatch.setattr(timezone, "now", lambda: now + 15 * DAY)
     assert "has not changed" in analyse(unobserved).summary
     assert (latest_analysis(), latest_analysis().warnings) == (first, [])
-
-
-def test_leads_are_sought_only_in_the_latest_matches(db, monkeypatch):
-    turns = [game(f"m{n}", *("ab" if n % 2 else "ba"), T0 + n * MINUTE) for n in range(20)]
-    import_matches(HEADER + "".join(turns))
-    assert refresh_leads(unobserved).notes == []
-    assert Lead.objects.get().sample == 20
-
-    monkeypatch.setattr("matchmaking.services.cases.leads.MATCHES_SEARCHED", 15)
-    assert refresh_leads(unobserved).notes == ["Only the latest 15 matches were searched."]
-    assert Lead.objects.get().sample == 15

@@ -20,7 +20,7 @@ from matchmaking.services.results.reading import read_result
 from matchmaking.services.results.recovery import recover_results
 from ratings.models import Correction, Match, MatchRating
 from ratings.services.corrections import deciding
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.ledger.verification import verify
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, command, game, import_matches, ratings, roster
@@ -78,7 +78,7 @@ class Inbox(RuleBasedStateMachine):
     @rule(match_id=st.sampled_from(IDS), played=st.sampled_from(GAMES))
     def send(self, match_id, played):
         receive_result(self.server, read_result(result_body(match_id, *played), timezone.now()), "")
-        catch_up()
+        rate_waiting_changes()
 
     @rule(which=st.integers(0, 3), home=st.sampled_from([None, *IDS]), regret=st.booleans())
     def file(self, which, home, regret):

@@ -11,7 +11,6 @@ from matchmaking.core.decisions import appraise, decide
 from matchmaking.core.parties import Member, Split
 from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision
-from ratings.core import fitting
 from ratings.core.records import TEAM_MODES
 from ratings.core.rules import Rules
 from ratings.core.team_skill import TEAM_SKILL
@@ -32,6 +31,7 @@ from tests.support.history import (
 )
 from tests.support.lab import act, apply, switch
 from tests.support.pages import text_of
+from tests.support.records import fit, predict
 from tests.support.rollback import rolled_back
 
 EVEN_CHANCE = BalanceRules(even_chance=True)
@@ -155,7 +155,7 @@ def test_everything_works_with_team_skill_live(admin, server, name):
 
     rated = [report.as_record() for report in reports if report.mode in TEAM_MODES]
     stored = MatchRating.objects.filter(unrated="").order_by("played_at").values_list("win_chance", flat=True)
-    assert list(stored) == approx([p.chance for p in fitting.predict(rated, Generation.live().rules)])
+    assert list(stored) == approx([p.chance for p in predict(rated, Generation.live().rules)])
 
     command("inflate_rd")
     original, player = derived_state(), Player.objects.get(external_id=reports[0].humans[0].player_id)
@@ -267,4 +267,4 @@ def test_moving_the_centre_does_not_turn_head_count_on_unnoticed(admin):
 
 def test_a_fit_keeps_a_highest_rd_that_was_set_apart(history):
     rated = [report.as_record() for report in history[:50] if report.mode in TEAM_MODES]
-    assert fitting.fit(rated, Rules(max_rd=600)).max_rd == 600
+    assert fit(rated, Rules(max_rd=600)).max_rd == 600

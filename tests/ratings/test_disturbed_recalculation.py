@@ -18,7 +18,7 @@ from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.facts.matches import put_matches
 from ratings.services.ledger import generations, recalculation
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import is_behind
+from ratings.services.ledger.updating import has_waiting_changes
 from tests.support.busy_database import held_elsewhere
 from tests.support.history import (
     HEADER,
@@ -48,7 +48,7 @@ def matches_rated(player_id):
 
 def assert_exact_after_the_jobs():
     work_off_jobs()
-    assert not is_behind()
+    assert not has_waiting_changes()
     assert "are right" in command("verify")[1]
     settled = derived_state()
     command("recalculate")
@@ -69,7 +69,7 @@ def test_it_ends_while_a_server_with_a_slow_clock_keeps_reporting(long_history, 
     recalculation.recalculate(report_at_every_step, recalculation.Plan(rule_set=rule_set.pk))
 
     assert Generation.objects.get().rule_set == rule_set
-    assert is_behind()
+    assert has_waiting_changes()
     # No result of the server with a good clock has dropped out in a switch.
     assert matches_rated("c") == len(sent)
     assert {matches_rated(f"new{number}") for number in sent} == {1}
@@ -121,7 +121,11 @@ def test_the_compiled_replay_loads_where_nothing_can_be_cached(tmp_path):
     for file in (core.parent / "__init__.py", core / "__pycache__", home := tmp_path / "home"):
         file.touch()
     env = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))}
-    code = "from ratings.core import compiled; print(compiled._play.stats.cache_path, compiled.__file__)"
+    code = (
+        "from ratings.core import loops, numbers; "
+        "loop = loops.Loop(lambda reads, writes: None, [numbers], 'any'); "
+        "print(loop._compiled.stats.cache_path, loops.__file__)"
+    )
     done = subprocess.run(
         [sys.executable, "-c", code],
         cwd=tmp_path,
@@ -129,4 +133,4 @@ def test_the_compiled_replay_loads_where_nothing_can_be_cached(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert done.stdout.split() == ["None", str(core / "compiled.py")], done.stderr
+    assert done.stdout.split() == ["None", str(core / "loops.py")], done.stderr

@@ -15,7 +15,7 @@ from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.facts.matches import put_matches
 from ratings.services.ledger import recalculation
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 from tests.support.corrections import decide, propose
 from tests.support.history import (
     HEADER,
@@ -44,11 +44,9 @@ EARLY = MatchReport(
 def lower_thresholds(db, monkeypatch):
     def lower():
         for name, value in {
-            "ratings.services.ledger.full_replay.COMPILE_FROM": 0,
+            "ratings.core.loops.WORTH_COMPILING": 0,
             "ratings.services.facts.reading.MATCHES_PER_BATCH": 7,
-            "ratings.services.ledger.tail.MOST_MATCHES_TRACED": 3,
             "ratings.services.facts.changes.MOST_MATCHES_TRACED": 3,
-            "ratings.services.corrections.preview.MOST_MATCHES_TRACED": 3,
             "ratings.services.ledger.reading.MATCHES_PER_READ": 4,
             "ratings.services.ledger.reading.FEW_PLAYERS": 1,
             "elefrac_admin.db.bulk.ROWS_PER_DELETE": 5,
@@ -240,7 +238,7 @@ def test_a_lobby_for_a_replaced_result_that_awaits_its_replay_frees_the_dropped_
     put_matches([MatchReport("m", T0, Mode.DOMINION, lines)], touched := Touched())
     mark_stale(touched)
     server.lobby("m", "a", "b", minute=-5)
-    catch_up()
+    rate_waiting_changes()
     stored = dict(PlayerRating.objects.values_list("player__external_id", "rating"))
     assert (stored["dropped"], stored["a"]) == (1000, approx(1078.80, abs=0.005))
 

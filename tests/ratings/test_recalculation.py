@@ -64,8 +64,8 @@ def test_a_late_result_takes_its_place_in_history(db):
 
 
 def test_reading_in_batches_loses_no_match_at_a_tie(db, monkeypatch):
-    monkeypatch.setattr(facts, "MATCHES_PER_READ", 2)
-    monkeypatch.setattr(catching_up, "MOST_MATCHES_IN_PLACE", 3)
+    monkeypatch.setattr("ratings.services.facts.reading.MATCHES_PER_BATCH", 2)
+    monkeypatch.setattr("ratings.services.ledger.tail.MOST_MATCHES_IN_PLACE", 3)
     import_matches(HEADER + "".join(game(f"m{n}", "a", "b") for n in range(7)))
     assert PlayerRating.objects.get(player__external_id="a").matches == 7
 

@@ -21,7 +21,9 @@ DERIVED = """
     matchmaking.MatchWarning matchmaking.Analysis matchmaking.HealthCell matchmaking.DriftCell
 """
 # These belong to running processes, and a backup leaves them out.
-NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat jobs.JobPart"
+NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat"
+# A running job shared its parts with other workers through this table, and nothing outlived the job.
+SCRATCH = "jobs.JobPart"
 # Even a request that brings nothing new is counted, and an import is a job.
 RECORDS_OF_USE = "matchmaking.ApiKey jobs.Job audit.AuditEntry"
 
@@ -59,7 +61,7 @@ def without(rows, *groups):
 def promised_rows(rows, database, stored_as):
     """The PostgreSQL site was restored from the backup, and then its admin logged in."""
     in_place = (database, stored_as) == ("sqlite", "database")
-    kept = without(rows, DERIVED, "" if in_place else NOT_IN_A_BACKUP)
+    kept = without(rows, DERIVED, SCRATCH, "" if in_place else NOT_IN_A_BACKUP)
     if (database, stored_as) == ("postgresql", "database"):
         del kept["staff.User"]["1"]["last_login"]
     # What was typed as an unknown user name is often a password, so an upgrade is free to forget it.

@@ -1,20 +1,23 @@
 """Whether the win chances come true: overall, and for each kind of side."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
+import numpy as np
+
+from matchmaking.core.batch_parties import Parties
 from matchmaking.core.health.sum_tables import Row, SumTable, tabulate
+from ratings.core.batches import Batch, RatedBatch
+from ratings.core.ledger import INSTANT, Array
 from ratings.core.records import Mode, Winner
-from ratings.core.replay import Outcome
-from ratings.core.scoring import ENOUGH, Estimate, Prediction, share_estimate
+from ratings.core.scoring import ENOUGH, Estimate, share_estimate
 
 RETURNING_AFTER = timedelta(days=28)
 FAVOURITE_BINS = 10
 _BAND_WIDTH = 0.5 / FAVOURITE_BINS
 _BANDS = [f"{0.5 + n * _BAND_WIDTH:.0%} to {0.5 + (n + 1) * _BAND_WIDTH:.0%}" for n in range(FAVOURITE_BINS)]
-_FAVOURITES = {mode.value: f"The favourite in {mode.label}" for mode in Mode}
+_PARTY_SIZES = ("Parties of 2", "Parties of 3", "Parties of 4 or more")
 
 
 class Record(NamedTuple):
@@ -34,50 +37,70 @@ class Record(NamedTuple):
 
 
 class Groups:
-    """Says which side of each match had more of each kind of player. One match is one trial of a group."""
+    """Sums up the results of the side that had more of each kind of player. Give it batches in order."""
 
     def __init__(self, provisional_matches: int) -> None:
         self._provisional_matches = provisional_matches
-        self._last_played: dict[int, datetime] = {}
+        self._last_played: dict[int, int] = {}
 
-    def sides_in(self, outcome: Outcome) -> dict[str, int]:
-        match = outcome.match
-        lead: dict[str, int] = defaultdict(int, {"Side 1": 1})
-        party_sizes: dict[tuple[int, int], int] = defaultdict(int)
-        away_since = match.played_at - RETURNING_AFTER
-        for human, change in zip(match.humans, outcome.changes, strict=True):
-            sign = 1 if human.team == 1 else -1
-            lead["The short side"] -= sign
-            if change.number <= self._provisional_matches:
-                lead["Newcomers"] += sign
-            if self._last_played.get(human.player, match.played_at) <= away_since:
-                lead["Returning players"] += sign
-            if human.player_class:
-                lead[f"Class: {human.player_class.title()}"] += sign
-            if human.party is not None:
-                party_sizes[sign, human.party] += 1
-            self._last_played[human.player] = match.played_at
-        for (sign, _), size in party_sizes.items():
-            if size > 1:
-                lead[f"Parties of {size if size < 4 else '4 or more'}"] += sign
-        if outcome.forecast and outcome.forecast.win_chance != 0.5:
-            lead[_FAVOURITES[match.mode]] = 1 if outcome.forecast.win_chance > 0.5 else -1
-        return {group: 1 if count > 0 else 2 for group, count in lead.items() if count}
+    def sums(self, rated: RatedBatch, cell: Array) -> dict[int, SumTable]:
+        names: list[str] = []
+        matches, groups, signs = [], [], []
+        for own_names, match, group, sign in self._members(rated):
+            matches.append(match)
+            groups.append(np.broadcast_to(len(names) + group, match.shape))
+            signs.append(sign)
+            names += own_names
+        keys, key = np.unique(
+            np.concatenate(matches) * len(names) + np.concatenate(groups), return_inverse=True
+        )
+        lead = np.bincount(key, np.concatenate(signs), len(keys))
+        return _results(rated, cell, *np.divmod(keys, len(names)), names, lead)
+
+    def _members(self, rated: RatedBatch) -> Iterator[tuple[Sequence[str], Array, Array | int, Array]]:
+        """Gives names of groups, then each member's match, group and sign, which is 1 for side 1."""
+        batch, matches = rated.batch, np.arange(len(rated.unrated))
+        owner, sign = batch.owner, np.where(batch.seats["team"] == 1, 1, -1)
+        yield ["Side 1"], matches, 0, np.ones(len(matches))
+        yield ["The short side"], matches, 0, -np.subtract(*batch.side_sizes)
+        is_new, is_back = rated.terms["number"] <= self._provisional_matches, self._are_returning(batch)
+        yield ["Newcomers"], owner[is_new], 0, sign[is_new]
+        yield ["Returning players"], owner[is_back], 0, sign[is_back]
+
+        parties = Parties.of(batch, batch.seats["party"])
+        size, party_sign = (
+            np.clip(parties.size, 2, 4),
+            np.where(parties.team == 1, 1, -1) * (parties.size > 1),
+        )
+        yield _PARTY_SIZES, parties.match, size - 2, party_sign
+        modes, mode = np.unique(batch.matches["mode"], return_inverse=True)
+        favourites = [f"The favourite in {Mode(name).label}" for name in modes.tolist()]
+        yield favourites, matches, mode, np.sign(rated.forecasts[:, 2] - 0.5)
+
+        written = [] if batch.classes is None else batch.classes.tolist()
+        titles = {name: f"Class: {name.title()}" for name in set(written) - {""}}
+        places = {title: n for n, title in enumerate(sorted(set(titles.values())))}
+        classed = np.flatnonzero(list(map(bool, written)))
+        yield (
+            list(places),
+            owner[classed],
+            np.array([places[titles[c]] for c in written if c], int),
+            sign[classed],
+        )
+
+    def _are_returning(self, batch: Batch) -> Array:
+        times, previous = batch.matches["at"][batch.owner], []
+        for player, at in zip(batch.seats["player"].tolist(), times.tolist(), strict=True):
+            previous.append(self._last_played.get(player, at))
+            self._last_played[player] = at
+        return times - previous >= RETURNING_AFTER // INSTANT
 
 
-def group_sums(matches: Iterable[tuple[Prediction, dict[str, int]]]) -> SumTable:
-    """From each match's prediction and the side that each group was on. Draws are left out."""
-    decided = (
-        (_rows(prediction), sides) for prediction, sides in matches if prediction.winner != Winner.DRAW
-    )
-    return tabulate((group, rows[side]) for rows, sides in decided for group, side in sides.items())
-
-
-def band_sums(predictions: Iterable[Prediction]) -> SumTable:
-    """Of the favourites, in bands of their chance."""
-    return group_sums(
-        (p, {_band(p.chance): 1 if p.chance > 0.5 else 2}) for p in predictions if p.chance != 0.5
-    )
+def band_sums(rated: RatedBatch, cell: Array) -> dict[int, SumTable]:
+    """Sums up the results of the favourites, in bands of their chance."""
+    lead = rated.forecasts[:, 2] - 0.5
+    band = np.minimum(FAVOURITE_BINS - 1, (abs(lead) / _BAND_WIDTH).astype(int))
+    return _results(rated, cell, np.arange(len(lead)), band, _BANDS, lead)
 
 
 def record_of(label: str, row: Row) -> Record:
@@ -99,11 +122,11 @@ def overall(bands: SumTable) -> Record | None:
     )
 
 
-def _rows(prediction: Prediction) -> dict[int, Row]:
-    """What one match adds to the record of each side."""
-    chance, winner = prediction
-    return {1: (1, int(winner == Winner.SIDE_1), chance), 2: (1, int(winner == Winner.SIDE_2), 1 - chance)}
-
-
-def _band(chance: float) -> str:
-    return _BANDS[min(FAVOURITE_BINS - 1, int(abs(chance - 0.5) / _BAND_WIDTH))]
+def _results(
+    rated: RatedBatch, cell: Array, match: Array, group: Array, names: Sequence[str], lead: Array
+) -> dict[int, SumTable]:
+    """A group is on side 1 in a match where its `lead` is above 0. Draws are left out."""
+    winner, chance = rated.batch.matches["winner"][match], rated.forecasts[match, 2]
+    counts = (lead != 0) & (winner != Winner.DRAW)
+    won, expected = winner == np.where(lead > 0, 1, 2), np.where(lead > 0, chance, 1 - chance)
+    return tabulate(cell[match][counts], group[counts], names, counts[counts], won[counts], expected[counts])

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from more_itertools import chunked
+import numpy as np
 
-from matchmaking.core.health.sum_tables import Row, SumTable, add_up, tabulate
-from matchmaking.core.parties import Member, Split, members, split_as_played
-from matchmaking.core.splits import MAX_PLAYERS, TIE, closest_splits
-from matchmaking.core.tier_draft import drafted_split
+from matchmaking.core.health.closest_gaps import closest_gaps
+from matchmaking.core.health.sum_tables import SumTable, add_up, tabulate
+from matchmaking.core.splits import TIE
+from matchmaking.core.tier_draft import drafted_order
 from ratings.core import scoring
-from ratings.core.replay import Outcome
-from ratings.core.scoring import Prediction
+from ratings.core.batches import RatedBatch
+from ratings.core.ledger import Array
+from ratings.core.records import Winner
 
 WORST_KEPT = 10
-MATCHES_AT_ONCE = 2000
 # It is scored on the side with the higher mean rating, which need not be the favourite.
 HIGHER_MEAN = scoring.accuracy._replace(label="Higher mean")
 
@@ -29,17 +29,6 @@ class LobbyGaps(NamedTuple):
     gap_balanced: float
 
 
-class Trial(NamedTuple):
-    """One rated match."""
-
-    lobby: LobbyGaps
-    worse: bool
-    mean_lead: float
-    prediction: Prediction
-    # What a tier draft would have left; `None` for an odd number of players.
-    gap_drafted: float | None = None
-
-
 class TrialSums(NamedTuple):
     """All that is kept of any number of trials."""
 
@@ -49,20 +38,6 @@ class TrialSums(NamedTuple):
     # `Sums`, by measure.
     scores: SumTable
     worst: Sequence[Sequence[Any]] = ()
-
-    @classmethod
-    def of(cls, trials: Sequence[Trial]) -> "TrialSums":
-        predictions = [trial.prediction for trial in trials]
-        by_higher_mean = [
-            Prediction(float(t.mean_lead > 0) if t.mean_lead else 0.5, t.prediction.winner) for t in trials
-        ]
-        scores = {measure.label: measure.sums(predictions) for measure in scoring.MEASURES}
-        return cls(
-            tabulate(_gap_entry(t.lobby, t.lobby.gap_balanced, t.worse) for t in trials),
-            tabulate(_gap_entry(t.lobby, t.gap_drafted) for t in trials if t.gap_drafted is not None),
-            scores | {HIGHER_MEAN.label: HIGHER_MEAN.sums(by_higher_mean)},
-            worst_of(trial.lobby for trial in trials),
-        )
 
     @classmethod
     def added(cls, parts: Iterable["TrialSums"]) -> "TrialSums":
@@ -79,35 +54,29 @@ class TrialSums(NamedTuple):
         return LobbyGaps._make(self.worst[0]).gap_played
 
 
-def played_split(outcome: Outcome) -> Split:
-    seated = (Member(change.player, change.rating_before, change.rd_before) for change in outcome.changes)
-    return split_as_played(zip(outcome.match.humans, seated, strict=True))
+def trial_sums(rated: RatedBatch, cell: Array, tiers: Mapping[int, str]) -> list[TrialSums]:
+    """Sums up rated matches by `cell`, which numbers them from 0 without a gap."""
+    batch, (mean_1, mean_2, _) = rated.batch, rated.forecasts.T
+    players, played = batch.matches["humans"], abs(mean_1 - mean_2)
+    best_difference, balanced = closest_gaps(batch, rated.terms["rating_before"])
+    difference = abs(np.subtract(*batch.side_sizes))
+    worse = (difference < best_difference) | ((difference == best_difference) & (played + TIE < balanced))
+    balanced = np.where(np.isnan(balanced), played, balanced)
+    drafted = _drafted_gaps(rated, tiers)
 
+    def gap_tables(gaps: Array, is_worse: Array) -> dict[int, SumTable]:
+        known = ~np.isnan(gaps)
+        columns = (known, is_worse, played, played**2, gaps, gaps**2)
+        sizes = [str(size) for size in range(players.max(initial=0) + 1)]
+        return tabulate(cell[known], players[known], sizes, *(column[known] for column in columns))
 
-def prediction_of(outcome: Outcome) -> Prediction:
-    if outcome.forecast is None or outcome.match.winner is None:
-        raise ValueError(f"{outcome.match.match_id} is not rated.")
-    return Prediction(outcome.forecast.win_chance, outcome.match.winner)
-
-
-def trial_of(outcome: Outcome, tiers: Mapping[int, str]) -> Trial:
-    match, forecast, played = outcome.match, outcome.forecast, played_split(outcome)
-    parties, players = played.parties, len(match.humans)
-    best = closest_splits(parties)[0] if players <= MAX_PLAYERS else played
-    gap, best_gap = played.gap(), best.gap()
-    drafted = drafted_split(members(parties), tiers, match.match_id)
-    return Trial(
-        LobbyGaps(match.key, match.played_at.timestamp(), players, gap, best_gap),
-        (played.head_count_difference, gap + TIE) < (best.head_count_difference, best_gap),
-        forecast.mean_1 - forecast.mean_2 if forecast else 0.0,
-        prediction_of(outcome),
-        drafted.gap() if drafted else None,
-    )
-
-
-def sum_trials(trials: Iterable[Trial]) -> TrialSums:
-    """Holds only a few of them at a time."""
-    return TrialSums.added(map(TrialSums.of, chunked(trials, MATCHES_AT_ONCE)))
+    gaps, drafts = gap_tables(balanced, worse), gap_tables(drafted, np.zeros_like(worse))
+    scores = _score_tables(rated, cell)
+    lobbies = (batch.matches["key"], batch.matches["at"] / 1e6, players, played, balanced)
+    worst: list[list[Any]] = [[] for _ in range(cell.max(initial=-1) + 1)]
+    for n, *lobby in zip(cell.tolist(), *(column.tolist() for column in lobbies), strict=True):
+        worst[n].append(lobby)
+    return [TrialSums(gaps[n], drafts[n], scores[n], worst_of(own)) for n, own in enumerate(worst)]
 
 
 def worst_of(lobbies: Iterable[Sequence[Any]]) -> list[LobbyGaps]:
@@ -116,5 +85,36 @@ def worst_of(lobbies: Iterable[Sequence[Any]]) -> list[LobbyGaps]:
     return sorted(listed, key=lambda lobby: (-lobby.gap_played, lobby.timestamp))[:WORST_KEPT]
 
 
-def _gap_entry(lobby: LobbyGaps, balanced: float, worse: bool = False) -> tuple[str, Row]:
-    return str(lobby.players), (1, int(worse), lobby.gap_played, lobby.gap_played**2, balanced, balanced**2)
+def _drafted_gaps(rated: RatedBatch, tiers: Mapping[int, str]) -> Array:
+    """Gives the gap that a tier draft would have left, or NaN for an odd number of players."""
+    batch, terms = rated.batch, rated.terms
+    weakest_first = np.lexsort(
+        (batch.seats["player"], terms["rd_before"], terms["rating_before"], batch.owner)
+    )
+    players, ratings = batch.seats["player"][weakest_first].tolist(), terms["rating_before"][weakest_first]
+    picked: list[int] = []
+    for match_id, (first, last) in zip(batch.match_ids, batch.spans(), strict=True):
+        is_even = (last - first) % 2 == 0
+        picked += drafted_order(players[first:last], tiers, match_id) if is_even else range(last - first)
+    first_seat, size = batch.bounds[batch.owner], batch.matches["humans"]
+    sign = np.where((np.arange(len(players)) - first_seat) % 2, -1, 1)
+    return np.where(
+        size % 2,
+        np.nan,
+        abs(batch.per_match(sign * ratings.take(first_seat + np.array(picked, int)))) / (size / 2),
+    )
+
+
+def _score_tables(rated: RatedBatch, cell: Array) -> dict[int, SumTable]:
+    winner = rated.batch.matches["winner"]
+    decided = winner != Winner.DRAW
+    mean_1, mean_2, chance = rated.forecasts[decided].T
+    measures = [(measure, chance) for measure in scoring.MEASURES]
+    measures.append((HIGHER_MEAN, (1 + np.sign(mean_1 - mean_2)) / 2))
+    scores = []
+    for measure, for_side_1 in measures:
+        for_winner = np.where(winner[decided] == Winner.SIDE_1, for_side_1, 1 - for_side_1)
+        scores += list(map(measure.score, for_winner.tolist()))
+    values, label = np.array(scores, float), np.arange(len(measures)).repeat(len(chance))
+    names, cells = [measure.label for measure, _ in measures], np.tile(cell[decided], len(measures))
+    return tabulate(cells, label, names, np.ones(len(values), int), values, values**2)

@@ -1,6 +1,6 @@
 """Patterns that are worth a moderator's look. A lead is never proof, and changes no rating."""
 
 from matchmaking.core.leads.findings import Finding, LeadKind
-from matchmaking.core.leads.search import find_leads
+from matchmaking.core.leads.search import find_leads, leads_in
 
-__all__ = ["Finding", "LeadKind", "find_leads"]
+__all__ = ["Finding", "LeadKind", "find_leads", "leads_in"]

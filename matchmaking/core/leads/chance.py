@@ -1,7 +1,9 @@
 """How easily chance alone explains a count."""
 
 from dataclasses import dataclass
-from math import exp, fsum, lgamma, log, log1p
+from math import exp, lgamma, log, log1p
+
+from ratings.core.ledger import Array
 
 # Honest players differ, so a habit is tested against a multiple of everyone else's rate.
 TOLERANCE = 2.0
@@ -15,11 +17,15 @@ def at_least(hits: int, trials: int, chance: float) -> float:
     if chance <= 0:
         return 0.0
     hit, miss, orders = log(chance), log1p(-chance), lgamma(trials + 1)
-    terms = (
-        exp(orders - lgamma(count + 1) - lgamma(trials - count + 1) + count * hit + (trials - count) * miss)
-        for count in range(hits, trials + 1)
-    )
-    return min(1.0, fsum(terms))
+    tail = 0.0
+    for count in range(hits, trials + 1):
+        term = exp(
+            orders - lgamma(count + 1) - lgamma(trials - count + 1) + count * hit + (trials - count) * miss
+        )
+        tail += term
+        if count > trials * chance and term <= tail * 1e-17:  # The rest only shrink.
+            break
+    return min(1.0, tail)
 
 
 def both(p_1: float, p_2: float) -> float:
@@ -36,10 +42,9 @@ class Tally:
     trials: int = 0
     expected: float = 0.0
 
-    def add(self, hit: bool, chance: float) -> None:
-        self.hits += hit
-        self.trials += 1
-        self.expected += chance
+    @classmethod
+    def of(cls, hits: Array, chances: Array) -> "Tally":
+        return cls(int(hits.sum()), len(hits), float(chances.sum()))
 
     def misses(self) -> "Tally":
         return Tally(self.trials - self.hits, self.trials, self.trials - self.expected)
@@ -68,10 +73,6 @@ class Habit:
 
     hits: int = 0
     trials: int = 0
-
-    def add(self, hit: bool) -> None:
-        self.hits += hit
-        self.trials += 1
 
     def rate_without(self, part: "Habit") -> float:
         """Smoothed, so that a short or spotless record does not make a first slip impossible."""

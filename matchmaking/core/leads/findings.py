@@ -6,6 +6,8 @@ from enum import StrEnum
 from math import log10
 from typing import NamedTuple, TypeVar
 
+from ratings.core.ledger import Array
+
 FALSE_LEAD_SHARE = 0.2
 TELLING_MATCHES = 10
 
@@ -53,5 +55,5 @@ def shortlist(p_values: Mapping[Suspect, float]) -> dict[Suspect, float]:
     }
 
 
-def with_latest(matches: tuple[int, ...], match: int) -> tuple[int, ...]:
-    return (*matches, match)[-TELLING_MATCHES:]
+def latest_matches(plays: Array) -> tuple[int, ...]:
+    return tuple(plays["match"][-TELLING_MATCHES:].tolist())

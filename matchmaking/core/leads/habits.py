@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from matchmaking.core.leads.chance import Habit
-from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
-from matchmaking.core.leads.plays import Play
+from matchmaking.core.leads.findings import Finding, LeadKind, latest_matches, shortlist
+from ratings.core.ledger import Array
 
 
 class Habits:
     def __init__(self) -> None:
         self.everyone = Habit()
         self.of: dict[int, Habit] = defaultdict(Habit)
-        self._telling: dict[int, tuple[int, ...]] = defaultdict(tuple)
+        self._telling: dict[int, tuple[int, ...]] = {}
 
-    def add(self, play: Play, hit: bool) -> None:
-        self.everyone.add(hit)
-        self.of[play.player].add(hit)
-        if hit:
-            self._telling[play.player] = with_latest(self._telling[play.player], play.match)
+    def add(self, player: int, plays: Array, hits: Array) -> None:
+        """`plays` are all of the player's in which it could have happened."""
+        habit = self.of[player] = Habit(int(hits.sum()), len(hits))
+        self.everyone = Habit(self.everyone.hits + habit.hits, self.everyone.trials + habit.trials)
+        self._telling[player] = latest_matches(plays[hits])
 
     def findings(
         self, kind: LeadKind, least: Habit, describe: Callable[[Habit, float], str]

@@ -1,11 +1,11 @@
 """Players who leave matches far more often than everyone else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from matchmaking.core.leads.chance import Habit
 from matchmaking.core.leads.findings import Finding, LeadKind
 from matchmaking.core.leads.habits import Habits
-from matchmaking.core.leads.plays import Play
+from ratings.core.ledger import Array
 
 LEAST_LEAVING = Habit(hits=3, trials=10)
 
@@ -14,9 +14,8 @@ class Leaving:
     def __init__(self) -> None:
         self._habits = Habits()
 
-    def see(self, plays: Sequence[Play]) -> None:
-        for play in plays:
-            self._habits.add(play, play.left)
+    def see(self, player: int, career: Array) -> None:
+        self._habits.add(player, career, career["left"] == 1)
 
     def findings(self) -> Iterator[Finding]:
         return self._habits.findings(LeadKind.LEAVING, LEAST_LEAVING, _describe)

@@ -1,80 +1,98 @@
-"""Turns a rated match into what the signals need to know of each player in it."""
+"""Turns rated matches into what the signals need to know of each player in them."""
 
 from array import array
+from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Collection, MutableSequence
-from math import log
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from math import fsum, log
 
-from ratings.core.numbers import mean
+import numpy as np
+
+from ratings.core.batches import RatedBatch
+from ratings.core.ledger import Array
 from ratings.core.records import Winner
-from ratings.core.replay import Outcome
 
 SLUMP_SHARE = 0.65
 FORM_MATCHES, MIN_FORM_MATCHES = 30, 5
-LOWEST_IMPACT = 0.05  # an empty score line has no logarithm
+LOWEST_IMPACT = 0.05  # An empty score line has no logarithm.
+UNKNOWN = -1
+
+# A play is one player in one match. `won` and `slumped` are 1, 0 or `UNKNOWN`, and `impact` may be NaN.
+PLAY = np.dtype(
+    [
+        *((name, "i8") for name in ("match", "player")),
+        *((name, "f8") for name in ("win_chance", "impact")),
+        # Its match's place in all history and in the player's own, and where the other side's plays are.
+        *((name, "i4") for name in ("place", "number", "first_opponent", "opponents")),
+        *((name, "i1") for name in ("won", "slumped", "left")),
+    ]
+)
 
 
-class Play(NamedTuple):
-    """`won` is `None` for a draw. `impact` and `slumped` are `None` when they cannot be judged."""
+def read_plays(history: Iterable[RatedBatch]) -> Array:
+    form, parts, matches, seats = _Form(), [np.zeros(0, PLAY)], 0, 0
+    for rated in history:
+        batch, _, forecasts, terms = rated.only_rated()
+        owner, on_side_1 = batch.owner, batch.seats["team"] == 1
+        size_1, size_2 = batch.side_sizes
+        winner = batch.matches["winner"][owner]
+        plays = np.zeros(len(owner), PLAY)
+        plays["match"], plays["place"] = batch.matches["key"][owner], matches + owner
+        plays["player"], plays["number"], plays["left"] = (
+            batch.seats["player"],
+            terms["number"],
+            batch.seats["left"],
+        )
+        plays["win_chance"] = np.where(on_side_1, forecasts[owner, 2], 1 - forecasts[owner, 2])
+        plays["won"] = np.where(winner == Winner.DRAW, UNKNOWN, winner == batch.seats["team"])
+        plays["impact"] = np.where(batch.seats["left"] | batch.seats["joined_late"], np.nan, terms["impact"])
+        plays["slumped"] = form.slumps(plays)
+        plays["first_opponent"] = seats + batch.bounds[owner] + size_1[owner] * on_side_1
+        plays["opponents"] = np.where(on_side_1, size_2[owner], size_1[owner])
+        parts.append(plays[np.lexsort((~on_side_1, owner))])
+        matches, seats = matches + len(size_1), seats + len(plays)
+    return np.concatenate(parts)
 
-    match: int
-    player: int
-    number: int
-    won: bool | None
-    win_chance: float
-    left: bool
-    impact: float | None
-    slumped: bool | None
+
+def careers(plays: Array) -> Iterator[tuple[int, Array]]:
+    """Gives each player with their plays, oldest first."""
+    order = plays["player"].argsort(kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(plays["player"][order])) + 1) if len(plays) else ():
+        yield int(plays["player"][own[0]]), plays[own]
 
 
-class PlayReader:
+class _Form:
+    """Finds who fell far below their own good form. Ratings are no guide here: losing lowers them."""
+
     def __init__(self) -> None:
-        # An array takes a quarter of the room of a list of floats, and there is one for every player.
-        self._form: dict[int, MutableSequence[float]] = defaultdict(lambda: array("d"))
+        # Each player's recent form, oldest first and lowest first. Arrays take a quarter of a list's room.
+        self._recent: dict[int, array[float]] = defaultdict(lambda: array("d"))
+        self._ranked: dict[int, array[float]] = defaultdict(lambda: array("d"))
 
-    def read(self, outcome: Outcome) -> list[Play]:
-        """Nothing for an unrated match."""
-        match, forecast = outcome.match, outcome.forecast
-        if forecast is None:
-            return []
-        impacts = {
-            human.player: change.impact
-            for human, change in zip(match.humans, outcome.changes, strict=True)
-            if change.impact is not None and not (human.left or human.joined_late)
-        }
-        slumped = self._judge_form(impacts) if impacts else {}
-        drawn = match.winner == Winner.DRAW
-        return [
-            Play(
-                match.key,
-                human.player,
-                change.number,
-                None if drawn else human.team == match.winner,
-                forecast.win_chance if human.team == 1 else 1 - forecast.win_chance,
-                human.left,
-                impacts.get(human.player),
-                slumped.get(human.player),
-            )
-            for human, change in zip(match.humans, outcome.changes, strict=True)
+    def slumps(self, plays: Array) -> Array:
+        judged = np.flatnonzero(~np.isnan(plays["impact"]))
+        players = plays["player"][judged].tolist()
+        impacts = np.log(np.maximum(plays["impact"][judged], LOWEST_IMPACT)).tolist()
+        starts = np.flatnonzero(np.diff(plays["place"][judged], prepend=-1)).tolist()
+        slumped = np.full(len(plays), UNKNOWN)
+        slumped[judged] = [
+            verdict
+            for first, last in pairwise([*starts, len(judged)])
+            for verdict in self._in_match(players[first:last], impacts[first:last])
         ]
-
-    def _judge_form(self, impacts: dict[int, float]) -> dict[int, bool]:
-        """Who fell far below their own good form. Ratings are no guide here: losing lowers them."""
-        good = {player: _good_form(self._form[player]) for player in impacts}
-        # Impact is relative to the lobby, so strong company lowers it through no fault of the player.
-        company = mean(list(good.values()))
-        slumped = {}
-        for player, impact in impacts.items():
-            form, recent = log(max(impact, LOWEST_IMPACT)) + company, self._form[player]
-            if len(recent) >= MIN_FORM_MATCHES:
-                slumped[player] = form - good[player] < log(SLUMP_SHARE)
-            recent.append(form)
-            if len(recent) > FORM_MATCHES:
-                del recent[0]
         return slumped
 
-
-def _good_form(recent: Collection[float]) -> float:
-    """The level reached in a third of matches. Thrown matches would drag a mean or a median down."""
-    return sorted(recent)[len(recent) * 2 // 3] if recent else 0.0
+    def _in_match(self, players: list[int], log_impacts: list[float]) -> Iterator[int]:
+        # Good form is the level reached in a third of matches. Thrown ones would drag a mean down.
+        ranked = [self._ranked[player] for player in players]
+        good = [own[len(own) * 2 // 3] if own else 0.0 for own in ranked]
+        # Impact is relative to the lobby, so strong company lowers it through no fault of the player.
+        company, slump = fsum(good) / len(good), log(SLUMP_SHARE)
+        for player, log_impact, own, at_best in zip(players, log_impacts, ranked, good, strict=True):
+            form, recent = log_impact + company, self._recent[player]
+            yield form - at_best < slump if len(own) >= MIN_FORM_MATCHES else UNKNOWN
+            recent.append(form)
+            insort(own, form)
+            if len(own) > FORM_MATCHES:
+                del own[bisect_left(own, recent.pop(0))]

@@ -1,28 +1,31 @@
-"""The one pass over history that feeds every signal."""
+"""The one pass over every player's history that feeds every signal."""
 
 from collections.abc import Iterable
 
+from more_itertools import chunked, unique_everseen
+
 from matchmaking.core.leads.findings import Finding
 from matchmaking.core.leads.leaving import Leaving
-from matchmaking.core.leads.plays import PlayReader
+from matchmaking.core.leads.plays import careers, read_plays
 from matchmaking.core.leads.smurfs import Smurfs
 from matchmaking.core.leads.throwing import LosingRuns, Slumps
 from matchmaking.core.leads.win_trading import WinTrading
+from ratings.core.batches import MATCHES_PER_BATCH, RatedBatch
 from ratings.core.replay import Outcome
 
 
-def find_leads(outcomes: Iterable[Outcome]) -> list[Finding]:
-    """Give it outcomes in rating order, from a replay with no cutover. The strongest lead comes first."""
-    reader, slumps = PlayReader(), Slumps()
-    signals = (Smurfs(), WinTrading(slumps.habits), slumps, LosingRuns(), Leaving())
-    for outcome in outcomes:
-        if plays := reader.read(outcome):
-            for signal in signals:
-                signal.see(plays)
-
+def leads_in(history: Iterable[RatedBatch]) -> list[Finding]:
+    """Give it a replay with no cutover. The strongest lead comes first."""
+    plays, slumps = read_plays(history), Slumps()
+    signals = (Smurfs(), WinTrading(plays, slumps.habits), slumps, LosingRuns(), Leaving())
+    for player, career in careers(plays):
+        for signal in signals:
+            signal.see(player, career)
     findings = [finding for signal in signals for finding in signal.findings()]
-    strongest = {}
-    for finding in sorted(findings, key=lambda f: (-f.strength, f.kind, f.players)):
-        if (finding.kind, finding.players) not in strongest:
-            strongest[finding.kind, finding.players] = finding
-    return list(strongest.values())
+    findings.sort(key=lambda finding: (-finding.strength, finding.kind, finding.players))
+    return list(unique_everseen(findings, key=lambda finding: (finding.kind, finding.players)))
+
+
+def find_leads(outcomes: Iterable[Outcome]) -> list[Finding]:
+    """It is the released form of `leads_in`, for outcomes in rating order."""
+    return leads_in(map(RatedBatch.of, chunked(outcomes, MATCHES_PER_BATCH)))

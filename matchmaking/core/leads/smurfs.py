@@ -1,15 +1,16 @@
 """New accounts that win more than forecast, with an impact far beyond other new accounts'."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from math import erfc, sqrt
 from statistics import NormalDist, median
 from typing import NamedTuple
 
+import numpy as np
+
 from matchmaking.core.leads.chance import Tally
-from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
-from matchmaking.core.leads.plays import Play
+from matchmaking.core.leads.findings import Finding, LeadKind, latest_matches, shortlist
+from matchmaking.core.leads.plays import UNKNOWN
+from ratings.core.ledger import Array
 from ratings.core.numbers import mean
 from ratings.core.scoring import Sums
 
@@ -21,13 +22,12 @@ MIN_EXTRA_WINS = 1.0
 MAD_PER_DEVIATION = NormalDist().inv_cdf(0.75)
 
 
-@dataclass(slots=True)
-class _Debut:
-    is_newcomer: bool = False
-    matches: int = 0
-    wins: Tally = field(default_factory=Tally)
-    impacts: list[float] = field(default_factory=list)
-    telling: tuple[int, ...] = ()
+class _Debut(NamedTuple):
+    is_newcomer: bool
+    matches: int
+    wins: Tally
+    impacts: list[float]
+    telling: tuple[int, ...]
 
     @property
     def has_stats(self) -> bool:
@@ -65,32 +65,26 @@ class _Peers(NamedTuple):
 
 class Smurfs:
     def __init__(self) -> None:
-        self._matches = 0
-        self._debuts: dict[int, _Debut] = defaultdict(_Debut)
+        self._debuts: dict[int, _Debut] = {}
 
-    def see(self, plays: Sequence[Play]) -> None:
-        self._matches += 1
-        for play in plays:
-            if play.number > FIRST_MATCHES:
-                continue
-            debut = self._debuts[play.player]
-            debut.matches += 1
-            if play.number == 1:
-                debut.is_newcomer = self._matches > OPENING_MATCHES
-            if play.won is not None:
-                debut.wins.add(play.won, play.win_chance)
-            if play.impact is not None:
-                debut.impacts.append(play.impact)
-            if play.won:
-                debut.telling = with_latest(debut.telling, play.match)
+    def see(self, player: int, career: Array) -> None:
+        first = career[career["number"] <= FIRST_MATCHES]
+        if len(first) < MIN_MATCHES:
+            return
+        decided = first[first["won"] != UNKNOWN]
+        self._debuts[player] = _Debut(
+            is_newcomer=first["number"][0] == 1 and first["place"][0] >= OPENING_MATCHES,
+            matches=len(first),
+            wins=Tally.of(decided["won"], decided["win_chance"]),
+            impacts=first["impact"][~np.isnan(first["impact"])].tolist(),
+            telling=latest_matches(first[first["won"] == 1]),
+        )
 
     def findings(self) -> Iterator[Finding]:
         with_stats = [debut for debut in self._debuts.values() if debut.has_stats]
         peers = _Peers.of(with_stats) if len(with_stats) >= MIN_PEERS else None
         p_values = {
-            player: _p_value(debut, peers)
-            for player, debut in self._debuts.items()
-            if debut.is_newcomer and debut.matches >= MIN_MATCHES
+            player: _p_value(debut, peers) for player, debut in self._debuts.items() if debut.is_newcomer
         }
         for player, strength in shortlist(p_values).items():
             debut = self._debuts[player]

@@ -1,15 +1,16 @@
 """Two signs of deliberate losing: losses far below one's own form, and a run that no forecast explains."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from math import exp, log
+from collections.abc import Iterator
+from math import exp
 from typing import NamedTuple
 
-from matchmaking.core.leads.chance import Habit
-from matchmaking.core.leads.findings import Finding, LeadKind, shortlist, with_latest
+import numpy as np
+
+from matchmaking.core.leads.chance import Habit, Tally
+from matchmaking.core.leads.findings import Finding, LeadKind, latest_matches, shortlist
 from matchmaking.core.leads.habits import Habits
-from matchmaking.core.leads.plays import SLUMP_SHARE, Play
+from matchmaking.core.leads.plays import SLUMP_SHARE, UNKNOWN
+from ratings.core.ledger import Array
 
 LEAST_SLUMPING = Habit(hits=4, trials=8)
 MIN_RUN_MATCHES = 10
@@ -23,10 +24,9 @@ class Slumps:
     def __init__(self) -> None:
         self.habits = Habits()
 
-    def see(self, plays: Sequence[Play]) -> None:
-        for play in plays:
-            if play.won is False and play.slumped is not None:
-                self.habits.add(play, play.slumped)
+    def see(self, player: int, career: Array) -> None:
+        losses = career[(career["won"] == 0) & (career["slumped"] != UNKNOWN)]
+        self.habits.add(player, losses, losses["slumped"] == 1)
 
     def findings(self) -> Iterator[Finding]:
         return self.habits.findings(LeadKind.THROWING, LEAST_SLUMPING, _describe_slumps)
@@ -41,61 +41,39 @@ def _describe_slumps(slumps: Habit, usual_rate: float) -> str:
 
 
 class _Run(NamedTuple):
-    log_ratio: float = 0.0
-    matches: int = 0
-    losses: int = 0
-    expected_losses: float = 0.0
-    telling: tuple[int, ...] = ()
-
-    def extended(self, play: Play) -> "_Run":
-        """A run that fits honest play at least as well as throwing is over."""
-        loss_chance, lost = 1 - play.win_chance, not play.won
-        ratio = 1 - THROWN_SHARE + (THROWN_SHARE / max(loss_chance, 0.01) if lost else 0.0)
-        if (log_ratio := self.log_ratio + log(ratio)) <= 0:
-            return _NO_RUN
-        telling = with_latest(self.telling, play.match) if lost else self.telling
-        expected = self.expected_losses + loss_chance
-        return _Run(log_ratio, self.matches + 1, self.losses + lost, expected, telling)
-
-
-_NO_RUN = _Run()
-
-
-@dataclass(slots=True)
-class _Career:
-    matches: int = 0
-    current: _Run = _NO_RUN
-    worst: _Run = _NO_RUN
-
-    @property
-    def p_value(self) -> float:
-        # An honest run ever reaches a likelihood ratio of r with chance 1/r at most, and every match
-        # could have begun one.
-        return min(1.0, self.matches * exp(-self.worst.log_ratio))
+    p_value: float
+    losses: Tally
+    telling: tuple[int, ...]
 
 
 class LosingRuns:
-    """Each player's worst stretch of results (a CUSUM). It needs no stats."""
+    """Finds each player's worst stretch of results (a CUSUM). It needs no stats."""
 
     def __init__(self) -> None:
-        self._careers: dict[int, _Career] = defaultdict(_Career)
+        self._worst: dict[int, _Run] = {}
 
-    def see(self, plays: Sequence[Play]) -> None:
-        for play in plays:
-            if play.won is None:
-                continue
-            career = self._careers[play.player]
-            career.matches += 1
-            career.current = run = career.current.extended(play)
-            if run.log_ratio > career.worst.log_ratio:
-                career.worst = run
+    def see(self, player: int, career: Array) -> None:
+        plays = career[career["won"] != UNKNOWN]
+        if len(plays) < MIN_RUN_MATCHES:
+            return
+        lost, loss_chance = plays["won"] == 0, 1 - plays["win_chance"]
+        ratios = 1 - THROWN_SHARE + lost * THROWN_SHARE / np.maximum(loss_chance, 0.01)
+        totals = np.concatenate([[0.0], np.log(ratios).cumsum()])
+        # A run is over once it fits honest play at least as well as throwing.
+        runs = totals - np.minimum.accumulate(totals)
+        end = runs.argmax()
+        worst = slice(np.flatnonzero(runs[: end + 1] == 0)[-1], end)
+        # An honest run ever reaches a likelihood ratio of r with chance 1/r at most, and every match
+        # could have begun one.
+        p_value = min(1.0, len(plays) * exp(-runs[end]))
+        telling = latest_matches(plays[worst][lost[worst]])
+        self._worst[player] = _Run(p_value, Tally.of(lost[worst], loss_chance[worst]), telling)
 
     def findings(self) -> Iterator[Finding]:
-        p_values = {p: c.p_value for p, c in self._careers.items() if c.matches >= MIN_RUN_MATCHES}
-        for player, strength in shortlist(p_values).items():
-            run = self._careers[player].worst
+        for player, strength in shortlist({p: run.p_value for p, run in self._worst.items()}).items():
+            _, losses, telling = self._worst[player]
             evidence = (
-                f"Lost {run.losses} of {run.matches} matches in one stretch, "
-                f"where the win chances gave {run.expected_losses:.1f} losses."
+                f"Lost {losses.hits} of {losses.trials} matches in one stretch, "
+                f"where the win chances gave {losses.expected:.1f} losses."
             )
-            yield Finding(LeadKind.THROWING, (player,), evidence, run.matches, strength, run.telling)
+            yield Finding(LeadKind.THROWING, (player,), evidence, losses.trials, strength, telling)

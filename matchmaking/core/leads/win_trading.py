@@ -1,57 +1,30 @@
 """Regular opponents whose results follow a script: one always wins, or they take turns."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from matchmaking.core.leads.chance import Habit, Tally, at_least, both
 from matchmaking.core.leads.findings import TELLING_MATCHES, Finding, LeadKind, shortlist
 from matchmaking.core.leads.habits import Habits
-from matchmaking.core.leads.plays import SLUMP_SHARE, Play
+from matchmaking.core.leads.plays import SLUMP_SHARE, UNKNOWN
+from ratings.core.ledger import Array
 
 MIN_MEETINGS = 8
 
 Pair = tuple[int, int]
 
 
-class _Meeting(NamedTuple):
-    """One match with a winner. All who were in it share the one record."""
-
-    match: int
-    winners: tuple[int, ...]
-    losers: tuple[int, ...]
-    winners_chance: float
-    # Lines up with `losers`.
-    slumped: tuple[bool | None, ...]
-
-    def opponents(self, player: int) -> tuple[int, ...]:
-        return self.losers if player in self.winners else self.winners
-
-
-@dataclass(slots=True)
-class _Rivalry:
-    """Seen from the first player, who has the lower key."""
+class _Rivalry(NamedTuple):
+    """It is seen from the first player, who has the lower key."""
 
     pair: Pair
-    wins: Tally = field(default_factory=Tally)
-    turns: Tally = field(default_factory=Tally)
-    slumps: tuple[Habit, Habit] = field(default_factory=lambda: (Habit(), Habit()))
-    won_last: bool | None = None
-    matches: list[int] = field(default_factory=list)
-
-    def add(self, meeting: _Meeting) -> None:
-        won = self.pair[0] in meeting.winners
-        chance = meeting.winners_chance if won else 1 - meeting.winners_chance
-        self.wins.add(won, chance)
-        if self.won_last is not None:
-            self.turns.add(won != self.won_last, 1 - chance if self.won_last else chance)
-        self.won_last = won
-        loser = 1 if won else 0
-        if (slumped := meeting.slumped[meeting.losers.index(self.pair[loser])]) is not None:
-            self.slumps[loser].add(slumped)
-        self.matches.append(meeting.match)
+    wins: Tally
+    turns: Tally
+    # How often each slumped in losing to the other.
+    slumps: tuple[Habit, Habit]
+    telling: tuple[int, ...]
 
     def describe(self, scripts: Sequence[Tally]) -> str:
         script = min(scripts, key=lambda tally: tally.p_value)
@@ -75,53 +48,62 @@ class _Rivalry:
 
 
 class WinTrading:
-    """Most pairs meet only once, so nothing is kept for a pair: its record is read from the meetings."""
+    def __init__(self, plays: Array, slumps: Habits) -> None:
+        self._plays, self._slumps = plays, slumps
+        self._wins: dict[int, Tally] = {}
+        self._rivalries: dict[Pair, _Rivalry] = {}
 
-    def __init__(self, slumps: Habits) -> None:
-        self._slumps = slumps
-        self._wins: dict[int, Tally] = defaultdict(Tally)
-        self._meetings: dict[int, list[_Meeting]] = defaultdict(list)
-
-    def see(self, plays: Sequence[Play]) -> None:
-        winners = [play for play in plays if play.won]
-        losers = [play for play in plays if play.won is False]
-        if not winners:
+    def see(self, player: int, career: Array) -> None:
+        plays = career[career["won"] != UNKNOWN]
+        self._wins[player] = Tally.of(plays["won"], plays["win_chance"])
+        if len(plays) < MIN_MEETINGS:
             return
-        meeting = _Meeting(
-            winners[0].match,
-            tuple(play.player for play in winners),
-            tuple(play.player for play in losers),
-            winners[0].win_chance,
-            tuple(play.slumped for play in losers),
-        )
-        for play in plays:
-            self._wins[play.player].add(bool(play.won), play.win_chance)
-            self._meetings[play.player].append(meeting)
+        # A meeting is one of the player's plays together with an opponent's in the same match.
+        own = np.arange(len(plays)).repeat(plays["opponents"])
+        theirs = plays["first_opponent"][own] + np.arange(len(own)) - own.searchsorted(own)
+        rivals, rival, met = np.unique(self._plays["player"][theirs], return_inverse=True, return_counts=True)
+        # Only a rival with a higher key counts, so that each pair comes up once.
+        is_regular = (met >= MIN_MEETINGS) & (rivals > player)
+        if is_regular.any():
+            chosen = np.flatnonzero(is_regular[rival])
+            chosen = chosen[rival[chosen].argsort(kind="stable")]
+            their_slumps = self._plays["slumped"][theirs[chosen]]
+            self._add(player, rivals[is_regular], met[is_regular], plays[own[chosen]], their_slumps)
 
     def findings(self) -> Iterator[Finding]:
-        p_values = {
-            rivalry.pair: self._p_value(rivalry)
-            for player in self._meetings
-            for rivalry in self._rivalries(player, self._regular_rivals(player))
-        }
+        p_values = {pair: self._p_value(rivalry) for pair, rivalry in self._rivalries.items()}
         for pair, strength in shortlist(p_values).items():
-            (rivalry,) = self._rivalries(pair[0], pair[1:])
+            rivalry = self._rivalries[pair]
             evidence = rivalry.describe(self._scripts(rivalry))
-            telling = tuple(rivalry.matches[-TELLING_MATCHES:])
-            yield Finding(LeadKind.WIN_TRADING, pair, evidence, rivalry.wins.trials, strength, telling)
+            yield Finding(
+                LeadKind.WIN_TRADING, pair, evidence, rivalry.wins.trials, strength, rivalry.telling
+            )
 
-    def _regular_rivals(self, player: int) -> list[int]:
-        """Only those with a higher key, so that each pair comes up once."""
-        met = Counter(chain.from_iterable(meeting.opponents(player) for meeting in self._meetings[player]))
-        return [rival for rival, times in met.items() if times >= MIN_MEETINGS and rival > player]
-
-    def _rivalries(self, player: int, rivals: Sequence[int]) -> list[_Rivalry]:
-        rivalries = {rival: _Rivalry((player, rival)) for rival in rivals}
-        for meeting in self._meetings[player] if rivals else ():
-            for opponent in meeting.opponents(player):
-                if opponent in rivalries:
-                    rivalries[opponent].add(meeting)
-        return list(rivalries.values())
+    def _add(self, player: int, rivals: Array, met: Array, plays: Array, their_slumps: Array) -> None:
+        """`plays` holds the player's meetings with one rival after another."""
+        starts, won, chance = met.cumsum() - met, plays["won"] == 1, plays["win_chance"]
+        is_rematch, won_last = np.ones(len(plays), bool), np.roll(won, 1)
+        is_rematch[starts] = False
+        chances = (chance, is_rematch * np.where(won_last, 1 - chance, chance))
+        counts = (
+            *(won, is_rematch & (won != won_last)),
+            *(~won & (plays["slumped"] == 1), ~won & (plays["slumped"] != UNKNOWN)),
+            *(won & (their_slumps == 1), won & (their_slumps != UNKNOWN)),
+        )
+        expected = np.add.reduceat(np.array(chances), starts, axis=1).T.tolist()
+        counted = np.add.reduceat(np.array(counts, int), starts, axis=1).T.tolist()
+        matches = plays["match"].tolist()
+        for n, (rival, times, start) in enumerate(
+            zip(rivals.tolist(), met.tolist(), starts.tolist(), strict=True)
+        ):
+            wins, turns, *slumps = counted[n]
+            self._rivalries[player, rival] = _Rivalry(
+                (player, rival),
+                Tally(wins, times, expected[n][0]),
+                Tally(turns, times - 1, expected[n][1]),
+                (Habit(*slumps[:2]), Habit(*slumps[2:])),
+                tuple(matches[start : start + times][-TELLING_MATCHES:]),
+            )
 
     def _scripts(self, rivalry: _Rivalry) -> tuple[Tally, ...]:
         """How well the results fit each script: the first wins, the second wins, they take turns."""

@@ -10,7 +10,7 @@ from matchmaking.core.queue_wave.rules import PUBLISHED_WAVES, Band, WaveRules
 from matchmaking.core.queue_wave.seating import seat
 from matchmaking.core.queue_wave.sides import decide_sides
 from matchmaking.core.queue_wave.tickets import Ticket, Wait
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules
 
 
 class FormedLobby(NamedTuple):

@@ -6,7 +6,7 @@ from matchmaking.core.decisions import RUNNERS_UP, Decision, Handicap, WaveTerms
 from matchmaking.core.queue_wave.rules import WaveRules
 from matchmaking.core.queue_wave.tickets import Ticket
 from matchmaking.core.splits import closest_equal_splits, count_mirrored_splits
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules
 
 
 def decide_sides(

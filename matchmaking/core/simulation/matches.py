@@ -12,10 +12,10 @@ from matchmaking.core.parties import Member, Party, Split, side_for_late_joiners
 from matchmaking.core.rules import PUBLISHED_BALANCE
 from matchmaking.core.simulation.community import SimulatedPlayer
 from matchmaking.core.simulation.scoreboards import Scoreboards
+from ratings.core.batches import Batch
 from ratings.core.days import start_of
-from ratings.core.inactivity import rd_at
+from ratings.core.engine import Engine
 from ratings.core.records import SIDES, TEAM_MODES, LevelReport, Mode
-from ratings.core.replay import Replay
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.core.rules import PUBLISHED
 from ratings.core.seeding import Origins
@@ -52,12 +52,13 @@ class Simulation:
         self._random = Random(seed)
         self._scoreboards = Scoreboards(self._random)
         levels = {p.key: [LevelReport(start_of(first_day), p.mage_rank, p.class_mastery)] for p in players}
-        self._replay = Replay(PUBLISHED, Origins(PUBLISHED, levels))
+        self._engine = Engine(PUBLISHED, Origins(PUBLISHED, levels))
 
     def run(self, matches: int) -> Iterator[SimulatedMatch]:
         for number, (formed_at, played_at) in enumerate(self._timetable(matches), 1):
             match = self._play(f"sim-m{number:07}", formed_at, played_at)
-            self._replay.play(match.report.as_record(lambda player_id: self._by_id[player_id].key))
+            record = match.report.as_record(lambda player_id: self._by_id[player_id].key)
+            self._engine.play(Batch.of([record]), with_lines=False)
             yield match
 
     def _timetable(self, matches: int) -> Iterator[tuple[datetime, datetime]]:
@@ -133,8 +134,10 @@ class Simulation:
         return self._random.choice([player for player in self._players if player not in present])
 
     def _rated(self, group: Group, moment: datetime) -> Party:
-        standings = {player.key: self._replay.standing(player.key) for player in group}
-        return tuple(Member(key, s.rating, rd_at(s, moment, PUBLISHED)) for key, s in standings.items())
+        standings = {player.key: self._engine.standing(player.key) for player in group}
+        return tuple(
+            Member(key, s.rating, self._engine.model.rd_at(s, moment)) for key, s in standings.items()
+        )
 
     def _late_joiner(
         self, teams: dict[SimulatedPlayer, int], formed_at: datetime, moment: float

@@ -3,11 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, progress_bar
-from matchmaking.core.health.backtest import backtest
-from matchmaking.core.health.trials import sum_trials, trial_of
-from matchmaking.services.health.analysis import rated_outcomes
-from ratings.models import Generation
-from ratings.services.players.tiers import tiers_of
+from matchmaking.services.health.analysis import run_backtest
 
 
 class Command(ProductCommand):
@@ -19,9 +15,7 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> None:
         with progress_bar() as progress:
-            outcomes = rated_outcomes(Generation.live(), progress, ignore_cutover=options["ignore_cutover"])
-            tiers = tiers_of()
-            tested = backtest(sum_trials(trial_of(outcome, tiers) for outcome in outcomes))
+            tested = run_backtest(progress, ignore_cutover=options["ignore_cutover"])
         self.stdout.write(json.dumps(tested.figures(), indent=2) if options["json"] else tested.patch_notes())
         if tested.log_loss and tested.brier and not options["json"]:
             scores = f"Log loss {tested.log_loss.value:.4f} and Brier score {tested.brier.value:.4f}"

@@ -1,5 +1,3 @@
-from itertools import islice
-
 from django.db import transaction
 from more_itertools import only
 
@@ -8,22 +6,17 @@ from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
-from matchmaking.core.leads import find_leads
+from matchmaking.core.leads import leads_in
 from matchmaking.models import Case, Lead, Note
 from matchmaking.services.cases.handling import open_case
 from ratings.core.rules import PUBLISHED
-from ratings.models import Match
-from ratings.services.ledger.recalculation import outcomes_in_memory
-
-# The search's time and memory grow with the matches that it looks at. Older ones only set the ratings.
-MATCHES_SEARCHED = 200_000
+from ratings.services.ledger.full_replay import FullReplay
 
 
 def refresh_leads(progress: Progress) -> Report:
     """An open lead that no longer holds goes away. A handled one stays handled, with fresh evidence."""
-    older = max(0, Match.objects.count() - MATCHES_SEARCHED)
     # Always under the published rules, on which the thresholds were measured.
-    findings = find_leads(islice(outcomes_in_memory(PUBLISHED, None, progress), older, None))
+    findings = leads_in(FullReplay(PUBLISHED, None).batches(progress))
     with write_lock("leads"):
         known = {(lead.kind, lead.player_keys): lead for lead in Lead.objects.all()}
         new = 0
@@ -36,8 +29,7 @@ def refresh_leads(progress: Progress) -> Report:
             lead.match_keys = list(finding.matches)
             lead.save()
         Lead.objects.filter(pk__in=[lead.pk for lead in known.values()], state=Lead.State.OPEN).delete()
-    notes = [f"Only the latest {MATCHES_SEARCHED:,} matches were searched."] if older else []
-    return Report(f"Found {counted(len(findings), 'lead')}, {new:,} of them new.", notes)
+    return Report(f"Found {counted(len(findings), 'lead')}, {new:,} of them new.")
 
 
 @transaction.atomic

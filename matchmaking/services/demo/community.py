@@ -31,7 +31,7 @@ from ratings.models import Generation, Player
 from ratings.services.facts.changes import mark_stale
 from ratings.services.facts.matches import put_matches
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.identities import known_keys
 from ratings.services.players.news import PlayerNews
 
@@ -65,16 +65,16 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             )
             add_kills(delivered, SEED)
             mark_stale(touched)
-            catch_up()
+            rate_waiting_changes()
             misdeliver(server, delivered, troubled)
-            catch_up()
+            rate_waiting_changes()
             add_disputes()
             add_pickups(community, SEED)
             add_events(community, first_day, DAYS, SEED)
             add_waves(server, community, SEED)
-            catch_up()
+            rate_waiting_changes()
             analyse(unobserved)
-    catch_up()
+    rate_waiting_changes()
 
 
 def reset_accounts() -> dict[str, str]:

@@ -1,12 +1,11 @@
 """Works out the health pages' figures, by replaying history in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from operator import attrgetter
 
+import numpy as np
 from django.db import transaction
 from django.utils import timezone
-from more_itertools import side_effect
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.bulk import insert_rows
@@ -14,17 +13,16 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
+from matchmaking.core.health.backtest import Backtest, backtest
 from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
 from matchmaking.core.health.fairness import Groups
-from matchmaking.core.health.trials import TrialSums
+from matchmaking.core.health.trials import TrialSums, trial_sums
 from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
-from ratings.core.replay import Outcome
 from ratings.models import DailySnapshot, Generation
-from ratings.services.facts.reading import read_adjustments
+from ratings.services.ledger.full_replay import FullReplay
 from ratings.services.ledger.generations import current_basis
-from ratings.services.ledger.recalculation import outcomes_in_memory
 from ratings.services.ledger.snapshots import tallies
 from ratings.services.players.tiers import tiers_of
 
@@ -33,9 +31,12 @@ REFRESH_EVERY = timedelta(minutes=30)
 BIG_CHANGE = 0.1
 
 
-def rated_outcomes(live: Generation, progress: Progress, *, ignore_cutover: bool) -> Iterator[Outcome]:
-    outcomes = outcomes_in_memory(live.rules, None if ignore_cutover else live.cutover, progress)
-    return (outcome for outcome in outcomes if outcome.changes)
+def run_backtest(progress: Progress, *, ignore_cutover: bool) -> Backtest:
+    live, tiers, sums = Generation.live(), tiers_of(), []
+    for played in FullReplay(live.rules, None if ignore_cutover else live.cutover).batches(progress):
+        rated = played.only_rated()
+        sums += trial_sums(rated, np.zeros(len(rated.unrated), int), tiers) if rated.unrated.size else []
+    return backtest(TrialSums.added(sums))
 
 
 def analyse(progress: Progress) -> Report:
@@ -75,9 +76,15 @@ def request_analysis_if_due() -> None:
 
 
 def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
-    started_at, account = timezone.now(), DriftAccount(live.rules, read_adjustments())
-    outcomes = side_effect(account.add, rated_outcomes(live, progress, ignore_cutover=ignore_cutover))
-    cells = list(cells_of(outcomes, Groups(live.rules.provisional_matches), tiers_of(), _known_trials()))
+    started_at, history = timezone.now(), FullReplay(live.rules, None if ignore_cutover else live.cutover)
+    account, groups, tiers = DriftAccount(history.engine), Groups(live.rules.provisional_matches), tiers_of()
+    cells = []
+    for played in history.batches(progress, in_detail=True):
+        rated = played.only_rated()
+        if rated.unrated.size:
+            account.add(rated)
+            cells += cells_of(rated, groups, tiers)
+    flows = account.flows()
     with transaction.atomic():
         analysis = Analysis.objects.create(
             ignores_cutover=ignore_cutover,
@@ -86,42 +93,25 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
             started_at=started_at,
             matches=sum(cell.matches for cell in cells if cell.mode == ALL_MODES),
         )
-        store_cells(analysis, cells, account.flows())
+        _store_cells(analysis, cells, flows)
         _store_warnings(analysis, live)
     return analysis
 
 
-def store_cells(analysis: Analysis, cells: Sequence[Cell], flows: Flows) -> None:
-    plain = ("day", "mode", "matches", "fingerprint", "bands", "groups")
-    names = (
-        "analysis",
-        "is_stretch",
-        "stretch_start",
-        "stretch_end",
-        "widest_gap",
-        *TrialSums._fields,
-        *plain,
-    )
+def _store_cells(analysis: Analysis, cells: Sequence[Cell], flows: Flows) -> None:
+    place = ("analysis", "is_stretch", "stretch_start", "stretch_end", "day", "mode")
+    sums = ("matches", "bands", "groups", "widest_gap", *TrialSums._fields, "fingerprint")
     for is_stretch, own in ((False, cells), (True, stretch_cells(cells))):
-        rows = (
+        rows = [
             (
-                analysis.pk,
-                is_stretch,
-                *stretch_of(c.day),
-                c.trials.widest_gap,
-                *c.trials,
-                *attrgetter(*plain)(c),
+                *(analysis.pk, is_stretch, *stretch_of(cell.day), cell.day, cell.mode),
+                *(cell.matches, cell.bands, cell.groups, cell.trials.widest_gap, *cell.trials, ""),
             )
-            for c in own
-        )
-        insert_rows(HealthCell, names, rows)
+            for cell in own
+        ]
+        insert_rows(HealthCell, (*place, *sums), rows)
     drift = ((analysis.pk, day, mode, points) for (day, mode), points in flows.items())
     insert_rows(DriftCell, ("analysis", "day", "mode", "points"), drift)
-
-
-def _known_trials() -> dict[str, TrialSums]:
-    stored = HealthCell.objects.exclude(fingerprint="").values_list("fingerprint", *TrialSums._fields)
-    return {fingerprint: TrialSums(*sums) for fingerprint, *sums in stored}
 
 
 def _store_warnings(analysis: Analysis, live: Generation) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from django.db.models import Max
-
 from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.repeats import game_of
 from matchmaking.services.results.rosters import kept_ids
@@ -20,15 +18,15 @@ class RepeatFinder:
 
     def __init__(self, is_only_a_date: Callable[[datetime], bool]) -> None:
         self._is_only_a_date, self._kept = is_only_a_date, kept_ids()
-        self._last_key = Match.objects.aggregate(key=Max("pk", default=0))["key"]
+        self._has_history = Match.objects.exists()
         # Hashes, because a million games would not fit in memory.
         self._seen: set[int] = set()
         self._repeats: list[str] = []
 
     def look_at(self, arriving: Sequence[MatchReport]) -> None:
         timed = [r for r in arriving if r.has_result and not self._is_only_a_date(r.played_at)]
-        for times in in_batches({report.played_at for report in timed} if self._last_key else ()):
-            stored = Match.objects.filter(played_at__in=times, has_result=True, pk__lte=self._last_key)
+        for times in in_batches({report.played_at for report in timed} if self._has_history else ()):
+            stored = Match.objects.filter(played_at__in=times, has_result=True)
             self._seen.update(map(self._mark, as_reported(stored)))
         for report in timed:
             if (mark := self._mark(report)) in self._seen:

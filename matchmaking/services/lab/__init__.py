@@ -1,4 +1,4 @@
-"""Tries rule sets on history, which it streams and never holds. Live ratings are not touched."""
+"""Tries rule sets on history. Live ratings are not touched."""
 
 from matchmaking.services.lab.comparing import compare_rule_sets
 from matchmaking.services.lab.fitting import compare_models, fit_rule_set

@@ -5,7 +5,7 @@ from itertools import chain, count
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
 from matchmaking.core.rules import BalanceRules
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules
 from ratings.models import RuleSet
 from ratings.services.ledger.generations import ratings_lock
 

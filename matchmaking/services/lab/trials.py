@@ -1,69 +1,77 @@
 """One rule set's replay of history, boiled down to what a comparison needs."""
 
-from array import array
-from typing import Any
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
 
-from more_itertools import side_effect
+import numpy as np
 
-from elefrac_admin.jobs.reporting import Progress, unobserved
+from elefrac_admin.jobs.reporting import Progress
 from matchmaking.core.aims import best_splits
 from matchmaking.core.decisions import appraise
-from matchmaking.core.health.trials import prediction_of
-from matchmaking.core.parties import Member, split_as_played
+from matchmaking.core.parties import Member, Split, split_as_played
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.services.lab.history import Digest, History
 from matchmaking.services.lobbies.storage import balance_rules
-from ratings.core import fitting
+from ratings.core.batches import RatedBatch
+from ratings.core.catalogue import AnyRules
+from ratings.core.fitting import training_size
+from ratings.core.ledger import standings_before
 from ratings.core.numbers import mean
-from ratings.core.rating_models import draw_excess
-from ratings.core.replay import Outcome
-from ratings.models import Player, RuleSet
-from ratings.services.facts.reading import MATCHES_PER_READ
-from ratings.services.ledger.recalculation import full_replay
+from ratings.core.scoring import Prediction
+from ratings.models import Match, Player, RuleSet
+from ratings.services.facts.reading import read_batches
+from ratings.services.ledger.full_replay import FullReplay
+
+# An even sample of this many lobbies puts their mean gap within a few percent.
+MOST_LOBBIES_SPLIT = 2000
 
 
-def trial_of(rule_set: RuleSet, history: History, progress: Progress = unobserved) -> dict[str, Any]:
-    """In a form that JSON can hold, since another worker may have asked for it."""
-    stage, rateable = f"Replaying under {rule_set}"[:100], history.count_rateable()
-    replay, digest = full_replay(rule_set.rules, history.cutover), Digest(rateable)
-    predictions, balance = [], _Balance(rule_set)
-    outcomes = map(replay.play, side_effect(digest.add, history.matches()))
-    # Team skill rates the matches before a cutover too, but no rule set is scored on them.
-    for number, outcome in enumerate(o for o in outcomes if history.is_rateable(o.match)):
-        if number % MATCHES_PER_READ == 0:
-            progress(stage, number, max(number, rateable))
-        if number >= fitting.training_size(rateable):
-            predictions.append(prediction_of(outcome))
-            balance.add(outcome)
-    standings = {player: replay.standing(player) for player in Player.objects.values_list("pk", flat=True)}
-    return {
-        "history": str(digest),
-        "rules": rule_set.fingerprint,
-        "rateable": rateable,
-        "predictions": predictions,
-        "balance": balance.means(),
-        "standings": [(player, now.rating, now.matches) for player, now in standings.items()],
+class Trial(NamedTuple):
+    rateable: int
+    predictions: list[Prediction]
+    balance: dict[str, float | None]
+    # It holds each player with their rating and their number of matches.
+    standings: list[tuple[int, float, int]]
+
+
+def trial_of(rule_set: RuleSet, cutover: datetime | None, progress: Progress) -> Trial:
+    """Call it inside a snapshot. Team skill rates the matches before a cutover, but is not scored on them."""
+    rateable = sum(
+        int((batch.why_unrated(cutover) == "").sum()) for batch in read_batches(Match.objects.all())
+    )
+    first_scored = training_size(rateable)
+    step = 1 + (rateable - first_scored - 1) // MOST_LOBBIES_SPLIT if rateable else 1
+    history, seen = FullReplay(rule_set.rules, cutover), 0
+    predictions: list[Prediction] = []
+    lobbies: list[Split] = []
+    for played in history.batches(progress):
+        rated = played.where(played.batch.why_unrated(cutover) == "")
+        numbers = seen - first_scored + np.arange(len(rated.unrated))
+        chances, winners = rated.forecasts[numbers >= 0, 2], rated.batch.matches["winner"][numbers >= 0]
+        predictions += map(Prediction, chances.tolist(), winners.tolist())
+        lobbies += _as_played(rated.where((numbers >= 0) & (numbers % step == 0)), rule_set.rules)
+        seen += len(numbers)
+    standings = {
+        player: history.engine.standing(player) for player in Player.objects.values_list("pk", flat=True)
     }
+    listed = [(player, now.rating, now.matches) for player, now in standings.items()]
+    return Trial(rateable, predictions, _balance(lobbies, rule_set), listed)
 
 
-class _Balance:
-    """The lobbies as they were played, and as a rule set's balancer would split them."""
+def _as_played(rated: RatedBatch, rules: AnyRules) -> Iterator[Split]:
+    for match, (first, last) in zip(rated.batch.records(), rated.batch.spans(), strict=True):
+        if len(match.humans) <= MAX_PLAYERS:
+            before = standings_before(rated.terms[first:last])
+            yield split_as_played((h, Member.of(h.player, before[h.player], rules)) for h in match.humans)
 
-    def __init__(self, rule_set: RuleSet) -> None:
-        self._rules, self._balance = rule_set.rules, balance_rules(rule_set)
-        self._figures = {name: array("d") for name in ("gap_played", "gap_balanced", "favourite_balanced")}
 
-    def add(self, outcome: Outcome) -> None:
-        members = (
-            Member(line.player, line.rating_before, line.rd_before, draw_excess(previous, self._rules))
-            for line, previous in zip(outcome.changes, outcome.previous, strict=True)
-        )
-        played = split_as_played(zip(outcome.match.humans, members, strict=True))
-        if sum(played.sizes) <= MAX_PLAYERS:
-            chosen = appraise(best_splits(played.parties, 1, self._rules, self._balance)[0], self._rules)
-            self._figures["gap_played"].append(played.gap())
-            self._figures["gap_balanced"].append(chosen.gap)
-            self._figures["favourite_balanced"].append(max(chosen.win_chance, 1 - chosen.win_chance))
-
-    def means(self) -> dict[str, float | None]:
-        return {name: mean(values) if values else None for name, values in self._figures.items()}
+def _balance(lobbies: list[Split], rule_set: RuleSet) -> dict[str, float | None]:
+    """Sets the lobbies as they were played beside what the rule set's balancer would make of them."""
+    rules, balance = rule_set.rules, balance_rules(rule_set)
+    chosen = [appraise(best_splits(played.parties, 1, rules, balance)[0], rules) for played in lobbies]
+    figures = {
+        "gap_played": [played.gap() for played in lobbies],
+        "gap_balanced": [option.gap for option in chosen],
+        "favourite_balanced": [max(option.win_chance, 1 - option.win_chance) for option in chosen],
+    }
+    return {name: mean(values) if values else None for name, values in figures.items()}

@@ -18,12 +18,12 @@ from ratings.models import Generation, Match
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
-from ratings.services.ledger.updating import take_in
+from ratings.services.ledger.updating import rate_if_latest
 from ratings.services.players.identities import people_of, present_match_id, require_distinct
 from ratings.services.players.reports import open_accounts
 
 
-class Seat(NamedTuple):
+class Place(NamedTuple):
     player: int
     position: int
     team: int | None
@@ -53,8 +53,8 @@ def form_lobby(
                 external_id=match_id, mode=mode, formed_at=formed_at or timezone.now(), server=server
             )
             _balance_and_store(lobby, keyed)
-        seats = [seat for seat in _seats(lobby) if not seat.joined_late]
-        stored = {frozenset(s.player for s in seats if s.position == seat.position) for seat in seats}
+        places = [place for place in _places(lobby) if not place.joined_late]
+        stored = {frozenset(s.player for s in places if s.position == place.position) for place in places}
         if lobby.mode != mode or stored != set(map(frozenset, keyed)):
             raise Conflict("match_id: a different lobby already has this id.")
 
@@ -62,7 +62,7 @@ def form_lobby(
         return Sides(None, None, lobby.unbalanced_because)
     # The answer uses the ids as they were sent, whatever they are an alias of.
     sent = {key: player_id for player_id, key in keys.items()}
-    team_1, team_2 = ([sent[seat.player] for seat in seats if seat.team == team] for team in SIDES)
+    team_1, team_2 = ([sent[place.player] for place in places if place.team == team] for team in SIDES)
     return Sides(team_1, team_2)
 
 
@@ -72,22 +72,22 @@ def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
         lobby = Lobby.objects.filter(external_id=present_match_id(match_id)).first()
         if lobby is None:
             raise NotFound("match_id: no lobby has this id.")
-        seats, keys = _seats(lobby), _admit(match_id, party)
-        if present := [seat for seat in seats if seat.player in keys.values()]:
-            if len(present) < len(party) or len({seat.team for seat in present}) > 1:
+        places, keys = _places(lobby), _admit(match_id, party)
+        if present := [place for place in places if place.player in keys.values()]:
+            if len(present) < len(party) or len({place.team for place in present}) > 1:
                 raise Conflict("party: one of its players is already in this lobby, with another party.")
             return present[0].team, lobby.unbalanced_because
-        if len(seats) + len(party) > MAX_PLAYERS:
+        if len(places) + len(party) > MAX_PLAYERS:
             raise Refusal(f"party: a lobby holds at most {MAX_PLAYERS} players.")
 
         team = None
         if not lobby.unbalanced_because:
-            sides = [[seat.player for seat in seats if seat.team == side] for side in SIDES]
+            sides = [[place.player for place in places if place.team == side] for side in SIDES]
             side_1, side_2 = _rated(
                 Generation.live(), lobby.mode, sides, max(lobby.formed_at, timezone.now())
             )
             team = side_for_late_joiners(Split((side_1,), (side_2,)))
-        late = Party(lobby=lobby, position=seats[-1].position + 1, team=team, joined_late=True)
+        late = Party(lobby=lobby, position=places[-1].position + 1, team=team, joined_late=True)
         store_parties([(late, list(keys.values()))])
         _review_result_again(lobby)
     return team, lobby.unbalanced_because
@@ -114,7 +114,7 @@ def _admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
 def _review_result_again(lobby: Lobby) -> None:
     """A result that overtook its lobby has yet to be compared with the sides proposed."""
     if match := Match.objects.filter(external_id=lobby.external_id, has_result=True).first():
-        take_in(Touched(since=match.played_at, matches=[match.pk]), "A lobby came after its result")
+        rate_if_latest(Touched(since=match.played_at, matches=[match.pk]), "A lobby came after its result")
 
 
 def _rated(
@@ -124,7 +124,7 @@ def _rated(
     return [tuple(Member.of(p, standings[p], live.rules) for p in group) for group in groups]
 
 
-def _seats(lobby: Lobby) -> list[Seat]:
+def _places(lobby: Lobby) -> list[Place]:
     """In join order."""
     rows = lobby.parties.values_list(MEMBER, "position", "team", "joined_late")
-    return sorted((Seat(*row) for row in rows), key=lambda seat: (seat.position, seat.player))
+    return sorted((Place(*row) for row in rows), key=lambda place: (place.position, place.player))

@@ -1,5 +1,6 @@
 from elefrac_admin.db.bulk import insert_rows
-from matchmaking.core.batch_warnings import concerns_in
+from matchmaking.core.warning_figures import figures_of
+from matchmaking.core.warnings import concerns_in
 from matchmaking.models import MatchWarning
 from matchmaking.services.lobbies.storage import balance_rules, lobby_places
 from ratings.core.batches import RatedBatch
@@ -7,8 +8,9 @@ from ratings.models import Generation
 
 
 def store_warnings(generation: Generation, rated: RatedBatch) -> None:
-    ids, keys = rated.batch.match_ids, rated.batch.matches["key"]
-    found = concerns_in(rated, lobby_places(ids), balance_rules(generation.rule_set))
+    batch, _, _, terms = rated.only_rated()
+    figures = figures_of(batch, terms["rating_before"], lobby_places(batch.match_ids))
+    found, keys = concerns_in(figures, balance_rules(generation.rule_set)), batch.matches["key"]
     rows = [
         (generation.pk, key, str(concern))
         for concern, has_it in found.items()

@@ -23,7 +23,6 @@ from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
 from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
 from ratings.core.numbers import mean
-from ratings.core.rating_models import draw_excess
 from ratings.core.records import SIDES, Mode
 from ratings.models import Generation, Levels, Match
 from ratings.services.ledger.generations import ratings_lock
@@ -107,7 +106,7 @@ def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) ->
     standings = standings_at(live, set(people.values()), wave.formed_at, wave.mode)
     levels = _levels(list(standings))
     entrants = {
-        person: Entrant(person, now.rating, now.rd, levels.get(person), draw_excess(now, live.rules))
+        person: Entrant(person, now.rating, now.rd, levels.get(person), live.model.draw_excess(now))
         for person, now in standings.items()
     }
     return [

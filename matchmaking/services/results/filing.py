@@ -15,6 +15,7 @@ from ratings.core.reports import MatchReport
 from ratings.models import Match
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.matches import as_reported, put_matches, remove_match
+from ratings.services.facts.staging import BeingImported
 from ratings.services.players.identities import SamePersonTwice
 
 
@@ -40,6 +41,8 @@ def file_or_hold(
     if not isinstance(target, Hold):
         try:
             file_under(result, target, touched, status)
+        except BeingImported:
+            raise
         except SamePersonTwice:
             target = Hold.MERGED
         except Refusal:
@@ -85,7 +88,7 @@ def copies_in_matches(result: ReceivedResult) -> QuerySet[Match]:
     return Match.objects.filter(played_at=result.played_at, fingerprint=result.fingerprint)
 
 
-def settle_held_copies() -> None:
+def mark_held_copies_as_duplicates() -> None:
     """For after an import, which can store a game that is also waiting in the inbox."""
     for result in ReceivedResult.objects.filter(status=Status.HELD).exclude(hold=Hold.REPEAT):
         if match := copies_in_matches(result).first():

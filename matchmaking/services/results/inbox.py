@@ -16,7 +16,7 @@ from matchmaking.services.results.states import Status, hold, move, require_held
 from ratings.models import Match
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import settle
+from ratings.services.ledger.updating import rate_if_quick
 
 # Wider than the automatic window, so that a server with a wrong clock is noticed.
 SEARCHED = timedelta(days=1)
@@ -68,7 +68,7 @@ def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
             file_under(result, target, touched, Status.FILED)
             take_kills_of(result, touched)
             audit(actor, "Filed a result", result, f"Under {target}")
-        settle(touched, "Results were filed")
+        rate_if_quick(touched, "Results were filed")
 
 
 def move_result(actor: Actor, key: int, choice: str) -> ReceivedResult:
@@ -84,7 +84,7 @@ def move_result(actor: Actor, key: int, choice: str) -> ReceivedResult:
         result.was_stored = True
         file_under(result, target, touched, Status.REFILED)
         audit(actor, "Moved a result", result, f"From {result.claimed_id} to {target}")
-        settle(touched, "A result was moved")
+        rate_if_quick(touched, "A result was moved")
     return result
 
 
@@ -111,7 +111,7 @@ def undo_results(actor: Actor, keys: Collection[int]) -> None:
             else:
                 _undo_filing(result, touched)
             audit(actor, "Undid the filing of a result", result)
-        settle(touched, "Filings were undone")
+        rate_if_quick(touched, "Filings were undone")
 
 
 def write_off_lobbies(actor: Actor, keys: Collection[int], *, written_off: bool) -> None:

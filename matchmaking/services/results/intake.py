@@ -28,9 +28,10 @@ from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, move
 from ratings.models import Match
 from ratings.services.facts.changes import Touched
+from ratings.services.facts.staging import BeingImported
 from ratings.services.kills.reports import receive_kills
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import take_in
+from ratings.services.ledger.updating import rate_if_latest
 from ratings.services.players.identities import renamed_matches, stand_ins_for, without_identities
 
 logger = logging.getLogger(__name__)
@@ -103,6 +104,8 @@ def file_abandoned_results() -> None:
     for result in left.order_by("pk"):
         try:
             _file(result, with_stored_kills=True)
+        except BeingImported:
+            continue
         except Exception:
             logger.exception("%s still cannot be filed", result)
 
@@ -147,9 +150,10 @@ def _file_if_pending(result: ReceivedResult) -> Status:
     if result.status == Status.PENDING:
         try:
             filed_now = _file(result)
-        except Exception:
+        except Exception as error:
             # It is stored, so the sender can stop: the sweep files it.
-            logger.exception("%s is stored, but could not be filed", result)
+            if not isinstance(error, BeingImported):
+                logger.exception("%s is stored, but could not be filed", result)
             result.status, result.hold, result.filed_under = Status.PENDING, "", ""
             return Status.HELD
     return Status(result.status) if filed_now or result.status == Status.HELD else Status.DUPLICATE
@@ -164,7 +168,7 @@ def _file(result: ReceivedResult, *, with_stored_kills: bool = False) -> bool:
         place_and_file(result, touched := Touched())
         if with_stored_kills:
             take_kills_of(result, touched)
-        take_in(touched, "A result came late")
+        rate_if_latest(touched, "A result came late")
     return True
 
 

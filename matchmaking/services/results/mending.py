@@ -13,7 +13,7 @@ from matchmaking.services.results.reading import read_result
 from matchmaking.services.results.states import Status, move, require_held
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import settle
+from ratings.services.ledger.updating import rate_if_quick
 
 
 def mend_result(
@@ -38,5 +38,5 @@ def mend_result(
             mended.by_hand = True
             place_and_file(mended, touched := Touched())
             take_kills_of(mended, touched)
-            settle(touched, "A result was mended")
+            rate_if_quick(touched, "A result was mended")
     return mended

@@ -26,8 +26,8 @@ from matchmaking.models import Lobby, ReceivedResult
 from matchmaking.services.results.filing import (
     file_or_hold,
     file_under,
+    mark_held_copies_as_duplicates,
     result_behind,
-    settle_held_copies,
     take_out,
 )
 from matchmaking.services.results.rosters import lobby_rosters, rosters_of, waiting_rosters
@@ -38,7 +38,7 @@ from ratings.models import Correction, Match, Participant
 from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.facts.matches import as_reported
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 
 # The same players cannot finish two games this close together.
 SAME_END = timedelta(minutes=2)
@@ -73,7 +73,7 @@ def recover_results(progress: Progress, *, preview: bool, basis: str | None = No
         record_outcome(report)
         transaction.set_rollback(preview)
     if not preview:
-        catch_up(progress)
+        rate_waiting_changes(progress)
     return report
 
 
@@ -151,7 +151,7 @@ def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:
 
 def _place_held(touched: Touched) -> list[Move]:
     moves: list[Move] = []
-    settle_held_copies()
+    mark_held_copies_as_duplicates()
     while True:
         held = list(
             ReceivedResult.objects.filter(status=Status.HELD, by_hand=False)

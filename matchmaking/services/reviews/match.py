@@ -4,23 +4,21 @@ from collections import Counter
 from typing import NamedTuple
 
 from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
-from matchmaking.core.warnings import Finding, play_warnings, quiet_notes, split_warnings
+from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
 from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies.storage import balance_rules, lobby_places
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules
 from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode, Standing
-from ratings.core.team_skill import TeamSkillRules
-from ratings.core.team_skill.update import reads_stats
 from ratings.models import Generation, Match, MatchRating, Participant
-from ratings.services.facts.reading import read_matches
+from ratings.services.facts.reading import read_records
 from ratings.services.ledger.reading import changes_by_player, standings_going_into
 
 # A class is judged rare from this many recent matches, if they name enough classes to tell.
 CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
 
 
-class Seat(NamedTuple):
+class ScoreboardRow(NamedTuple):
     participant: Participant
     line: Change | None
     provisional: bool
@@ -30,7 +28,7 @@ class SideReview(NamedTuple):
     """`team` is `None` for players who are on no side."""
 
     team: int | None
-    seats: list[Seat]
+    seats: list[ScoreboardRow]
     won: bool
     mean: float | None
     win_chance: float | None
@@ -49,7 +47,7 @@ class MatchReview(NamedTuple):
     lobby: dict[int, LobbyPlace]
 
     @property
-    def seats(self) -> list[Seat]:
+    def seats(self) -> list[ScoreboardRow]:
         return [seat for side in self.sides for seat in side.seats]
 
     @property
@@ -62,7 +60,7 @@ class MatchReview(NamedTuple):
             return ""
         if any(seat.participant.player_id is None for seat in self.seats):
             return "a bot played"
-        if isinstance(rules := self.generation.rules, TeamSkillRules) and not reads_stats(rules):
+        if not self.generation.model.reads_stats:
             return "these rules do not use stats"
         return (
             "no stat was reported for everyone"
@@ -82,11 +80,11 @@ def review_match(match: Match) -> MatchReview:
     rating = MatchRating.objects.filter(generation=live, match=match).first()
     lines = changes_by_player(live, match)
     seats = [
-        Seat(participant, line, bool(line and line.number <= live.rules.provisional_matches))
+        ScoreboardRow(participant, line, bool(line and line.number <= live.rules.provisional_matches))
         for participant in match.participants.select_related("player")
         for line in [lines.get(participant.player_id or 0)]
     ]
-    (facts,) = read_matches(Match.objects.filter(pk=match.pk))
+    (facts,) = read_records(Match.objects.filter(pk=match.pk))
     lobby = lobby_places([match.external_id])[match.external_id]
     if not any(human.party for human in facts.humans):
         parties = {player: place.party for player, place in lobby.items()}
@@ -100,7 +98,8 @@ def review_match(match: Match) -> MatchReview:
     warnings, notes = [], []
     if played:
         rules = balance_rules(live.rule_set)
-        warnings = [*split_warnings(played, rules), *play_warnings(facts.humans, lobby)]
+        ratings = [lines[human.player].rating_before for human in facts.humans]
+        warnings = match_warnings(facts, ratings, lobby, rules)
         rare = _rare_classes(match, seats, rules.rare_class_share)
         notes = list(quiet_notes(facts.humans, sum(seat.provisional for seat in seats), rare))
         balancing = balancing or review_without_record(match.external_id, played, live.rule_set)
@@ -117,8 +116,8 @@ def _as_played(facts: MatchRecord, before: dict[int, Standing], rules: AnyRules)
     )
 
 
-def _sides(match: Match, rating: MatchRating | None, seats: list[Seat]) -> list[SideReview]:
-    def in_display_order(seat: Seat) -> tuple[object, ...]:
+def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow]) -> list[SideReview]:
+    def in_display_order(seat: ScoreboardRow) -> tuple[object, ...]:
         who, before = seat.participant, seat.line.rating_before if seat.line else 0
         return (
             who.placement is None,
@@ -129,7 +128,7 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[Seat]) -> list[
             -before,
         )
 
-    def side_of(seat: Seat) -> int | None:
+    def side_of(seat: ScoreboardRow) -> int | None:
         return seat.participant.team if match.mode in TEAM_MODES or match.winner is not None else None
 
     forecasts: dict[int | None, tuple[float | None, float | None]] = {}
@@ -142,7 +141,7 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[Seat]) -> list[
     ]
 
 
-def _rare_classes(match: Match, seats: list[Seat], rare_share: float) -> list[str]:
+def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -> list[str]:
     if not (present := {seat.participant.player_class for seat in seats} - {""}):
         return []
     # Told which modes to include, SQLite would fetch and sort all their matches.

@@ -9,9 +9,8 @@ from matchmaking.core.parties import Party, Split, join_order_split, members
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.reviews.match import MatchReview
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules
 from ratings.core.records import SIDES
-from ratings.core.team_skill import TeamSkillRules
 from ratings.models import Player
 
 TRIED_CREDIT = 150
@@ -38,7 +37,7 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
         return None
     rules, parties = review.generation.rules, played.parties
     joined = review.balancing.decision.parties if review.balancing and review.balancing.record else []
-    possible = {"join_order": bool(joined), "even_chance": isinstance(rules, TeamSkillRules)}
+    possible = {"join_order": bool(joined), "even_chance": review.generation.model.values_parties}
     balancers = {key: label for key, label in BALANCERS.items() if possible.get(key, True)}
 
     start = as_played = appraise(played, rules)

@@ -8,13 +8,11 @@ The constants are for the matches to come, so a recent match counts for more tha
 """
 
 from collections.abc import Callable, Sequence
-from math import exp, log
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ratings.core.numbers import clamp
+from ratings.core.parameters import Tunable
 from ratings.core.records import Winner
 from ratings.core.scoring import LEAST_CHANCE
 
@@ -30,26 +28,6 @@ LONGEST_STEP = 1.5
 STEP_SHARES = (1.0, 0.4, 0.1)
 HALF_LIFE = 0.5  # the share of the history over which a match's weight halves
 SMALLEST_GAIN = 0.05  # in summed log loss, where a gain under 1 is already noise
-
-
-class Tunable(NamedTuple):
-    """A constant to fit. A spread is a factor of e^spread, or an amount if the constant is `additive`."""
-
-    name: str
-    default: float
-    spread: float
-    low: float
-    high: float
-    additive: bool = False
-
-    def value_at(self, spreads: float) -> float:
-        move = spreads * self.spread
-        return clamp(self.default + move if self.additive else self.default * exp(move), self.low, self.high)
-
-    def spreads_to(self, value: float) -> float:
-        if self.additive:
-            return (value - self.default) / self.spread
-        return log(value / self.default) / self.spread if value > 0 else -np.inf
 
 
 def best_constants(

@@ -1,71 +1,71 @@
-"""Fits a rule set's constants to history."""
+"""Fits a rule set's constants to history, which is read once and replayed many times."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from more_itertools import tail
 
-from ratings.core.fitting.predicting import Levels, predict, winner_of
-from ratings.core.fitting.search import Array, Constants, Model, Progress, best_constants
-from ratings.core.fitting.tunables import tunables_of
-from ratings.core.numbers import clamp
-from ratings.core.records import MatchRecord, Winner
-from ratings.core.rules import Rules
-from ratings.core.team_skill import BOUNDS, TEAM_SKILL, TeamSkillRules
-from ratings.core.team_skill.trials import Trials
+from ratings.core.batches import Batch
+from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.engine import Engine
+from ratings.core.fitting.search import Array, Constants, Progress, best_constants
+from ratings.core.loops import is_worth_compiling
+from ratings.core.records import LevelReport, Winner
+from ratings.core.scoring import Prediction
+from ratings.core.seeding import origins_for
 
-SomeRules = TypeVar("SomeRules", Rules, TeamSkillRules)
+# More would barely move a constant, and games change.
+MOST_MATCHES_FITTED = 10_000
+REPLAYS_IN_A_FIT = 100
 
-MOST_MATCHES_FITTED = 4000
-DEFAULT_WORTH_IN_MATCHES = 20
+
+class History:
+    """The rateable matches among some batches, held in memory."""
+
+    def __init__(
+        self, batches: Iterable[Batch], levels: Mapping[int, Sequence[LevelReport]] | None = None
+    ) -> None:
+        self._batches = [batch.where(batch.why_unrated(None) == "") for batch in batches]
+        self._levels = levels or {}
+        self.winners: list[int] = [w for batch in self._batches for w in batch.matches["winner"].tolist()]
+
+    def __len__(self) -> int:
+        return len(self.winners)
+
+    def part(self, start: int, stop: int) -> "History":
+        chosen, first = [], 0
+        for batch in self._batches:
+            numbers = first + np.arange(len(batch.matches))
+            if (within := (start <= numbers) & (numbers < stop)).any():
+                chosen.append(batch.where(within))
+            first += len(numbers)
+        return History(chosen, self._levels)
+
+    def win_chances(self, rules: AnyRules, replays: int = 1) -> Array:
+        """Each match is predicted before it is learned from. `replays` is how often this will be asked."""
+        compiled = is_worth_compiling(len(self) * replays)
+        engine = Engine(rules, origins_for(rules, self._levels), compiled=compiled)
+        forecasts = [engine.play(batch, with_lines=False).forecasts[:, 2] for batch in self._batches]
+        return np.concatenate([[], *forecasts])
+
+    def predictions(self, rules: AnyRules) -> list[Prediction]:
+        return list(map(Prediction, self.win_chances(rules).tolist(), self.winners))
 
 
 def training_size(matches: int) -> int:
-    """How many of the earliest matches a fit may see: 60%."""
+    """A fit may see the earliest 60% of the matches."""
     return matches * 3 // 5
 
 
-def fit(
-    training_matches: Iterable[MatchRecord],
-    start_rules: SomeRules,
-    levels: Levels | None = None,
-    progress: Progress | None = None,
-) -> SomeRules:
+def fit(training: History, start_rules: AnyRules, progress: Progress | None = None) -> Any:
     """`start_rules` decides which extras are on, and gives every constant that is not fitted."""
-    matches = list(tail(MOST_MATCHES_FITTED, training_matches))
-    winners = list(map(winner_of, matches))
-    if all(winner == Winner.DRAW for winner in winners):
+    recent = training.part(len(training) - MOST_MATCHES_FITTED, len(training))
+    if all(winner == Winner.DRAW for winner in recent.winners):
         return start_rules
-    rules = _with(start_rules, _counted_constants(winners, start_rules))
-    model = _model(matches, rules, levels)
-    return _with(rules, best_constants(model, tunables_of(rules), winners, progress))
+    start = model_of(start_rules)
+    model = model_of(start.with_constants(start.counted_constants(recent.winners)))
 
+    def win_chances(candidates: list[Constants]) -> Array:
+        return np.array([recent.win_chances(model.with_constants(c), REPLAYS_IN_A_FIT) for c in candidates]).T
 
-def _counted_constants(winners: Sequence[int], rules: Rules | TeamSkillRules) -> Constants:
-    """Log loss leaves draws out, so it says little about their chance. That is counted instead."""
-    if isinstance(rules, Rules):
-        return {}
-    draws = winners.count(Winner.DRAW) + TEAM_SKILL.draw_chance * DEFAULT_WORTH_IN_MATCHES
-    return {"draw_chance": clamp(draws / (len(winners) + DEFAULT_WORTH_IN_MATCHES), *BOUNDS["draw_chance"])}
-
-
-def _model(matches: Sequence[MatchRecord], rules: SomeRules, levels: Levels | None) -> Model:
-    if isinstance(rules, TeamSkillRules):
-        trials = Trials(matches, rules)
-        return lambda candidates: trials.win_chances([_with(rules, c) for c in candidates])
-
-    def one_at_a_time(candidates: list[Constants]) -> Array:
-        predictions = (predict(matches, _with(rules, c), levels) for c in candidates)
-        return np.array([[prediction.chance for prediction in made] for made in predictions]).T
-
-    return one_at_a_time
-
-
-def _with(rules: SomeRules, constants: dict[str, Any]) -> SomeRules:
-    changed = rules._replace(**constants)
-    if isinstance(changed, Rules) and isinstance(rules, Rules):
-        # Where time away leads back to a newcomer's RD, as published, it goes on doing so.
-        max_rd = changed.start_rd if rules.max_rd == rules.start_rd else max(rules.max_rd, changed.start_rd)
-        changed = changed._replace(max_rd=max_rd, min_rd=min(changed.min_rd, changed.start_rd))
-    return changed
+    return model.with_constants(best_constants(win_chances, model.tunables(), recent.winners, progress))

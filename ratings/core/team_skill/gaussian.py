@@ -5,19 +5,24 @@ better, and draws if it is within it. Each result gives the shift of the lead's 
 variance that is removed.
 """
 
-from math import erfc, exp, log, pi, sqrt, tanh
-from statistics import NormalDist
+from math import erf, erfc, exp, log, pi, sqrt, tanh
 
 from ratings.core.numbers import clamp
 
 _ROOT_2, _ROOT_2_PI = sqrt(2), sqrt(2 * pi)
 _FAR_TAIL = 25.0
 _THIN_MARGIN = 1e-5
-_STANDARD = NormalDist()
 
 
 def draw_margin(draw_chance: float) -> float:
-    return _STANDARD.inv_cdf((1 + draw_chance) / 2)
+    """A standard Gaussian falls within it with this chance. Halley's method finds it in a few steps."""
+    margin = draw_chance * _ROOT_2_PI / 2
+    for _ in range(10):
+        miss = (erf(margin / _ROOT_2) - draw_chance) * _ROOT_2_PI / 2 * exp(margin * margin / 2)
+        margin -= miss / (1 + margin * miss / 2)
+        if abs(miss) < 1e-6:  # The next step would be about its cube.
+            break
+    return margin
 
 
 def win_chance(lead: float, margin: float) -> float:

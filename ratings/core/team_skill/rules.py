@@ -1,5 +1,6 @@
 from typing import NamedTuple
 
+from ratings.core.parameters import SHARED_PARAMETERS, Parameter
 from ratings.core.rules import PUBLISHED
 
 
@@ -70,68 +71,77 @@ TEAM_SKILL = TeamSkillRules(
     margin_weight=0.35,
 )
 
-EXPLANATIONS = {
-    "centre": "The rating of an average, settled player.",
-    "start_rd": "How unsure a new player's rating is, and the most that time away can raise an RD to.",
-    "provisional_matches": "How many rated matches a player needs before they are no longer provisional.",
-    "performance_noise": "How far, in points, a player's form in one match typically is from their skill.",
-    "draw_chance": "How often two exactly equal sides draw.",
-    "draw_learning": "How far each match moves the draw chance of its players towards its result; 0 is off.",
-    "toss_up_share": "The share of matches forecast as a coin flip, so that no favourite is certain.",
-    "per_mode": "Each team mode keeps its own rating for a player.",
-    "leavers_lose": "A player who leaves takes a loss, whatever their side's result.",
-    "head_count": "What an extra player of average rating is worth; at the centre's value it is off.",
-    "crowd_noise": "How luck grows with the size of a match: at 0 summed ratings decide, at 1 means do.",
-    "party_of_2": "The points by which a party of two plays above the sum of its members.",
-    "party_of_3": "The points by which a party of three plays above the sum of its members.",
-    "party_of_4": "The points by which a party of four plays above its sum; larger ones gain in proportion.",
-    "newcomer_offset": "How far below the centre a new player starts, which they regain as they play.",
-    "newcomer_matches": "After this many matches a newcomer has regained half of the offset.",
-    "match_drift": "How far a player's skill may move from one match to the next, in points.",
-    "weekly_drift": "How far a player's skill may move in a week without a match, in points.",
-    "rust": "How many RDs below their rating someone plays, as new and returning players do worse.",
-    "evidence_weight": "How much a player's impact against their teammates' says about skill; 0 is off.",
-    "impact_points": "The gap in rating between two teammates whose impact usually differs by 1.",
-    "margin_weight": "How much one side's impact against the other's says about skill; 0 is off.",
-    "margin_points": "The gap in mean rating between two sides whose mean impact usually differs by 1.",
-    "outlier_points": "The points for each unit of impact beyond the outlier threshold; 0 is off.",
-    "outlier_threshold": "How far impact must be from the mean of a player's own side to be an outlier.",
-    "max_outlier": "The most points that an outlier can gain or lose in a match, on top of the result.",
-    "exiles_weight": "The share of impact that comes from exiles.",
-    "assists_weight": "The share of impact that comes from assists.",
-    "survival_weight": "The share of impact that comes from not being exiled.",
-    "damage_weight": "The share of impact that comes from damage.",
-    "max_survival": "The highest survival score, where 1 is the match's average.",
-}
+MOST_DRAWS = 0.9
 
-BOUNDS: dict[str, tuple[float, float]] = {
-    "centre": (0, 10_000),
-    "start_rd": (1, 2000),
-    "provisional_matches": (0, 1000),
-    "performance_noise": (1, 2000),
-    "draw_chance": (0, 0.9),
-    "draw_learning": (0, 0.5),
-    "toss_up_share": (0, 0.9),
-    "head_count": (-2000, 10_000),
-    "crowd_noise": (0, 2),
-    "party_of_2": (-1000, 1000),
-    "party_of_3": (-1000, 1000),
-    "party_of_4": (-1000, 1000),
-    "newcomer_offset": (0, 2000),
-    "newcomer_matches": (1, 1000),
-    "match_drift": (0, 200),
-    "weekly_drift": (0, 500),
-    "rust": (0, 3),
-    "evidence_weight": (0, 20),
-    "impact_points": (10, 5000),
-    "margin_weight": (0, 20),
-    "margin_points": (10, 5000),
-    "outlier_points": (0, 1000),
-    "outlier_threshold": (0, 5),
-    "max_outlier": (0, 200),
-    "exiles_weight": (0, 2),
-    "assists_weight": (0, 2),
-    "survival_weight": (0, 2),
-    "damage_weight": (0, 2),
-    "max_survival": (0, 2),
+PARAMETERS = {
+    **SHARED_PARAMETERS,
+    "centre": Parameter("The rating of an average, settled player.", 0, 10_000),
+    "start_rd": Parameter(
+        "How unsure a new player's rating is, and the most that time away can raise an RD to.", 1, 2000
+    ),
+    "performance_noise": Parameter(
+        "How far, in points, a player's form in one match typically is from their skill.", 1, 2000
+    ),
+    "draw_chance": Parameter("How often two exactly equal sides draw.", 0, MOST_DRAWS),
+    "draw_learning": Parameter(
+        "How far each match moves the draw chance of its players towards its result; 0 is off.", 0, 0.5
+    ),
+    "toss_up_share": Parameter(
+        "The share of matches forecast as a coin flip, so that no favourite is certain.", 0, 0.9
+    ),
+    "per_mode": Parameter("Each team mode keeps its own rating for a player."),
+    "leavers_lose": Parameter("A player who leaves takes a loss, whatever their side's result."),
+    "head_count": Parameter(
+        "What an extra player of average rating is worth; at the centre's value it is off.", -2000, 10_000
+    ),
+    "crowd_noise": Parameter(
+        "How luck grows with the size of a match: at 0 summed ratings decide, at 1 means do.", 0, 2
+    ),
+    "party_of_2": Parameter(
+        "The points by which a party of two plays above the sum of its members.", -1000, 1000
+    ),
+    "party_of_3": Parameter(
+        "The points by which a party of three plays above the sum of its members.", -1000, 1000
+    ),
+    "party_of_4": Parameter(
+        "The points by which a party of four plays above its sum; larger ones gain in proportion.",
+        -1000,
+        1000,
+    ),
+    "newcomer_offset": Parameter(
+        "How far below the centre a new player starts, which they regain as they play.", 0, 2000
+    ),
+    "newcomer_matches": Parameter(
+        "After this many matches a newcomer has regained half of the offset.", 1, 1000
+    ),
+    "match_drift": Parameter(
+        "How far a player's skill may move from one match to the next, in points.", 0, 200
+    ),
+    "weekly_drift": Parameter(
+        "How far a player's skill may move in a week without a match, in points.", 0, 500
+    ),
+    "rust": Parameter(
+        "How many RDs below their rating someone plays, as new and returning players do worse.", 0, 3
+    ),
+    "evidence_weight": Parameter(
+        "How much a player's impact against their teammates' says about skill; 0 is off.", 0, 20
+    ),
+    "impact_points": Parameter(
+        "The gap in rating between two teammates whose impact usually differs by 1.", 10, 5000
+    ),
+    "margin_weight": Parameter(
+        "How much one side's impact against the other's says about skill; 0 is off.", 0, 20
+    ),
+    "margin_points": Parameter(
+        "The gap in mean rating between two sides whose mean impact usually differs by 1.", 10, 5000
+    ),
+    "outlier_points": Parameter(
+        "The points for each unit of impact beyond the outlier threshold; 0 is off.", 0, 1000
+    ),
+    "outlier_threshold": Parameter(
+        "How far impact must be from the mean of a player's own side to be an outlier.", 0, 5
+    ),
+    "max_outlier": Parameter(
+        "The most points that an outlier can gain or lose in a match, on top of the result.", 0, 200
+    ),
 }

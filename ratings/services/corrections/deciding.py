@@ -19,8 +19,9 @@ from ratings.models import Correction, Generation, Match
 from ratings.services.corrections.checks import check, check_outcome
 from ratings.services.corrections.enacting import enact
 from ratings.services.corrections.preview import Effect, Enacted, TooLongToWait, effect_of
+from ratings.services.facts.staging import require_no_import
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import settle
+from ratings.services.ledger.updating import rate_if_quick
 from ratings.signals import erasing, previewing_erasure
 
 Kind = Correction.Kind
@@ -187,11 +188,13 @@ def _commit(
         reason = correction.reason
     verb = "Applied" if applying else "Undid"
     audit(actor, f"{verb}: {correction.get_kind_display().lower()}", correction, reason)
-    settle(enacted.touched, "History was corrected")
+    rate_if_quick(enacted.touched, "History was corrected")
 
 
 def _switch(correction: Correction, mentions: Collection[str] = ()) -> Enacted:
     """Applies a proposal, or undoes what is in force."""
+    if correction.kind in (Kind.MERGE, Kind.ERASE):
+        require_no_import()
     applying, voided_before = correction.state != State.APPLIED, _voided().count()
     by_staff = Correction.objects.in_force(*set(Kind) - {Kind.KILLS, Kind.ERASE})
     others = basis_of(list(by_staff.values_list("pk", flat=True)))

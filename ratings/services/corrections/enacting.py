@@ -46,6 +46,8 @@ def refresh_voids(touched: Touched) -> None:
     due: set[int] = set()
     for correction in Correction.objects.in_force(Kind.VOID, Kind.VOID_PLAYER).select_related("player"):
         due.update(voided_by(correction).values_list("pk", flat=True))
+    if not due and not touched.took_back_a_result:  # Only an undo can leave a match voided by nothing.
+        return
     now = set(Match.objects.filter(voided=True).values_list("pk", flat=True))
     for voided, keys in ((True, due - now), (False, now - due)):
         for batch in in_batches(keys):
@@ -127,5 +129,5 @@ def _touch(keys: list[int], touched: Touched) -> None:
         matches = Match.objects.filter(pk__in=batch)
         touched.matches += set(batch) - set(touched.matches)
         touched.players |= players_in(matches)
-        touched.reach_back_to(matches.earliest("played_at").played_at)
+        touched.reach_back_to(matches.aggregate(first=Min("played_at"))["first"])
         mark_kills_stale(KillFeed.objects.filter(match__in=batch))

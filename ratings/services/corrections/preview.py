@@ -4,30 +4,37 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from more_itertools import chunked, unique_everseen
+from more_itertools import unique_everseen
 
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from ratings.core.batches import RatedBatch
+from ratings.core.engine import Engine
 from ratings.core.ledger import Standings
-from ratings.core.rating_models import pools
-from ratings.core.replay import Replay
 from ratings.core.seeding import AmendedOrigins
 from ratings.models import Generation, Match, MatchRating, Player
-from ratings.services.facts.changes import Touched, backlog_of
-from ratings.services.facts.reading import MATCHES_PER_READ, read_adjustments, read_keyed, read_origins
+from ratings.services.facts import changes
+from ratings.services.facts.changes import Touched
+from ratings.services.facts.reading import read_adjustments, read_keyed, read_origins
 from ratings.services.kills.ledger import pending_skills
 from ratings.services.ledger.comparison import MOVERS_SHOWN, Move, biggest_first
 from ratings.services.ledger.full_replay import FullReplay
 from ratings.services.ledger.generations import current_basis, ratings_lock
 from ratings.services.ledger.reading import ledger_ends
-from ratings.services.ledger.tail import MOST_MATCHES_TRACED
-from ratings.services.ledger.updating import catch_up, catch_up_if_quick, is_behind
+from ratings.services.ledger.tail import Tail
+from ratings.services.ledger.updating import (
+    has_waiting_changes,
+    rate_waiting_changes,
+    rate_waiting_changes_in_place,
+)
 
 MATCHES_SHOWN = 10
+# Ratings that were stored by another machine or release may differ in their last digits.
+ROUNDING = 1e-9
 
 
 class Effect(NamedTuple):
@@ -63,8 +70,8 @@ class Effect(NamedTuple):
         """A colleague's correction makes a preview stale, unless it changes none of the figures."""
 
         def shown(effect: Effect) -> object:
-            changes = [(player, round(after - before, 2)) for player, before, after in effect.movers]
-            return effect.digest.partition("+")[0], effect.players, changes
+            moves = [(player, round(after - before, 2)) for player, before, after in effect.movers]
+            return effect.digest.partition("+")[0], effect.players, moves
 
         return shown(self) == shown(earlier)
 
@@ -90,18 +97,19 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
 
     Only a caller that can show `progress` is kept waiting for long.
     """
-    if is_behind() and catch_up_if_quick() is None:
-        if progress is None and Match.objects.all()[MOST_MATCHES_TRACED:].exists():
+    if has_waiting_changes() and rate_waiting_changes_in_place() is None:
+        if progress is None and Match.objects.all()[changes.MOST_MATCHES_TRACED :].exists():
             raise TooLongToWait
-        catch_up(progress or unobserved)
+        rate_waiting_changes(progress or unobserved)
     with ratings_lock():
         live, kept_for = Generation.live(), dict(_aliases().values_list("pk", "merged_into"))
         touched, basis, side_effects = change()
-        altered = {match.key: match for match in read_keyed(touched.matches)}
+        altered = list(read_keyed(touched.matches))
         aliases = set(_aliases().values_list("pk", flat=True))
         kill_moves = [move for move in biggest_first(*pending_skills()) if move.player not in aliases]
-        if backlog := backlog_of(live, touched):
-            replay, ends, matches = backlog.rewound_replay(), backlog.ends, backlog.matches
+        tail = Tail.traced(live, touched)
+        if tail:
+            engine, ends = tail.rewound_engine(), tail.stored_ends
         elif progress is None:
             raise TooLongToWait
         else:
@@ -109,25 +117,26 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
         adjustments = read_adjustments()
         transaction.set_rollback(True)
 
-    if backlog:
-        outcomes = (replay.play(altered.get(match.key, match)) for match in read_keyed(matches))
-        batches = map(RatedBatch.of, chunked(outcomes, MATCHES_PER_READ))
-        knock_on = sum(_knock_on(live, rated, altered) for rated in batches)
-        moves = _moves(live, ends, replay, backlog.players - aliases, kept_for)
+    times = {key: at for batch in altered for key, at in batch.matches[["key", "at"]].tolist()}
+    if tail:
+        knock_on = 0
+        for batch in tail.batches:
+            for other_versions in altered:
+                batch.take_versions_from(other_versions)
+            knock_on += _knock_on(live, engine.play(batch), times)
+        moves = _moves(live, ends, engine, tail.players - aliases, kept_for)
     else:
         with read_snapshot():
             amended = AmendedOrigins(read_origins(live.rules, live.cutover), touched.players, origins)
             history = FullReplay(live.rules, live.cutover, amended, adjustments, altered)
-            knock_on = sum(
-                _knock_on(live, rated, altered) for rated in history.batches(progress or unobserved)
-            )
+            knock_on = sum(_knock_on(live, rated, times) for rated in history.batches(progress or unobserved))
             everyone = set(Player.objects.values_list("pk", flat=True)) - aliases
-            moves = _moves(live, ledger_ends(live, everyone), history.replay, everyone, kept_for)
+            moves = _moves(live, ledger_ends(live, everyone), history.engine, everyone, kept_for)
 
     return Effect(
-        changed_matches=len(altered),
+        changed_matches=len(times),
         knock_on_matches=knock_on,
-        first_matches=sorted(altered, key=lambda key: altered[key].played_at)[:MATCHES_SHOWN],
+        first_matches=sorted(times, key=times.__getitem__)[:MATCHES_SHOWN],
         players=len(moves),
         movers=moves[:MOVERS_SHOWN],
         digest=basis,
@@ -144,17 +153,17 @@ def _aliases() -> QuerySet[Player]:
 
 
 def _moves(
-    live: Generation, ends: Standings, replay: Replay, players: set[int], kept_for: Mapping[int, int]
+    live: Generation, ends: Standings, after: Engine, players: set[int], kept_for: Mapping[int, int]
 ) -> list[Move]:
     """Of a player's ratings in several modes, the one that moves most. An alias had its person's."""
     origins = read_origins(live.rules, live.cutover, players - ends.keys())
-    before = Replay(live.rules, origins, live.cutover, ends, read_adjustments())
+    before = Engine(live.rules, origins, live.cutover, read_adjustments(), ends)
     moves = [
         move
-        for pool in pools(live.rules)
+        for pool in live.pools
         for move in biggest_first(
             {p: before.standing(kept_for.get(p, p), pool=pool).rating for p in players},
-            {p: replay.standing(p, pool=pool).rating for p in players},
+            {p: after.standing(p, pool=pool).rating for p in players},
         )
     ]
     moves.sort(key=lambda move: -round(abs(move.after - move.before), 6))
@@ -166,5 +175,6 @@ def _knock_on(live: Generation, rated: RatedBatch, altered: Container[int]) -> i
     keys, times = rated.batch.matches["key"][rated.is_rated].tolist(), rated.batch.times
     stored = MatchRating.objects.filter(generation=live, played_at__range=(times[0], times[-1]))
     means = {key: both for key, *both in stored.values_list("match", "mean_1", "mean_2")}
-    replayed = zip(keys, rated.forecasts[rated.is_rated, :2].tolist(), strict=True)
-    return sum(key not in altered and means.get(key) != both for key, both in replayed)
+    stored_means = np.array([means.get(key, (None, None)) for key in keys], float).reshape(-1, 2)
+    is_same = (abs(stored_means - rated.forecasts[rated.is_rated, :2]) <= ROUNDING).all(axis=1)
+    return sum(key not in altered and not same for key, same in zip(keys, is_same.tolist(), strict=True))

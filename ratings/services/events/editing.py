@@ -22,7 +22,7 @@ from ratings.services.events.storage import (
 )
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import settle
+from ratings.services.ledger.updating import rate_if_quick
 from ratings.services.players.accounts import ensure_players
 from ratings.services.players.identities import known_keys
 
@@ -115,7 +115,7 @@ def _read_results(
     names = EventNames(((typed.date, entry) for entry in entries), event)
     ensure_players(ids, touched := Touched())
     names.store()
-    settle(touched, "An event brought new players")
+    rate_if_quick(touched, "An event brought new players")
     doubts = impossible_records(EventReport(typed.name, typed.date, typed.players, entries))
     notes = [*table.notes(), *names.notes(), *doubts]
     if newcomers := [player_id for player_id in ids if player_id not in known]:

@@ -16,7 +16,7 @@ from ratings.services.events.import_plan import EventImportPlan
 from ratings.services.events.storage import add_results, as_results, keep_version
 from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.accounts import ensure_players
 from ratings.services.players.identities import erased_accounts, stored_ids
 
@@ -37,7 +37,7 @@ def import_events(source: Source, progress: Progress, *, preview: bool) -> Repor
         outcome = record_outcome(_describe(plan, file))
     if erased_accounts(plan.accounts):  # the upload names someone who was erased
         discard_upload(source)
-    catch_up(progress)
+    rate_waiting_changes(progress)
     return outcome
 
 

@@ -11,10 +11,11 @@ from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import tidy_name
 from ratings.core.records import Mode, Result
 from ratings.core.reports import MatchReport, ScoreLine
-from ratings.models import Match, Participant
+from ratings.models import IsLive, Match, MatchImport, Participant
 from ratings.services.corrections.enacting import refresh_voids, require_uncorrected
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.reading import players_in
+from ratings.services.facts.staging import BeingImported
 from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.services.players.accounts import Sighting, ensure_players, record_names
 from ratings.services.players.identities import known_keys, people_of, require_distinct
@@ -31,19 +32,21 @@ def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
     return {match.external_id: match for match in Match.objects.filter(external_id__among=list(match_ids))}
 
 
-def put_matches(reports: Sequence[MatchReport], touched: Touched) -> None:
+def put_matches(reports: Sequence[MatchReport], touched: Touched, source: MatchImport | None = None) -> None:
     """Stores each report under its id, in place of whatever is there. Callers decide whether it may."""
-    writer = MatchWriter(touched)
+    writer = MatchWriter(touched, source)
     writer.put(reports)
-    writer.finish()
+    refresh_voids(touched)
+    attach_waiting_feeds()
+    record_names(writer.names_seen())
 
 
 class MatchWriter:
-    """`put_matches`, a part at a time."""
+    """Writes matches and their lines, a part at a time. What it adds is marked as coming from `source`."""
 
-    def __init__(self, touched: Touched) -> None:
-        self._touched = touched
-        # By player id: the person, and the account.
+    def __init__(self, touched: Touched, source: MatchImport | None = None) -> None:
+        self._touched, self._source = touched, source
+        # For each player id, it holds the person and the account.
         self._keys: dict[str, tuple[int, int]] = {}
         self._people: set[int] = set()
         self._names: dict[tuple[str, str], datetime] = {}
@@ -51,17 +54,24 @@ class MatchWriter:
     def put(self, reports: Sequence[MatchReport]) -> None:
         if not reports:
             return
+        under_these_ids = Match.with_staged.filter(external_id__among=[report.match_id for report in reports])
+        replaced = {}
+        for match in under_these_ids.annotate(is_live=IsLive("imported_by")):
+            if not match.is_live:
+                raise BeingImported(f"{match} is being imported. Try again when that has finished.")
+            replaced[match.external_id] = match
         self._admit(reports)
-        match_ids = [report.match_id for report in reports]
-        replaced = stored_matches(match_ids)
         _clear(list(replaced.values()), self._touched)
         updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
         update_rows(Match, _MATCH_FIELDS, updates)
-        insert_rows(Match, _MATCH_FIELDS, (_match_row(r) for r in reports if r.match_id not in replaced))
+        source = self._source and self._source.pk
+        new = [(*_match_row(r), source) for r in reports if r.match_id not in replaced]
+        insert_rows(Match, (*_MATCH_FIELDS, "imported_by"), new)
 
-        keys = dict(Match.objects.filter(external_id__among=match_ids).values_list("external_id", "pk"))
+        keys = dict(under_these_ids.values_list("external_id", "pk"))
         insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports, keys))
         self._touched.matches += keys.values()
+        self._touched.added.update(key for match_id, key in keys.items() if match_id not in replaced)
         self._touched.reach_back_to(min(report.played_at for report in reports))
         keep_feeds(replaced.values())
         self.note_names(reports)
@@ -75,15 +85,16 @@ class MatchWriter:
                     if self._names.get(sighting, at) <= at:
                         self._names[sighting] = at
 
-    def finish(self) -> None:
-        refresh_voids(self._touched)
-        attach_waiting_feeds()
-        keys = known_keys(player_id for player_id, _ in self._names)
-        record_names(Sighting(keys[who], name, at) for (who, name), at in self._names.items() if who in keys)
+    def names_seen(self) -> list[Sighting]:
+        accounts = {player_id: account for player_id, (_, account) in self._keys.items()}
+        accounts |= known_keys(player_id for player_id, _ in self._names if player_id not in accounts)
+        return [
+            Sighting(accounts[who], name, at) for (who, name), at in self._names.items() if who in accounts
+        ]
 
     def _admit(self, reports: Sequence[MatchReport]) -> None:
         player_ids = {line.player_id for report in reports for line in report.lines if not line.is_bot}
-        accounts = ensure_players(player_ids.difference(self._keys), self._touched)
+        accounts = ensure_players(player_ids.difference(self._keys), self._touched, self._source)
         people = people_of(accounts.values())
         self._keys |= {player_id: (people[account], account) for player_id, account in accounts.items()}
         self._people.update(people.values())

@@ -13,65 +13,61 @@ from more_itertools import chunked
 
 from elefrac_admin.db.bulk import read_floats
 from ratings.core.adjustments import Adjustment, Adjustments
-from ratings.core.batches import MATCH, NO_WINNER, SEAT, Batch
+from ratings.core.batches import MATCH, MATCHES_PER_BATCH, NO_WINNER, SEAT, STATS, Batch
+from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.ledger import Array, microseconds
-from ratings.core.rating_models import AnyRules
-from ratings.core.records import Appearance, LevelReport, MatchRecord
-from ratings.core.seeding import Origins, SameOrigins
-from ratings.core.team_skill import TeamSkillRules
+from ratings.core.records import TEAM_MODES, LevelReport, MatchRecord
+from ratings.core.seeding import Origins, origins_for
 from ratings.models import Correction, Levels, Match, Participant, Player
 
-MATCHES_PER_READ, MATCHES_PER_BATCH = 500, 10_000
 RATING_ORDER = ("played_at", "external_id")
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
 FEW_PLAYERS = 2000
 PERSON = Coalesce("player__merged_into", "player")
-_SEAT_FIELDS = ("player", "team", "party", "left", "exiles", "assists", "times_exiled", "damage")
+_RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS)
 
 
-def read_matches(matches: QuerySet[Match]) -> Iterator[MatchRecord]:
-    """In rating order. No cursor stays open, so the caller may write between matches."""
-    for page in _pages(matches, MATCHES_PER_READ):
-        humans, with_bots = _rosters([row[0] for row in page])
-        for key, match_id, played_at, mode, winner, pvp_stats, voided in page:
-            roster = tuple(humans[key])
-            yield MatchRecord(
-                key, match_id, played_at, mode, winner, roster, key in with_bots, pvp_stats, voided
-            )
+def read_batches(matches: QuerySet[Match], *, in_detail: bool = False) -> Iterator[Batch]:
+    """Reads in rating order. No cursor stays open, so the caller may write between batches.
 
-
-def read_keyed(keys: Iterable[int]) -> Iterator[MatchRecord]:
-    """In rating order, if the keys are."""
-    for batch in chunked(keys, MATCHES_PER_READ):
-        yield from read_matches(Match.objects.filter(pk__among=batch))
-
-
-def read_batches(matches: QuerySet[Match]) -> Iterator[Batch]:
-    """The same facts as `read_matches`, as arrays."""
-    for page in _pages(matches, MATCHES_PER_BATCH):
+    Rating needs no placement or class, so those are read only `in_detail`.
+    """
+    fields = (*_RATED_FIELDS, "placement") if in_detail else _RATED_FIELDS
+    for page in _pages(matches):
         keys, match_ids, times, modes, winners, pvp_stats, voided = zip(*page, strict=True)
-        owner, (player, team, party, left, *stats) = _scoreboards(np.array(keys), _SEAT_FIELDS)
-        human = ~np.isnan(player)
-        seats, listed = np.zeros(human.sum(), SEAT), np.zeros(len(page), MATCH)
-        seats["player"], seats["left"], seats["stats"] = (
-            player[human],
-            left[human],
-            np.transpose(stats)[human],
-        )
-        seats["team"], seats["party"] = np.nan_to_num(team[human]), np.nan_to_num(party[human])
-        listed["key"], listed["at"], listed["mode"] = keys, list(map(microseconds, times)), modes
-        listed["winner"] = [NO_WINNER if winner is None else winner for winner in winners]
-        listed["fair_stats"], listed["voided"] = pvp_stats, voided
-        listed["fair_stats"][owner[~human]] = False
-        listed["humans"] = np.bincount(owner[human], minlength=len(page))
-        yield Batch(match_ids, times, listed, seats)
+        owner, (line_keys, *columns) = _scoreboards(np.array(keys), fields)
+        is_human = ~np.isnan(columns[0])
+        seats = np.zeros(is_human.sum(), SEAT)
+        for name, column in zip(fields, columns, strict=True):
+            seats[name] = column[is_human] if name in STATS else np.nan_to_num(column[is_human])
+
+        facts = np.zeros(len(page), MATCH)
+        facts["key"], facts["at"], facts["mode"] = keys, list(map(microseconds, times)), modes
+        facts["winner"] = [NO_WINNER if winner is None else winner for winner in winners]
+        facts["humans"] = np.bincount(owner[is_human], minlength=len(page))
+        facts["rated_mode"] = [mode in TEAM_MODES for mode in modes]
+        facts["pvp_stats"], facts["voided"] = pvp_stats, voided
+        facts["had_bots"][owner[~is_human]] = True
+        facts["fair_stats"] = facts["pvp_stats"] & ~facts["had_bots"]
+        classes = _classes(np.array(keys), line_keys[is_human]) if in_detail else None
+        yield Batch(match_ids, times, facts, seats, classes)
+
+
+def read_keyed(keys: Iterable[int], *, in_detail: bool = False) -> Iterator[Batch]:
+    """They come in rating order, if the keys are."""
+    for some in chunked(keys, MATCHES_PER_BATCH):
+        yield from read_batches(Match.objects.filter(pk__among=some), in_detail=in_detail)
+
+
+def read_records(matches: QuerySet[Match]) -> Iterator[MatchRecord]:
+    return (record for batch in read_batches(matches, in_detail=True) for record in batch.records())
 
 
 def read_humans(matches: Sequence[int]) -> list[tuple[int, list[int]]]:
-    """Each match's key, with those of its humans."""
+    """Returns each match's key, with those of its humans."""
     if not matches:
         return []
-    owner, (player,) = _scoreboards(np.array(matches), ["player"])
+    owner, (_, player) = _scoreboards(np.array(matches), ["player"])
     human = ~np.isnan(player)
     players, bounds = (
         player[human].astype(int).tolist(),
@@ -92,15 +88,18 @@ def read_origins(
     as_of: datetime | None = None,
 ) -> Origins:
     """Good for `players`, or for everyone. With `as_of`, later matches feed no seed."""
-    if isinstance(rules, TeamSkillRules):
-        return SameOrigins(rules)
+    if not model_of(rules).has_seeds:
+        return origins_for(rules, {})
     few = players if players is not None and len(players) <= FEW_PLAYERS else None
     earlier = Match.objects.filter(played_at__lt=cutover) if cutover else Match.objects.none()
     if as_of is not None:
         earlier = earlier.filter(played_at__lte=as_of)
     if few is not None:
         earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=few).values("match"))
-    return Origins(rules, read_levels(few), cutover, read_matches(earlier))
+    origins = origins_for(rules, read_levels(few), cutover)
+    for batch in read_batches(earlier, in_detail=True):
+        origins.weigh(batch)
+    return origins
 
 
 def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelReport]]:
@@ -128,37 +127,34 @@ def players_in(matches: QuerySet[Match]) -> set[int]:
     return set(appearances.values_list("player", flat=True).distinct())
 
 
-def _rosters(matches: list[int]) -> tuple[dict[int, list[Appearance]], set[int]]:
-    humans: dict[int, list[Appearance]] = defaultdict(list)
-    with_bots = set()
-    lines: Any = Participant.objects.filter(match__among=matches).order_by("match_id", "pk")
-    for match, player, *line in lines.values_list("match", *Appearance._fields):
-        if player is None:
-            with_bots.add(match)
-        else:
-            humans[match].append(Appearance(player, *line))
-    return humans, with_bots
-
-
-def _pages(matches: QuerySet[Match], size: int) -> Iterator[list[Any]]:
+def _pages(matches: QuerySet[Match]) -> Iterator[list[Any]]:
     fields = ("pk", "external_id", "played_at", "mode", "winner", "pvp_stats", "voided")
     remaining = ordered = matches.order_by(*RATING_ORDER).values_list(*fields)
-    while page := list(remaining[:size]):
+    while page := list(remaining[:MATCHES_PER_BATCH]):
         yield page
-        if len(page) < size:
+        if len(page) < MATCHES_PER_BATCH:
             return
         remaining = ordered.filter(after(page[-1][2], page[-1][1]))
 
 
-def _scoreboards(keys: Array, fields: Sequence[str]) -> tuple[Array, Array]:
-    """For each line of these matches in turn, its match's place among them, and these fields."""
+def _lines_of(keys: Array) -> QuerySet[Participant]:
+    """It may hold other matches' lines too: keys mostly follow time, and a range is quicker than a list."""
     low, high = int(keys.min()), int(keys.max())
-    # Keys mostly follow time, and one range is far quicker to read than a list.
-    dense = high - low <= 2 * len(keys)
-    chosen = Q(match__gte=low, match__lte=high) if dense else Q(match__among=keys.tolist())
-    columns = read_floats(Participant.objects.filter(chosen), "id", "match", *fields)
+    if high - low <= 2 * len(keys):
+        return Participant.objects.filter(match__gte=low, match__lte=high)
+    return Participant.objects.filter(match__among=keys.tolist())
+
+
+def _scoreboards(keys: Array, fields: Sequence[str]) -> tuple[Array, Array]:
+    """Gives, for each line of these matches in turn, its match's place, its key and these fields."""
+    columns = read_floats(_lines_of(keys), "match", "id", *fields)
     by_key = keys.argsort()
-    owner = by_key[np.searchsorted(keys, columns[1], sorter=by_key)]
-    wanted = np.flatnonzero(keys[owner] == columns[1])
-    order = wanted[np.lexsort((columns[0, wanted], owner[wanted]))]
-    return owner[order], columns[2:, order]
+    owner = by_key[np.searchsorted(keys, columns[0], sorter=by_key)]
+    wanted = np.flatnonzero(keys[owner] == columns[0])
+    order = wanted[np.lexsort((columns[1, wanted], owner[wanted]))]
+    return owner[order], columns[1:, order]
+
+
+def _classes(keys: Array, line_keys: Array) -> Array:
+    named = dict(_lines_of(keys).exclude(player_class="").values_list("pk", "player_class"))
+    return np.array([named.get(key, "") for key in line_keys.astype(int).tolist()], object)

@@ -16,7 +16,7 @@ from more_itertools import chunked, consume
 from elefrac_admin.db.bulk import insert_rows
 from ratings.core.kill_skill import START, Deed, Skills, award_winners, deed_of
 from ratings.models import Generation, Kill, KillEffect, KillFeed, KillSettings, KillSkill, Match, StaleKills
-from ratings.services.facts.reading import read_keyed, read_matches
+from ratings.services.facts.reading import read_records
 
 KILLS_PER_STEP = 10_000
 
@@ -38,7 +38,7 @@ def mark_kills_stale(feeds: QuerySet[KillFeed]) -> None:
 
 
 def replay_kills(at_most: int | None = None) -> bool:
-    """Takes in the marked changes, unless that means playing more kills than `at_most`."""
+    """Follows the marked changes, unless that means playing more kills than `at_most`."""
     if not (since := _stale_since()):
         return True
     if at_most is not None and Kill.objects.filter(killed_at__gte=since)[at_most:].exists():
@@ -123,7 +123,10 @@ class _Replay:
         rows: Any = kills.values_list("feed__match", "killed_at", *people, "by_bot", "weapon", level, "pk")
         remaining = rows.filter(killed_at__gte=self._since)
         while batch := list(remaining[:KILLS_PER_STEP]):
-            matches = {match.key: match for match in read_keyed({row[0] for row in batch})}
+            matches = {
+                match.key: match
+                for match in read_records(Match.objects.filter(pk__among={row[0] for row in batch}))
+            }
             for match, at, killer, victim, by_bot, weapon, arms_level, _ in batch:
                 deed = deed_of(matches[match], killer, victim, by_bot)
                 arms_level = self._rules.default_arms_level if arms_level is None else arms_level
@@ -133,6 +136,6 @@ class _Replay:
     def _awards(self) -> Iterator[_Event]:
         if self._rules.win_award:
             fed = Match.objects.filter(played_at__gte=self._since, kill_feeds__in_force=True)
-            for match in read_matches(fed):
+            for match in read_records(fed):
                 for player in award_winners(match):
                     yield _Event(match.key, match.played_at, Deed.WIN, player)

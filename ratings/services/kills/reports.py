@@ -19,7 +19,7 @@ from ratings.services.facts.changes import Touched
 from ratings.services.facts.matches import stored_matches
 from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import catch_up, take_in
+from ratings.services.ledger.updating import rate_if_latest, rate_waiting_changes
 from ratings.services.players.accounts import ensure_players
 from ratings.services.players.identities import (
     erased_accounts,
@@ -63,14 +63,14 @@ def import_kills(source: Source, progress: Progress, *, preview: bool, basis: st
         record_outcome(report)
     if renamed or erased_accounts(player_ids):
         discard_upload(source)
-    catch_up(progress)
+    rate_waiting_changes(progress)
     return report
 
 
 def receive_kills(report: MatchReport, filed_under: str, kills: Sequence[KillReport]) -> None:
     with ratings_lock():
         store_kills(report, filed_under, kills, touched := Touched())
-        take_in(touched, "Kills came late")
+        rate_if_latest(touched, "Kills came late")
 
 
 def store_kills(report: MatchReport, filed_under: str, kills: Sequence[KillReport], touched: Touched) -> None:

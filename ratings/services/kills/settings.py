@@ -6,7 +6,7 @@ from ratings.models import KillFeed, KillSettings, Weapon
 from ratings.services.facts.changes import Touched
 from ratings.services.kills.ledger import mark_kills_stale
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import settle
+from ratings.services.ledger.updating import rate_if_quick
 
 
 def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[int, int | None]) -> None:
@@ -23,4 +23,4 @@ def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[in
             KillSettings.objects.update_or_create(pk=1, defaults={"constants": rules._asdict()})
             audit(actor, "Changed kill skill", detail="; ".join(changes))
             mark_kills_stale(KillFeed.objects.all())
-            settle(Touched(), "Kill skill's settings changed")
+            rate_if_quick(Touched(), "Kill skill's settings changed")

@@ -47,7 +47,7 @@ class Comparison(NamedTuple):
 
 
 def compare_with_live(history: FullReplay, basis: str = "") -> Comparison:
-    live, replay = Generation.live(), history.replay
+    live, engine = Generation.live(), history.engine
     before = dict(PlayerRating.objects.filter(generation=live).values_list("player", "rating"))
     people = list(Player.objects.filter(merged_into=None).values_list("pk", flat=True))
     return Comparison(
@@ -56,8 +56,8 @@ def compare_with_live(history: FullReplay, basis: str = "") -> Comparison:
         rated_before=sum(matches for _, _, unrated, matches in tallies(live) if not unrated),
         players=len(people),
         behind=live.stale_marks.exists(),
-        seeded=sum(bool(replay.origin(player).signals) for player in people) if history.cutover else 0,
-        moves=biggest_first(before, {player: replay.standing(player).rating for player in people}),
+        seeded=sum(bool(engine.origin(player).signals) for player in people) if history.cutover else 0,
+        moves=biggest_first(before, {player: engine.standing(player).rating for player in people}),
         basis=basis,
     )
 

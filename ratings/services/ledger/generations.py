@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from elefrac_admin.db.bulk import delete_gradually
 from elefrac_admin.db.locks import Busy, process_lock, write_lock
-from ratings.core.rating_models import AnyRules
+from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.rules import PUBLISHED
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from ratings.models import Generation, RuleSet
@@ -17,10 +17,10 @@ from ratings.models.derived import DerivedRow
 # Held for the whole of a recalculation.
 REBUILD_LOCK = "rebuild"
 
-PRESETS: dict[str, tuple[str, AnyRules, dict[str, Any]]] = {
-    "published": (RuleSet.Model.GLICKO2, PUBLISHED, {}),
-    "queue_skill": (RuleSet.Model.TEAM_SKILL, QUEUE_SKILL, {}),
-    "team_skill": (RuleSet.Model.TEAM_SKILL, TEAM_SKILL, {"even_chance": True}),
+PRESETS: dict[str, tuple[AnyRules, dict[str, Any]]] = {
+    "published": (PUBLISHED, {}),
+    "queue_skill": (QUEUE_SKILL, {}),
+    "team_skill": (TEAM_SKILL, {"even_chance": True}),
 }
 
 
@@ -31,8 +31,13 @@ def ratings_lock() -> AbstractContextManager[None]:
 
 def ensure_live_generation() -> None:
     with ratings_lock():
-        for name, (model, rules, balancing) in PRESETS.items():
-            fields = {"model": model, "rating": rules._asdict(), "balancing": balancing, "frozen": True}
+        for name, (rules, balancing) in PRESETS.items():
+            fields = {
+                "model": model_of(rules).key,
+                "rating": rules._asdict(),
+                "balancing": balancing,
+                "frozen": True,
+            }
             RuleSet.objects.get_or_create(name=name, defaults=fields)
         if not Generation.objects.filter(state=Generation.State.LIVE).exists():
             make_live(Generation.objects.create(rule_set=RuleSet.objects.get(name="published")))

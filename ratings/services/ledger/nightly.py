@@ -3,7 +3,6 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import update_rows
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.web.formats import counted
-from ratings.core.rating_models import rd_at
 from ratings.core.records import Standing
 from ratings.models import Generation, PlayerRating
 from ratings.services.ledger.generations import ratings_lock
@@ -18,11 +17,11 @@ def inflate_rd(progress: Progress) -> Report:
         ratings = PlayerRating.objects.filter(generation=live).values_list(
             "pk", "listed_rd", *Standing._fields
         )
-        grown = [
-            (rd, key)
-            for key, listed_rd, *standing in ratings
-            if (rd := rd_at(Standing(*standing), now, live.rules)) != listed_rd
-        ]
+        grown = []
+        for key, listed_rd, *standing in ratings:
+            rd = live.model.rd_at(Standing(*standing), now)
+            if rd != listed_rd:
+                grown.append((rd, key))
         update_rows(PlayerRating, ["listed_rd"], grown)
         days = refresh_snapshots(live)
     return Report(

@@ -16,7 +16,6 @@ from ratings.core.ledger import (
     rewound,
     standings_before,
 )
-from ratings.core.rating_models import pool_for
 from ratings.core.records import Change, Standing
 from ratings.models import Generation, Match, Participant, PlayerRating, RatingHistory
 
@@ -47,7 +46,7 @@ def read_lines(generation: Generation, which: Q, *, oldest_first: bool = False) 
         of_match = (
             matches,
             list(map(microseconds, times)),
-            [pool_for(mode, generation.rules) for mode in modes],
+            list(map(generation.model.pool_for, modes)),
         )
         yield Lines(np.frombuffer(b"".join(packed), LINE), *(np.repeat(column, sizes) for column in of_match))
 

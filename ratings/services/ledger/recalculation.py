@@ -2,14 +2,14 @@
 
 1. A new generation is announced, so that every change of facts from now on leaves it a mark.
 2. History is replayed into it, in short transactions.
-3. Under the lock, it takes in those marks and replaces the live generation.
+3. Under the lock, it replays the marked tail and replaces the live generation.
 4. The old generation is deleted.
 
-If the marks reach too far back to be taken in quickly, the generation goes live with them. Waiting for a
+If the marks reach too far back to be replayed quickly, the generation goes live with them. Waiting for a
 build that nothing disturbs could take for ever: one server with a slow clock disturbs them all.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,12 +23,8 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from elefrac_admin.previews import basis_of, require_basis
 from ratings.core.drift import DaySummaries
-from ratings.core.rating_models import AnyRules
-from ratings.core.replay import Outcome, Replay
 from ratings.models import Generation, Match, MatchRating, Player, RuleSet
 from ratings.models.derived import DerivedRow
-from ratings.services.facts.changes import MOST_MATCHES_IN_PLACE, rate_what_comes_last, take_in_marks
-from ratings.services.facts.reading import MATCHES_PER_READ, read_matches
 from ratings.services.ledger.comparison import Comparison, compare_with_live
 from ratings.services.ledger.full_replay import FullReplay
 from ratings.services.ledger.generations import (
@@ -39,6 +35,7 @@ from ratings.services.ledger.generations import (
     ratings_lock,
 )
 from ratings.services.ledger.snapshots import store_snapshots
+from ratings.services.ledger.tail import Tail, replay_marked_tail
 from ratings.services.ledger.writing import write_batch, write_player_ratings
 
 # With fewer, no query plan is slow enough to matter.
@@ -89,19 +86,6 @@ def preview(progress: Progress = unobserved, plan: Plan = SAME_RULES) -> Compari
     return compare_with_live(history, _basis(live, planned))
 
 
-def outcomes_in_memory(rules: AnyRules, cutover: datetime | None, progress: Progress) -> Iterator[Outcome]:
-    """All of history under any rules, for analysis. Writes nothing."""
-    replay, expected = full_replay(rules, cutover), Match.objects.count()
-    for done, match in enumerate(read_matches(Match.objects.all())):
-        if done % MATCHES_PER_READ == 0:
-            progress("Replaying matches", done, max(expected, done))
-        yield replay.play(match)
-
-
-def full_replay(rules: AnyRules, cutover: datetime | None) -> Replay:
-    return FullReplay(rules, cutover).replay
-
-
 def _basis(live: Generation, planned: Generation) -> str:
     return basis_of(live.basis, planned.rule_set.fingerprint)
 
@@ -109,7 +93,7 @@ def _basis(live: Generation, planned: Generation) -> str:
 def _replace_live(
     progress: Progress, plan: Plan, basis: str | None, on_going_live: Callable[[Comparison], object] | None
 ) -> tuple[Comparison, bool]:
-    """Also returns whether every change made meanwhile was taken in."""
+    """Also returns whether every change made meanwhile was rated."""
     discard_all_but_live()
     with ratings_lock():
         generation = plan.unsaved_generation(live := Generation.live())
@@ -119,9 +103,10 @@ def _replace_live(
     comparison = compare_with_live(_build(generation, progress))
     progress("Going live")
     with ratings_lock():
-        is_up_to_date = take_in_marks(generation, MOST_MATCHES_IN_PLACE) is not None
+        is_up_to_date = replay_marked_tail(generation) is not None
         if not is_up_to_date:
-            rate_what_comes_last(generation)
+            # The old generation rated these at once, and they should not go missing. Every mark stays.
+            Tail.of_marked_latest(generation).replay()
         make_live(generation)
         if on_going_live:
             on_going_live(comparison)
@@ -139,14 +124,15 @@ def _each_once(generation: Generation) -> QuerySet[Match]:
 
 
 def _build(generation: Generation, progress: Progress) -> FullReplay:
-    history = FullReplay(generation.rules, generation.cutover, matches=_each_once(generation))
-    summaries = DaySummaries(None, timezone.now().date(), generation.rules, history.adjustments)
-    for rated in history.batches(progress):
+    history = FullReplay(generation.rules, generation.cutover)
+    adjustments = history.engine.adjustments
+    summaries = DaySummaries(None, timezone.now().date(), generation.model, adjustments)
+    for rated in history.batches(progress, _each_once(generation)):
         write_batch(generation, rated)
         summaries.add(rated.lines(generation.rules))
     progress("Storing ratings")
-    players = list(Player.objects.order_by("pk").values_list("pk", flat=True))
-    write_player_ratings(generation, history.replay, players, {}, history.last_played)
+    people = list(Player.objects.filter(merged_into=None).order_by("pk").values_list("pk", flat=True))
+    write_player_ratings(generation, history.engine, people, {}, history.last_played)
     store_snapshots(generation, summaries.finish())
     if history.matches >= MANY_MATCHES:
         refresh_statistics(*models_based_on(DerivedRow))

@@ -22,13 +22,14 @@ _DAWN = date(1970, 6, 1)  # before the earliest time that is accepted
 
 
 def mark_snapshots_stale(generation: Generation, day: date) -> None:
-    Generation.objects.filter(pk=generation.pk, summarised_until__gt=day).update(summarised_until=day)
+    if day < timezone.now().date():  # No later day is ever counted as summarised.
+        Generation.objects.filter(pk=generation.pk, summarised_until__gt=day).update(summarised_until=day)
 
 
 def refresh_snapshots(generation: Generation) -> int:
     """Writes every day that is stale or missing, up to today. Returns how many."""
     first = _first_stale_day(generation)
-    summaries = DaySummaries(first, timezone.now().date(), generation.rules, read_adjustments())
+    summaries = DaySummaries(first, timezone.now().date(), generation.model, read_adjustments())
     for lines in read_lines(generation, _bearing_on(first), oldest_first=True):
         summaries.add(lines)
     store_snapshots(generation, days := summaries.finish(), first)

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from elefrac_admin.db.locks import read_snapshot
-from ratings.core.ledger import INSTANT
-from ratings.core.rating_models import main_pool, pool_for, rd_at, volatility
+from ratings.core.ledger import INSTANT, main_pool
 from ratings.core.records import Standing
 from ratings.models import Generation, Player
 from ratings.services.facts.reading import read_adjustments, read_origins
@@ -18,16 +17,16 @@ def standings_at(
     generation: Generation, players: Collection[int], moment: datetime, mode: str | None = None
 ) -> dict[int, Standing]:
     """As if history ended at `moment`, with each RD grown to it. With no mode, each player's main rating."""
-    rules, standings = generation.rules, {}
+    model, standings = generation.model, {}
     for player, by_pool in ledger_ends(generation, players, moment).items():
-        if standing := by_pool.get(pool_for(mode, rules) if mode else main_pool(by_pool)):
+        if standing := by_pool.get(model.pool_for(mode) if mode else main_pool(by_pool)):
             standings[player] = standing
     if newcomers := [player for player in players if player not in standings]:
-        origins = read_origins(rules, generation.cutover, newcomers, as_of=moment)
-        standings |= {player: origins.of(player, moment).standing(rules) for player in newcomers}
+        origins = read_origins(model.rules, generation.cutover, newcomers, as_of=moment)
+        standings |= {player: model.start(origins.of(player, moment).rating) for player in newcomers}
     adjustments = read_adjustments()
     return {
-        player: adjustments.applied(player, last, moment + INSTANT)._replace(rd=rd_at(last, moment, rules))
+        player: adjustments.applied(player, last, moment + INSTANT)._replace(rd=model.rd_at(last, moment))
         for player, last in standings.items()
     }
 
@@ -42,8 +41,8 @@ def export_rows(moment: datetime, mode: str | None = None) -> Iterator[Sequence[
         )
         standings = standings_at(generation, [key for key, _, _ in players], moment, mode)
     yield EXPORT_COLUMNS
-    rules = generation.rules
+    model = generation.model
     for key, player_id, name in players:
         now = standings[key]
-        provisional = now.matches < rules.provisional_matches
-        yield player_id, name, now.rating, now.rd, volatility(now, rules), now.matches, provisional
+        provisional = now.matches < model.rules.provisional_matches
+        yield player_id, name, now.rating, now.rd, model.volatility(now), now.matches, provisional

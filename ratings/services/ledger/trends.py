@@ -8,7 +8,6 @@ from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Floor
 
 from ratings.core.days import DAY, day_of, start_of
-from ratings.core.rating_models import pools
 from ratings.core.records import Mode
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory
 from ratings.services.ledger.reading import read_lines
@@ -93,7 +92,7 @@ def biggest_movers(generation: Generation, first: date, last: date) -> Movers:
     counted = within & Q(played_at__gt=cut_at) if cut_at else within
     read = list(read_lines(generation, counted, oldest_first=True))
     moves: list[tuple[float, int, int, str]] = []
-    for pool in pools(generation.rules) if read else []:
+    for pool in generation.pools if read else []:
         player, before, after = (
             np.concatenate([lines.terms[term][lines.pool == pool] for lines in read])
             for term in ("player", "rating_before", "rating_after")

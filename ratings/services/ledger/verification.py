@@ -15,7 +15,7 @@ from ratings.core.ledger import LINE, Array, ends_from_json
 from ratings.core.records import Standing
 from ratings.models import Generation, MatchRating, Player, PlayerRating, RatingHistory
 from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.signals import verifying
 
 DIFFERENCES_SHOWN, TRIES = 20, 3
@@ -29,7 +29,7 @@ def verify(progress: Progress) -> Report:
         with read_snapshot():
             if not (live := Generation.live()).stale_marks.exists():
                 return _verify(live, progress)
-        catch_up(progress)
+        rate_waiting_changes(progress)
     raise Refusal("Changes are still waiting to be rated, so there is nothing settled to check. Try again.")
 
 
@@ -86,14 +86,14 @@ def _of_players(live: Generation, history: FullReplay) -> Iterator[str]:
 
 
 def _of_player(row: PlayerRating, history: FullReplay, provisional_matches: int) -> str | None:
-    player, replay = row.player_id, history.replay
-    standing, ends = replay.standing(player), ends_from_json(row.ledger_ends)
-    due_ends = replay.ends.get(player, {})
+    player, engine = row.player_id, history.engine
+    standing, ends = engine.standing(player), ends_from_json(row.ledger_ends)
+    due_ends = engine.ends_of(player)
     same_ends = ends.keys() == due_ends.keys() and all(_same_standing(ends[p], due_ends[p]) for p in ends)
     if not (same_ends and _same_standing(row.standing, standing)):
         return f"stored {_described(row.standing)}, replayed {_described(standing)}"
-    began_alike = isclose(row.origin.rating, replay.origin(player).rating, abs_tol=TOLERANCE)
-    if not began_alike or row.first_rated_at != replay.first_rated_at.get(player):
+    began_alike = isclose(row.origin.rating, engine.origin(player).rating, abs_tol=TOLERANCE)
+    if not began_alike or row.first_rated_at != engine.first_rated_at.get(player):
         return "where their ledger begins is wrong"
     listed = (standing.matches < provisional_matches, history.last_played.get(player))
     if (row.provisional, row.last_played_at) != listed:

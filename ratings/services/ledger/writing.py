@@ -9,14 +9,13 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from elefrac_admin.db.bulk import in_batches, insert_rows
+from elefrac_admin.db.bulk import in_batches, insert_rows, let_others_write
 from ratings.core.batches import RatedBatch
-from ratings.core.ledger import LINE, ends_to_json
-from ratings.core.rating_models import rd_at
+from ratings.core.engine import Engine
+from ratings.core.ledger import LINE, ends_to_json, main_pool
 from ratings.core.records import Standing
-from ratings.core.replay import Replay
 from ratings.core.seeding import Origin
-from ratings.models import Generation, MatchRating, MatchRow, Player, PlayerRating, RatingHistory
+from ratings.models import Generation, MatchRating, MatchRow, PlayerRating, RatingHistory
 from ratings.services.ledger.generations import models_based_on
 from ratings.signals import history_changed
 
@@ -55,37 +54,26 @@ def erase_matches(generation: Generation, matches: Collection[int]) -> None:
         model.objects.filter(generation=generation, match__among=matches).delete()
 
 
-def erase_player_ratings(generation: Generation, players: Collection[int]) -> None:
-    PlayerRating.objects.filter(generation=generation, player__among=players).delete()
-
-
 def write_player_ratings(
     generation: Generation,
-    replay: Replay,
-    players: Iterable[int],
+    engine: Engine,
+    people: Iterable[int],
     beginnings: Mapping[int, Beginning],
     last_played: Mapping[int, datetime],
 ) -> None:
-    """`beginnings` holds those of the players whom the replay resumed."""
-    rules, now = generation.rules, timezone.now()
-    aliases = set(Player.objects.filter(merged_into__isnull=False).values_list("pk", flat=True))
-
-    def row(player: int) -> tuple[object, ...]:
-        standing = replay.standing(player)
-        listed = (
-            rd_at(standing, now, rules),
-            standing.matches < rules.provisional_matches,
-            last_played.get(player),
-        )
-        resumed = player in replay.resumed
-        beginning = (
-            beginnings[player] if resumed else (replay.origin(player), replay.first_rated_at.get(player))
-        )
-        ends = ends_to_json(replay.ends.get(player, {}))
-        return generation.pk, player, replay.main_pool(player), *standing, *listed, *beginning, ends
-
-    for batch in in_batches(player for player in players if player not in aliases):
-        with transaction.atomic(savepoint=False):
-            insert_rows(
-                PlayerRating, (*_OF_PLAYER, "origin_record", "first_rated_at", "ledger_ends"), map(row, batch)
+    """`beginnings` holds those of the players whom the engine resumed."""
+    model, now = generation.model, timezone.now()
+    for batch in in_batches(people):
+        rows = []
+        for player in batch:
+            standing, ends = engine.standing(player), engine.ends_of(player)
+            is_provisional = standing.matches < model.rules.provisional_matches
+            listed = (model.rd_at(standing, now), is_provisional, last_played.get(player))
+            beginning = Beginning(engine.origin(player), engine.first_rated_at.get(player))
+            beginning = beginnings[player] if player in engine.resumed else beginning
+            rows.append(
+                (generation.pk, player, main_pool(ends), *standing, *listed, *beginning, ends_to_json(ends))
             )
+        with transaction.atomic(savepoint=False):
+            insert_rows(PlayerRating, (*_OF_PLAYER, "origin_record", "first_rated_at", "ledger_ends"), rows)
+        let_others_write()

@@ -10,7 +10,7 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from elefrac_admin.names import folded_name, tidy_name
 from ratings.core.reports import FURTHEST_AHEAD
-from ratings.models import Player, PlayerName
+from ratings.models import MatchImport, Player, PlayerName
 from ratings.services.facts.changes import Touched
 from ratings.services.players.identities import known_keys
 
@@ -21,16 +21,27 @@ class Sighting(NamedTuple):
     at: datetime
 
 
-def ensure_players(player_ids: Collection[str], touched: Touched) -> dict[str, int]:
-    """The key for each id, creating the players who are new."""
+def ensure_players(
+    player_ids: Collection[str], touched: Touched, source: MatchImport | None = None
+) -> dict[str, int]:
+    """Returns the key for each id, and creates the players who are new."""
     keys = known_keys(player_ids)
-    if new := sorted(set(player_ids) - keys.keys()):
-        rows = [(id_, "" if id_.isascii() else folded_name(id_), id_, "", "") for id_ in new]
-        insert_rows(Player, ("external_id", "folded_id", "name", "discord_id", "tier"), rows)
-        created = known_keys(new)
-        touched.players.update(created.values())
-        keys |= created
-    return keys
+    new = set(player_ids) - keys.keys()
+    if not new:
+        return keys
+    # A staged import may hold some of them. They are claimed, so that discarding it leaves them.
+    theirs = Player.with_staged.filter(external_id__among=new)
+    hidden = set(theirs.values_list("external_id", flat=True))
+    if hidden:
+        theirs.update(imported_by=source)
+    rows = [
+        (id_, "" if id_.isascii() else folded_name(id_), id_, "", "", source and source.pk)
+        for id_ in sorted(new - hidden)
+    ]
+    insert_rows(Player, ("external_id", "folded_id", "name", "discord_id", "tier", "imported_by"), rows)
+    created = dict(theirs.values_list("external_id", "pk"))
+    touched.players.update(created.values())
+    return keys | created
 
 
 def record_names(sightings: Iterable[Sighting]) -> None:
@@ -39,24 +50,33 @@ def record_names(sightings: Iterable[Sighting]) -> None:
     for player, name, at in sightings:
         seen[player][name] = max(at, seen[player].get(name, at))
 
-    erased = Player.objects.filter(tombstone__gt="").values_list("pk", flat=True) if seen else []
-    for batch in in_batches(seen.keys() - set(erased)):
-        stored = PlayerName.objects.filter(player__in=batch)
-        for player, name, at in stored.values_list("player", "name", "last_seen_at"):
+    for batch in in_batches(seen):
+        accounts = Player.with_staged.filter(pk__among=batch, tombstone="")
+        current, stored = {}, {}
+        for player, shown, key, name, at in accounts.values_list(
+            "pk", "name", "names__pk", "names__name", "names__last_seen_at"
+        ):
+            current[player] = shown
+            if key is None:
+                continue
+            stored[player, name] = key, at
             # A name that was stored untidied now comes tidy when the same report is sent again.
-            if (tidy := tidy_name(name)) != name and seen[player].get(tidy) == at:
-                del seen[player][tidy]
+            if tidy_name(name) != name and seen[player].get(tidy_name(name) or "") == at:
+                del seen[player][tidy_name(name) or ""]
             seen[player][name] = max(at, seen[player].get(name, at))
-        stored.delete()
-        names = [
-            (player, name, folded_name(name), at) for player in batch for name, at in seen[player].items()
-        ]
-        insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at"), names)
 
-        latest = {player: _latest(seen[player]) for player in batch}
-        current = Player.objects.filter(pk__in=batch).values_list("pk", "name")
+        new, seen_again = [], []
+        for player in current:
+            for name, at in seen[player].items():
+                if (player, name) not in stored:
+                    new.append((player, name, folded_name(name), at))
+                elif at > stored[player, name][1]:
+                    seen_again.append((at, stored[player, name][0]))
+        insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at"), new)
+        update_rows(PlayerName, ["last_seen_at"], seen_again)
+        latest = {player: _latest(seen[player]) for player in current}
         update_rows(
-            Player, ["name"], [(latest[player], player) for player, name in current if name != latest[player]]
+            Player, ["name"], [(name, player) for player, name in latest.items() if name != current[player]]
         )
 
 

@@ -11,7 +11,7 @@ from ratings.core.reports import MAX_LEVEL, PlayerReport
 from ratings.core.tiers import TIERS
 from ratings.services.facts.changes import mark_stale
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import catch_up
+from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.identities import erased_accounts, stored_ids
 from ratings.services.players.news import PlayerNews
 
@@ -44,7 +44,7 @@ def import_players(source: Source, progress: Progress, *, preview: bool) -> Repo
         outcome = record_outcome(_describe(news, file))
     if erased_accounts({report.player_id for report in reports}):
         discard_upload(source)
-    catch_up(progress)
+    rate_waiting_changes(progress)
     return outcome
 
 

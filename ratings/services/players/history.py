@@ -7,7 +7,6 @@ import numpy as np
 from django.db.models import Q
 
 from ratings.core.ledger import LINE, changes_in
-from ratings.core.rating_models import pool_for
 from ratings.core.records import Change
 from ratings.models import Correction, Generation, PlayerRating, RatingHistory
 from ratings.services.ledger.reading import played_by
@@ -38,7 +37,7 @@ def match_lines(generation: Generation, player: int, pool: str) -> list[MatchLin
     """Oldest first."""
     history = RatingHistory.objects.filter(played_by(generation, [player]), generation=generation)
     rows = history.values_list("match", "played_at", "mode", "lines")
-    matches = [row for row in rows if pool_for(row[2], generation.rules) == pool]
+    matches = [row for row in rows if generation.model.pool_for(row[2]) == pool]
     terms = np.frombuffer(b"".join(row[3] for row in matches), LINE)
     owner = np.arange(len(matches)).repeat([len(row[3]) // LINE.itemsize for row in matches])
     own = np.flatnonzero(terms["player"] == player)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ratings.core.reports import PlayerReport
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import take_in
+from ratings.services.ledger.updating import rate_if_latest
 from ratings.services.players.accounts import ensure_players
 from ratings.services.players.news import PlayerCounts, PlayerNews
 
@@ -13,7 +13,7 @@ from ratings.services.players.news import PlayerCounts, PlayerNews
 def report_players(reports: Sequence[PlayerReport]) -> PlayerCounts:
     with ratings_lock():
         news = PlayerNews(reports, live=True)
-        take_in(news.store(), "Levels changed where a rating started")
+        rate_if_latest(news.store(), "Levels changed where a rating started")
     return news.counts
 
 
@@ -21,5 +21,5 @@ def open_accounts(player_ids: Sequence[str]) -> dict[str, int]:
     """The account of each id, which is made and given a starting rating if it is new. Hold `ratings_lock`."""
     keys = ensure_players(player_ids, touched := Touched())
     if touched.players:
-        take_in(touched, "New players arrived")
+        rate_if_latest(touched, "New players arrived")
     return keys

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 
 from ratings.core.records import TEAM_MODES, Mode, Result, Winner
-from ratings.models import Participant, Player
+from ratings.models import IsLive, Participant, Player
 
 TEAMMATES_SHOWN = 20
 BEST_OF = {"exiles": "Most exiles", "assists": "Most assists", "damage": "Most damage"}
-_COUNTS = Q(match__has_result=True, match__voided=False) & ~Q(match__mode=Mode.CUSTOM)
+_COUNTS = Q(IsLive("match__imported_by"), match__has_result=True, match__voided=False) & ~Q(
+    match__mode=Mode.CUSTOM
+)
 
 
 class ModeRecord(NamedTuple):

@@ -179,7 +179,7 @@ def test_a_game_counts_once_however_many_ids_it_is_sent_under(server):
 
 def test_a_result_that_cannot_be_filed_is_kept_and_filed_later(server, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("matchmaking.services.results.intake.take_in", lambda *_: 1 / 0)
+        patch.setattr("matchmaking.services.results.intake.rate_if_latest", lambda *_: 1 / 0)
         assert server.result("m", "a", "b") == ("held", "m")
     assert not Match.objects.exists()
     ReceivedResult.objects.update(received_at=timezone.now() - timedelta(minutes=1))

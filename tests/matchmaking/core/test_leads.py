@@ -73,9 +73,8 @@ def test_the_binomial_tail_matches_exact_fractions(hits, trials):
 
 @pytest.mark.parametrize("hits", range(9))
 def test_a_tally_never_overstates_a_surprise(hits):
-    chances, tally = [0.1, 0.2, 0.35, 0.5, 0.5, 0.6, 0.8, 0.9], Tally()
-    for position, chance in enumerate(chances):
-        tally.add(position < hits, chance)
+    chances = [0.1, 0.2, 0.35, 0.5, 0.5, 0.6, 0.8, 0.9]
+    tally = Tally(hits, len(chances), sum(chances))
     exact = sum(
         prod(chance if hit else 1 - chance for hit, chance in zip(results, chances, strict=True))
         for results in product([False, True], repeat=len(chances))

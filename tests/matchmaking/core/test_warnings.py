@@ -1,13 +1,20 @@
 import pytest
 
-from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
+from matchmaking.core.parties import LobbyPlace, Member, split_as_played
 from matchmaking.core.rules import BalanceRules
-from matchmaking.core.warnings import play_warnings, quiet_notes, split_warnings
-from ratings.core.records import Appearance
+from matchmaking.core.warnings import match_warnings, quiet_notes
+from ratings.core.records import Appearance, MatchRecord
+from tests.support.history import T0
+
+
+def concerns_of(humans, ratings=None, lobby=None):
+    match = MatchRecord(1, "m", T0, "dominion", 1, tuple(humans))
+    found = match_warnings(match, ratings or [1000] * len(humans), lobby or {}, BalanceRules())
+    return [finding.concern for finding in found]
 
 
 def side(*parties):
-    return tuple(tuple(Member(0, rating, 100) for rating in party) for party in parties)
+    return parties
 
 
 @pytest.mark.parametrize(
@@ -22,26 +29,33 @@ def side(*parties):
     ],
 )
 def test_warnings_about_the_split(side_1, side_2, concerns):
-    assert [finding.concern for finding in split_warnings(Split(side_1, side_2), BalanceRules())] == concerns
+    seated = [
+        (Appearance(0, team, number if len(party) > 1 else None), rating)
+        for team, parties in ((1, side_1), (2, side_2))
+        for number, party in enumerate(parties, 1)
+        for rating in party
+    ]
+    assert concerns_of(*zip(*seated, strict=True)) == concerns
 
 
 @pytest.mark.parametrize(
     ("teams", "concerns"),
-    [((1, 1, 2, 2), []), ((2, 2, 1, 1), []), ((1, 2, 1, 2), ["not_as_proposed"]), ((1, 1, 2, 2, 1), [])],
+    [
+        ((1, 1, 2, 2), []),
+        ((2, 2, 1, 1), []),
+        ((1, 2, 1, 2), ["not_as_proposed"]),
+        ((1, 1, 2, 2, 1), ["uneven"]),
+    ],
 )
 def test_teams_are_compared_with_the_proposal(teams, concerns):
     humans = [Appearance(player, team) for player, team in enumerate(teams)]
-    assert [
-        finding.concern
-        for finding in play_warnings(
-            humans, {player: LobbyPlace(1 + player // 2, None) for player in range(4)}
-        )
-    ] == concerns
+    proposed = {player: LobbyPlace(1 + player // 2, None) for player in range(4)}
+    assert concerns_of(humans, lobby=proposed) == concerns
 
 
 def test_a_leaver_is_a_warning_and_a_late_joiner_only_a_note():
     humans = [Appearance(1, 1, left=True), Appearance(2, 2, joined_late=True)]
-    assert [finding.concern for finding in play_warnings(humans, {})] == ["leaver"]
+    assert concerns_of(humans) == ["leaver"]
     provisional, late, rare = quiet_notes(humans, provisional=2, rare_classes=["Conduit"])
     assert ("provisional" in provisional, "joined late" in late, "Conduit" in rare) == (True, True, True)
 

@@ -4,6 +4,7 @@ import numpy as np
 from pytest import approx
 
 from ratings.core.adjustments import Adjustments
+from ratings.core.catalogue import model_of
 from ratings.core.drift import DaySummaries
 from ratings.core.ledger import LINE, Lines, microseconds
 from ratings.core.rules import PUBLISHED
@@ -26,7 +27,7 @@ def summarise_days(ledger, first, last, rules, adjustments):
 
 def test_a_day_summarises_each_active_players_last_rating():
     ledger = [line(1, 500, T0), line(1, 900, T0, 2), line(2, 1000, T0), line(3, 1400, T0, matches=8)]
-    (day,) = summarise_days(ledger, T0.date(), T0.date(), PUBLISHED, Adjustments())
+    (day,) = summarise_days(ledger, T0.date(), T0.date(), model_of(PUBLISHED), Adjustments())
     assert (day.players, day.mean_rating, day.p25, day.median, day.p75) == approx((3, 1100, 950, 1000, 1200))
     assert day.provisional_share == approx(2 / 3)
     assert day.mean_rd == approx((100**2 + 34**2 * 4 / 168) ** 0.5)
@@ -34,5 +35,5 @@ def test_a_day_summarises_each_active_players_last_rating():
 
 def test_days_with_nobody_active_have_no_summary():
     ledger = [line(1, 900, T0), line(2, 1100, T0 + 100 * DAY)]
-    days = summarise_days(ledger, T0.date(), (T0 + 101 * DAY).date(), PUBLISHED, Adjustments())
+    days = summarise_days(ledger, T0.date(), (T0 + 101 * DAY).date(), model_of(PUBLISHED), Adjustments())
     assert [(day.day - T0.date()).days for day in days] == [*range(30), 100, 101]

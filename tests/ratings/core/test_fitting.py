@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ratings.core.fitting import fit, predict, training_size, tuning
-from ratings.core.fitting.search import Tunable, best_constants
+from ratings.core.fitting import training_size, tuning
+from ratings.core.fitting.search import best_constants
+from ratings.core.parameters import Tunable
+from ratings.core.rating_models import rate_match
 from ratings.core.records import Appearance, LevelReport, Standing
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import log_loss
-from ratings.core.team_skill import BOUNDS, QUEUE_SKILL, TEAM_SKILL, rate_match, starting_standing
-from ratings.core.team_skill.trials import Trials
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from tests.support.history import T0
-from tests.support.records import match
+from tests.support.records import BOUNDS, fit, match, predict, starting_standing
 
 EVERY_MODEL = pytest.mark.parametrize("rules", [PUBLISHED, QUEUE_SKILL, TEAM_SKILL])
 
@@ -56,16 +57,6 @@ def test_predictions_are_those_of_rating_one_match_at_a_time(rules):
         }
         chances.append(forecast.win_chance)
     assert [p.chance for p in predict(games, rules)] == approx(chances, abs=1e-9)
-
-
-def test_rule_sets_tried_together_do_not_affect_each_other():
-    games = history(60)
-    other = TEAM_SKILL._replace(
-        **{name: getattr(TEAM_SKILL, name) * 1.3 for name in set(BOUNDS) - {"max_survival"}}
-    )
-    together = Trials(games, TEAM_SKILL).win_chances([TEAM_SKILL, other])
-    for column, rules in zip(together.T, (TEAM_SKILL, other), strict=True):
-        assert column == approx([p.chance for p in predict(games, rules)])
 
 
 def test_a_rating_per_mode_learns_nothing_from_other_modes():

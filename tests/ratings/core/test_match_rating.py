@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from ratings.core.eligibility import Unrated, why_unrated
-from ratings.core.inactivity import rd_at
-from ratings.core.match_rating import expected_score, glicko_step, rate_match
+from ratings.core.glicko.formulas import expected_score, glicko_step
+from ratings.core.rating_models import rate_match, rd_at
 from ratings.core.records import Appearance, Standing
 from ratings.core.rules import PUBLISHED, Rules
 from tests.support.history import T0

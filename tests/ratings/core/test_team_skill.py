@@ -8,28 +8,22 @@ import pytest
 import trueskill
 from pytest import approx
 
-from ratings.core.match_rating import Strength
-from ratings.core.records import Appearance, Standing
-from ratings.core.team_skill import (
-    BOUNDS,
-    EXPLANATIONS,
-    QUEUE_SKILL,
-    TEAM_SKILL,
-    TeamSkillRules,
-    forecast,
-    gaussian,
-    lead,
-    rate_match,
-    rd_at,
-    starting_standing,
-)
+from ratings.core.catalogue import model_of
+from ratings.core.rating_models import forecast, rate_match, rd_at
+from ratings.core.records import Appearance, Standing, Strength
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TeamSkillRules, gaussian
+from ratings.core.team_skill.rules import PARAMETERS
 from tests.support.history import T0
-from tests.support.records import match
+from tests.support.records import BOUNDS, match, starting_standing
 
 PLAIN = TeamSkillRules()
 # Impact is then a player's exiles over the match's mean.
 EXILES_ONLY = PLAIN._replace(exiles_weight=1.0, assists_weight=0.0, survival_weight=0.0, damage_weight=0.0)
 AVERAGE = Strength(1000.0, 100.0)
+
+
+def lead(side_1, side_2, rules):
+    return model_of(rules).worth(side_1) - model_of(rules).worth(side_2)
 
 
 def changes(game, rules, standings=()):
@@ -256,7 +250,7 @@ def test_any_rules_within_bounds_give_finite_ratings_and_a_ledger_that_adds_up(s
 
 
 def test_every_field_is_explained_and_every_number_is_bounded():
-    assert list(EXPLANATIONS) == list(TeamSkillRules._fields)
+    assert set(PARAMETERS) == set(TeamSkillRules._fields)
     assert set(BOUNDS) == {name for name, value in PLAIN._asdict().items() if not isinstance(value, bool)}
     for rules in (PLAIN, QUEUE_SKILL, TEAM_SKILL):
         assert all(low <= getattr(rules, name) <= high for name, (low, high) in BOUNDS.items())

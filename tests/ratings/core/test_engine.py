@@ -1,19 +1,15 @@
-"""The array code against the one-match code, which the worked example and Glickman's paper pin down."""
+"""Compiled batches against one plain match at a time, which the worked example and two papers pin down."""
 
 import struct
 from datetime import timedelta
 from random import Random
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from more_itertools import chunked
 
-from matchmaking.core.batch_warnings import concerns_in
-from matchmaking.core.health.trials import played_split
-from matchmaking.core.parties import LobbyPlace
-from matchmaking.core.rules import BalanceRules
-from matchmaking.core.warnings import play_warnings, split_warnings
 from ratings.core.adjustments import Adjustment, Adjustments
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.compiled import CompiledReplay
@@ -23,6 +19,7 @@ from ratings.core.records import Appearance, LevelReport, MatchRecord, Mode
 from ratings.core.replay import Replay
 from ratings.core.rules import PUBLISHED
 from ratings.core.seeding import Origins
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from tests.support.history import T0
 
 HOUR = timedelta(hours=1)
@@ -48,7 +45,7 @@ def unruly_history(random, matches=60):
             key,
             str(key),
             at,
-            random.choice([*Mode, *[Mode.DOMINION] * 20]),
+            random.choice([*Mode, *[Mode.DOMINION, Mode.TEAM_CLASH] * 10]),
             random.choice([None, 0, 1, 1, 1, 2, 2, 2]),
             tuple(map(human, random.sample(range(1, 15), random.randrange(11)))),
             *(random.random() < chance for chance in (0.1, 0.9, 0.05)),
@@ -57,14 +54,22 @@ def unruly_history(random, matches=60):
     ]
 
 
-@settings(max_examples=30)
-@given(randoms, st.booleans(), st.booleans(), st.booleans())
-def test_the_compiled_replay_gives_the_same_bits(random, seeded, team_expectation, leavers_lose):
+@pytest.mark.parametrize(
+    "rules",
+    [
+        PUBLISHED._replace(start_rd=190),
+        PUBLISHED._replace(team_expectation=True, leavers_lose=True),
+        TEAM_SKILL,
+        QUEUE_SKILL,
+    ],
+)
+@settings(max_examples=8)
+@given(randoms, st.booleans())
+def test_compiled_and_in_batches_it_gives_the_same_bits(rules, random, seeded):
     history = unruly_history(random)
-    rules = PUBLISHED._replace(team_expectation=team_expectation, leavers_lose=leavers_lose, start_rd=190)
     cutover = history[10].played_at if seeded else None
     levels = {player: [LevelReport(T0, 2, 2), LevelReport(T0 + 300 * HOUR, 25, 9)] for player in range(8)}
-    origins = Origins(rules, levels, cutover, [m for m in history if cutover and m.played_at < cutover])
+    origins = Origins(PUBLISHED, levels, cutover, [m for m in history if cutover and m.played_at < cutover])
     by_hand = Adjustments(Adjustment(random.randrange(1, 4), m.played_at, 17.3) for m in history[::9])
 
     plain, compiled = (
@@ -80,19 +85,11 @@ def test_the_compiled_replay_gives_the_same_bits(random, seeded, team_expectatio
     assert (compiled.finish().ends, compiled.finish().first_rated_at) == (plain.ends, plain.first_rated_at)
 
 
-@settings(max_examples=30)
+@settings(max_examples=10)
 @given(randoms)
-def test_lists_and_the_match_page_warn_of_the_same_things(random):
-    outcomes = list(map(Replay(PUBLISHED, Origins(PUBLISHED, {})).play, unruly_history(random)))
-    rules = BalanceRules(wide_party_range=120, close_gap=80, spread_difference=30)
-    proposed = {str(key): {p: LobbyPlace(random.choice([1, 2]), None) for p in range(4)} for key in range(60)}
-    found = concerns_in(RatedBatch.of(outcomes), proposed, rules)
-    for n, outcome in enumerate(outcomes):
-        worded = outcome.changes and [
-            *split_warnings(played_split(outcome), rules),
-            *play_warnings(outcome.match.humans, proposed[str(n)]),
-        ]
-        assert {concern for concern, has_it in found.items() if has_it[n]} == {w.concern for w in worded}
+def test_records_come_back_out_of_a_batch(random):
+    history = unruly_history(random)
+    assert list(Batch.of(history).records()) == history
 
 
 @settings(max_examples=20)

@@ -1,0 +1,126 @@
+"""What every rating model offers. Nothing outside a model needs to know which one it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from types import ModuleType, SimpleNamespace
+from typing import Any, ClassVar
+
+from ratings.core.lineup import lineup_of
+from ratings.core.parameters import Parameter, Tunable
+from ratings.core.records import TEAM_MODES, Forecast, Standing, Strength
+
+WEEK = timedelta(weeks=1)
+# A pool names one of a player's ratings: a mode, or this under rules that keep only one.
+ONLY_POOL = ""
+
+Parties = Sequence[Sequence[Strength]]
+
+
+class RatingModel(ABC):
+    """A model together with one set of its rules.
+
+    The first of its `formulas` modules holds the functions that the engine's loop calls:
+
+    - `grown_rd(rd, weeks, rules)` is an RD after time away. It takes numbers or arrays.
+    - `recall(player, own_figure)` and `own_figure_of(player)` move the one further figure that the model
+      keeps for each player, into a match and out of it.
+    - `win_chance(lineup, rules)` predicts a match for side 1.
+    - `rate(lineup, match, rules)` fills in each player's `lineup.TERMS`, and returns the win chance.
+    """
+
+    key: ClassVar[str]
+    label: ClassVar[str]
+    rules_class: ClassVar[Any]
+    described: ClassVar[Mapping[str, Parameter]]
+    formulas: ClassVar[Sequence[ModuleType]]
+    # What its formulas keep on a player's record, beside the fields that `lineup` lists.
+    player_fields: ClassVar[Sequence[str]]
+    # How a ledger line adds up, in words, and which of a `Change`'s optional terms it uses.
+    sum_in_words: ClassVar[str]
+    ledger_terms: ClassVar[frozenset[str]]
+    # Whether levels and the matches before a cutover decide where a rating starts.
+    has_seeds: ClassVar[bool] = False
+    # Whether it has `worth`, by which a balancer can aim at an even win chance.
+    values_parties: ClassVar[bool] = False
+
+    def __init__(self, rules: Any) -> None:
+        # A rule set may hold 200 for 200.0, and each mix of types would be compiled apart.
+        usual = self.rules_class()
+        self.rules = self.rules_class._make(type(u)(value) for u, value in zip(usual, rules, strict=True))
+
+    @abstractmethod
+    def start(self, origin_rating: float) -> Standing:
+        """Returns the standing of a player who has no rated match."""
+
+    @abstractmethod
+    def tunables(self) -> list[Tunable]:
+        """Lists the constants that a fit may move. An extra that is off stays off."""
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {name: self.described[name] for name in self.rules._fields}
+
+    @property
+    def reads_stats(self) -> bool:
+        return True
+
+    @property
+    def rates_per_mode(self) -> bool:
+        return False
+
+    def pool_for(self, mode: str) -> str:
+        return str(mode) if self.rates_per_mode else ONLY_POOL
+
+    def pools(self, modes: Any = TEAM_MODES) -> list[str]:
+        return sorted(set(map(self.pool_for, modes)))
+
+    def rated_from(self, cutover: datetime | None) -> datetime | None:
+        """A model without seeds learns from the matches before a cutover as from any others."""
+        return cutover if self.has_seeds else None
+
+    def rd_at(self, standing: Standing, moment: datetime) -> float:
+        """Growth always starts from the last match, so it cannot be applied twice."""
+        if standing.rated_at is None:
+            return standing.rd
+        return float(self.grown_rd(standing.rd, max(0.0, (moment - standing.rated_at) / WEEK)))
+
+    def grown_rd(self, rd: Any, weeks: Any) -> Any:
+        return self.formulas[0].grown_rd(rd, weeks, self.rules)
+
+    def volatility(self, standing: Standing) -> float:
+        return 0.0
+
+    def draw_excess(self, standing: Standing) -> float:
+        """Says how much more often than the rules expect a player has lately drawn."""
+        return 0.0
+
+    def forecast(self, side_1: Parties, side_2: Parties, mean_draw_excess: float = 0.0) -> Forecast:
+        players = players_in([*side_1, *side_2], mean_draw_excess)
+        lineup = lineup_of(players, sum(map(len, side_1)))
+        chance = self.formulas[0].win_chance(lineup, self.rules)
+        return Forecast(lineup.side_1.rating, lineup.side_2.rating, chance)
+
+    def worth(self, parties: Parties) -> float:
+        """Gives the points that these parties add to a side. Sides of equal worth have an even chance."""
+        raise NotImplementedError
+
+    def with_constants(self, constants: Mapping[str, float]) -> Any:
+        """Returns these rules with a fit's constants, and with any others that must follow them."""
+        return self.rules._replace(**constants)
+
+    def counted_constants(self, winners: Sequence[int]) -> dict[str, float]:
+        """Returns the constants that a fit counts from the results, because log loss cannot find them."""
+        return {}
+
+    def contradictions(self, edited_from: Any) -> dict[str, str]:
+        """Names, by field, the values that are each in range but wrong together."""
+        return {}
+
+
+def players_in(parties: Parties, draw_excess: float = 0.0) -> list[Any]:
+    return [
+        SimpleNamespace(rating=member.rating, rd=member.rd, party=number, draw_excess=draw_excess)
+        for number, party in enumerate(parties, 1)
+        for member in party
+    ]
