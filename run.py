@@ -17,7 +17,13 @@ ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / "python")
 IN_PARALLEL = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
-LINTERS = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+LINTERS = [
+    ["ruff", "check"],
+    ["ruff", "format", "--check"],
+    ["djhtml", "--tabwidth", "2", "--check", "templates"],
+    ["mypy"],
+    ["lint-imports"],
+]
 
 
 def install(extra: str = "") -> None:

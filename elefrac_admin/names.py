@@ -37,7 +37,7 @@ def composed(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    """On one line, within the limit, and without control characters. Other text stays as it is."""
+    """Puts text on one line, within the limit and without control characters. Other text stays as it is."""
     if not text.isprintable():
         text = _UNSTORABLE.sub("", _BREAKS.sub(" ", _CONTROL_SEQUENCES.sub("", text))).strip()
     return composed(text)[:MAX_TEXT_LENGTH]

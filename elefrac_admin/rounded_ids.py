@@ -18,7 +18,8 @@ def is_scientific(text: str) -> bool:
 
 def bounds_of_originals(text: str) -> tuple[str, str] | None:
     """Whatever id this is a rounded form of sorts between these two. `None` if it is a form of none."""
-    if not (found := _value_and_step(text)):
+    found = _value_and_step(text)
+    if not found:
         return None
     value, step = found
     digits = len(str(value))
@@ -27,7 +28,8 @@ def bounds_of_originals(text: str) -> tuple[str, str] | None:
 
 def originals(text: str, candidates: Iterable[str]) -> list[str]:
     """The candidates that it may be a rounded form of, the nearest first."""
-    if not (found := _value_and_step(text)):
+    found = _value_and_step(text)
+    if not found:
         return []
     value, step = found
     distances = {

@@ -56,7 +56,8 @@ def compare_rule_sets(progress: Progress, rule_sets: list[int], ignore_cutover: 
 @job("Fit a rule set", details_template="lab/comparison.html", why_outdated=why_outdated)
 def fit_rule_set(progress: Progress, rule_set: int) -> Report:
     """Tunes a copy on the first 60% of the matches, and reports on the last 40%, which it never saw."""
-    if not (start := RuleSet.objects.filter(pk=rule_set).first()):
+    start = RuleSet.objects.filter(pk=rule_set).first()
+    if not start:
         raise Refusal("That rule set has been deleted, so nothing was done.")
     return lab.fit_rule_set(start, progress)
 

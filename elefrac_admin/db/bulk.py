@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -56,7 +57,8 @@ def insert_rows(
 
 def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row holds the values for `names`, then the primary key."""
-    if not (adapted := list(_adapted(model, names, rows, connection))):
+    adapted = list(_adapted(model, names, rows, connection))
+    if not adapted:
         return
     table, columns = _table(model), _columns(model, names)
     with connection.cursor() as cursor:
@@ -77,7 +79,7 @@ def read_floats(rows: models.QuerySet[Any], *names: str) -> NDArray[np.float64]:
     with connection.cursor() as cursor:
         if connection.vendor != "postgresql":
             cursor.execute(sql, parameters)
-            return np.array(cursor.fetchall(), float).reshape(-1, len(names)).T
+            return np.fromiter(chain.from_iterable(cursor.fetchall()), float).reshape(-1, len(names)).T
         # Whole columns, so that no Python object is made for a value.
         flags = [isinstance(field, models.BooleanField) for field in _fields(rows.model, names)]
         values = (f"c{n}{'::int' if flag else ''}::float8" for n, flag in enumerate(flags))
@@ -107,13 +109,13 @@ def delete_unreferenced(rows: models.QuerySet[Any]) -> None:
 
 
 def let_others_write() -> None:
-    """Between two transactions. SQLite has no queue, so a writer that never pauses keeps the lock."""
+    """Call it between two transactions. SQLite has no queue, so a writer that never pauses keeps the lock."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(PAUSE_SECONDS)
 
 
 def refresh_statistics(*grown: type[models.Model]) -> None:
-    """After a bulk write, which PostgreSQL's planner would not know of for a minute or more."""
+    """Tells PostgreSQL's planner of a bulk write, which it would not notice for a minute or more."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {', '.join(map(_table, grown))}")
@@ -134,7 +136,7 @@ def _columns(model: type[models.Model], names: Sequence[str]) -> list[str]:
 def _adapted(
     model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], database: Any
 ) -> Iterable[Sequence[Any]]:
-    """As Django would send them, but a column at a time."""
+    """Converts values as Django would, but a column at a time."""
     by_type: dict[str, Callable[[Any], Any]] = {"JSONField": json.dumps}
     if database.vendor == "sqlite":
         by_type |= {"DateTimeField": _sqlite_time, "DateField": str, "UUIDField": attrgetter("hex")}

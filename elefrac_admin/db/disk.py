@@ -26,7 +26,10 @@ def note_failure(error: BaseException) -> None:
 
 
 def has_room() -> bool:
-    """For the largest request. It really writes, since free space does not show a quota."""
+    """Says whether the disk could take the largest request.
+
+    It really writes, since free space does not show a quota.
+    """
     folders = {settings.DATA_DIR}
     if connection.vendor == "sqlite":
         folders.add(Path(connection.settings_dict["NAME"]).parent)

@@ -40,7 +40,7 @@ def is_held(name: str) -> bool:
 
 
 def discard_lock(name: str) -> None:
-    """For a process lock that will never guard anything again."""
+    """Call it for a process lock that will never guard anything again."""
     with suppress(OSError):
         _lock_file(name).unlink()
 

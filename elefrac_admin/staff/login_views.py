@@ -46,7 +46,8 @@ class EnterCode(_SecondStep):
     def submit(self, form: CodeForm) -> HttpResponse:
         two_factor.check_code(self.account, form.cleaned_data["code"])
         half_login.finish(self.request, self.account)
-        if (left := two_factor.recovery_codes_left(self.account)) <= FEW_RECOVERY_CODES:
+        left = two_factor.recovery_codes_left(self.account)
+        if left <= FEW_RECOVERY_CODES:
             messages.warning(
                 self.request, f"Recovery codes left: {left}. Make new ones on your account's page."
             )

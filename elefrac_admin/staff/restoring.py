@@ -89,7 +89,7 @@ def _second_factors(user: User, database: str) -> set[str]:
 
 
 def _copy_second_factors(present: User, saved: User, backup: str) -> None:
-    """Even if they are the same, since a device also knows which of its codes have been used."""
+    """Copies them even if they are the same, since a device knows which of its codes are used."""
     for kind in (TOTPDevice, StaticDevice):
         kind.objects.using(backup).filter(user=saved).delete()
         for fields in kind.objects.filter(user=present).values():

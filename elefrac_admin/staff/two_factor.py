@@ -62,7 +62,7 @@ def turn_off(user: User) -> None:
 
 
 def reset(actor: Actor, user: User) -> None:
-    """For someone who has lost both the app and the recovery codes."""
+    """It is for someone who has lost both the app and the recovery codes."""
     with write_lock("staff"):
         _remove(actor, user, "Reset two-factor login")
 

@@ -42,7 +42,8 @@ def find_header(grids: list[Grid], layout: Layout) -> Header:
         raise Refusal(f"Row {best.number}, the header, has the column {repeated[0]} more than once.")
     # One required column is too little to tell: a sheet of matches has player ids too.
     alike = set(layout.required) if len(layout.required) > 1 else best.names
-    if len(sheets := [h.grid.sheet for h in candidates if h.grid.sheet and h.names >= alike]) > 1:
+    sheets = [h.grid.sheet for h in candidates if h.grid.sheet and h.names >= alike]
+    if len(sheets) > 1:
         raise Refusal(f"The sheets {', '.join(sheets)} all hold {layout.name}. Save each as its own file.")
     return _with_formulas_checked(best) if best.grid.sheet else best
 

@@ -49,7 +49,8 @@ class Label(Text):
 
     def read(self, cell: object, readers: Readers) -> Any:
         text = values.read_untidy_text(cell)
-        if (clean := self.cleaned(text)) != text:
+        clean = self.cleaned(text)
+        if clean != text:
             readers.cleaned.add(self.name)
         return clean or None
 

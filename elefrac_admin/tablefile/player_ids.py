@@ -28,7 +28,7 @@ class PlayerIds:
                 self._round[new] = rows[ids.index(new)]
 
     def hint_for(self, rounded: str) -> str:
-        """To follow the message about an id that is certainly rounded."""
+        """Gives the words that follow the message about an id that is certainly rounded."""
         found = _originals_among(rounded, self._stored)
         return f"; {likely_player(found)}" if found else ""
 
@@ -67,7 +67,8 @@ class PlayerIds:
 
 
 def _originals_among(player_id: str, in_order: Sequence[str]) -> list[str]:
-    if not (bounds := bounds_of_originals(player_id)):
+    bounds = bounds_of_originals(player_id)
+    if not bounds:
         return []
     return originals(
         player_id, in_order[bisect_left(in_order, bounds[0]) : bisect_right(in_order, bounds[1])]

@@ -22,7 +22,8 @@ class Problems:
             self.refuse_if_any()
 
     def refuse_if_any(self) -> None:
-        if not (count := len(self._found)):
+        count = len(self._found)
+        if not count:
             return
         amount = "1 error" if count == 1 else f"{count}{' or more' if count >= COLLECTED else ''} errors"
         heading = f"{self._file_name} has {amount}, so none of it was used."
@@ -31,7 +32,7 @@ class Problems:
 
 
 class Unheeded(Problems):
-    """For a second reading of rows whose problems are collected elsewhere."""
+    """It serves a second reading of rows whose problems are collected elsewhere."""
 
     def __init__(self) -> None:
         super().__init__("")

@@ -196,7 +196,8 @@ class TableFile:
         return self._player_ids.hint_for(str(rounded)) if names_a_player else ""
 
     def _read_regular_cell(self, position: int, raw: str) -> Any:
-        if (cell := raw.strip() or None) in self._titles:
+        cell = raw.strip() or None
+        if cell in self._titles:
             raise Unreadable("the header may be repeated")
         return self._read_cell(position, cell)
 

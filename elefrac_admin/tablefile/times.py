@@ -91,7 +91,8 @@ class TimeReader:
         text = _NAME_AFTER_OFFSET.sub(r"\1", _WORD_BEFORE_OFFSET.sub(_set_apart, text.replace("−", "-")))
         if not re.match(r"\d{4}", text):
             text = _YEAR_LAST.sub(self._as_iso_date, text, count=1)
-        if (found := _YEAR_FIRST.search(text)) and int(found[3]) > 12:  # dateutil would swap day and month
+        found = _YEAR_FIRST.search(text)
+        if found and int(found[3]) > 12:  # dateutil would swap day and month
             raise Unreadable(f"there is no month {found[3]}")
 
         # dateutil guesses what the text leaves open, so it is asked again with other guesses to make.

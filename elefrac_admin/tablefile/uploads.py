@@ -85,7 +85,8 @@ def _pieces(file: "File[Any]") -> Iterator[bytes]:
 @contextmanager
 def _scratch_file() -> Iterator[Path]:
     """On Linux it has no name, so a killed worker leaves no copy that an erasure could not reach."""
-    if (descriptors := Path("/proc/self/fd")).is_dir():
+    descriptors = Path("/proc/self/fd")
+    if descriptors.is_dir():
         with TemporaryFile(dir=settings.DATA_DIR) as file:
             yield descriptors / str(file.fileno())
     else:

@@ -36,7 +36,8 @@ class _LimitedParser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         # A chunked body announces no length, and is counted as it comes.
-        if not (refusal := self._refusal(max(self.content_length, self.body_bytes_received))):
+        refusal = self._refusal(max(self.content_length, self.body_bytes_received))
+        if not refusal:
             return consumed
         self.error, self.completed = refusal, True
         self.expect_continue = False  # or waitress would ask for the body all the same

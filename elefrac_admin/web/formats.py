@@ -53,7 +53,7 @@ def moment(value: datetime | None) -> str:
 
 
 def exact_time(value: datetime) -> str:
-    """As plain text, so it names its zone: the reader's, or that of whoever started the job."""
+    """It is plain text, so it names its zone: the reader's, or that of whoever started the job."""
     return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S} {timezone.get_current_timezone_name()}"
 
 

@@ -48,7 +48,8 @@ class Window:
         # No one index puts blanks last in both directions, so they are read apart.
         blank, then = f"{first.lstrip('-')}__isnull", _terms(self._rows, others)
         filled = everything.filter(**{blank: False}).order_by(first, *then)
-        if len(rows := list(filled[part])) == part.stop - part.start:
+        rows = list(filled[part])
+        if len(rows) == part.stop - part.start:
             return rows
         before = part.start + len(rows) if rows else filled.count()
         blanks = everything.filter(**{blank: True}).order_by(*then)

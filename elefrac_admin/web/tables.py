@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
+from operator import attrgetter
 from typing import Any, Self
 
 import django_tables2 as tables
@@ -61,7 +61,17 @@ class Table(tables.Table):
 
 
 def _reader(accessor: str) -> Callable[[Any], Any]:
-    return partial(tables.A(accessor).resolve, quiet=True)
+    """The library's resolver would take most of an export's time, so it reads only what is no attribute."""
+    attribute, resolve = attrgetter(accessor.replace("__", ".")), tables.A(accessor).resolve
+
+    def read(record: Any) -> Any:
+        try:
+            value = attribute(record)
+        except AttributeError:
+            return resolve(record, quiet=True)
+        return value() if callable(value) else value
+
+    return read
 
 
 class ExplainedColumn(tables.Column):

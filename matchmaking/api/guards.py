@@ -26,7 +26,8 @@ ERRORS_SHOWN = 10
 
 class ServerKey(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
-        if not (key := authenticate(token.strip())):
+        key = authenticate(token.strip())
+        if not key:
             return None
         admit_call(key)
         # `serve` refuses such a body before it gets here, but another WSGI server does not.

@@ -160,7 +160,7 @@ class Decision:
 
 
 def why_not_balanced(mode: Mode, parties: int) -> str:
-    """Empty for a lobby that is."""
+    """It is empty for a lobby that is balanced."""
     if mode not in TEAM_MODES:
         return f"{mode.label} is never balanced."
     return "A lobby of one party cannot be split." if parties < 2 else ""

@@ -171,7 +171,7 @@ def place(report: MatchReport, own: Roster | None, waiting: Waiting) -> str | Ho
 
 
 def place_one_of_several(report: MatchReport, waiting: Waiting) -> str | Hold:
-    """For games that share an id which has no roster: only one that fits nothing else may keep it."""
+    """Of games that share an id with no roster, only one that fits nothing else may keep it."""
     rivals = best_fits(report, waiting)
     if len(rivals) > 1:
         return Hold.AMBIGUOUS

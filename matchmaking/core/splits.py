@@ -98,7 +98,7 @@ def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = Fals
 
 
 def _pinned_side_sizes(parties: Sequence[Party]) -> dict[int, int]:
-    """In how many ways the first party's side can reach each size, leaving someone for the other."""
+    """Counts the ways for the first party's side to reach each size, leaving someone over."""
     ways = np.zeros(sum(map(len, parties)) + 1, dtype=object)  # the counts can outgrow 64 bits
     ways[len(parties[0])] = 1
     for size in map(len, parties[1:]):
@@ -118,7 +118,7 @@ class _Subsets:
         self._masks_by_sum: dict[float, NDArray[np.intp]] = {}
 
     def mask(self, index: int) -> int:
-        """Of the subset at this place in `sums`. Equal sums are in the order of their masks."""
+        """Finds the subset at this place in `sums`. Equal sums are in the order of their masks."""
         value = self.sums[index]
         if value not in self._masks_by_sum:
             self._masks_by_sum[value] = self._masks[self._sums_by_mask == value]
@@ -220,5 +220,6 @@ def _nearest_pairs(
     for index in hopeful[best_misses[hopeful].argsort(kind="stable")[:count]].tolist():
         start, need = max(0, int(above[index]) - count), float(needs[index])
         for partner, value in enumerate(right[start : above[index] + count].tolist(), start):
-            if (miss := abs(value - need)) <= limit:
+            miss = abs(value - need)
+            if miss <= limit:
                 yield miss, index, partner

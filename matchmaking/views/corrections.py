@@ -55,9 +55,8 @@ class Propose(EditPage):
 
     def submit(self, form: CorrectionForm) -> HttpResponse:
         correction = deciding.propose(self.actor, form.correction())
-        if (key := self.request.GET.get("case", "")).isdecimal() and (
-            case := Case.objects.filter(pk=int(key)).first()
-        ):
+        key = self.request.GET.get("case", "")
+        if key.isdecimal() and (case := Case.objects.filter(pk=int(key)).first()):
             case.corrections.add(correction)
         return redirect(correction)
 

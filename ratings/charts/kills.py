@@ -7,7 +7,7 @@ from elefrac_admin.web.charts import TEAL, Chart, chart, line, thinned
 
 
 def kill_skill_chart(points: Sequence[tuple[datetime, int]]) -> Chart:
-    """By kill and not by date: matches are minutes long and days apart, which would draw only steps."""
+    """It runs by kill, because matches are minutes long and days apart, and dates would draw steps."""
     shown = thinned(list(enumerate(points, 1)))
     trace = line(
         "Kill skill",

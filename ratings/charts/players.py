@@ -9,7 +9,7 @@ from ratings.services.ledger.trends import BIN_WIDTH, RatingBin
 
 
 def rating_chart(points: Sequence[tuple[datetime, float, float]]) -> Chart:
-    """From each moment's rating and RD."""
+    """It takes each moment's rating and RD."""
     points = thinned(points)
     times = [timezone.localtime(at).replace(tzinfo=None) for at, _, _ in points]
     lows, highs = ([round(rating + sign * rd, 1) for _, rating, rd in points] for sign in (-1, 1))

@@ -90,7 +90,8 @@ class DaySummaries:
     def _summary(self, day: date) -> DaySummary | None:
         end = start_of(day + DAY)
         played = self._standings[_MATCHES] * (self._standings[_RATED_AT] >= microseconds(end - ACTIVE_FOR))
-        if not len(players := np.flatnonzero(played.any(axis=0))):
+        players = np.flatnonzero(played.any(axis=0))
+        if not len(players):
             return None
         main_pool = played[:, players].argmax(axis=0) if len(self._pools) > 1 else 0
         ratings, rds, _, matches, rated_at = (field[main_pool, players] for field in self._standings)

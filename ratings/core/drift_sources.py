@@ -110,7 +110,7 @@ class DriftAccount:
 
 
 def totals(days: Iterable[Mapping[str, float]]) -> dict[Source, float]:
-    """Of the sources that made or took any points."""
+    """Only the sources that made or took any points are listed."""
     listed = list(days)
     summed = {source: fsum([day.get(source, 0.0) for day in listed]) for source in Source}
     return {source: points for source, points in summed.items() if points}

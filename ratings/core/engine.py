@@ -110,7 +110,8 @@ class Engine:
     def _rows_of(self, batch: Batch) -> Array:
         """Finds where each seat's state is, counting through one pool after another."""
         players = np.ascontiguousarray(batch.seats["player"])
-        if (needed := players.max(initial=0) + 1) > self._states.shape[1]:
+        needed = players.max(initial=0) + 1
+        if needed > self._states.shape[1]:
             self._make_room(needed + needed // 8)
         if not self.model.rates_per_mode:
             return players + self._number_of(ONLY_POOL)

@@ -29,7 +29,7 @@ def half_year(day: date) -> Span:
 
 
 def default_season(day: date, defined: Iterable[Span]) -> Span:
-    """For a day outside every defined season: as much of its half-year as they leave free around it."""
+    """A day outside every defined season gets as much of its half-year as they leave free."""
     first, last = half_year(day)
     for season in defined:
         if season.last < day:

@@ -61,7 +61,7 @@ def changes_in(terms: Array) -> list[Change]:
 
 
 def standings_before(terms: Array) -> dict[int, Standing]:
-    """By player: what one match's lines were rated from."""
+    """Gives, by player, what one match's lines were rated from."""
     rows = terms[["player", "number", "rating_before", "rd_before", "previous_volatility"]].tolist()
     return {
         int(player): Standing(rating, rd, volatility, int(number) - 1)

@@ -83,7 +83,7 @@ class MatchReport(NamedTuple):
 
     @property
     def has_result(self) -> bool:
-        """False for a roster that still waits for its scoreboard."""
+        """It is false for a roster that still waits for its scoreboard."""
         if self.mode in TEAM_MODES:
             return self.winner is not None
         figures = ((line.result, line.placement, line.exiles, line.damage) for line in self.lines)
@@ -119,7 +119,7 @@ class MatchReport(NamedTuple):
         return cls(**stored | typed)
 
     def as_record(self, key_of: Callable[[str], int] = hash) -> MatchRecord:
-        """For rating in memory, without storing it first."""
+        """It serves rating in memory, without storing the match first."""
         parties = self.party_numbers()
         humans = tuple(
             Appearance(
@@ -142,7 +142,7 @@ class MatchReport(NamedTuple):
         )
 
     def fingerprint(self) -> str:
-        """Equal for two reports of the same game, whatever their match id, names and order of lines."""
+        """Two reports of one game share it, whatever their match id, names and order of lines."""
         if self.pinned_fingerprint:
             return self.pinned_fingerprint
         parties = self.party_numbers()

@@ -26,7 +26,8 @@ def tier_floors(players: Sequence[tuple[float, str]]) -> dict[str, float]:
     floors, share, placed = {}, 0, 0
     for tier in TIERS:
         share += shares[tier]
-        if (reached := round(len(ratings) * share / shares.total())) > placed:
+        reached = round(len(ratings) * share / shares.total())
+        if reached > placed:
             placed = reached
             floors[tier] = (ratings[placed - 1] + ratings[placed]) / 2 if placed < len(ratings) else -inf
     return floors

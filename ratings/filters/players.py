@@ -8,7 +8,7 @@ from ratings.models import Player
 
 
 class NameFilter(filters.FilterSet):
-    """For any rows that have a `player`."""
+    """It fits any rows that have a `player`."""
 
     q = filters.CharFilter(label="Player's name or id", method="search")
 

@@ -14,7 +14,7 @@ INDEXED: dict[str, Any] = UNCHECKED | {"db_index": True}
 
 
 class KillSettings(models.Model):
-    """At most one row. A missing constant has its default."""
+    """There is at most one row. A missing constant has its default."""
 
     constants = models.JSONField(default=dict)
 
@@ -54,7 +54,7 @@ class KillFeed(models.Model):
 
 
 class Kill(models.Model):
-    """As reported, by account. Bots have none. Within one moment, keys hold the order given."""
+    """It is stored as reported, by account. Bots have none. Within one moment, keys hold the order given."""
 
     feed = models.ForeignKey(KillFeed, models.CASCADE, related_name="kills")
     killed_at = models.DateTimeField(db_index=True)

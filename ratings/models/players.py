@@ -12,7 +12,7 @@ from ratings.models.imports import LiveManager, imported_by_field
 
 class PlayerQuerySet(models.QuerySet["Player"]):
     def matching(self, text: str) -> "PlayerQuerySet":
-        """By part of a name, a past name or an id, an alias's too."""
+        """Finds players by part of a name, a past name or an id, an alias's too."""
         named = PlayerName.objects.filter(folded__contains=folded_name(text)).values_list("player", flat=True)
         by_id = models.Q(external_id__icontains=text) | models.Q(folded_id__contains=folded_name(text))
         by_discord = models.Q(discord_id=text)

@@ -25,7 +25,7 @@ def found_as(player: Player, sought: str) -> str:
 
 
 class PlayerColumn(tables.Column):
-    """For rows that have a `player`. It says when the page's search found them by a past name."""
+    """It fits any rows that have a `player`. It says when the page's search found them by a past name."""
 
     def __init__(self) -> None:
         super().__init__("Player", "player__name")
@@ -56,12 +56,10 @@ class PlayerTable(Table):
             '<small class="muted">{}</small> {}', Mode(record.pool).label, formats.number(record.rating)
         )
 
-    def render_provisional(self, record: PlayerRating) -> str:
+    def render_provisional(self, record: Any) -> str:
         if not record.provisional:
             return "Established"
-        return formats.badge(
-            f"provisional {record.matches}/{record.generation.rules.provisional_matches}", "warn"
-        )
+        return formats.badge(f"provisional {record.matches}/{record.needed}", "warn")
 
 
 def _source_of(record: Any) -> str:

@@ -21,7 +21,8 @@ class DriftPage(Page):
         page = {"filter_form": form, "presets": presets, "latest": latest, "active_days": ACTIVE_FOR.days}
         if not form.is_valid():
             return page
-        if not (drift := trends.drift_between(live, form.cleaned_data["since"], form.cleaned_data["until"])):
+        drift = trends.drift_between(live, form.cleaned_data["since"], form.cleaned_data["until"])
+        if not drift:
             return page
 
         days, first, last = drift.days, drift.days[0], drift.days[-1]

@@ -60,7 +60,8 @@ class EditEvent(EnterEvent):
     @cached_property
     def version(self) -> EventVersion | None:
         """An earlier state to start from."""
-        if (key := self.request.GET.get("version")) is None:
+        key = self.request.GET.get("version")
+        if key is None:
             return None
         if found := [version for version in self.event.versions.all() if str(version.pk) == key]:
             return found[0]

@@ -41,8 +41,9 @@ class Settings(EditPage):
 
 
 def player_section(player: Player) -> dict[str, Any] | None:
-    """For kills/player.html."""
-    if not (own := KillSkill.objects.filter(player=player).first()):
+    """It feeds `kills/player.html`."""
+    own = KillSkill.objects.filter(player=player).first()
+    if not own:
         return None
     ranking = standings.Ranking()
     return {

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -37,8 +37,9 @@ class PlayerList(ListPage):
     export_name = "players"
 
     def rows(self) -> QuerySet[PlayerRating]:
-        ratings = PlayerRating.objects.filter(generation=Generation.live())
-        return ratings.select_related("player").prefetch_related("generation__rule_set")
+        live = Generation.live()
+        ratings = PlayerRating.objects.filter(generation=live).defer("origin_record", "ledger_ends")
+        return ratings.select_related("player").annotate(needed=Value(live.rules.provisional_matches))
 
 
 class PlayerPage(Page):
@@ -100,7 +101,8 @@ class PlayerPage(Page):
         adjustments, player = read_adjustments(), current.player_id
         lines = ledger_ends(live, [player]).get(player, {})
         by_mode = {Mode(pool): adjustments.applied(player, standing) for pool, standing in lines.items()}
-        if (asked := self.request.GET.get("mode", "")) in by_mode:
+        asked = self.request.GET.get("mode", "")
+        if asked in by_mode:
             current.show(asked, by_mode[Mode(asked)], live.rules.provisional_matches)
         return by_mode
 

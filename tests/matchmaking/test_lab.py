@@ -31,7 +31,7 @@ from tests.support.history import (
 )
 from tests.support.lab import act, apply, switch
 from tests.support.pages import text_of
-from tests.support.records import fit, predict
+from tests.support.records import fit, key_of, predict
 from tests.support.rollback import rolled_back
 
 EVEN_CHANCE = BalanceRules(even_chance=True)
@@ -153,7 +153,7 @@ def test_everything_works_with_team_skill_live(admin, server, name):
         server.call("results", body_of(report))
     work_off_jobs()
 
-    rated = [report.as_record() for report in reports if report.mode in TEAM_MODES]
+    rated = [report.as_record(key_of) for report in reports if report.mode in TEAM_MODES]
     stored = MatchRating.objects.filter(unrated="").order_by("played_at").values_list("win_chance", flat=True)
     assert list(stored) == approx([p.chance for p in predict(rated, Generation.live().rules)])
 
@@ -266,5 +266,5 @@ def test_moving_the_centre_does_not_turn_head_count_on_unnoticed(admin):
 
 
 def test_a_fit_keeps_a_highest_rd_that_was_set_apart(history):
-    rated = [report.as_record() for report in history[:50] if report.mode in TEAM_MODES]
+    rated = [report.as_record(key_of) for report in history[:50] if report.mode in TEAM_MODES]
     assert fit(rated, Rules(max_rd=600)).max_rd == 600

@@ -82,7 +82,7 @@ def test_a_preview_names_the_movers_and_applying_repairs_them(example_history):
     assert PlayerRating.objects.get(player__external_id="ash").rating == approx(1031.9319, abs=1e-4)
 
 
-@pytest.mark.parametrize("step", ["ledger.write_player_ratings", "store_snapshots", "make_live"])
+@pytest.mark.parametrize("step", ["write_player_ratings", "store_snapshots", "make_live"])
 def test_a_recalculation_that_fails_changes_nothing(example_history, monkeypatch, step):
     before = derived_state()
     with monkeypatch.context() as patch:

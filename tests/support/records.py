@@ -33,3 +33,7 @@ def predict(matches, rules, levels=None):
 
 def fit(matches, rules, levels=None, progress=None):
     return fitting.fit(fitting.History(batches_of(matches), levels), rules, progress)
+
+
+def key_of(simulated_id):
+    return int(simulated_id.removeprefix("sim-"))

@@ -15,6 +15,10 @@ from django.db.backends.sqlite3 import base
 MILLISECONDS_A_TRY = 20
 _WORTH_ANOTHER_TRY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY}
 
+# Left to find out by itself that these need no adapting, Python takes a fifth of a long insert's time.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(type(None), lambda nothing: nothing)
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     longest_wait: float | None = None

@@ -18,7 +18,8 @@ class Command(ProductCommand):
         parser.add_argument("username")
 
     def run(self, **options: Any) -> None:
-        if not (user := User.objects.filter(username=options["username"]).first()):
+        user = User.objects.filter(username=options["username"]).first()
+        if not user:
             known = ", ".join(map(str, admins())) or "none"
             raise Refusal(f"There is no account called {options['username']!r}. The admins are: {known}.")
         self.stdout.write(recover_admin(Actor.on_command_line(), user))

@@ -15,7 +15,8 @@ class Command(ProductCommand):
         parser.add_argument("username")
 
     def run(self, **options: Any) -> None:
-        if not (user := User.objects.filter(username=options["username"]).first()):
+        user = User.objects.filter(username=options["username"]).first()
+        if not user:
             raise Refusal(f"There is no account called {options['username']!r}.")
         two_factor.reset(Actor.on_command_line(), user)
         self.say(f"{user} is logged out, and can set up two-factor login anew.")

@@ -36,7 +36,7 @@ def tab(context: template.RequestContext, route: str, label: str, keep: str = ""
 
 @register.simple_tag(takes_context=True)
 def form_tokens(context: template.RequestContext) -> str:
-    """For every form that posts: against forgery, and against being sent twice."""
+    """Every form that posts needs these, against forgery and against being sent twice."""
     tokens = {"csrfmiddlewaretoken": context["csrf_token"], TOKEN_FIELD: secrets.token_urlsafe(16)}
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', tokens.items())
 

@@ -101,7 +101,8 @@ def score(measure: Measure, scores: SumTable) -> Estimate | None:
 
 
 def gap_figures(rows: Iterable[Row]) -> GapFigures:
-    if not (summed := total(rows)):
+    summed = total(rows)
+    if not summed:
         return GapFigures(0, None, None, 0)
     matches, worse, played, balanced = int(summed[0]), int(summed[1]), summed[2:4], summed[4:]
     return GapFigures(matches, Sums(matches, *played).mean(0), Sums(matches, *balanced).mean(0), worse)

@@ -109,12 +109,12 @@ def record_of(label: str, row: Row) -> Record:
 
 
 def records(sums: SumTable) -> list[Record]:
-    """Of groups or of bands. Classes come last."""
+    """It takes the sums of groups or of bands. Classes come last."""
     return [record_of(label, sums[label]) for label in sorted(sums, key=lambda g: (g.startswith("Class"), g))]
 
 
 def overall(bands: SumTable) -> Record | None:
-    """Of the favourites in every band together."""
+    """Adds up the favourites of every band."""
     return (
         record_of("Favourites", [sum(column) for column in zip(*bands.values(), strict=True)])
         if bands

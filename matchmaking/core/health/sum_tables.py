@@ -14,7 +14,7 @@ SumTable = Mapping[str, Row]
 
 
 def total(rows: Iterable[Row]) -> list[float]:
-    """Column by column. Empty, if there is no row."""
+    """Adds the rows column by column. Empty, if there is no row."""
     return [sum(column) for column in zip(*rows, strict=True)]
 
 

@@ -55,7 +55,7 @@ class Tally:
         return surplus / (self.trials - part.trials + SURPLUS_HALF_TRUST)
 
     def allowing(self, edge: float) -> "Tally":
-        """With each chance raised by `edge`. An allowance never counts against a player."""
+        """Raises each chance by `edge`. An allowance never counts against a player."""
         return Tally(self.hits, self.trials, self.expected + self.trials * max(edge, 0.0))
 
     @property

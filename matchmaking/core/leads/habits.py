@@ -23,7 +23,7 @@ class Habits:
     def findings(
         self, kind: LeadKind, least: Habit, describe: Callable[[Habit, float], str]
     ) -> Iterator[Finding]:
-        """Of those with at `least` so many hits and trials. `describe` also gets everyone else's rate."""
+        """Lists those with at `least` so many hits and trials. `describe` also gets everyone else's rate."""
         p_values = {
             player: habit.p_value(self.everyone) if habit.hits >= least.hits else 1.0
             for player, habit in self.of.items()

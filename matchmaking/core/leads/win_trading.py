@@ -40,7 +40,8 @@ class _Rivalry(NamedTuple):
                 f"One of them won {script.hits} of their {script.trials} meetings, "
                 f"where the win chances and their other results gave {script.expected:.1f}."
             )
-        if not (slumps := sum(habit.hits for habit in self.slumps)):
+        slumps = sum(habit.hits for habit in self.slumps)
+        if not slumps:
             return results
         return (
             f"{results} In {slumps} of them, the loser had under {SLUMP_SHARE:.0%} of their good-day impact."

@@ -64,7 +64,7 @@ class Outcome(NamedTuple):
 
 
 def compare(traffic: Traffic) -> tuple[Outcome, Outcome]:
-    """By waves, and first come."""
+    """Runs the queue both by waves and first come, first served."""
     random = Random(traffic.seed)
     tickets = simulated_queue(traffic.players_per_wave * TIMERS, traffic, random)
     seconds = sorted(random.uniform(0, TIMERS * traffic.timer_seconds) for _ in tickets)
@@ -117,7 +117,8 @@ def first_come(arrivals: Sequence[Arrival], side_size: int) -> Iterator[Start]:
         max((side for side in lobby if _players(side) + ticket.size <= side_size), key=_players).append(
             ticket
         )
-        if _players(tickets := lobby[0] + lobby[1]) == 2 * side_size:
+        tickets = lobby[0] + lobby[1]
+        if _players(tickets) == 2 * side_size:
             filling.remove(lobby)
             (split,) = closest_splits([ticket.party for ticket in tickets])
             yield Start(second, tickets, split.gap(), _mirrors(split))

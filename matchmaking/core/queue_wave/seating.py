@@ -41,7 +41,8 @@ def _places(sizes: Sequence[int], side_size: int) -> Sizes:
     sides = len(pack_sides(parties, side_size)) // 2 * 2
     for size in reversed(sizes):
         if size not in needed:
-            if len(pack_sides(fewer := parties - Counter([size]), side_size)) >= sides:
+            fewer = parties - Counter([size])
+            if len(pack_sides(fewer, side_size)) >= sides:
                 parties = fewer
             else:  # every earlier party of this size is needed too
                 needed.add(size)

@@ -23,7 +23,7 @@ def shapes(side_size: int) -> list[Sizes]:
 
 
 def pack_sides(parties: Sizes, side_size: int) -> list[Sizes]:
-    """As many of each shape as there are parties for, in turn.
+    """Makes as many of each shape as there are parties for, in turn.
 
     Up to sides of six, no packing fills more. Beyond that, one sometimes would, but finding it is NP-hard.
     """
@@ -60,7 +60,7 @@ def _mirrored_lobbies(band: Sizes, later_bands: Sizes, side_size: int) -> list[S
 
 
 def _unlike_lobbies(parties: Sizes, side_size: int) -> list[Sizes]:
-    """For the parties that would wait if only like shapes met."""
+    """Seats the parties that would wait if only like shapes met."""
     mirrored = _mirrored_lobbies(parties, Counter(), side_size)
     return _paired(pack_sides(parties - total(mirrored), side_size))
 

@@ -82,7 +82,7 @@ def open_case(actor: Actor, category: str, players: Iterable[int], match: Match 
 
 
 def rating_changes(match: Match) -> dict[str, float]:
-    """By account, which a later merge does not alter."""
+    """They are by account, which a later merge does not alter."""
     by_person = changes_by_player(Generation.live(), match)
     accounts = match.participants.values_list("account", "player")
     return {str(account): by_person[person].change for account, person in accounts if person in by_person}

@@ -11,7 +11,7 @@ from ratings.services.players.identities import tombstone_of, with_aliases
 
 
 class Identity:
-    """Of an erasure's player, and of every account that is merged with theirs."""
+    """It covers an erasure's player, and every account that is merged with theirs."""
 
     def __init__(self, erasure: Correction) -> None:
         person = Player.objects.get(pk=erasure.player_id or 0).person_key

@@ -118,6 +118,8 @@ class _Stage:
         record_names(self._known_players_names)
         mark_held_copies_as_duplicates()
         mark_stale(self._touched)
+        if not (self._touched.matches or self._held):
+            self._staged.delete()
 
 
 class _Planner:

@@ -152,7 +152,7 @@ def _games(block: Block, problems: Problems, cleaned: dict[str, set[int]]) -> Ga
 def _without_odd_teams(
     entries: list[_Entry], problems: Problems, cleaned: dict[str, set[int]]
 ) -> list[_Entry]:
-    """Empty if a team is wrong."""
+    """Nothing is left if a team is wrong."""
     odd = {entry.row: str(entry.line.team) for entry in entries if entry.line.team not in (*SIDES, None)}
     # A file may give a spectator the result of the side that they watched.
     with_result = {e.row for e in entries if e.line.result and folded(e.line.team) != "spectator"}

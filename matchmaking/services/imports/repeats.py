@@ -29,7 +29,8 @@ class RepeatFinder:
             stored = Match.objects.filter(played_at__in=times, has_result=True)
             self._seen.update(map(self._mark, as_reported(stored)))
         for report in timed:
-            if (mark := self._mark(report)) in self._seen:
+            mark = self._mark(report)
+            if mark in self._seen:
                 self._repeats.append(report.match_id)
             self._seen.add(mark)
 

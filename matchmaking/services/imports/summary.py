@@ -24,7 +24,7 @@ class ImportSummary:
         self._first_held = ""
 
     def add(self, plan: ImportPlan) -> None:
-        """Before it is carried out."""
+        """Counts what a part of the file brings."""
         arriving = plan.new + plan.completed
         unseen = {line.player_id for r in arriving for line in r.lines if not line.is_bot} - self._player_ids
         self._player_ids |= unseen

@@ -41,13 +41,17 @@ def compare_rule_sets(
 
 
 def why_outdated(details: dict[str, Any]) -> str:
-    """Of a comparison. More matches do not outdate one, since it says how many it was made on."""
+    """Says why a comparison no longer holds.
+
+    More matches do not outdate one, since it says how many it was made on.
+    """
     live, columns = Generation.live(), details["columns"]
     if columns[0]["key"] != live.rule_set_id or details.get("live", live.basis) != live.basis:
         return "The live rules or the cutover have changed since. Compare again."
     stored = RuleSet.objects.in_bulk([column["key"] for column in columns])
     for column in columns:
-        if (rule_set := stored.get(column["key"])) is None:
+        rule_set = stored.get(column["key"])
+        if rule_set is None:
             return f"{column['name']} has been deleted since."
         if "fingerprint" not in column and not rule_set.frozen:
             return f"{rule_set} may have been edited since. Compare again."

@@ -125,6 +125,6 @@ def _rated(
 
 
 def _places(lobby: Lobby) -> list[Place]:
-    """In join order."""
+    """They come in join order."""
     rows = lobby.parties.values_list(MEMBER, "position", "team", "joined_late")
     return sorted((Place(*row) for row in rows), key=lambda place: (place.position, place.player))

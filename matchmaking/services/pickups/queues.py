@@ -42,7 +42,8 @@ def find_player(who: Identity, *, create: bool = False) -> Player:
         if not found:
             raise NotFound("discord_id: no player has this id. Report it with their player_id first.")
         return found.pop()
-    if not (keys := known_keys([who.player_id])):
+    keys = known_keys([who.player_id])
+    if not keys:
         if not create:
             raise NotFound("player_id: no player has this id.")
         with ratings_lock():
@@ -57,7 +58,7 @@ def current_pickup(queue: str) -> Pickup:
 
 
 def players_in(pickup: Pickup) -> list[Player]:
-    """In the order they came. Accounts that have since been merged hold one seat."""
+    """They are in the order in which they came. Accounts that have since been merged hold one seat."""
     sign_ups = pickup.sign_ups.select_related("player__merged_into").order_by("pk")
     return list(unique_everseen(sign_up.player.person for sign_up in sign_ups))[: pickup.seats]
 
@@ -112,7 +113,8 @@ def reroll(pickup: Pickup, caller: Caller, replaces: int | None = None) -> Picku
         _require_trustee(caller, "reroll")
         pickup.refresh_from_db()
         _require_not_cleared(pickup)
-        if not (earlier := list(pickup.drafts.all())):
+        earlier = list(pickup.drafts.all())
+        if not earlier:
             raise Conflict("This pickup has not been rolled yet.")
         if replaces is not None and replaces > len(earlier):
             raise Conflict(f"This pickup has no draft {replaces}.")

@@ -60,7 +60,8 @@ def _with_any_of(report: MatchReport, matches: list[int]) -> QuerySet[Match]:
 def _rounded_id_in(report: MatchReport) -> str:
     listed = [line.player_id for line in report.humans]
     for player_id in listed:
-        if not (bounds := bounds_of_originals(player_id)):
+        bounds = bounds_of_originals(player_id)
+        if not bounds:
             continue
         near = Player.objects.filter(external_id__range=bounds).values_list("external_id", flat=True)
         # Someone who is on the scoreboard under their whole id is not this player.

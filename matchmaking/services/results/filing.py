@@ -35,7 +35,7 @@ def file_under(result: ReceivedResult, match_id: str, touched: Touched, status: 
 def file_or_hold(
     result: ReceivedResult, target: str | Hold, touched: Touched, status: Status | None = None
 ) -> bool:
-    """For the paths that have nobody to refuse."""
+    """It serves the paths that have nobody to refuse."""
     if doubt := doubt_about(result):
         target = doubt.hold
     if not isinstance(target, Hold):
@@ -123,7 +123,10 @@ def _count(result: ReceivedResult, match_id: str, status: Status | None) -> None
 
 
 def _reinstate(replaced: ReceivedResult, match_id: str, touched: Touched) -> bool:
-    """Even if it has been discarded since. False if it has been mended, or its game is stored elsewhere."""
+    """It does so even if the result has been discarded since.
+
+    False if it has been mended, or its game is stored elsewhere.
+    """
     is_free = replaced.status in (Status.HELD, Status.DISCARDED) and not copies_in_matches(replaced).exists()
     if not (is_free and replaced.report.has_result):
         return False

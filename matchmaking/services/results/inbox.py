@@ -80,7 +80,8 @@ def move_result(actor: Actor, key: int, choice: str) -> ReceivedResult:
         target = _target(result, choice)
         if target not in [home.roster.match_id for home in better_homes(result)]:
             raise Refusal(f"{result} does not fit {target}, so nothing was moved.")
-        take_out(result, touched := Touched(), Hold.UNDONE)
+        touched = Touched()
+        take_out(result, touched, Hold.UNDONE)
         result.was_stored = True
         file_under(result, target, touched, Status.REFILED)
         audit(actor, "Moved a result", result, f"From {result.claimed_id} to {target}")

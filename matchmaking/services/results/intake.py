@@ -111,7 +111,7 @@ def file_abandoned_results() -> None:
 
 
 def place_and_file(result: ReceivedResult, touched: Touched) -> None:
-    """For a pending result, under `ratings_lock`."""
+    """Call it for a pending result, under `ratings_lock`."""
     report = result.report
     own = rosters_of([report.match_id]).get(report.match_id)
     fit = Fit.EXACT if own is None else compare(report, own).fit
@@ -160,12 +160,13 @@ def _file_if_pending(result: ReceivedResult) -> Status:
 
 
 def _file(result: ReceivedResult, *, with_stored_kills: bool = False) -> bool:
-    """False if another request got there first."""
+    """Returns false if another request got there first."""
     with ratings_lock():
         result.refresh_from_db(fields=["status", "hold", "filed_under"])
         if result.status != Status.PENDING:
             return False
-        place_and_file(result, touched := Touched())
+        touched = Touched()
+        place_and_file(result, touched)
         if with_stored_kills:
             take_kills_of(result, touched)
         rate_if_latest(touched, "A result came late")

@@ -36,7 +36,8 @@ def mend_result(
         audit(actor, "Mended a result", held, f"As {mended}, in {', '.join(changed)}")
         if mended.status == Status.PENDING:
             mended.by_hand = True
-            place_and_file(mended, touched := Touched())
+            touched = Touched()
+            place_and_file(mended, touched)
             take_kills_of(mended, touched)
             rate_if_quick(touched, "A result was mended")
     return mended

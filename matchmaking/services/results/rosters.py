@@ -27,7 +27,8 @@ def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:
 
 def rosters_of(match_ids: Iterable[str]) -> dict[str, Roster]:
     """Where there is a lobby, it says who belongs; otherwise the stored match does."""
-    if not (wanted := list(match_ids)):
+    wanted = list(match_ids)
+    if not wanted:
         return {}
     stored = list(
         Match.objects.filter(external_id__among=wanted).values_list("pk", "external_id", "has_result")
@@ -49,7 +50,7 @@ def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Ro
 
 
 def kept_ids() -> dict[str, str]:
-    """For each id that was merged into another, that other."""
+    """Maps each id that was merged into another to that other."""
     aliases = Player.objects.filter(merged_into__isnull=False)
     return dict(aliases.values_list("external_id", "merged_into__external_id"))
 
@@ -68,6 +69,6 @@ def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str,
 
 
 def _merged_ids() -> dict[str | None, list[str]]:
-    """For each id in a merge, all of that person's ids."""
+    """Maps each id in a merge to all of that person's ids."""
     people = map_reduce(kept_ids().items(), itemgetter(1), itemgetter(0))
     return {one: [kept, *aliases] for kept, aliases in people.items() for one in (kept, *aliases)}

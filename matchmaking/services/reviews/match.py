@@ -142,7 +142,8 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow])
 
 
 def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -> list[str]:
-    if not (present := {seat.participant.player_class for seat in seats} - {""}):
+    present = {seat.participant.player_class for seat in seats} - {""}
+    if not present:
         return []
     # Told which modes to include, SQLite would fetch and sort all their matches.
     team_matches = Match.objects.exclude(mode__in=set(Mode) - TEAM_MODES)

@@ -33,7 +33,8 @@ class WhatIf(NamedTuple):
 
 def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> WhatIf | None:
     """Another split of the parties that played: a balancer's, or else the one in `sides`, by party number."""
-    if not (played := review.played) or sum(played.sizes) > MAX_PLAYERS:
+    played = review.played
+    if not played or sum(played.sizes) > MAX_PLAYERS:
         return None
     rules, parties = review.generation.rules, played.parties
     joined = review.balancing.decision.parties if review.balancing and review.balancing.record else []

@@ -82,7 +82,7 @@ def held_results() -> QuerySet[ReceivedResult]:
 
 
 def is_rated() -> Exists:
-    """Of a received result."""
+    """Says whether a received result's match is rated."""
     return Exists(
         MatchRating.objects.filter(
             ~Q(Exact(OuterRef("status"), ReceivedResult.Status.DUPLICATE)),
@@ -133,7 +133,7 @@ def _quiet_servers() -> Iterator[Alert]:
 
 
 def _wrong_clocks() -> Iterator[Alert]:
-    """By each server's latest result, so the warning ends when the clock is set right."""
+    """Each server's latest result decides, so the warning ends when the clock is set right."""
     now = timezone.now()
     recent = ReceivedResult.objects.filter(received_at__gte=now - QUIET_AFTER, flaws=[], mended_from=None)
     for server in ApiKey.objects.filter(revoked_at=None, last_used_at__gte=now - QUIET_AFTER).order_by(

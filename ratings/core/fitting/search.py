@@ -88,7 +88,7 @@ class _Search:
         return step / max(1.0, np.abs(step).max(initial=0.0) / LONGEST_STEP)
 
     def _log_odds(self, points: list[Array]) -> Array:
-        """Of the side that won, in each match that had a winner."""
+        """They are those of the side that won, in each match that had a winner."""
         chances = self._model([self.constants(point) for point in points])[self._decided]
         chances = np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE)
         return np.where(self._side_1_won, 1, -1)[:, None] * np.log(chances / (1 - chances))

@@ -36,7 +36,8 @@ class History:
         chosen, first = [], 0
         for batch in self._batches:
             numbers = first + np.arange(len(batch.matches))
-            if (within := (start <= numbers) & (numbers < stop)).any():
+            within = (start <= numbers) & (numbers < stop)
+            if within.any():
                 chosen.append(batch.where(within))
             first += len(numbers)
         return History(chosen, self._levels)

@@ -36,7 +36,7 @@ MOVES: dict[str, set[State]] = {
 
 
 def preview(correction: Correction, progress: Progress | None = None) -> Effect:
-    """Of applying it or, if it is in force, of undoing it. It need not be saved."""
+    """Works out the effect of applying it or, if it is in force, of undoing it. It need not be saved."""
     if correction.kind == Kind.ERASE:
         check(correction)
         mentions = _mentions(correction, may_take_long=progress is not None)
@@ -55,7 +55,7 @@ def propose(actor: Actor, correction: Correction) -> Correction:
 
 
 def propose_and_apply(actor: Actor, correction: Correction, progress: Progress) -> Effect:
-    """For a command. If it is refused, no proposal is left behind."""
+    """A command does both in one step. If it is refused, no proposal is left behind."""
     _require_reason(correction.reason, "A correction")
     effect = preview(correction, progress)
     correction.preview = effect._asdict()

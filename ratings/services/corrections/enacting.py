@@ -63,7 +63,7 @@ def voided_by(correction: Correction) -> QuerySet[Match]:
 
 
 def require_uncorrected(matches: Collection[Match]) -> None:
-    """Before a result is replaced or moved: its corrections would be left pointing at another game."""
+    """Replacing or moving a corrected result would leave its corrections on another game."""
     # A void may outlive a roster's completion. An edit is about lines that would be gone.
     ids = [match.external_id for match in matches if match.has_result or match.before_edits]
     if ids and (

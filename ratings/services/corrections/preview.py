@@ -155,7 +155,7 @@ def _aliases() -> QuerySet[Player]:
 def _moves(
     live: Generation, ends: Standings, after: Engine, players: set[int], kept_for: Mapping[int, int]
 ) -> list[Move]:
-    """Of a player's ratings in several modes, the one that moves most. An alias had its person's."""
+    """A player with several ratings is listed with the one that moves most. An alias had its person's."""
     origins = read_origins(live.rules, live.cutover, players - ends.keys())
     before = Engine(live.rules, origins, live.cutover, read_adjustments(), ends)
     moves = [

@@ -113,7 +113,8 @@ def _read_results(
         raise Refusal(f"There are {len(entries)} results, but only {counted(typed.players, 'player')}.")
 
     names = EventNames(((typed.date, entry) for entry in entries), event)
-    ensure_players(ids, touched := Touched())
+    touched = Touched()
+    ensure_players(ids, touched)
     names.store()
     rate_if_quick(touched, "An event brought new players")
     doubts = impossible_records(EventReport(typed.name, typed.date, typed.players, entries))

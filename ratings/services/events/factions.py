@@ -62,7 +62,7 @@ class PeriodRates:
 
 
 def rates_in(periods: Sequence[Period]) -> list[PeriodRates]:
-    """For periods in order of time, in one query."""
+    """It takes periods in order of time, and needs one query."""
     results = EventResult.objects.filter(
         event__deleted=False, event__date__range=(periods[0].first_day, periods[-1].last_day)
     )
@@ -78,7 +78,7 @@ def rates_in(periods: Sequence[Period]) -> list[PeriodRates]:
 
 
 def _records(totals: list[list[Any]]) -> dict[str, Tally]:
-    """From rows of a spelling, how many results use it, and their wins, draws and losses."""
+    """Each row holds a spelling, how many results use it, and their wins, draws and losses."""
     records = {}
     for rows in map_reduce(totals, lambda row: name_key(row[0])).values():
         spellings: Counter[str] = Counter()

@@ -64,7 +64,8 @@ class EventImportPlan:
 
     def _sort(self, report: EventReport) -> None:
         called = report.date, name_key(report.name)
-        if not (event := self._events.get(called)):
+        event = self._events.get(called)
+        if not event:
             if self._was_stored_once(report):
                 self.outdated.append(report)
                 return
@@ -87,7 +88,8 @@ class EventImportPlan:
     def _under_another_name(self, report: EventReport) -> Event | None:
         """One that was renamed on its page, or one of that day with the very same results."""
         unclaimed = [event for called, event in self._events.items() if called not in self._in_file]
-        if (former := self._formerly.get((report.date, name_key(report.name)))) in unclaimed:
+        former = self._formerly.get((report.date, name_key(report.name)))
+        if former in unclaimed:
             return former
         for event in unclaimed:
             stored = self._results[event.pk]

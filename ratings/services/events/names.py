@@ -34,7 +34,7 @@ class EventNames:
                 self._unused[name] = player
 
     def store(self) -> None:
-        """Once the accounts exist."""
+        """Call it once the accounts exist."""
         for player in self._misspelt:
             player.names.all().delete()
         accounts = known_keys(player_id for _, player_id, _ in self._new)

@@ -87,7 +87,7 @@ def read_origins(
     players: Collection[int] | None = None,
     as_of: datetime | None = None,
 ) -> Origins:
-    """Good for `players`, or for everyone. With `as_of`, later matches feed no seed."""
+    """They are right for `players`, or for everyone. With `as_of`, later matches feed no seed."""
     if not model_of(rules).has_seeds:
         return origins_for(rules, {})
     few = players if players is not None and len(players) <= FEW_PLAYERS else None
@@ -103,7 +103,7 @@ def read_origins(
 
 
 def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelReport]]:
-    """Oldest first."""
+    """Each player's reports come oldest first."""
     levels = Levels.objects.all()
     if players is not None:
         levels = levels.filter(

@@ -90,14 +90,14 @@ def choose_feeds(matches: Collection[int]) -> None:
 
 
 def release_feeds(matches: Collection[Match]) -> None:
-    """Before these matches lose their scoreboards."""
+    """Call it before these matches lose their scoreboards."""
     feeds = KillFeed.objects.filter(match__in=matches)
     mark_kills_stale(feeds)
     feeds.update(match=None, in_force=False)
 
 
 def keep_feeds(completed: Collection[Match]) -> None:
-    """After these rosters have been replaced: their kills are those of the scoreboard that came."""
+    """A roster that has been replaced passes its kills to the scoreboard that came."""
     for feed in KillFeed.objects.filter(match__in=completed).select_related("match"):
         if match := feed.match:
             feed.played_at, feed.match_fingerprint = match.played_at, match.fingerprint

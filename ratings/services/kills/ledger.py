@@ -39,7 +39,8 @@ def mark_kills_stale(feeds: QuerySet[KillFeed]) -> None:
 
 def replay_kills(at_most: int | None = None) -> bool:
     """Follows the marked changes, unless that means playing more kills than `at_most`."""
-    if not (since := _stale_since()):
+    since = _stale_since()
+    if not since:
         return True
     if at_most is not None and Kill.objects.filter(killed_at__gte=since)[at_most:].exists():
         return False
@@ -61,7 +62,8 @@ def replay_kills(at_most: int | None = None) -> bool:
 
 def pending_skills() -> tuple[dict[int, int], dict[int, int]]:
     """Skills as stored, and as `replay_kills` would leave them. Writes nothing."""
-    if not (since := _stale_since()):
+    since = _stale_since()
+    if not since:
         return {}, {}
     replay = _Replay(since)
     consume(replay.lines())

@@ -69,7 +69,8 @@ def import_kills(source: Source, progress: Progress, *, preview: bool, basis: st
 
 def receive_kills(report: MatchReport, filed_under: str, kills: Sequence[KillReport]) -> None:
     with ratings_lock():
-        store_kills(report, filed_under, kills, touched := Touched())
+        touched = Touched()
+        store_kills(report, filed_under, kills, touched)
         rate_if_latest(touched, "Kills came late")
 
 
@@ -104,7 +105,8 @@ def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFil
 
     kills = []
     for number, values in rows:
-        if not (game := games.get(values["match_id"])):
+        game = games.get(values["match_id"])
+        if not game:
             problem = "no stored match has this id; import the matches first"
             file.problems.add(number, "match_id", values["match_id"], problem)
             continue
@@ -123,7 +125,7 @@ def _game(match: Match) -> Game:
 
 
 def _new_kill(game: Game, kill: KillReport, people: dict[str, int], seated: dict[int, int]) -> NewKill:
-    """With the scoreboard's accounts for these people, so that undoing a merge parts them alike."""
+    """It uses the scoreboard's accounts for these people, so that undoing a merge parts them alike."""
     killer, victim = (seated.get(people.get(id_ or "", 0)) for id_ in (kill.killer_id, kill.victim_id))
     by_bot = kill.killer_id is not None and killer is None
     return NewKill(game, kill.killed_at, killer, victim, by_bot, kill.weapon, kill.arms_level)

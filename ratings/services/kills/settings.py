@@ -15,7 +15,8 @@ def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[in
         pairs = zip(KillRules._fields, KillSettings.rules(), rules, strict=True)
         changes = [f"{name}: {old} to {new}" for name, old, new in pairs if old != new]
         for weapon in Weapon.objects.all():
-            if (level := arms_levels.get(weapon.pk, weapon.arms_level)) != weapon.arms_level:
+            level = arms_levels.get(weapon.pk, weapon.arms_level)
+            if level != weapon.arms_level:
                 old, new = ("default" if value is None else value for value in (weapon.arms_level, level))
                 changes.append(f"{weapon}: {old} to {new}")
                 Weapon.objects.filter(pk=weapon.pk).update(arms_level=level)

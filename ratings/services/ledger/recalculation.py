@@ -93,7 +93,7 @@ def _basis(live: Generation, planned: Generation) -> str:
 def _replace_live(
     progress: Progress, plan: Plan, basis: str | None, on_going_live: Callable[[Comparison], object] | None
 ) -> tuple[Comparison, bool]:
-    """Also returns whether every change made meanwhile was rated."""
+    """It also returns whether every change made meanwhile was rated."""
     discard_all_but_live()
     with ratings_lock():
         generation = plan.unsaved_generation(live := Generation.live())

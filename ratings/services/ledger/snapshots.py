@@ -43,7 +43,7 @@ def refresh_snapshots_if_quick(generation: Generation) -> None:
 
 
 def store_snapshots(generation: Generation, days: Sequence[DaySummary], first: date = _DAWN) -> None:
-    """With the tallies, in place of those from the `first` day on."""
+    """Stores them and the tallies, in place of those from the `first` day on."""
     counts = list(_count_matches(generation, first))
     with transaction.atomic():
         for model, fields, rows in ((DailySnapshot, DaySummary._fields, days), (DailyTally, TALLY, counts)):
@@ -53,7 +53,7 @@ def store_snapshots(generation: Generation, days: Sequence[DaySummary], first: d
 
 
 def tallies(generation: Generation) -> list[tuple[date, str, str, int]]:
-    """Always up to date: days that have changed since they were stored are counted afresh."""
+    """They are always up to date: days that have changed since they were stored are counted afresh."""
     first = generation.summarised_until or _DAWN
     stored = DailyTally.objects.filter(generation=generation, day__lt=first).values_list(*TALLY)
     return [*stored, *_count_matches(generation, first)]

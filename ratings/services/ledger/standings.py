@@ -16,7 +16,10 @@ EXPORT_COLUMNS = ("player_id", "player_name", "rating", "rd", "volatility", "mat
 def standings_at(
     generation: Generation, players: Collection[int], moment: datetime, mode: str | None = None
 ) -> dict[int, Standing]:
-    """As if history ended at `moment`, with each RD grown to it. With no mode, each player's main rating."""
+    """Gives them as if history ended at `moment`, with each RD grown to it.
+
+    With no mode, each player's main rating.
+    """
     model, standings = generation.model, {}
     for player, by_pool in ledger_ends(generation, players, moment).items():
         if standing := by_pool.get(model.pool_for(mode) if mode else main_pool(by_pool)):

@@ -70,7 +70,8 @@ def drift_between(
     """By default it ends at the last rated match. After that, players only go inactive one by one."""
     last = until or last_rated_day(generation) or date.min
     snapshots = DailySnapshot.objects.filter(generation=generation)
-    if not (days := list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))):
+    days = list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))
+    if not days:
         return None
     if before := snapshots.filter(day=days[0].day - DAY).first():
         return Drift(days, before.players, before.mean_rating)

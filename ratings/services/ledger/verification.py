@@ -27,7 +27,8 @@ def verify(progress: Progress) -> Report:
     for _ in range(TRIES):
         progress("Replaying matches")  # nobody would see it from inside the snapshot
         with read_snapshot():
-            if not (live := Generation.live()).stale_marks.exists():
+            live = Generation.live()
+            if not live.stale_marks.exists():
                 return _verify(live, progress)
         rate_waiting_changes(progress)
     raise Refusal("Changes are still waiting to be rated, so there is nothing settled to check. Try again.")
@@ -51,7 +52,8 @@ def _differences(live: Generation, history: FullReplay, progress: Progress) -> I
     for rated in history.batches(progress):
         yield from _of_matches(live, rated)
     for model, due in ((MatchRating, history.matches), (RatingHistory, history.rated)):
-        if (extra := model.objects.filter(generation=live).count() - due) > 0:
+        extra = model.objects.filter(generation=live).count() - due
+        if extra > 0:
             yield f"{model.__name__} has {counted(extra, 'row')} too many."
     yield from _of_players(live, history)
 

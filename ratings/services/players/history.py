@@ -34,7 +34,7 @@ class AdjustmentLine(NamedTuple):
 
 
 def match_lines(generation: Generation, player: int, pool: str) -> list[MatchLine]:
-    """Oldest first."""
+    """Each player's reports come oldest first."""
     history = RatingHistory.objects.filter(played_by(generation, [player]), generation=generation)
     rows = history.values_list("match", "played_at", "mode", "lines")
     matches = [row for row in rows if generation.model.pool_for(row[2]) == pool]
@@ -52,7 +52,7 @@ def adjustments_of(player: int) -> list[Correction]:
 
 
 def full_ledger(current: PlayerRating, lines: list[MatchLine], adjustments: list[Correction]) -> list[Any]:
-    """Oldest first."""
+    """Each player's reports come oldest first."""
     events: list[Any] = [*lines, *adjustments]
     events.sort(key=lambda event: getattr(event, "played_at", None) or event.since)
     ledger: list[Any] = []

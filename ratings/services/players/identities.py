@@ -50,7 +50,8 @@ def stored_ids() -> Iterable[str]:
 
 def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
     """The account of each id that has one."""
-    if not (wanted := set(player_ids)):
+    wanted = set(player_ids)
+    if not wanted:
         return {}
     keys = dict(Player.objects.filter(external_id__among=wanted).values_list("external_id", "pk"))
     return keys | {
@@ -59,7 +60,7 @@ def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
 
 
 def people_of(accounts: Collection[int]) -> dict[int, int]:
-    """For each account, the one that holds its rating: itself, unless it was merged."""
+    """Maps each account to the one that holds its rating: itself, unless it was merged."""
     merged = Player.objects.filter(pk__among=accounts, merged_into__isnull=False)
     return {account: account for account in accounts} | dict(merged.values_list("pk", "merged_into"))
 
@@ -78,7 +79,7 @@ def require_distinct(match_id: str, people: Collection[int]) -> None:
 
 
 def without_identities(report: MatchReport, stand_ins: dict[str, str]) -> MatchReport:
-    """With other ids and no names for these players. It is still recognised as the same game."""
+    """Gives these players other ids and no names. It is still recognised as the same game."""
     if not any(line.player_id in stand_ins or line.party_id in stand_ins for line in report.lines):
         return report
     # A party is often named after its leader.

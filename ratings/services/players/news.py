@@ -133,7 +133,8 @@ class PlayerNews:
             stored = Details(player.discord_id, player.reported_tier) if player else Details("", "")
             current, outdated = map(list, partition(self._is_outdated, own))
             discord_id = self._discord_ids.follow(player_id, stored.discord_id, outdated, current)
-            if (details := Details(discord_id, _latest([*outdated, stored, *current]).tier)) != stored:
+            details = Details(discord_id, _latest([*outdated, stored, *current]).tier)
+            if details != stored:
                 changed[player_id] = details
             overruled += details != _latest([stored, *own])
         return changed, overruled

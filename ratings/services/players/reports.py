@@ -19,7 +19,8 @@ def report_players(reports: Sequence[PlayerReport]) -> PlayerCounts:
 
 def open_accounts(player_ids: Sequence[str]) -> dict[str, int]:
     """The account of each id, which is made and given a starting rating if it is new. Hold `ratings_lock`."""
-    keys = ensure_players(player_ids, touched := Touched())
+    touched = Touched()
+    keys = ensure_players(player_ids, touched)
     if touched.players:
         rate_if_latest(touched, "New players arrived")
     return keys

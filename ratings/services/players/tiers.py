@@ -32,7 +32,10 @@ def set_tier(actor: Actor, player: Player, tier: str, seen: str | None = None) -
 
 
 def tiers_of(people: Collection[int] | None = None) -> dict[int, str]:
-    """For those who have one, or everyone who does. An alias's tier stands in for a missing one."""
+    """It lists those of the people who have one, or everyone who does.
+
+    An alias's tier stands in for a missing one.
+    """
     tiered = Player.objects.exclude(tier="").order_by("-pk")
     batches = [tiered] if people is None else [tiered.filter(with_aliases(b)) for b in in_batches(people)]
     rows = [row for batch in batches for row in batch.values_list("pk", "merged_into", "tier")]
