@@ -4,6 +4,33 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from elefrac_admin.web.request_cache import once_a_request
+
+STAT_WORDS = {"exiles": "Exiles", "assists": "Assists", "times_exiled": "Exiled", "damage": "Damage"}
+
+
+class Site(models.Model):
+    """How a community has made the site its own. There is at most one row."""
+
+    name = models.CharField(max_length=60, default="Elemental Fracture")
+    # Its words for the stats, where they differ from `STAT_WORDS`.
+    stat_words = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def words(self) -> dict[str, str]:
+        return STAT_WORDS | self.stat_words
+
+    def word_for(self, stat: str) -> str:
+        return self.words[stat]
+
+
+@once_a_request
+def current_site() -> Site:
+    return Site.objects.first() or Site()
+
 
 class UploadPiece(models.Model):
     """A stretch of an uploaded file. In pieces, so that no process holds a whole file in memory."""

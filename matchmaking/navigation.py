@@ -9,6 +9,7 @@ LINKS = [
     Link(Section.MODERATE, 20, "Leads", "leads:list"),
     Link(Section.MODERATE, 30, "Corrections", "corrections:list"),
     Link(Section.MANAGE, 5, "Results inbox", "inbox:held"),
+    Link(Section.MANAGE, 8, "Imports", "imports:list"),
     Link(Section.MANAGE, 20, "Servers", "servers:keys"),
     Link(Section.OTHER_METHODS, 10, "Queue waves", "waves:list"),
     Link(Section.OTHER_METHODS, 20, "Tier pickups", "pickups:list"),

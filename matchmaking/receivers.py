@@ -1,17 +1,19 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from elefrac_admin.backups.signals import restoring
 from matchmaking.services.erasure.erasing import erase_identity
 from matchmaking.services.erasure.mentions import find_mentions
+from matchmaking.services.imports.withdrawal import before_withdrawal
 from matchmaking.services.lobbies.warnings import store_warnings
 from matchmaking.services.results.states import disagreements
 from matchmaking.services.servers.api_keys import carry_revocations_into
 from ratings.core.batches import RatedBatch
-from ratings.models import Correction, Generation
-from ratings.signals import erasing, history_changed, previewing_erasure, verifying
+from ratings.models import Correction, Generation, Match, MatchImport
+from ratings.signals import erasing, history_changed, previewing_erasure, verifying, withdrawing
 
 
 @receiver(history_changed)
@@ -27,6 +29,11 @@ def list_mentions(correction: Correction, may_take_long: bool, **kwargs: Any) ->
 @receiver(erasing)
 def erase_everywhere(correction: Correction, spared: Collection[str] | None, **kwargs: Any) -> None:
     erase_identity(correction, spared)
+
+
+@receiver(withdrawing)
+def prepare_withdrawal(source: MatchImport, matches: QuerySet[Match], **kwargs: Any) -> list[str]:
+    return before_withdrawal(source, matches)
 
 
 @receiver(restoring)

@@ -19,13 +19,14 @@ from pydantic import (
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import storable, tidy_name
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
-from elefrac_admin.tablefile.values import folded, plain_text
+from elefrac_admin.tablefile.values import folded, plain_text, read_duration
 from matchmaking.core.spellings import RESULT_SPELLINGS, TEAM_SPELLINGS
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
-from ratings.core.records import MODE_SPELLINGS, Mode, Result
-from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL
+from ratings.core.records import Mode, Result
+from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL, MAX_SCORE
+from ratings.models import mode_choices
+from ratings.services.facts.modes import find_mode
 
-_MODES = {folded(spelling): mode for spelling, mode in MODE_SPELLINGS.items()}
 _TEAMS = {folded(spelling): team for spelling, team in TEAM_SPELLINGS.items() if spelling[0].isalpha()}
 
 
@@ -100,6 +101,14 @@ def _in_range(moment: datetime) -> datetime:
     return moment.astimezone(UTC)
 
 
+def _known_mode(value: object) -> str:
+    if key := find_mode(value):
+        return key
+    raise ValueError(
+        f"expected one of {', '.join(key for key, _ in mode_choices())}; an admin can add others"
+    )
+
+
 _NUMBER = BeforeValidator(_not_a_flag)
 
 Text = Annotated[
@@ -114,7 +123,9 @@ Label = Annotated[str | None, _cleaned_by(storable)]
 Moment = Annotated[
     AwareDatetime, AfterValidator(_in_range), Field(description="With an offset, or Unix seconds")
 ]
-AnyMode = Annotated[Mode, BeforeValidator(lambda value: _MODES.get(folded(value), value))]
+AnyMode = Annotated[
+    Mode | str, BeforeValidator(_known_mode), Field(description="Or one that an admin has added")
+]
 AnyResult = Annotated[Result, BeforeValidator(lambda value: RESULT_SPELLINGS.get(folded(value), value))]
 Tier = Annotated[
     Literal["S", "A", "B", "C", "D", "E", "F"], BeforeValidator(lambda value: str(value).upper())
@@ -126,4 +137,6 @@ Count = Annotated[int, Field(ge=0, le=MAX_COUNT), _NUMBER]
 Placement = Annotated[int, Field(ge=1, le=MAX_COUNT), _NUMBER]
 Level = Annotated[int, Field(ge=1, le=MAX_LEVEL), _NUMBER]
 Damage = Annotated[float, Field(ge=0, le=MAX_DAMAGE, allow_inf_nan=False), _NUMBER]
+Score = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE, allow_inf_nan=False), _NUMBER]
+Seconds = Annotated[int | str, BeforeValidator(read_duration), Field(description="Seconds, or 12:34")]
 ArmsLevel = Annotated[int, Field(ge=0, le=MAX_ARMS_LEVEL), _NUMBER]

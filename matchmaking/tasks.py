@@ -7,25 +7,49 @@ from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.uploads import on_this_machine
-from matchmaking.forms.jobs import MatchesUploadForm
+from matchmaking.forms.jobs import MatchesUploadForm, PubobotUploadForm
 from matchmaking.forms.lab import CompareForm
 from matchmaking.services import lab
 from matchmaking.services.cases import leads
 from matchmaking.services.health import analysis
-from matchmaking.services.imports import importing
+from matchmaking.services.imports.importing import import_history
+from matchmaking.services.imports.opening import open_history
+from matchmaking.services.imports.pubobot import PubobotDump
+from matchmaking.services.imports.survey import survey
 from matchmaking.services.lab.comparing import why_outdated
 from matchmaking.services.results import intake, recovery
 from matchmaking.services.servers import webhook
 from ratings.models import RuleSet
 
+_IMPORTING: dict[str, Any] = {"has_preview": True, "details_template": "imports/report.html"}
 
-@job("Import matches", form=MatchesUploadForm, has_preview=True)
+
+@job("Import matches", form=MatchesUploadForm, failure_template="imports/failure.html", **_IMPORTING)
 def import_matches(
     progress: Progress, preview: bool, source: dict[str, str], basis: str | None = None
 ) -> Report:
-    """Stores and rates the matches in a file. The same file again changes nothing."""
+    """Stores and rates the matches in a file or sheet. The same file again changes nothing."""
     with on_this_machine(source) as file:
-        return importing.import_matches(file, progress, preview=preview, basis=basis)
+        return import_history(open_history(file, progress), file, progress, preview=preview, basis=basis)
+
+
+@job("Import from PUBobot2", form=PubobotUploadForm, **_IMPORTING)
+def import_pubobot(
+    progress: Progress, preview: bool, source: dict[str, str], basis: str | None = None
+) -> Report:
+    """Stores and rates the matches in a dump of the pickup bot's tables.
+
+    A later dump adds only what is new.
+    """
+    with on_this_machine(source) as file:
+        return import_history(PubobotDump(file, progress), file, progress, preview=preview, basis=basis)
+
+
+@job("Read a file", next_page="imports:mapping")
+def survey_file(progress: Progress, source: dict[str, str]) -> Report:
+    """Finds a file's columns and words, so that you can say what they mean."""
+    with on_this_machine(source) as file:
+        return survey(file, progress)
 
 
 @job("Recover results", form=JobForm, has_preview=True, details_template="inbox/moves.html")

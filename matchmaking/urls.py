@@ -1,10 +1,22 @@
 from django.urls import include, path
 
-from matchmaking.views import cases, corrections, health, inbox, lab, leads, pickups, servers, tiers, waves
+from matchmaking.views import (
+    cases,
+    corrections,
+    health,
+    imports,
+    inbox,
+    lab,
+    leads,
+    pickups,
+    servers,
+    tiers,
+    waves,
+)
 from matchmaking.views.matches import MatchList, MatchPage
 from matchmaking.views.overview import Overview
 from matchmaking.views.search import Search
-from ratings.models import Player
+from ratings.models import MatchImport, Player
 
 inbox_patterns = [
     path("", inbox.HeldResults.as_view(), name="held"),
@@ -36,8 +48,15 @@ correction_patterns = [
     path("", corrections.CorrectionList.as_view(), name="list"),
     path("match/<int:pk>/<slug:kind>/", corrections.Propose.as_view(), name="for-match"),
     path("player/<int:pk>/<slug:kind>/", corrections.Propose.as_view(about=Player), name="for-player"),
+    path("import/<int:pk>/<slug:kind>/", corrections.Propose.as_view(about=MatchImport), name="for-import"),
     path("<int:pk>/", corrections.CorrectionPage.as_view(), name="correction"),
     path("<int:pk>/decide/", corrections.Decide.as_view(), name="decide"),
+]
+import_patterns = [
+    path("", imports.ImportList.as_view(), name="list"),
+    path("job/<int:pk>/mapping/", imports.MappingPage.as_view(), name="mapping"),
+    path("job/<int:pk>/again/", imports.TryAnotherWay.as_view(), name="again"),
+    path("job/<int:pk>/left-out.csv", imports.RowsLeftOut.as_view(), name="left-out"),
 ]
 health_patterns = [
     path("", health.BacktestPage.as_view(), name="backtest"),
@@ -78,6 +97,7 @@ urlpatterns = [
     path("cases/", include((case_patterns, "cases"))),
     path("leads/", include((lead_patterns, "leads"))),
     path("corrections/", include((correction_patterns, "corrections"))),
+    path("imports/", include((import_patterns, "imports"))),
     path("health/", include((health_patterns, "health"))),
     path("lab/", include((lab_patterns, "lab"))),
     path("inbox/", include((inbox_patterns, "inbox"))),

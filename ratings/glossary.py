@@ -14,7 +14,6 @@ TERMS = {
     "score": "1 for a win and 0 for a loss. A draw lies between.",
     "provisional": "A rating is provisional until it rests on enough rated matches to be trusted.",
     "chance": "The chance that side 1 would win, by the ratings before the match.",
-    "exiled": "How many times the player was exiled.",
     "reading": "From −1 (weak) to 1 (strong). More is cut off.",
     "trust": "How much of the reading counts. More matches earn more trust.",
     "log_loss": "How surprised the ratings were by the results. Lower is better, and a coin has 0.693.",

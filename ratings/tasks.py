@@ -16,16 +16,18 @@ from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.web.formats import counted, exact_time
 from ratings.forms.events import EventsUploadForm
 from ratings.forms.kills import KillsUploadForm
-from ratings.forms.players import PlayersUploadForm, SeedingForm
+from ratings.forms.players import PlayersUploadForm, RatingsUploadForm, SeedingForm
 from ratings.models import Correction, Generation
 from ratings.services.corrections import deciding
 from ratings.services.events import importing as event_import
+from ratings.services.facts import modes
 from ratings.services.facts.staging import discard_abandoned_imports
 from ratings.services.kills import reports as kill_reports
 from ratings.services.ledger import nightly, recalculation, updating, verification
 from ratings.services.ledger.comparison import Comparison
 from ratings.services.ledger.generations import discard_abandoned_generations
 from ratings.services.ledger.recalculation import NewCutover, Plan
+from ratings.services.players import carried_ratings
 from ratings.services.players import files as player_files
 
 
@@ -78,6 +80,30 @@ def import_players(progress: Progress, preview: bool, source: dict[str, str]) ->
         return player_files.import_players(file, progress, preview=preview)
 
 
+@job("Import ratings", form=RatingsUploadForm, has_preview=True, details_template="ratings/movers.html")
+def import_ratings(
+    progress: Progress,
+    preview: bool,
+    source: dict[str, str],
+    centre: float,
+    scale: float,
+    as_of: str | None,
+    basis: str | None = None,
+) -> Report:
+    """Carries ratings over from another system, as one correction that can be undone."""
+    conversion = carried_ratings.Conversion(centre, scale, datetime.fromisoformat(as_of) if as_of else None)
+    with on_this_machine(source) as file:
+        return carried_ratings.import_ratings(file, conversion, progress, preview=preview, basis=basis)
+
+
+@job("Change whether a mode is rated", has_preview=True, details_template="ratings/movers.html")
+def rate_mode(
+    progress: Progress, preview: bool, mode: str, is_rated: bool, basis: str | None = None
+) -> Report:
+    """Rates all history again, with or without the matches of one mode."""
+    return modes.set_rated(mode, is_rated, progress, preview=preview, basis=basis)
+
+
 @job("Import kills", form=KillsUploadForm, has_preview=True)
 def import_kills(
     progress: Progress, preview: bool, source: dict[str, str], basis: str | None = None
@@ -120,6 +146,13 @@ def merge_players(progress: Progress, preview: bool, reason: str, keep: int, dro
     """Rates two accounts as one. It can be undone on the Corrections page."""
     merge = Correction(kind=Correction.Kind.MERGE, reason=reason, player_id=keep, dropped_id=drop)
     return _correct(merge, progress, preview)
+
+
+@job("Undo an import", has_preview=True, details_template="ratings/movers.html")
+def undo_import(progress: Progress, preview: bool, reason: str, match_import: int) -> Report:
+    """Withdraws all that an import of matches added. It can be put back on the Corrections page."""
+    undoing = Correction(kind=Correction.Kind.WITHDRAW, reason=reason, match_import_id=match_import)
+    return _correct(undoing, progress, preview)
 
 
 @job("Preview a correction")

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ratings.views import event_seasons, event_standings, events, kills
+from ratings.views import event_seasons, event_standings, events, kills, settings
 from ratings.views.drift import DriftPage
 from ratings.views.players import PlayerList, PlayerPage
 
@@ -20,6 +20,9 @@ event_patterns = [
 
 app_name = "ratings"
 urlpatterns = [
+    path("settings/", settings.SettingsPage.as_view(), name="settings"),
+    path("settings/modes/new/", settings.AddMode.as_view(), name="add-mode"),
+    path("settings/modes/<int:pk>/", settings.ChangeMode.as_view(), name="change-mode"),
     path("players/", PlayerList.as_view(), name="players"),
     path("players/<int:pk>/", PlayerPage.as_view(), name="player"),
     path("drift/", DriftPage.as_view(), name="drift"),

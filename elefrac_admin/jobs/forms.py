@@ -20,3 +20,7 @@ class JobForm(forms.Form):
 
     def parameters(self) -> dict[str, Any]:
         return {}
+
+    def job_for(self, kind: str) -> tuple[str, dict[str, Any]]:
+        """Returns the kind of job to start, which what was sent may change, and its parameters."""
+        return kind, self.parameters()

@@ -4,6 +4,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 from more_itertools import map_reduce
 
@@ -14,6 +15,7 @@ from elefrac_admin.jobs.queue import applied_from, apply_preview, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.tables import JobTable
 from elefrac_admin.tablefile.forms import UploadForm
+from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.lists import ListPage, csv_download
 from elefrac_admin.web.pages import Action, FormPage, Page, StaffView
@@ -45,16 +47,23 @@ class JobPage(Page):
     template_name = "jobs/job.html"
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        if fresh := get_object_or_404(Job, pk=kwargs["pk"]).fresh_preview:
-            address = fresh.get_absolute_url()
-            return (
-                HttpResponseClientRedirect(address) if "HX-Request" in request.headers else redirect(address)
-            )
-        return super().get(request, *args, **kwargs)
+        job = get_object_or_404(Job, pk=kwargs["pk"])
+        if job.fresh_preview:
+            address = job.fresh_preview.get_absolute_url()
+        elif job.definition.next_page and job.status == Job.Status.SUCCEEDED and self.user.is_admin:
+            address = reverse(job.definition.next_page, args=[job.pk])
+        else:
+            return super().get(request, *args, **kwargs)
+        return HttpResponseClientRedirect(address) if "HX-Request" in request.headers else redirect(address)
 
     def content(self) -> dict[str, Any]:
         job = get_object_or_404(Job.objects.select_related("user"), pk=self.kwargs["pk"])
-        return {"job": job, "applied": applied_from(job), "replaces_stale": job.stale_jobs.exists()}
+        return {
+            "job": job,
+            "applied": applied_from(job),
+            "replaces_stale": job.stale_jobs.exists(),
+            "source": Source(**job.parameters["source"]) if "source" in job.parameters else None,
+        }
 
 
 class StartJob(FormPage):
@@ -68,12 +77,13 @@ class StartJob(FormPage):
         return self.kind.form
 
     def submit(self, form: JobForm) -> HttpResponse:
+        kind, parameters = form.job_for(self.kind.name)
         job = start_job(
-            self.kind.name,
+            kind,
             self.actor,
-            form.parameters(),
+            parameters,
             reason=form.cleaned_data["reason"],
-            preview=self.kind.has_preview,
+            preview=KINDS[kind].has_preview,
             token=form.cleaned_data["token"],
         )
         return redirect(job)
@@ -89,7 +99,7 @@ class ApplyPreview(Action):
 class BlankFile(StaffView):
     def get(self, request: HttpRequest, kind: str) -> HttpResponseBase:
         form = _startable(kind).form
-        if not (form and issubclass(form, UploadForm)):
+        if not (form and issubclass(form, UploadForm) and form.layout):
             raise Http404
         return csv_download(
             f"{form.layout.name}.csv", csv_lines([[column.name for column in form.layout.columns]])

@@ -17,7 +17,7 @@ from elefrac_admin.jobs.forms import MAX_REASON_LENGTH
 from elefrac_admin.jobs.registry import KINDS
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import run_here
-from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.source import Source, read_pair
 from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable
 from elefrac_admin.tablefile.writing import csv_lines
@@ -89,12 +89,14 @@ class JobCommand(ProductCommand):
 
 
 class ImportCommand(JobCommand):
+    reads = "a CSV or xlsx file"
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        add_file_arguments(parser)
+        add_file_arguments(parser, self.reads)
 
     def parameters(self, **options: Any) -> dict[str, Any]:
-        return {"source": source_from(options)._asdict()}
+        return {"source": source_from(options).as_json()}
 
 
 def add_reason_argument(parser: ArgumentParser, longest: int = MAX_REASON_LENGTH) -> None:
@@ -112,14 +114,32 @@ def add_port_argument(parser: ArgumentParser) -> None:
     )
 
 
-def add_file_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a CSV or xlsx file")
+def add_file_arguments(parser: ArgumentParser, what: str = "a CSV or xlsx file") -> None:
+    parser.add_argument("file", type=Path, help=what)
+    add_pairs_argument(parser, "--column", "OURS=THEIRS", "read their column as ours")
     parser.add_argument("--timezone", default="UTC", help="the zone of times with no offset (default: UTC)")
     parser.add_argument("--date-order", choices=["dmy", "mdy"], default="", help="how to read 03/04/2026")
     parser.add_argument(
         "--decimal", choices=["point", "comma"], default="", help="the decimal mark, for 1,500"
     )
     parser.add_argument("--encoding", default="utf-8", help="a CSV file's text encoding (default: utf-8)")
+
+
+def add_pairs_argument(parser: ArgumentParser, flag: str, shape: str, does: str) -> None:
+    def pair(text: str) -> list[str]:
+        try:
+            return read_pair(text, shape)
+        except ValueError as problem:
+            raise ArgumentTypeError(problem) from None
+
+    parser.add_argument(
+        flag, type=pair, action="append", default=[], metavar=shape, help=f"{does}; may be repeated"
+    )
+
+
+def add_channel_argument(parser: ArgumentParser) -> None:
+    does = "of a dump with several communities, one to read; may be repeated"
+    parser.add_argument("--channel", action="append", default=[], metavar="ID", help=does)
 
 
 def source_from(options: dict[str, Any]) -> Source:
@@ -131,6 +151,12 @@ def source_from(options: dict[str, Any]) -> Source:
         options["date_order"],
         options["decimal"],
         options["encoding"],
+        columns=options["column"],
+        values=options.get("value", ()),
+        mode=options.get("mode") or "",
+        new_modes=options.get("add_mode", ()),
+        skip_bad=options.get("skip_bad", False),
+        channels=options.get("channel", ()),
     )
 
 

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.tablefile.layout import Layout
-from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.source import Source, read_pair
 from elefrac_admin.tablefile.uploads import store_upload
 from elefrac_admin.web.fields import TimeZoneField
 
@@ -15,10 +15,47 @@ UPLOAD_TOO_LARGE = (
 )
 
 
+class PairsField(forms.CharField):
+    widget = forms.Textarea({"rows": 3})
+
+    def __init__(self, shape: str, **kwargs: Any) -> None:
+        super().__init__(max_length=10_000, required=False, **kwargs)
+        self._shape = shape
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return [
+                read_pair(line, self._shape) for line in super().clean(value).splitlines() if line.strip()
+            ]
+        except ValueError as problem:
+            raise forms.ValidationError(str(problem)) from None
+
+
+class ChannelsField(forms.CharField):
+    def __init__(self) -> None:
+        help_text = "If the dump holds several communities: the ids of those to read, with spaces between."
+        super().__init__(max_length=2000, required=False, help_text=help_text)
+
+    def clean(self, value: Any) -> Any:
+        return super().clean(value).replace(",", " ").split()
+
+
 class UploadForm(JobForm):
     """Starts a job that reads a file. The fields mirror the import commands' options."""
 
-    layout: Layout
+    layout: Layout | None = None
+    # Most files need none of these, so the page folds them away.
+    folded_fields = (
+        "date_order",
+        "decimal",
+        "encoding",
+        "columns",
+        "values",
+        "mode",
+        "new_modes",
+        "skip_bad",
+        "channels",
+    )
 
     file = forms.FileField(
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
@@ -42,6 +79,10 @@ class UploadForm(JobForm):
         help_text="For CSV files.",
     )
 
+    columns = PairsField(
+        "OURS=THEIRS", help_text="If the file has other titles: ours=theirs, one pair to a line."
+    )
+
     def clean_file(self) -> UploadedFile:
         upload = self.cleaned_data["file"]
         if upload.size > MAX_UPLOAD_BYTES:
@@ -51,4 +92,4 @@ class UploadForm(JobForm):
     def parameters(self) -> dict[str, Any]:
         upload = self.cleaned_data["file"]
         options = {key: value for key, value in self.cleaned_data.items() if value and key in Source._fields}
-        return {"source": Source("", upload.name, upload=store_upload(upload), **options)._asdict()}
+        return {"source": Source("", upload.name, upload=store_upload(upload), **options).as_json()}

@@ -50,13 +50,17 @@ def open_grids(source: Source) -> list[Grid]:
         raise Refusal(f"Cannot read {source.name or source.path}: {error.strerror}.") from None
     if start == _OLD_EXCEL:
         raise Refusal("This is an old or password-protected Excel file. Save it as .xlsx or CSV.")
+    return grids_of_bytes(opener, source.encoding)
+
+
+def grids_of_bytes(opener: Callable[[], BinaryIO], encoding: str) -> list[Grid]:
     try:
-        return _text_grids(lambda: io.TextIOWrapper(opener(), source.encoding, newline=""))
+        return _text_grids(lambda: io.TextIOWrapper(opener(), encoding, newline=""))
     except LookupError:
-        raise Refusal(f"There is no text encoding called {source.encoding!r}.") from None
+        raise Refusal(f"There is no text encoding called {encoding!r}.") from None
     except UnicodeError:
         raise Refusal(
-            f"Row {_first_undecodable_row(opener, source.encoding)} is not {source.encoding} text. "
+            f"Row {_first_undecodable_row(opener, encoding)} is not {encoding} text. "
             "Save the file as CSV UTF-8, or name its encoding, "
             "such as --encoding windows-1252 or --encoding utf-16."
         ) from None

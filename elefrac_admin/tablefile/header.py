@@ -1,17 +1,28 @@
 """Finds the row that names the columns, under any title and on any sheet."""
 
+import shlex
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from elefrac_admin.errors import Refusal
+from elefrac_admin.logs import printable
 from elefrac_admin.tablefile.formulas import without_unsaved
 from elefrac_admin.tablefile.grids import Grid, NumberedRows
 from elefrac_admin.tablefile.layout import Column, Layout
-from elefrac_admin.tablefile.values import folded
+from elefrac_admin.tablefile.outline import Outline, outline_of
+from elefrac_admin.tablefile.values import folded, word_of
 
 HEADER_WITHIN = 50
+TITLES_LISTED = 40
+
+# Each is one of our columns, and the title that a file has for it.
+Mapped = Sequence[Sequence[str]]
 
 
 class Header(NamedTuple):
@@ -25,10 +36,11 @@ class Header(NamedTuple):
         return {column.name for _, column in self.columns}
 
 
-def find_header(grids: list[Grid], layout: Layout) -> Header:
+def find_header(grids: list[Grid], layout: Layout, mapped: Mapped = ()) -> Header:
     """The header is the row that names the most columns, which also settles the separator or sheet."""
+    _check_mapping(layout, mapped)
     faults: list[Refusal] = []
-    candidates = [header for grid in grids if (header := _best_header(grid, layout, faults))]
+    candidates = [header for grid in grids if (header := _best_header(grid, layout, mapped, faults))]
     if faults and not any(header.names >= set(layout.required) for header in candidates):
         raise faults[0]
     if not candidates:
@@ -36,8 +48,11 @@ def find_header(grids: list[Grid], layout: Layout) -> Header:
     best = max(candidates, key=lambda header: (header.names >= set(layout.required), len(header.columns)))
 
     without_unsaved(best.cells, range(len(best.cells)), best.grid.sheet)  # any of them could name a column
-    if missing := [name for name in layout.required if name not in best.names]:
-        raise Refusal(_missing_columns_message(best, missing, layout))
+    titles = {_title_key(cell) for cell in best.cells}
+    absent = [theirs for _, theirs in mapped if theirs and _title_key(theirs) not in titles]
+    missing = [name for name in layout.required if name not in best.names]
+    if missing or absent:
+        raise Refusal(_missing_columns_message(best, missing, absent, layout, grids, mapped))
     if repeated := [name for name, count in Counter(c.name for _, c in best.columns).items() if count > 1]:
         raise Refusal(f"Row {best.number}, the header, has the column {repeated[0]} more than once.")
     # One required column is too little to tell: a sheet of matches has player ids too.
@@ -59,16 +74,62 @@ def _with_formulas_checked(header: Header) -> Header:
     return header._replace(grid=header.grid._replace(raw_rows=rows))
 
 
-def _best_header(grid: Grid, layout: Layout, faults: list[Refusal]) -> Header | None:
-    """Adds to `faults` what stops a sheet from being read."""
+def names_any_of(grids: list[Grid], layout: Layout, names: set[str], mapped: Mapped = ()) -> bool:
+    headers = (_best_header(grid, layout, mapped, []) for grid in grids)
+    return any(header and header.names & names for header in headers)
+
+
+def column_options(pairs: Mapped) -> str:
+    return " ".join(f"--column {shlex.quote(f'{ours}={theirs}')}" for ours, theirs in pairs)
+
+
+def _title_key(title: object) -> str:
+    return folded(title) or word_of(title)
+
+
+def _check_mapping(layout: Layout, mapped: Mapped) -> None:
+    known = {folded(column.name): column for column in layout.columns}
+    for ours, count in Counter(folded(ours) for ours, _ in {tuple(pair) for pair in mapped}).items():
+        if ours not in known:
+            written = next(name for name, _ in mapped if folded(name) == ours)
+            names = ", ".join(column.name for column in layout.columns)
+            raise Refusal(f"In --column OURS=THEIRS, {written!r} is none of our columns, which are {names}.")
+        if count > 1 and not known[ours].may_repeat:
+            raise Refusal(f"Only one of the file's columns can be {known[ours].name}.")
+
+
+def _columns_in(cells: list[object], layout: Layout, mapped: Mapped) -> list[tuple[int, Column]]:
+    """A title that is mapped has that meaning alone, and a column that is mapped has no other title."""
     by_name = {folded(column.name): column for column in layout.columns}
+    remapped = {folded(ours) for ours, _ in mapped}
+    meanings = {name: [column] for name, column in by_name.items() if name not in remapped}
+    titles = [_title_key(cell) if cell is not None else "" for cell in cells]
+    for name, column in by_name.items():
+        for stand_in in map(folded, column.stand_ins) if name not in {*remapped, *titles} else ():
+            if stand_in in titles:
+                meanings.setdefault(
+                    stand_in, [replace(column, is_lenient=column.is_lenient or not column.required)]
+                )
+                break
+    pairs = dict.fromkeys((folded(ours), _title_key(theirs)) for ours, theirs in mapped if theirs)
+    meanings |= map_reduce(pairs, lambda pair: pair[1], lambda pair: by_name[pair[0]])
+    columns, seen = [], Counter[str]()
+    for position, title in enumerate(titles):
+        for column in meanings.get(title, ()):
+            seen[column.name] += 1
+            if column.may_repeat and seen[column.name] > 1:
+                column = replace(column, name=f"{column.name} ({seen[column.name]})")
+            columns.append((position, column))
+    return columns
+
+
+def _best_header(grid: Grid, layout: Layout, mapped: Mapped, faults: list[Refusal]) -> Header | None:
+    """Adds to `faults` what stops a sheet from being read."""
     headers = []
     try:
         for number, cells in islice(grid.rows(), HEADER_WITHIN):
             if any(cells):
-                names = enumerate(folded(cell) for cell in cells)
-                columns = [(position, by_name[name]) for position, name in names if name in by_name]
-                headers.append(Header(grid, number, cells, columns))
+                headers.append(Header(grid, number, cells, _columns_in(cells, layout, mapped)))
     except Refusal as fault:
         # Quotes break under the wrong separator. Under the right one, reading the rows reports the fault.
         if grid.sheet:
@@ -76,16 +137,46 @@ def _best_header(grid: Grid, layout: Layout, faults: list[Refusal]) -> Header | 
     return max(headers, key=lambda header: len(header.columns), default=None)
 
 
-def _missing_columns_message(header: Header, missing: list[str], layout: Layout) -> str:
+def _missing_columns_message(
+    header: Header, missing: list[str], absent: list[str], layout: Layout, grids: list[Grid], mapped: Mapped
+) -> str:
     if any("\x00" in str(cell) for cell in header.cells):
         return (
             "This is not UTF-8 text. Save it as CSV UTF-8, or name its encoding, such as --encoding utf-16."
         )
-    if not header.columns:
-        return f"No header row was found. A {layout.name} file has the columns {', '.join(layout.required)}."
-    known = dict(header.columns)
-    others = [str(cell) for position, cell in enumerate(header.cells) if cell and position not in known]
-    guesses = "".join(
-        f" Is {near!r} meant as {name}?" for name in missing for near in get_close_matches(name, others, 1)
+    outline = outline_of([header.grid] if len(header.columns) > 1 else grids)
+    if absent:
+        problem = f"The file has no column called {printable(absent[0])!r}."
+    elif not header.columns:
+        problem = (
+            f"No header row was found. A {layout.name} file has the columns {', '.join(layout.required)}."
+        )
+    else:
+        known = dict(header.columns)
+        others = [str(cell) for position, cell in enumerate(header.cells) if cell and position not in known]
+        guesses = (
+            f" Is {near!r} meant as {name}?"
+            for name in missing
+            for near in get_close_matches(name, others, 1)
+        )
+        problem = (
+            f"Row {header.number}, the header, lacks the required column "
+            f"{', '.join(missing)}.{''.join(guesses)}"
+        )
+    return f"{problem}\n{_advice(outline, missing, layout, mapped)}" if outline else problem
+
+
+def _advice(outline: Outline, missing: list[str], layout: Layout, mapped: Mapped) -> str:
+    titles = printable(", ".join(title[:60] for title in outline.titles[:TITLES_LISTED] if title))
+    guessed = layout.guess(outline) if layout.guess else layout.guess_by_title(outline.titles)
+    given = {folded(ours) for ours, theirs in mapped if theirs in outline.titles}
+    options = column_options(
+        [(o, theirs) for o, theirs in guessed if folded(o) not in {folded(theirs), *given}]
     )
-    return f"Row {header.number}, the header, lacks the required column {', '.join(missing)}.{guesses}"
+    advice = (
+        f"These options would fit: {printable(options)}" if options else "Name one with --column OURS=THEIRS."
+    )
+    lacks_mode = "mode" in missing and "mode" not in dict(guessed)
+    return f"Its columns are {titles}. {advice}" + (
+        "\nGive its matches a mode with --mode NAME." * lacks_mode
+    )

@@ -20,6 +20,7 @@ class PlayerIds:
         self._in_file: set[str] = set()
         # The first row of each id that could be the outcome of rounding.
         self._round: dict[str, int] = {}
+        self.rounded: set[str] = set()
 
     def add(self, rows: Sequence[int], ids: Sequence[str | None]) -> None:
         for new in set(filter(None, ids)) - self._in_file:
@@ -37,6 +38,7 @@ class PlayerIds:
         for player_id, row in self._round.items():
             found = _originals_among(player_id, self._stored)
             if found and self._in_file.isdisjoint(found) and not self._is_stored(player_id):
+                self.rounded.add(player_id)
                 advice = "correct it or, if this is someone else, import them in a players file first"
                 problems.add(
                     row, "player_id", player_id, f"this looks rounded, and {likely_player(found)}; {advice}"

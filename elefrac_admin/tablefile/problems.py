@@ -3,32 +3,40 @@ from elefrac_admin.errors import Refusal
 SHOWN = 10
 # Reading stops here, so that a wrong file of any size is refused quickly.
 COLLECTED = 100
+MOST_LEFT_OUT = 20_000
 
 
 class Problems:
     """What is wrong with a file, row by row."""
 
-    def __init__(self, file_name: str) -> None:
-        self._file_name = file_name
-        self._found: list[tuple[int, str]] = []
+    def __init__(self, file_name: str, *, skip_bad: bool = False, advice: str = "") -> None:
+        """With `skip_bad`, they are only collected. Whoever reads the rows must then leave those out."""
+        self._file_name, self.skip_bad, self._advice = file_name, skip_bad, advice
+        self.found: list[tuple[int, str]] = []
 
     def add(self, row: int, column: str, value: object, problem: str) -> None:
         shown = "empty" if value is None else repr(str(value)[:60])
         self.add_for_row(row, f", column {column}, {shown}: {problem}")
 
     def add_for_row(self, row: int, remark: str) -> None:
-        self._found.append((row, f"Row {row}{remark}."))
-        if len(self._found) >= COLLECTED:
+        self.found.append((row, f"Row {row}{remark}."))
+        if len(self.found) >= MOST_LEFT_OUT:
+            self.skip_bad = False
+        if len(self.found) >= COLLECTED:
             self.refuse_if_any()
 
     def refuse_if_any(self) -> None:
-        count = len(self._found)
-        if not count:
+        count = len(self.found)
+        if not count or self.skip_bad:
             return
         amount = "1 error" if count == 1 else f"{count}{' or more' if count >= COLLECTED else ''} errors"
         heading = f"{self._file_name} has {amount}, so none of it was used."
         more = [f"The first {SHOWN} are shown."] if count > SHOWN else []
-        raise Refusal("\n".join([heading, *(line for _, line in sorted(self._found)[:SHOWN]), *more]))
+        raise Refusal(
+            "\n".join(
+                [heading, *(line for _, line in sorted(self.found)[:SHOWN]), *more, self._advice]
+            ).strip()
+        )
 
 
 class Unheeded(Problems):

@@ -1,26 +1,28 @@
 """Reads a file's rows into typed values."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, time, tzinfo
 from functools import lru_cache, partial
 from itertools import dropwhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from more_itertools import chunked, rlocate
+from more_itertools import chunked, map_reduce, rlocate
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
 from elefrac_admin.tablefile.grids import Grid, open_grids, text_grids, tidied
 from elefrac_admin.tablefile.header import find_header
-from elefrac_admin.tablefile.layout import Column, Layout, Number, Readers, Time
+from elefrac_admin.tablefile.layout import Choice, Column, Layout, Number, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
+from elefrac_admin.tablefile.outline import digest_of
 from elefrac_admin.tablefile.player_ids import PlayerIds
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.shapes import RowShapes
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import TimeReader
-from elefrac_admin.tablefile.values import Rounded, Unreadable
+from elefrac_admin.tablefile.values import Rounded, Unreadable, word_of
 
 ROWS_PER_BLOCK, CELLS_REMEMBERED = 2000, 150_000
 
@@ -63,7 +65,7 @@ class TableFile:
     ) -> None:
         self._source, self._layout = source, layout
         self._grids = grids or open_grids(source)
-        self._header = find_header(self._grids, layout)
+        self._header = find_header(self._grids, layout, source.columns)
         self._shapes = RowShapes(self._header)
         self._readers = Readers(
             NumberReader(source.decimal, lambda: self._cells_of(Number), self._header.grid.separator == ","),
@@ -74,25 +76,36 @@ class TableFile:
         self._player_ids = PlayerIds(stored_ids)
         # Most cells repeat one above them. Typed, so that a workbook's 1 and TRUE stay apart.
         self._meaning = lru_cache(maxsize=CELLS_REMEMBERED, typed=True)(self._read_cell)
-        self._columns = dict(self._header.columns)
-        self._titles = {self._header.cells[at] for at in self._columns}
-        self._meanings = {at: _Meanings(partial(self._read_regular_cell, at)) for at in self._columns}
-        self.problems = Problems(source.name or source.path)
+        # A file's column may be read as more than one of ours, so these go by place in this list.
+        self._columns = [column for _, column in self._header.columns]
+        self._positions = [position for position, _ in self._header.columns]
+        self._titles = {self._header.cells[at] for at in self._positions}
+        self._meanings = [_Meanings(partial(self._read_regular_cell, n)) for n in range(len(self._columns))]
+        self._words = map_reduce(source.values, lambda pair: word_of(pair[0]), lambda pair: pair[1])
+        self._dropped: dict[str, str] = {}
+        # For each bad row's number, it holds the values that could be read.
+        self.bad_rows: dict[int, dict[str, Any]] = {}
+        advice = "To leave out each bad match and import the rest, use --skip-bad." * layout.can_skip_bad
+        skip_bad = source.skip_bad and layout.can_skip_bad
+        self.problems = Problems(source.name or source.path, skip_bad=skip_bad, advice=advice)
 
     @classmethod
     def pasted(cls, text: str, name: str, layout: Layout) -> "TableFile":
         """A table that was typed into a form, or copied there from a spreadsheet."""
         return cls(Source("", name), layout, text_grids(f"{text}\n"))
 
-    def rows(self) -> Iterator[Row]:
-        """The good rows. If any row was bad, the end of the file raises a `Refusal` that lists them."""
-        for numbers, columns in self.blocks():
+    def rows(self, *, may_refuse: bool = True) -> Iterator[Row]:
+        """Gives the good rows. If any was bad, the end of the file raises a `Refusal` that lists them.
+
+        A caller that has checks of its own to add to that list turns this off, and refuses afterwards.
+        """
+        for numbers, columns in self.blocks(may_refuse=may_refuse):
             for number, *values in zip(numbers, *columns.values(), strict=True):
                 yield Row(
                     number, {n: value for n, value in zip(columns, values, strict=True) if value is not None}
                 )
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, *, may_refuse: bool = True) -> Iterator[Block]:
         """The same as `rows`, many at a time and by column, which is several times quicker."""
         body = dropwhile(lambda row: row[0] <= self._header.number, self._header.grid.raw_rows())
         held_back: list[Any] = []
@@ -105,11 +118,35 @@ class TableFile:
         yield self._noted(self._read_each(held_back, is_last=True))
         if not self._layout.introduces_players:
             self._player_ids.refuse_rounded(self.problems)
-        self.problems.refuse_if_any()
+        if may_refuse:
+            self.problems.refuse_if_any()
+
+    def as_local(self, moment: datetime) -> datetime:
+        return moment.astimezone(_zone(self._source.time_zone))
 
     def is_midnight(self, moment: datetime) -> bool:
         """It is how a date without a time is read."""
-        return moment.astimezone(_zone(self._source.time_zone)).time() == time.min
+        return self.as_local(moment).time() == time.min
+
+    @property
+    def rounded_ids(self) -> set[str]:
+        return self._player_ids.rounded
+
+    @property
+    def header_digest(self) -> str:
+        return digest_of(self._header.cells)
+
+    def titles_of(self, name: str) -> list[str]:
+        """Returns what the file calls the columns that are read as this one."""
+        return [
+            str(self._header.cells[at]) for at, c in self._header.columns if c.name.partition(" ")[0] == name
+        ]
+
+    def as_written(self, numbers: Container[int]) -> Iterator[tuple[int, list[str]]]:
+        """Reads the header and these rows again, as text."""
+        for number, cells in self._header.grid.rows():
+            if number == self._header.number or number in numbers:
+                yield number, ["" if cell is None else str(cell) for cell in cells]
 
     def has_column(self, name: str) -> bool:
         return name in self._header.names
@@ -119,7 +156,7 @@ class TableFile:
         unknown = [
             str(cell)
             for position, cell in enumerate(self._header.cells)
-            if cell and position not in self._columns
+            if cell and position not in self._positions
         ]
         times = self._readers.times
         notes = []
@@ -133,6 +170,10 @@ class TableFile:
         notes += sorted(
             f"{cell!r} in the column {name} was read as empty." for name, cell in self._read_as_empty
         )
+        notes += [
+            f"Left out what could not be read in the column {name}, such as {why}."
+            for name, why in self._dropped.items()
+        ]
         if self._header.grid.sheet and len(self._grids) > 1:
             notes.append(f"Only the sheet {self._header.grid.sheet} was read.")
         if times.assumed_zone:
@@ -160,7 +201,8 @@ class TableFile:
         cells = list(zip(*lines, strict=True))
         try:
             columns = {
-                c.name: list(map(self._meanings[at].__getitem__, cells[at])) for at, c in self._header.columns
+                column.name: list(map(meanings.__getitem__, cells[at]))
+                for (at, column), meanings in zip(self._header.columns, self._meanings, strict=True)
             }
         except Unreadable:
             return None
@@ -175,6 +217,8 @@ class TableFile:
                 self.problems.add_for_row(number, f" {flaw}")
             elif (values := self._read(number, cells)) is not None:
                 good[number] = values
+            if number not in good:
+                self.bad_rows[number] = self._readable(cells)
         columns = {
             c.name: [values[n] for values in good.values()] for n, (_, c) in enumerate(self._header.columns)
         }
@@ -182,35 +226,52 @@ class TableFile:
 
     def _read(self, number: int, cells: list[object]) -> list[Any] | None:
         values = []
-        for position, column in self._header.columns:
+        for n, (position, column) in enumerate(self._header.columns):
             cell = cells[position] if position < len(cells) else None
             try:
-                values.append(self._meaning(position, cell))
+                values.append(self._meaning(n, cell))
             except Unreadable as problem:
                 hint = self._hint(column, cell) if isinstance(problem, Rounded) else ""
                 self.problems.add(number, column.name, cell, f"{problem}{hint}")
         return values if len(values) == len(self._header.columns) else None
 
+    def _readable(self, cells: list[object]) -> dict[str, Any]:
+        values = {}
+        for n, (position, column) in enumerate(self._header.columns):
+            with suppress(Unreadable, IndexError):
+                values[column.name] = self._meaning(n, cells[position])
+        return {name: value for name, value in values.items() if value is not None}
+
     def _hint(self, column: Column, rounded: object) -> str:
         names_a_player = column.name in ("player_id", "killer_id", "victim_id")
         return self._player_ids.hint_for(str(rounded)) if names_a_player else ""
 
-    def _read_regular_cell(self, position: int, raw: str) -> Any:
+    def _read_regular_cell(self, n: int, raw: str) -> Any:
         cell = raw.strip() or None
         if cell in self._titles:
             raise Unreadable("the header may be repeated")
-        return self._read_cell(position, cell)
+        return self._read_cell(n, cell)
 
-    def _read_cell(self, position: int, cell: Any) -> Any:
-        column = self._columns[position]
-        if cell is None:
-            if column.required:
+    def _read_cell(self, n: int, cell: Any) -> Any:
+        column = self._columns[n]
+        if isinstance(column, Choice) and cell is not None:
+            # One word may mean a side in one column and a result in another.
+            fitting = (ours for ours in self._words.get(word_of(cell), ()) if not ours or column.knows(ours))
+            cell = next(fitting, cell)
+        if cell is None or cell == "":
+            if column.needs_value:
                 raise Unreadable("a value is required")
             return None
         if column.means_unknown(cell):
             self._read_as_empty.add((column.name, cell))
             return None
-        return column.read(cell, self._readers)
+        try:
+            return column.read(cell, self._readers)
+        except Unreadable as problem:
+            if not column.is_lenient:
+                raise
+            self._dropped.setdefault(column.name, f"{printable(str(cell)[:60])!r}: {problem}")
+            return None
 
 
 def _zone(name: str) -> tzinfo:

@@ -1,4 +1,6 @@
-from typing import NamedTuple
+import shlex
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 
 class Source(NamedTuple):
@@ -13,3 +15,47 @@ class Source(NamedTuple):
     encoding: str = "utf-8"
     # An upload's digest.
     upload: str = ""
+    # Pairs of our column and theirs, and pairs of their word and ours. A blank second stands for none.
+    columns: Sequence[Sequence[str]] = ()
+    values: Sequence[Sequence[str]] = ()
+    # The mode of the rows that name none, and the names of modes to add along with the matches.
+    mode: str = ""
+    new_modes: Sequence[str] = ()
+    skip_bad: bool = False
+    channels: Sequence[str] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """Leaves out the lists and switches that are not in use."""
+        return {name: value for name, value in self._asdict().items() if value or value == ""}
+
+    def as_arguments(self) -> str:
+        """Returns what would follow an import command, for it to read the file in the same way."""
+        single = {
+            "timezone": "time_zone",
+            "date-order": "date_order",
+            "decimal": "decimal",
+            "encoding": "encoding",
+            "mode": "mode",
+        }
+        options = [
+            (flag, getattr(self, name))
+            for flag, name in single.items()
+            if getattr(self, name) != self._field_defaults[name]
+        ]
+        options += [("column", "=".join(pair)) for pair in self.columns]
+        options += [("value", "=".join(pair)) for pair in self.values]
+        options += [("add-mode", name) for name in self.new_modes] + [
+            ("channel", id_) for id_ in self.channels
+        ]
+        flags = [
+            f"--{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}" for flag, value in options
+        ]
+        return " ".join([shlex.quote(self.name), *flags, *["--skip-bad"] * self.skip_bad])
+
+
+def read_pair(text: str, shape: str) -> list[str]:
+    """Their part may hold an equals sign itself, so the text is cut at the one beside ours."""
+    first, sign, second = text.partition("=") if shape.startswith("OURS") else text.rpartition("=")
+    if not (sign and first.strip()):
+        raise ValueError(f"{text!r}: expected {shape}")
+    return [first.strip(), second.strip()]

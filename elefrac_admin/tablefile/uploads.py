@@ -40,7 +40,7 @@ def store_upload(file: "File[Any]") -> str:
 
 
 @contextmanager
-def on_this_machine(described: dict[str, str]) -> Iterator[Source]:
+def on_this_machine(described: dict[str, Any]) -> Iterator[Source]:
     """A job's source, with a `path` that can be opened until the block ends."""
     source = Source(**described)
     if not source.upload:

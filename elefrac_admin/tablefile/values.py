@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from datetime import time, timedelta
 from typing import TypeVar
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
@@ -12,6 +13,7 @@ from elefrac_admin.tablefile.writing import unescaped
 
 Meaning = TypeVar("Meaning")
 
+LONGEST_DURATION = 1_000_000
 SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 _YES = ["true", "t", "yes", "y", "1", "1_0", "x", "wahr", "vrai", "verdadero"]
 _NO = ["false", "f", "no", "n", "0", "0_0", "falsch", "faux", "falso"]
@@ -30,6 +32,27 @@ def folded(cell: object) -> str:
     """`Team Deathmatch`, `team-deathmatch` and `TeamDeathmatch` all fold to the same word."""
     words = re.findall(r"[^\W_]+", str(cell).casefold())
     return ("_" if all(word.isdigit() for word in words) else "").join(words)
+
+
+def word_of(cell: object) -> str:
+    """Titles and words are compared without regard to letter case or spacing, but -1 is not 1."""
+    return "".join(composed(str(cell)).casefold().split())
+
+
+def read_duration(cell: object) -> int:
+    """Reads seconds, or 12:34 as minutes and seconds, or 1:02:03 with hours."""
+    if isinstance(cell, time):
+        cell = cell.isoformat()
+    text = str(cell.total_seconds() if isinstance(cell, timedelta) else cell)
+    found = re.fullmatch(r"(\d{1,7})((?::[0-5]\d){0,2})(\.\d+|,\d\d?)?", text, re.ASCII)
+    if not found:
+        raise Unreadable("expected seconds, or minutes and seconds such as 12:34")
+    seconds = int(found[1])
+    for part in found[2].split(":")[1:]:
+        seconds = 60 * seconds + int(part)
+    if seconds > LONGEST_DURATION:
+        raise Unreadable(f"expected at most {LONGEST_DURATION:,} seconds")
+    return round(seconds + float((found[3] or "0").replace(",", ".")))
 
 
 def read_text(cell: object) -> str:

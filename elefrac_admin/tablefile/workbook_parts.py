@@ -38,12 +38,8 @@ class Link(NamedTuple):
 class Archive:
     def __init__(self, file: Any) -> None:
         self._zip = ZipFile(file)
-        parts = self._zip.infolist()
-        unpacked, packed = sum(part.file_size for part in parts), sum(part.compress_size for part in parts)
-        if unpacked > MAX_UNPACKED_BYTES:
-            raise too_large(f"unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB")
-        if unpacked > max(MAX_SMALL_PART_BYTES, MAX_PACKING_RATIO * packed):
-            raise too_large(f"unpacks to more than {MAX_PACKING_RATIO} times its size")
+        if how := why_too_large(self._zip):
+            raise too_large(how)
 
     def require_size(self, path: str, most: int) -> None:
         if self._zip.getinfo(path).file_size > most:
@@ -145,6 +141,16 @@ class SharedTexts(PartParser):
 
     def __getitem__(self, number: int) -> str:
         return self._joined[self._ends[number] : self._ends[number + 1]].decode()
+
+
+def why_too_large(archive: ZipFile) -> str:
+    parts = archive.infolist()
+    unpacked, packed = sum(part.file_size for part in parts), sum(part.compress_size for part in parts)
+    if unpacked > MAX_UNPACKED_BYTES:
+        return f"unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB"
+    if unpacked > max(MAX_SMALL_PART_BYTES, MAX_PACKING_RATIO * packed):
+        return f"unpacks to more than {MAX_PACKING_RATIO} times its size"
+    return ""
 
 
 def too_large(how: str) -> Refusal:

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.module_loading import module_has_submodule
 
+from elefrac_admin.models import current_site
 from elefrac_admin.staff.roles import Role
 
 
@@ -55,5 +56,6 @@ def site_context(request: HttpRequest) -> dict[str, Any]:
         "folded_menu": [link for link in links if link.section == Section.OTHER_METHODS],
         # Lazy, because fragments such as a table's cells are rendered with this context too.
         "menu_current": cache(lambda: next(here, None)),
+        "this_site": current_site,
         "is_demo": settings.DEMO,
     }

@@ -129,7 +129,7 @@ def _described(pickup: Pickup) -> dict[str, Any]:
         pickup.refresh_from_db()
         called_off = pickup.state == Pickup.State.CLEARED
         players, stored = ([], None) if called_off else (queues.players_in(pickup), pickup.drafts.last())
-        drafted = Player.objects.in_bulk([pick.player for pick in stored.draft.picks] if stored else [])
+        drafted = Player.with_hidden.in_bulk([pick.player for pick in stored.draft.picks] if stored else [])
     return {
         "pickup_id": pickup.pk,
         "queue": pickup.queue,

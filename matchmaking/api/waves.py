@@ -15,7 +15,7 @@ from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.request_fields import AnyMode, Body, Moment, Placement, Text
 from matchmaking.services.lobbies.waves import SentTicket, receive_wave
-from ratings.core.records import TEAM_MODES, Mode
+from ratings.models import is_balanced, mode_choices, mode_label
 
 router = Router(tags=["waves"])
 
@@ -46,9 +46,10 @@ class WaveIn(Body):
 
     @field_validator("mode")
     @classmethod
-    def _has_sides(cls, mode: Mode) -> Mode:
-        if mode not in TEAM_MODES:
-            raise ValueError(f"{mode.label} is never balanced; expected {', '.join(sorted(TEAM_MODES))}")
+    def _has_sides(cls, mode: str) -> str:
+        if not is_balanced(mode):
+            balanced = sorted(key for key, _ in mode_choices() if is_balanced(key))
+            raise ValueError(f"{mode_label(mode)} is never balanced; expected {', '.join(balanced)}")
         return mode
 
     @field_validator("tickets")

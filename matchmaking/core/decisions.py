@@ -12,7 +12,7 @@ from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import count_splits
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.numbers import mean
-from ratings.core.records import TEAM_MODES, Mode, Strength
+from ratings.core.records import Strength
 
 RUNNERS_UP = 5
 
@@ -157,13 +157,6 @@ class Decision:
     @property
     def _lopsided(self) -> bool:
         return abs(len(self.chosen.team_1) - len(self.chosen.team_2)) > 1
-
-
-def why_not_balanced(mode: Mode, parties: int) -> str:
-    """It is empty for a lobby that is balanced."""
-    if mode not in TEAM_MODES:
-        return f"{mode.label} is never balanced."
-    return "A lobby of one party cannot be split." if parties < 2 else ""
 
 
 def appraise(split: Split, rules: AnyRules) -> Option:

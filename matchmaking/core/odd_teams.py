@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from ratings.core.records import SIDES, TEAM_MODES, Mode
+from ratings.core.records import SIDES, has_sides
 
 SPECTATOR_WORDS = {"spectator", "spectators", "spectating", "spec", "observer", "observers"}
 
@@ -18,12 +18,12 @@ class OddTeams(NamedTuple):
 
 
 def judge_odd_teams(
-    mode: Mode | None, teams: Set[object], odd: Mapping[int, str], with_result: Set[int]
+    mode: str | None, teams: Set[object], odd: Mapping[int, str], with_result: Set[int]
 ) -> OddTeams:
     """`teams` are all that appear, and `odd` gives the odd ones as written. An unknown `mode` is `None`."""
     undecided = odd.keys() - with_result
     declared = {position for position in undecided if odd[position].strip().casefold() in SPECTATOR_WORDS}
-    if mode is not None and mode not in TEAM_MODES:
+    if mode is not None and not has_sides(mode):
         return OddTeams(declared, set(), are_squads=len(odd) > len(declared))
     # If a side is missing, they are more likely that side under another name, such as 0 or Blue.
     spectators = undecided if teams >= set(SIDES) else declared

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 
-from ratings.core.records import SIDES, TEAM_MODES
+from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import MatchReport
 
 
@@ -14,7 +14,7 @@ def game_of(report: MatchReport, kept_ids: Mapping[str, str]) -> Hashable:
     people = [
         (kept_ids.get(line.player_id, line.player_id), line) for line in report.lines if not line.is_bot
     ]
-    if report.mode not in TEAM_MODES:
+    if not has_sides(report.mode):
         return report.played_at, frozenset((who, line.placement, line.result) for who, line in people)
     winner = report.winner
     sides = ((frozenset(who for who, line in people if line.team == side), side == winner) for side in SIDES)

@@ -5,7 +5,7 @@ from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.web.filters import DayFilter, YesNoFilter
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.servers.delivery import LOBBY_STATES, in_state, is_rated
-from ratings.models import MODE_CHOICES
+from ratings.models import mode_choices
 
 UNDOABLE = [status for status in ReceivedResult.Status if ReceivedResult(status=status).can_be_undone]
 
@@ -37,7 +37,7 @@ class LobbyFilter(filters.FilterSet):
     q = filters.CharFilter(label="Match id", method="search")
     state = filters.ChoiceFilter(label="Result", choices=list(LOBBY_STATES.items()), method="with_state")
     server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by("name"))
-    mode = filters.ChoiceFilter(label="Mode", choices=MODE_CHOICES)
+    mode = filters.ChoiceFilter(label="Mode", choices=mode_choices)
     since = DayFilter("formed_at", "gte", label="From")
     until = DayFilter("formed_at", "lte", label="To")
 

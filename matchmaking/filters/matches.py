@@ -6,7 +6,7 @@ from elefrac_admin.web.filters import DayFilter, YesNoFilter
 from matchmaking.core.warnings import Concern
 from matchmaking.models import MatchWarning
 from ratings.core.eligibility import Unrated
-from ratings.models import MODE_CHOICES, Generation, Match, Participant, Player
+from ratings.models import Generation, Match, Participant, Player, mode_choices
 
 ANY = "any"
 
@@ -16,7 +16,7 @@ class MatchFilter(filters.FilterSet):
     player_key = filters.ModelChoiceFilter(
         label="Player", queryset=Player.objects.all(), method="with_player", widget=forms.HiddenInput
     )
-    mode = filters.ChoiceFilter(label="Mode", choices=MODE_CHOICES)
+    mode = filters.ChoiceFilter(label="Mode", choices=mode_choices)
     since = DayFilter("played_at", "gte", label="From")
     until = DayFilter("played_at", "lte", label="To")
     min_gap = filters.NumberFilter("gap", "gte", label="Gap from")

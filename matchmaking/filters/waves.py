@@ -1,10 +1,8 @@
 import django_filters as filters
 
-from ratings.core.records import TEAM_MODES
+from ratings.models import team_mode_choices
 
 
 class WaveFilter(filters.FilterSet):
     wave_id = filters.CharFilter("external_id", "icontains", label="Wave id")
-    mode = filters.ChoiceFilter(
-        label="Mode", choices=[(mode.value, mode.label) for mode in sorted(TEAM_MODES)]
-    )
+    mode = filters.ChoiceFilter(label="Mode", choices=team_mode_choices)

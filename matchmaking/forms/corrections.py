@@ -11,9 +11,9 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from elefrac_admin.web.forms import require_order
-from ratings.core.records import SIDES, TEAM_MODES
+from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE
-from ratings.models import Correction, Match, Participant, Player
+from ratings.models import Correction, Match, MatchImport, Participant, Player
 from ratings.services.corrections.enacting import EDITABLE
 
 Kind = Correction.Kind
@@ -35,11 +35,11 @@ class CorrectionForm(forms.Form):
         return {}
 
     def correction(self) -> Correction:
-        about = (
-            {"match_id": self.subject.external_id}
-            if isinstance(self.subject, Match)
-            else {"player": self.subject}
-        )
+        about: dict[str, Any] = {"player": self.subject}
+        if isinstance(self.subject, Match):
+            about = {"match_id": self.subject.external_id}
+        elif isinstance(self.subject, MatchImport):
+            about = {"match_import": self.subject}
         return Correction(kind=self.kind, reason=self.cleaned_data["reason"], **about | self.details())
 
 
@@ -59,7 +59,7 @@ class EditForm(CorrectionForm):
         self._lines = list(
             subject.participants.exclude(account=None).select_related("player").order_by("team", "pk")
         )
-        self._sided = subject.mode in TEAM_MODES
+        self._sided = has_sides(subject.mode)
         winner: Any = self.fields["winner"]
         winner.choices = [
             *([] if self._sided else [("", "None")]),
@@ -200,6 +200,11 @@ class EraseForm(CorrectionForm):
         return {"changes": {"words": words}} if words else {}
 
 
+class WithdrawForm(CorrectionForm):
+    kind = Kind.WITHDRAW
+    explanation = "All that it added is withdrawn and kept aside, so that its file can be imported afresh."
+
+
 class DecisionForm(forms.Form):
     action = forms.ChoiceField(
         choices=[(name, name) for name in ("apply", "reject", "preview", "undo", "ask", "decline")]
@@ -208,5 +213,9 @@ class DecisionForm(forms.Form):
     reason = ProseField(required=False)
 
 
-FOR_MATCH = {form.kind.value: form for form in (VoidForm, EditForm)}
-FOR_PLAYER = {form.kind.value: form for form in (VoidPlayerForm, MergeForm, AdjustForm, EraseForm)}
+# For each kind of subject, it holds the forms by their kinds.
+FORMS: dict[type, dict[str, type[CorrectionForm]]] = {
+    Match: {form.kind.value: form for form in (VoidForm, EditForm)},
+    Player: {form.kind.value: form for form in (VoidPlayerForm, MergeForm, AdjustForm, EraseForm)},
+    MatchImport: {Kind.WITHDRAW.value: WithdrawForm},
+}

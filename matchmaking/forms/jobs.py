@@ -1,6 +1,46 @@
-from elefrac_admin.tablefile.forms import UploadForm
-from matchmaking.services.imports.match_files import MATCHES_FILE
+from typing import Any
+
+from django import forms
+
+from elefrac_admin.tablefile.forms import MAX_UPLOAD_BYTES, ChannelsField, PairsField, UploadForm
+from elefrac_admin.tablefile.uploads import on_this_machine
+from matchmaking.services.imports.layouts import MATCHES_FILE
+from matchmaking.services.imports.survey import first_step
+from ratings.models import mode_choices
 
 
-class MatchesUploadForm(UploadForm):
+class HistoryUploadForm(UploadForm):
+    guide = "imports/guide.html"
+
+    values = PairsField(
+        "THEIRS=OURS",
+        label="Words",
+        help_text="If it has other words for modes, sides or results: theirs=ours, one pair to a line.",
+    )
+    mode = forms.ChoiceField(
+        choices=lambda: [("", "None"), *mode_choices()], required=False, help_text="For rows that name none."
+    )
+
+
+class MatchesUploadForm(HistoryUploadForm):
     layout = MATCHES_FILE
+
+    skip_bad = forms.BooleanField(label="Leave out bad matches, and import the rest", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["file"].widget.attrs["accept"] += ",.zip"
+
+    def job_for(self, kind: str) -> tuple[str, dict[str, Any]]:
+        described = self.parameters()["source"]
+        with on_this_machine(described) as source:
+            kind, options = first_step(source)
+        return kind, {"source": described | options}
+
+
+class PubobotUploadForm(HistoryUploadForm):
+    file = forms.FileField(
+        widget=forms.FileInput({"accept": ".zip"}),
+        help_text=f"A zip of the bot's tables as CSV files, up to {MAX_UPLOAD_BYTES >> 20} MB.",
+    )
+    channels = ChannelsField()

@@ -8,14 +8,11 @@ from elefrac_admin.web.forms import DayRangeForm
 from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.parameters import Parameter
-from ratings.core.records import TEAM_MODES
-from ratings.models import MODE_CHOICES, RuleSet
+from ratings.models import RuleSet, team_mode_choices
 
 
 class HealthForm(DayRangeForm):
-    mode = forms.ChoiceField(
-        choices=[("", "Any"), *(c for c in MODE_CHOICES if c[0] in TEAM_MODES)], required=False
-    )
+    mode = forms.ChoiceField(choices=lambda: [("", "Any"), *team_mode_choices()], required=False)
     ignore_cutover = forms.BooleanField(label="Include matches before the cutover", required=False)
 
 

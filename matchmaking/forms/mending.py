@@ -13,7 +13,7 @@ from matchmaking.request_fields import is_blank, read_fields
 from matchmaking.services.results.bodies import ResultIn, ScoreLineIn
 from matchmaking.services.results.reading import MATCH_FIELDS, RATED_LINE_FIELDS, NotAResult, read_result
 from ratings.core.records import SIDES, Result
-from ratings.models import MODE_CHOICES
+from ratings.models import mode_choices
 
 ALWAYS_SHOWN = ("player_id", "team", "result")
 LONGEST_SHOWN = 300
@@ -27,7 +27,6 @@ LABELS = {
 }
 _FLAGS = dict.fromkeys(("left", "joined_late", "is_bot", "pvp_stats"), (("true", "Yes"), ("false", "No")))
 CHOICES: dict[str, Any] = _FLAGS | {
-    "mode": MODE_CHOICES,
     "team": [(str(side), side) for side in SIDES],
     "result": [(result.value, result.title()) for result in Result],
 }
@@ -68,7 +67,8 @@ class MendForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
-        if not self.changed_data:
+        # An unknown mode needs no change, once an admin has added it.
+        if not self.changed_data and (self._flaws_as_sent or not self._result.flaws):
             raise forms.ValidationError("Nothing is changed yet.")
         try:
             flaws = read_result(self.body(), self._result.received_at).flaws
@@ -132,9 +132,9 @@ class MendForm(forms.Form):
 def _field(name: str, value: object) -> forms.Field:
     shown = _shown(value)
     shared: dict[str, Any] = {"label": _label(name), "initial": shown, "required": False}
-    if name not in CHOICES:
+    if name not in (*CHOICES, "mode"):
         return forms.CharField(**shared)
-    choices = [("", "–"), *CHOICES[name]]
+    choices = [("", "–"), *(mode_choices() if name == "mode" else CHOICES[name])]
     # What was sent stays among them, so that it is seen.
     return forms.ChoiceField(
         choices=choices if shown in dict(choices) else [*choices, (shown, shown)], **shared

@@ -7,14 +7,13 @@ from django.urls import reverse
 from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.decisions import Decision
 from matchmaking.models.servers import ApiKey
-from ratings.models import MODE_CHOICES, Player, RuleSet
+from ratings.models import HasMode, Player, RuleSet
 
 
-class Lobby(models.Model):
+class Lobby(HasMode):
     """Players who were about to play. Its match, once reported, has the same `external_id`."""
 
     external_id = ExternalIdField(unique=True)
-    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
     formed_at = models.DateTimeField(db_index=True)
     server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
     unbalanced_because = models.CharField(max_length=100, blank=True)

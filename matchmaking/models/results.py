@@ -10,10 +10,10 @@ from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.filing import Hold
 from matchmaking.models.servers import ApiKey
 from ratings.core.reports import MatchReport
-from ratings.models import MODE_CHOICES
+from ratings.models import HasMode
 
 
-class ReceivedResult(models.Model):
+class ReceivedResult(HasMode):
     """A scoreboard as it came, and what became of it: see `services.results.states`. None is ever deleted.
 
     Every result from a server has one. One from a file has one only if it was held, moved or replaced.
@@ -35,7 +35,6 @@ class ReceivedResult(models.Model):
     record = models.JSONField()
     claimed_id = ExternalIdField()
     played_at = models.DateTimeField()
-    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
     fingerprint = models.CharField(max_length=64, db_index=True)
     # What is wrong in its rated parts. With any, `record` is only what could be read, and is never filed.
     flaws = models.JSONField(default=list, db_default=[])
@@ -86,7 +85,8 @@ class ReceivedResult(models.Model):
         lines = [dict(line) for line in self.record["lines"]]
         for line in lines:
             line["class"] = line.pop("player_class")
-        return fields | {"players": lines}
+            line["team_score"] = self.record.get(f"team_{line['team']}_score")
+        return fields | {name: self.record.get(name) for name in ("map", "duration")} | {"players": lines}
 
     @property
     def latest_version(self) -> "ReceivedResult":

@@ -8,7 +8,7 @@ from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.queue_wave import Wait, WaveRules
 from matchmaking.models.lobbies import Lobby
 from matchmaking.models.servers import ApiKey
-from ratings.models import MODE_CHOICES
+from ratings.models import HasMode
 
 
 class TicketRecord(NamedTuple):
@@ -25,11 +25,10 @@ class TicketRecord(NamedTuple):
         return Wait(self.wait).reason
 
 
-class Wave(models.Model):
+class Wave(HasMode):
     """One firing of a server's timer. It names players by key, and is never rewritten."""
 
     external_id = ExternalIdField(unique=True)
-    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
     side_size = models.PositiveSmallIntegerField()
     formed_at = models.DateTimeField(db_index=True)
     server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")

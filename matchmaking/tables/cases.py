@@ -116,7 +116,7 @@ class CorrectionTable(Table):
         order_by = "-proposed_at"
 
     def render_about(self, record: Correction) -> Any:
-        return record.player or record.match_id
+        return record.player or record.match_id or record.match_import or "Many players"
 
     def render_state(self, record: Correction) -> str:
         return render_to_string("corrections/state.html", {"correction": record})

@@ -7,6 +7,7 @@ from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, Table, TimeColumn
 from matchmaking.models import ReceivedResult
 from matchmaking.services.servers.delivery import LOBBY_STATES
+from ratings.tables.players import ModeColumn
 
 Status = ReceivedResult.Status
 _TONES: dict[str, str] = {
@@ -42,7 +43,7 @@ class ResultTable(_ChoosableTable):
     status = tables.Column()
     claimed_id = tables.Column("Sent under")
     filed_under = tables.Column()
-    mode = tables.Column()
+    mode = ModeColumn()
     sender = tables.Column("From", orderable=False, attrs=NOT_ON_PHONES)
 
     class Meta(Table.Meta):
@@ -59,7 +60,7 @@ class LobbyTable(_ChoosableTable):
     formed_at = TimeColumn("Formed", linkify=True)
     state = tables.Column("Result", orderable=False)
     match_id = tables.Column("Match", "external_id")
-    mode = tables.Column()
+    mode = ModeColumn()
     server = tables.Column(orderable=False, attrs=NOT_ON_PHONES)
 
     class Meta(Table.Meta):

@@ -17,6 +17,7 @@ from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
 from ratings.glossary import TERMS
 from ratings.models import Match, Participant
+from ratings.tables.players import ModeColumn
 
 NAMES_SHOWN = 2
 
@@ -24,7 +25,7 @@ NAMES_SHOWN = 2
 class MatchTable(Table):
     played_at = TimeColumn("Played", linkify=True)
     match_id = tables.Column("Match", "external_id", attrs=NOT_ON_PHONES)
-    mode = tables.Column()
+    mode = ModeColumn()
     players = tables.Column(orderable=False, empty_values=(), exclude_from_export=True, attrs=PROSE)
     winner = tables.Column("Result")
     gap = NumberColumn(hint=TERMS["gap"])

@@ -6,6 +6,7 @@ from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, Numbe
 from matchmaking.core.queue_wave import Band
 from matchmaking.models import WaveLobby
 from ratings.glossary import TERMS
+from ratings.tables.players import ModeColumn
 
 
 def _lobby_page(record: WaveLobby) -> str:
@@ -15,7 +16,7 @@ def _lobby_page(record: WaveLobby) -> str:
 class WaveTable(Table):
     external_id = tables.Column("Wave", linkify=True)
     formed_at = TimeColumn("Formed")
-    mode = tables.Column(attrs=NOT_ON_PHONES)
+    mode = ModeColumn(attrs=NOT_ON_PHONES)
     side_size = NumberColumn("Sides of", on_phones=False)
     players = CountColumn("Queued", on_phones=False)
     lobby_count = CountColumn("Lobbies")

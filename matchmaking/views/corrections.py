@@ -14,12 +14,12 @@ from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.filters.cases import CorrectionFilter
-from matchmaking.forms.corrections import FOR_MATCH, FOR_PLAYER, CorrectionForm, DecisionForm
+from matchmaking.forms.corrections import FORMS, CorrectionForm, DecisionForm
 from matchmaking.models import Case
 from matchmaking.services.erasure.mentions import mentions_for_page
 from matchmaking.services.reviews.correction import edit_rows
 from matchmaking.tables.cases import CorrectionTable
-from ratings.models import Correction, Generation, Match, Player
+from ratings.models import Correction, Generation, Match, MatchImport, Player
 from ratings.services.corrections import deciding
 from ratings.services.corrections.preview import Effect
 
@@ -30,20 +30,20 @@ class CorrectionList(ListPage):
     filterset_class = CorrectionFilter
 
     def rows(self) -> QuerySet[Correction]:
-        return Correction.objects.select_related("player", "proposed_by")
+        return Correction.objects.select_related("player", "proposed_by", "match_import")
 
 
 class Propose(EditPage):
     role_to_view = role_to_change = Role.MODERATOR
     template_name = "corrections/propose.html"
-    about: type[Match] | type[Player] = Match
+    about: type[Match | Player | MatchImport] = Match
 
     @cached_property
     def subject(self) -> Any:
         return get_object_or_404(self.about, pk=self.kwargs["pk"])
 
     def get_form_class(self) -> Any:
-        if form := (FOR_MATCH if self.about is Match else FOR_PLAYER).get(self.kwargs["kind"]):
+        if form := FORMS[self.about].get(self.kwargs["kind"]):
             return form
         raise Http404
 

@@ -4,9 +4,10 @@ from django.utils import timezone
 
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.vitals import OVERDUE_AFTER
+from elefrac_admin.staff.models import User
 from elefrac_admin.web.pages import Page
 from matchmaking.charts.overview import activity_chart
-from matchmaking.models import Case
+from matchmaking.models import ApiKey, Case
 from matchmaking.services.health.activity import measure_activity
 from matchmaking.services.health.analysis import latest_analysis
 from matchmaking.services.servers.delivery import current_alerts, measure_delivery
@@ -35,6 +36,8 @@ class Overview(Page):
             "alerts": current_alerts(),
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
             "proposed": Correction.objects.waiting().count(),
+            "has_server": ApiKey.objects.exists,
+            "has_colleagues": User.objects.exclude(pk=self.user.pk).exists,
             "nightly": nightly,
             "nightly_overdue": nightly and timezone.now() - nightly.created_at > OVERDUE_AFTER,
         }

@@ -49,7 +49,7 @@ class PickupPage(Page):
 
 def _laid_out(stored: PickupDraft) -> dict[str, Any]:
     picks = stored.draft.picks
-    players = Player.objects.in_bulk([pick.player for pick in picks])
+    players = Player.with_hidden.in_bulk([pick.player for pick in picks])
     return {
         "shown": stored,
         "picks": [(pick, players[pick.player], totals_of(picks[: n + 1])) for n, pick in enumerate(picks)],

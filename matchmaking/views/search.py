@@ -26,9 +26,7 @@ class Search(Page):
             return {}
         text, live = form.cleaned_data["q"], Generation.live()
         ratings = PlayerRating.objects.filter(generation=live, player__in=Player.objects.matching(text))
-        players = PlayerTable(
-            ratings.select_related("player").prefetch_related("generation__rule_set"), prefix="p-"
-        )
+        players = PlayerTable(ratings.select_related("player"), prefix="p-")
         matches = MatchTable(with_id_like(listed_matches(live), text, "external_id"), prefix="m-")
         return {
             "query": text,

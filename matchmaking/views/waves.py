@@ -46,7 +46,7 @@ class WavePage(Page):
     def _waiting(self, wave: Wave) -> dict[str, Any]:
         waiting = [(place, ticket) for place, ticket in enumerate(wave.tickets, 1) if ticket.wait]
         page = Paginator(waiting, ROWS_PER_PAGE).get_page(self.request.GET.get("waiting"))
-        players = Player.objects.in_bulk([account for _, ticket in page for account in ticket.accounts])
+        players = Player.with_hidden.in_bulk([account for _, ticket in page for account in ticket.accounts])
         return {
             "waiting_page": page,
             "waiting": [(place, [players[key] for key in t.accounts], t.reason) for place, t in page],

@@ -1,6 +1,6 @@
 """Many matches as arrays, which is how they are read, rated, checked and stored."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,7 +14,7 @@ from more_itertools import chunked
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.eligibility import obstacles
 from ratings.core.ledger import LINE, Array, Lines, microseconds
-from ratings.core.records import SIDES, TEAM_MODES, Appearance, MatchRecord, Mode
+from ratings.core.records import MAX_MODE_KEY, SIDES, TEAM_MODES, Appearance, MatchRecord, Mode
 
 if TYPE_CHECKING:
     from ratings.core.replay import Outcome
@@ -25,7 +25,7 @@ STATS = ("exiles", "assists", "times_exiled", "damage")
 MATCH = np.dtype(
     [
         *((name, "i8") for name in ("key", "at", "winner", "humans")),
-        ("mode", "U20"),
+        ("mode", f"U{MAX_MODE_KEY}"),
         # Stats are fair when they were all against humans and no bot played.
         *((name, "?") for name in ("rated_mode", "had_bots", "pvp_stats", "fair_stats", "voided")),
     ],
@@ -55,11 +55,11 @@ class Batch:
     classes: Array | None = None
 
     @classmethod
-    def of(cls, records: Sequence[MatchRecord]) -> "Batch":
+    def of(cls, records: Sequence[MatchRecord], rated_modes: Container[str] = TEAM_MODES) -> "Batch":
         matches = [
             (
                 *(m.key, microseconds(m.played_at), NO_WINNER if m.winner is None else m.winner),
-                *(len(m.humans), m.mode, m.mode in TEAM_MODES),
+                *(len(m.humans), m.mode, m.mode in rated_modes),
                 *(m.had_bots, m.pvp_stats, m.pvp_stats and not m.had_bots, m.voided),
             )
             for m in records
@@ -131,9 +131,7 @@ class Batch:
 
     def alter(self, instead: Mapping[int, MatchRecord]) -> None:
         """Puts in other versions of some matches. They must have the same time and number of humans."""
-        self.take_versions_from(Batch.of(list(instead.values())))
-
-    def take_versions_from(self, other: "Batch") -> None:
+        other = Batch.of(list(instead.values()))
         _, ours, theirs = np.intersect1d(self.matches["key"], other.matches["key"], return_indices=True)
         self.matches[ours] = other.matches[theirs]
         for n, m in zip(ours, theirs, strict=True):
@@ -193,6 +191,39 @@ class RatedBatch(NamedTuple):
         matches, owner = batch.matches, batch.owner
         pools = matches["mode"][owner] if model_of(rules).rates_per_mode else np.zeros(len(owner), "U1")
         return Lines(terms, matches["key"][owner], matches["at"][owner], pools)
+
+
+def in_order(batches: Sequence[Batch]) -> Batch:
+    """Makes one batch of the matches of several, in rating order."""
+    ids, times = [i for b in batches for i in b.match_ids], [at for b in batches for at in b.times]
+    matches, seats = np.concatenate([b.matches for b in batches]), np.concatenate([b.seats for b in batches])
+    order = sorted(range(len(ids)), key=lambda n: (times[n], ids[n]))
+    places = np.argsort(order).repeat(matches["humans"])
+    return Batch(
+        [ids[n] for n in order],
+        [times[n] for n in order],
+        matches[order],
+        seats[places.argsort(kind="stable")],
+    )
+
+
+def with_other_versions(
+    batches: Iterable[Batch], keys: Sequence[int], others: Sequence[Batch]
+) -> Iterator[Batch]:
+    """Takes the matches with these keys out of a history, and puts the `others` into their places in time."""
+    waiting = in_order([Batch.of([]), *others])
+    for batch in batches:
+        last = batch.times[-1], batch.match_ids[-1]
+        is_due = np.array(
+            [place <= last for place in zip(waiting.times, waiting.match_ids, strict=True)], bool
+        )
+        kept = ~np.isin(batch.matches["key"], keys)
+        if is_due.any() or not kept.all():
+            batch, waiting = in_order([batch.where(kept), waiting.where(is_due)]), waiting.where(~is_due)
+        if batch.times:
+            yield batch
+    if waiting.times:
+        yield waiting
 
 
 def batches_of(records: Iterable[MatchRecord]) -> Iterator[Batch]:

@@ -95,8 +95,10 @@ class DaySummaries:
             return None
         main_pool = played[:, players].argmax(axis=0) if len(self._pools) > 1 else 0
         ratings, rds, _, matches, rated_at = (field[main_pool, players] for field in self._standings)
-        for n in np.flatnonzero(np.isin(players, self._adjustments.players)):
-            ratings[n] += self._adjustments.points(players[n], moment_of(rated_at[n]), end)
+        for n in np.flatnonzero(self._adjustments.may_apply(players, rated_at)):
+            last = Standing(ratings[n], rds[n], 0.0, 0, moment_of(rated_at[n]))
+            ratings[n], rds[n], _, _, since = self._adjustments.applied(players[n], last, end)
+            rated_at[n] = microseconds(since or end)
         rds = self._model.grown_rd(rds, (microseconds(end) - rated_at) / MICROSECONDS_A_WEEK)
         # Sorted, so that no sum depends on the players' keys.
         ratings, rds = np.sort(ratings), np.sort(rds)

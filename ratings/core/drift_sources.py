@@ -91,11 +91,11 @@ class DriftAccount:
         """Books what is adjusted while a player is active, and what leaves with them when they are not."""
         inactive_at, held = rated_at + ACTIVE_FOR // INSTANT, ratings - self._centre
         adjustments = self._engine.adjustments
-        for n in np.flatnonzero(np.isin(players, adjustments.players)):
+        for n in np.flatnonzero(adjustments.may_apply(players, rated_at)):
             span = moment_of(rated_at[n]), moment_of(min(next_at[n], inactive_at[n]))
-            for adjustment in adjustments.between(int(players[n]), *span):
-                self._book_on(day_of(adjustment.at), Source.ADJUSTMENTS, adjustment.points)
-                held[n] += adjustment.points
+            for at, points in adjustments.steps(int(players[n]), ratings[n], *span):
+                self._book_on(day_of(at or span[0]), Source.ADJUSTMENTS, points)
+                held[n] += points
         leaves = next_at > inactive_at
         self._book(inactive_at[leaves], Source.LEAVING, -held[leaves])
 

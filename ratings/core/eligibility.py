@@ -1,5 +1,6 @@
 """Which matches are rated, and the reason for each one that is not."""
 
+from collections.abc import Container
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -41,11 +42,13 @@ def obstacles(
     }
 
 
-def why_unrated(match: MatchRecord, cutover: datetime | None = None) -> Unrated | None:
+def why_unrated(
+    match: MatchRecord, cutover: datetime | None = None, rated_modes: Container[str] = TEAM_MODES
+) -> Unrated | None:
     teams = [human.team for human in match.humans]
     found = obstacles(
         voided=match.voided,
-        rated_mode=match.mode in TEAM_MODES,
+        rated_mode=match.mode in rated_modes,
         has_winner=match.winner is not None,
         humans=len(teams),
         side_sizes=(teams.count(1), teams.count(2)),

@@ -21,6 +21,8 @@ from ratings.core.seeding import Origin, Origins
 STATE = np.dtype([(name, "f8") for name in ("rating", "rd", "own_figure", "matches", "rated_at")])
 # No match is that old, so it marks a state that is still all zeros.
 UNUSED = 0.0
+# What came between a player's last match and this one: a carried rating, unless it is NaN, and then points.
+ADJUSTMENT = np.dtype([(name, "f8") for name in ("rating", "rd", "at", "points")])
 
 
 class Engine:
@@ -59,7 +61,7 @@ class Engine:
         rated_seats = np.repeat(is_rated, batch.matches["humans"])
         rows = self._rows_of(batch)
         self._start_newcomers(batch, rated_seats, rows)
-        adjusted = self._adjusted_points(batch, rated_seats, rows)
+        adjusted, adjustments = self._adjustments_in(batch, rated_seats, rows)
 
         forecasts = np.full((len(unrated), 3), nan)
         lines = np.empty(len(batch.seats) if with_lines else 0, LINE)
@@ -71,7 +73,15 @@ class Engine:
         states = all_states[used]
         loop, player_record = _loop_of(type(self.model))
         players = np.zeros(batch.matches["humans"].max(initial=0), player_record)
-        facts = (batch.matches, np.flatnonzero(is_rated), batch.bounds, batch.seats, rows, adjusted)
+        facts = (
+            batch.matches,
+            np.flatnonzero(is_rated),
+            batch.bounds,
+            batch.seats,
+            rows,
+            adjusted,
+            adjustments,
+        )
         loop.run((*facts, self.model.rules), (states, players, forecasts, lines), compiled=self._compiled)
         all_states[used] = states
         return RatedBatch(batch, unrated, forecasts, lines)
@@ -135,17 +145,27 @@ class Engine:
         starts = {rating: _state_of(self.model.start(rating)) for rating in set(ratings)}
         states[rows[first_seats]] = [starts[rating] for rating in ratings]
 
-    def _adjusted_points(self, batch: Batch, rated_seats: Array, rows: Array) -> Array:
-        """Gives, for each seat, what was given by hand since the player's last match."""
-        points, players = np.zeros(len(batch.seats)), batch.seats["player"]
-        if not self.adjustments.players:
-            return points
-        last_match: dict[int, datetime | None] = {}
-        for seat in np.flatnonzero(rated_seats & np.isin(players, self.adjustments.players)):
-            stored, at = self._states.reshape(-1)["rated_at"][rows[seat]], batch.times[batch.owner[seat]]
-            since = last_match.get(rows[seat], None if isnan(stored) else moment_of(stored))
-            points[seat], last_match[rows[seat]] = self.adjustments.points(players[seat], since, at), at
-        return points
+    def _adjustments_in(self, batch: Batch, rated_seats: Array, rows: Array) -> tuple[Array, Array]:
+        """Lists the adjustments, and gives each seat's place in that list. The first does nothing."""
+        adjusted, found = np.zeros(len(rows), int), [(nan, nan, nan, 0.0)]
+        if self.adjustments.players:
+            players, rated_at = batch.seats["player"], self._states.reshape(-1)["rated_at"][rows]
+            last_match: dict[int, datetime | None] = {}
+            for seat in np.flatnonzero(rated_seats & self.adjustments.may_apply(players, rated_at)):
+                since = last_match.get(
+                    rows[seat], None if isnan(rated_at[seat]) else moment_of(rated_at[seat])
+                )
+                at = last_match[rows[seat]] = batch.times[batch.owner[seat]]
+                carry, points = self.adjustments.net(players[seat], since, at)
+                if carry or points:
+                    carried = (
+                        (carry.rating, carry.rd, microseconds(carry.at) if carry.at else nan)
+                        if carry
+                        else found[0][:3]
+                    )
+                    adjusted[seat] = len(found)
+                    found.append((*carried, points))
+        return adjusted, np.array(found, ADJUSTMENT)
 
 
 def _state_of(standing: Standing) -> tuple[float, ...]:

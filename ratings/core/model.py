@@ -7,6 +7,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, ClassVar
 
 from ratings.core.lineup import lineup_of
+from ratings.core.numbers import clamp
 from ratings.core.parameters import Parameter, Tunable
 from ratings.core.records import TEAM_MODES, Forecast, Standing, Strength
 
@@ -60,6 +61,10 @@ class RatingModel(ABC):
     @property
     def parameters(self) -> dict[str, Parameter]:
         return {name: self.described[name] for name in self.rules._fields}
+
+    def carried_rd(self, rd: float | None) -> float:
+        """Keeps an RD from elsewhere within what these rules can give. With none, it is a newcomer's."""
+        return self.rules.start_rd if rd is None else clamp(rd, 1.0, self.rules.start_rd)
 
     @property
     def reads_stats(self) -> bool:

@@ -23,6 +23,18 @@ class Mode(StrEnum):
 
 MODE_SPELLINGS = {spelling: mode for mode in Mode for spelling in (mode.value, mode.label)}
 TEAM_MODES = frozenset({Mode.DOMINION, Mode.TEAM_DEATHMATCH, Mode.TEAM_CLASH})
+MODES_WITHOUT_SIDES = frozenset(Mode) - TEAM_MODES
+MAX_MODE_KEY = 20
+
+
+def has_sides(mode: str) -> bool:
+    """Every mode that a community adds has two."""
+    return mode not in MODES_WITHOUT_SIDES
+
+
+def mode_of(key: str) -> str:
+    """One of the game's six comes back as a `Mode`, and an added one as its key."""
+    return MODE_SPELLINGS.get(key, key)
 
 
 class Result(StrEnum):
@@ -35,6 +47,12 @@ class Winner(IntEnum):
     DRAW = 0
     SIDE_1 = 1
     SIDE_2 = 2
+
+
+def result_for(team: int, winner: int) -> Result:
+    if winner == Winner.DRAW:
+        return Result.DRAW
+    return Result.WIN if team == winner else Result.LOSS
 
 
 class Appearance(NamedTuple):

@@ -11,7 +11,7 @@ from ratings.core.lineup import Player, Side, lineup_of
 
 def replay_with(formulas: ModuleType) -> Callable[..., None]:
     def replay(reads: Any, writes: Any) -> None:
-        matches, rated, bounds, seats, rows, adjusted, rules = reads
+        matches, rated, bounds, seats, rows, adjusted, adjustments, rules = reads
         states, scratch, forecasts, lines = writes
         for number in rated:
             match, first, last = matches[number], bounds[number], bounds[number + 1]
@@ -26,10 +26,15 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
                     player, size_2 = players[len(players) - 1 - size_2], size_2 + 1
                 state = states[rows[n]]
                 _take_seat(player, n, seats[n])
-                player.rating, player.rd, player.matches = state.rating + adjusted[n], state.rd, state.matches
-                if not isnan(state.rated_at):
-                    weeks = max(0.0, (match.at - state.rated_at) / MICROSECONDS_A_WEEK)
-                    player.rd = float(formulas.grown_rd(state.rd, weeks, rules))
+                rating, rd, since = state.rating, state.rd, state.rated_at
+                adjustment = adjustments[adjusted[n]]
+                if not isnan(adjustment.rating):
+                    rating, rd, since = adjustment.rating, adjustment.rd, adjustment.at
+                if not isnan(since):
+                    rd = float(
+                        formulas.grown_rd(rd, max(0.0, (match.at - since) / MICROSECONDS_A_WEEK), rules)
+                    )
+                player.rating, player.rd, player.matches = rating + adjustment.points, rd, state.matches
                 formulas.recall(player, state.own_figure)
 
             lineup = lineup_of(players, size_1)

@@ -2,18 +2,21 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ratings.core.eligibility import Unrated, why_unrated
-from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner
+from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner, has_sides, mode_of
 
 MAX_ROSTER = 500
 MAX_COUNT = 1_000_000
 MAX_DAMAGE = 1e12
+MAX_SCORE = 1e12
+# With each line's score, these are no part of a fingerprint, and can come later than the result.
+MATCH_DETAILS = ("team_1_score", "team_2_score", "map", "duration")
 MAX_LEVEL = 10**15
 # No time zone explains a time further in the future than this.
 FURTHEST_AHEAD = timedelta(hours=24)
@@ -57,6 +60,7 @@ class ScoreLine(NamedTuple):
     is_bot: bool = False
     placement: int | None = None
     player_class: str | None = None
+    score: float | None = None
 
 
 class Flaw(NamedTuple):
@@ -71,11 +75,16 @@ class Flaw(NamedTuple):
 class MatchReport(NamedTuple):
     match_id: str
     played_at: datetime
-    mode: Mode
+    mode: str
     lines: tuple[ScoreLine, ...]
     pvp_stats: bool = True
     # Set where the lines are no longer word for word what was reported.
     pinned_fingerprint: str = ""
+    team_1_score: float | None = None
+    team_2_score: float | None = None
+    map: str | None = None
+    # In seconds.
+    duration: int | None = None
 
     @property
     def humans(self) -> list[ScoreLine]:
@@ -84,7 +93,7 @@ class MatchReport(NamedTuple):
     @property
     def has_result(self) -> bool:
         """It is false for a roster that still waits for its scoreboard."""
-        if self.mode in TEAM_MODES:
+        if has_sides(self.mode):
             return self.winner is not None
         figures = ((line.result, line.placement, line.exiles, line.damage) for line in self.lines)
         return any(figure is not None for line in figures for figure in line)
@@ -92,6 +101,33 @@ class MatchReport(NamedTuple):
     @property
     def winner(self) -> Winner | None:
         return _winner(frozenset(map(_verdict, self.lines)))
+
+    @property
+    def has_details(self) -> bool:
+        details = [*(getattr(self, name) for name in MATCH_DETAILS), *(line.score for line in self.lines)]
+        return any(detail is not None for detail in details)
+
+    @property
+    def winner_by_score(self) -> Winner | None:
+        if self.team_1_score is None or self.team_2_score is None:
+            return None
+        lead = self.team_1_score - self.team_2_score
+        return Winner.SIDE_1 if lead > 0 else Winner.SIDE_2 if lead < 0 else Winner.DRAW
+
+    @property
+    def scores_disagree(self) -> bool:
+        """The stated result stands if they do, as after a forfeit."""
+        return self.winner_by_score is not None and self.winner not in (None, self.winner_by_score)
+
+    def with_details_from(self, other: "MatchReport") -> "MatchReport":
+        """Fills in the scores, map and duration that only the other report of this game has."""
+        scores = {line.player_id: line.score for line in other.humans}
+        lines = (
+            line._replace(score=scores.get(line.player_id)) if line.score is None else line
+            for line in self.lines
+        )
+        lacking = {name: getattr(other, name) for name in MATCH_DETAILS if getattr(self, name) is None}
+        return self._replace(lines=tuple(lines), **lacking)
 
     def party_numbers(self) -> dict[str, int]:
         """A number for each human in a party of two or more, the same however parties were labelled."""
@@ -115,7 +151,11 @@ class MatchReport(NamedTuple):
             for line in stored["lines"]
         )
         played_at = datetime.fromisoformat(stored["played_at"])
-        typed: dict[str, Any] = {"played_at": played_at, "mode": Mode(stored["mode"]), "lines": tuple(lines)}
+        typed: dict[str, Any] = {
+            "played_at": played_at,
+            "mode": mode_of(stored["mode"]),
+            "lines": tuple(lines),
+        }
         return cls(**stored | typed)
 
     def as_record(self, key_of: Callable[[str], int] = hash) -> MatchRecord:
@@ -135,10 +175,12 @@ class MatchReport(NamedTuple):
             0, self.match_id, self.played_at, self.mode, self.winner, humans, had_bots, self.pvp_stats
         )
 
-    def why_unrated(self, cutover: datetime | None) -> Unrated | None:
+    def why_unrated(
+        self, cutover: datetime | None, rated_modes: Container[str] = TEAM_MODES
+    ) -> Unrated | None:
         sides = tuple(Appearance(0, team) for team in {line.team for line in self.lines if not line.is_bot})
         return why_unrated(
-            MatchRecord(0, self.match_id, self.played_at, self.mode, self.winner, sides), cutover
+            MatchRecord(0, self.match_id, self.played_at, self.mode, self.winner, sides), cutover, rated_modes
         )
 
     def fingerprint(self) -> str:
@@ -151,7 +193,7 @@ class MatchReport(NamedTuple):
             f"{who}\t{bot!s}\t{team!s}\t{0 if bot else parties.get(who, 0)}\t{kind or ''}\t{result!s}\t"
             f"{exiles!s}\t{assists!s}\t{exiled!s}\t{damage if damage is None else damage + 0.0!s}\t"
             f"{place!s}\t{left!s}\t{late!s}"
-            for who, _, team, result, _, exiles, assists, exiled, damage, left, late, bot, place, kind in (
+            for who, _, team, result, _, exiles, assists, exiled, damage, left, late, bot, place, kind, _ in (
                 self.lines
             )
         ]
@@ -164,7 +206,7 @@ class MatchReport(NamedTuple):
             return
         if len(set(map(_player_id, self.lines))) < len(self.lines):
             yield from self._repeats()
-        if self.mode in TEAM_MODES and not _is_coherent(frozenset(map(_verdict, self.lines))):
+        if has_sides(self.mode) and not _is_coherent(frozenset(map(_verdict, self.lines))):
             yield from self._result_flaws()
 
     def _repeats(self) -> Iterator[Flaw]:

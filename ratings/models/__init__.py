@@ -1,4 +1,4 @@
-from ratings.models.corrections import Correction
+from ratings.models.corrections import CarriedRating, Correction
 from ratings.models.derived import (
     DailySnapshot,
     DailyTally,
@@ -9,13 +9,26 @@ from ratings.models.derived import (
 )
 from ratings.models.events import Event, EventResult, EventVersion, Period, Season
 from ratings.models.generations import Generation, RuleSet, StaleMark
-from ratings.models.imports import IsLive, MatchImport
+from ratings.models.imports import ImportedChange, IsLive, MatchImport
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
-from ratings.models.matches import MODE_CHOICES, ErasedMatchId, Match, Participant
+from ratings.models.matches import ErasedMatchId, Match, Participant
+from ratings.models.modes import (
+    MODE_CHOICES,
+    AddedMode,
+    HasMode,
+    added_modes,
+    is_balanced,
+    mode_choices,
+    mode_label,
+    rated_modes,
+    team_mode_choices,
+)
 from ratings.models.players import Levels, PastDiscordId, Player, PlayerName, TierChange
 
 __all__ = [
     "MODE_CHOICES",
+    "AddedMode",
+    "CarriedRating",
     "Correction",
     "DailySnapshot",
     "DailyTally",
@@ -24,6 +37,8 @@ __all__ = [
     "EventResult",
     "EventVersion",
     "Generation",
+    "HasMode",
+    "ImportedChange",
     "IsLive",
     "Kill",
     "KillEffect",
@@ -48,4 +63,10 @@ __all__ = [
     "StaleMark",
     "TierChange",
     "Weapon",
+    "added_modes",
+    "is_balanced",
+    "mode_choices",
+    "mode_label",
+    "rated_modes",
+    "team_mode_choices",
 ]

@@ -4,6 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from elefrac_admin.db.fields import ExternalIdField
+from ratings.models.imports import MatchImport
 from ratings.models.players import Player
 
 
@@ -27,6 +28,8 @@ class Correction(models.Model):
         ADJUST = "adjust", "Adjust a rating"
         ERASE = "erase", "Erase an identity"
         KILLS = "kills", "Replace a kill feed"
+        CARRY = "carry", "Carry ratings over"
+        WITHDRAW = "withdraw", "Undo an import"
 
     class State(models.TextChoices):
         PROPOSED = "proposed"
@@ -52,6 +55,7 @@ class Correction(models.Model):
     since = models.DateTimeField(null=True)
     until = models.DateTimeField(null=True)
     points = models.FloatField(null=True)
+    match_import = models.ForeignKey(MatchImport, models.PROTECT, null=True, related_name="withdrawals")
     # An edit's new values: {"winner": 2, "lines": {account key: {field: value}}}.
     # Until an erasure is applied or rejected, its further words to erase: {"words": [...]}.
     changes = models.JSONField(default=dict)
@@ -74,3 +78,23 @@ class Correction(models.Model):
     @property
     def can_be_undone(self) -> bool:
         return self.state == self.State.APPLIED and self.kind != self.Kind.ERASE
+
+
+class CarriedRatingQuerySet(models.QuerySet["CarriedRating"]):
+    def in_force(self) -> "CarriedRatingQuerySet":
+        return self.filter(correction__state=Correction.State.APPLIED).order_by("pk")
+
+
+class CarriedRating(models.Model):
+    """A rating from elsewhere, on our scale. With no time it replaces the player's start."""
+
+    correction = models.ForeignKey(Correction, models.CASCADE, related_name="carried_ratings")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="carried_ratings")
+    at = models.DateTimeField(null=True)
+    rating = models.FloatField()
+    rd = models.FloatField(null=True)
+
+    objects = CarriedRatingQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Carried rating #{self.pk}"

@@ -10,6 +10,8 @@ from django.utils import timezone
 from elefrac_admin.previews import basis_of
 from ratings.core.catalogue import MODELS, AnyRules, model_of
 from ratings.core.model import RatingModel
+from ratings.core.records import TEAM_MODES
+from ratings.models.modes import rated_modes
 from ratings.models.players import Player
 
 
@@ -100,7 +102,7 @@ class Generation(models.Model):
 
     @property
     def pools(self) -> list[str]:
-        return self.model.pools()
+        return self.model.pools(rated_modes() if self.model.rates_per_mode else TEAM_MODES)
 
     @property
     def basis(self) -> str:

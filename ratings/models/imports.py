@@ -1,32 +1,57 @@
 from typing import Any, TypeVar
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 Row = TypeVar("Row", bound=models.Model)
 
 
 class MatchImport(models.Model):
-    """One import of matches. While it is staged, the matches and players that it adds are hidden."""
+    """One import of matches. Unless it is live, the matches, players and names that it added are hidden."""
 
     class State(models.TextChoices):
-        STAGED = "staged"
-        LIVE = "live"
+        STAGED = "staged", "Under way"
+        LIVE = "live", "In use"
+        WITHDRAWN = "withdrawn", "Undone"
 
     state = models.CharField(max_length=10, choices=State, default=State.STAGED, db_index=True)
     started_at = models.DateTimeField(default=timezone.now)
+    # It has the file's name and the report.
+    job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+")
+    matches = models.PositiveIntegerField(default=0)
+    # A digest of the file's titles. The next such file is read with the same options.
+    header = models.CharField(max_length=64, blank=True)
 
     def __str__(self) -> str:
         return f"Import #{self.pk}"
 
+    def get_absolute_url(self) -> str:
+        return f"{reverse('imports:list')}#import-{self.pk}"
+
+
+class ImportedChange(models.Model):
+    """What an import did to a match that was already stored, so that it can be taken back."""
+
+    source = models.ForeignKey(MatchImport, models.CASCADE, related_name="changes")
+    match_key = models.BigIntegerField()
+    # If the match no longer has this one, something else has replaced it, and it is left alone.
+    fingerprint = models.CharField(max_length=64)
+    # The roster that it completed or, while the import is undone, the result.
+    other_version = models.JSONField(null=True)
+    # The scores, map and duration that it filled in.
+    filled = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"A change by import #{self.source_id}"
+
 
 class IsLive(models.Func):
-    """Whether a row's `imported_by` is anything but the staged import, of which there is at most one."""
+    """Whether a row's `imported_by` is empty or live."""
 
     # Written out, because building this subquery with the ORM would slow every query of matches or players.
     template = (
-        "COALESCE(%(expressions)s, 0) <> "
-        "(SELECT COALESCE(MAX(id), -1) FROM ratings_matchimport WHERE state = 'staged')"
+        "COALESCE(%(expressions)s, 0) NOT IN (SELECT id FROM ratings_matchimport WHERE state <> 'live')"
     )
     output_field = models.BooleanField()
 
@@ -37,7 +62,7 @@ class LiveManager(models.Manager[Row]):
 
 
 def imported_by_field() -> Any:
-    """Only discarding an import looks rows up by it, which is too rare to be worth an index."""
+    """Only undoing or discarding an import looks rows up by it, which is too rare to be worth an index."""
     return models.ForeignKey(
         MatchImport, models.DO_NOTHING, null=True, related_name="+", db_constraint=False, db_index=False
     )

@@ -2,19 +2,17 @@ from django.db import models
 from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
-from ratings.core.records import Mode, Result, Winner
+from ratings.core.records import Result, Winner
 from ratings.models.imports import LiveManager, imported_by_field
+from ratings.models.modes import HasMode
 from ratings.models.players import Player
 
-MODE_CHOICES = [(mode.value, mode.label) for mode in Mode]
 
-
-class Match(models.Model):
+class Match(HasMode):
     """A game, with the corrections in force. Whether it is rated is derived, and lives in `MatchRating`."""
 
     external_id = ExternalIdField(unique=True)
     played_at = models.DateTimeField()
-    mode = models.CharField(max_length=20, choices=MODE_CHOICES)
     has_result = models.BooleanField()
     winner = models.PositiveSmallIntegerField(
         null=True,
@@ -30,10 +28,17 @@ class Match(models.Model):
     fingerprint = models.CharField(max_length=64)
     # The reported values of whatever an edit can change, for as long as one is in force.
     before_edits = models.JSONField(null=True)
+    team_1_score = models.FloatField(null=True)
+    team_2_score = models.FloatField(null=True)
+    map = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")
+    # In seconds.
+    duration = models.PositiveIntegerField(null=True)
     imported_by = imported_by_field()
+    # The id that it had, if its import was undone and another match has needed that id since.
+    freed_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")
 
     objects = LiveManager["Match"]()
-    with_staged = models.Manager["Match"]()
+    with_hidden = models.Manager["Match"]()
 
     class Meta:
         indexes = [
@@ -78,6 +83,7 @@ class Participant(models.Model):
     joined_late = models.BooleanField(default=False)
     placement = models.PositiveIntegerField(null=True)
     player_class = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
+    score = models.FloatField(null=True)
 
     def __str__(self) -> str:
         return self.player.name if self.player else self.bot_name

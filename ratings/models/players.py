@@ -53,7 +53,7 @@ class Player(models.Model):
     imported_by = imported_by_field()
 
     objects = PlayerManager()
-    with_staged = models.Manager["Player"]()
+    with_hidden = models.Manager["Player"]()
 
     class Meta:
         indexes = [
@@ -90,6 +90,10 @@ class PlayerName(models.Model):
     # For searches.
     folded = models.TextField()
     last_seen_at = models.DateTimeField()
+    imported_by = imported_by_field()
+
+    objects = LiveManager["PlayerName"]()
+    with_hidden = models.Manager["PlayerName"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["player", "name"], name="one_row_per_name")]

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 import django_tables2 as tables
@@ -13,15 +14,19 @@ from elefrac_admin.web.tables import (
     Table,
     TimeColumn,
 )
-from ratings.core.records import Mode
 from ratings.glossary import TERMS
-from ratings.models import Match, Player, PlayerRating
+from ratings.models import Correction, Generation, Match, Player, PlayerRating, mode_label
 from ratings.services.players.history import AdjustmentLine
 
 
 def found_as(player: Player, sought: str) -> str:
     name = player.other_name_matching(sought) if sought else ""
     return format_html(' <small class="muted">once called {}</small>', name) if name else ""
+
+
+class ModeColumn(tables.Column):
+    def render(self, value: str) -> str:
+        return mode_label(value)
 
 
 class PlayerColumn(tables.Column):
@@ -53,13 +58,17 @@ class PlayerTable(Table):
         if not record.pool:
             return formats.number(record.rating)
         return format_html(
-            '<small class="muted">{}</small> {}', Mode(record.pool).label, formats.number(record.rating)
+            '<small class="muted">{}</small> {}', mode_label(record.pool), formats.number(record.rating)
         )
+
+    @cached_property
+    def _matches_needed(self) -> int:
+        return Generation.live().rules.provisional_matches
 
     def render_provisional(self, record: Any) -> str:
         if not record.provisional:
             return "Established"
-        return formats.badge(f"provisional {record.matches}/{record.needed}", "warn")
+        return formats.badge(f"provisional {record.matches}/{self._matches_needed}", "warn")
 
 
 def _source_of(record: Any) -> str:
@@ -70,7 +79,7 @@ def _source_of(record: Any) -> str:
 class LedgerTable(Table):
     number = NumberColumn("#", on_phones=False, orderable=True)
     played_at = TimeColumn("Played", linkify=_source_of, order_by="number", orderable=True)
-    mode = tables.Column(attrs=NOT_ON_PHONES)
+    mode = ModeColumn(attrs=NOT_ON_PHONES)
     score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)
     expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
@@ -89,10 +98,10 @@ class LedgerTable(Table):
     def render_number(self, record: Any) -> str:
         return formats.BLANK if isinstance(record, AdjustmentLine) else str(record.number)
 
-    def render_mode(self, value: str) -> str:
-        return Mode(value).label
-
     def render_score(self, record: Any) -> str:
         if isinstance(record, AdjustmentLine):
-            return formats.badge("Adjusted by hand", "accent")
+            return formats.badge(
+                "Carried over" if record.correction.kind == Correction.Kind.CARRY else "Adjusted by hand",
+                "accent",
+            )
         return {1.0: "Win", 0.0: "Loss"}.get(record.score, "Draw")

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet, Value
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -9,7 +9,6 @@ from django.utils import timezone
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from ratings.charts.players import rating_chart
-from ratings.core.records import Mode
 from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters.players import PlayerFilter
@@ -39,7 +38,7 @@ class PlayerList(ListPage):
     def rows(self) -> QuerySet[PlayerRating]:
         live = Generation.live()
         ratings = PlayerRating.objects.filter(generation=live).defer("origin_record", "ledger_ends")
-        return ratings.select_related("player").annotate(needed=Value(live.rules.provisional_matches))
+        return ratings.select_related("player")
 
 
 class PlayerPage(Page):
@@ -73,7 +72,9 @@ class PlayerPage(Page):
         adjustments = adjustments_of(current.player_id)
         ledger = full_ledger(current, lines, adjustments)
         return {
-            "adjusted": sum(adjustment.points or 0 for adjustment in adjustments) if adjustments else None,
+            "adjusted": sum(line.change for line in ledger if isinstance(line, AdjustmentLine))
+            if adjustments
+            else None,
             "current": current,
             "rd_now": rd_now,
             "likely_low": current.rating - 2 * rd_now,
@@ -96,14 +97,14 @@ class PlayerPage(Page):
             "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,
         }
 
-    def _choose_pool(self, live: Generation, current: PlayerRating) -> dict[Mode, Any]:
+    def _choose_pool(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
         """Every mode's standing. `current` is made to show the one that the address asks for."""
-        adjustments, player = read_adjustments(), current.player_id
+        adjustments, player = read_adjustments(live.rules, [current.player_id]), current.player_id
         lines = ledger_ends(live, [player]).get(player, {})
-        by_mode = {Mode(pool): adjustments.applied(player, standing) for pool, standing in lines.items()}
+        by_mode = {pool: adjustments.applied(player, standing) for pool, standing in lines.items()}
         asked = self.request.GET.get("mode", "")
         if asked in by_mode:
-            current.show(asked, by_mode[Mode(asked)], live.rules.provisional_matches)
+            current.show(asked, by_mode[asked], live.rules.provisional_matches)
         return by_mode
 
 

@@ -77,7 +77,34 @@ def test_an_admin_uploads_history_and_a_worker_rates_it(page, site):
     expect(page.get_by_role("heading", name="Import matches", exact=True)).to_be_visible()
     expect(page.get_by_text("Succeeded")).to_be_visible()
 
-    page.get_by_role("link", name="Players").click()
+    page.get_by_role("link", name="See the players").click()
     expect(page.locator("tbody tr")).to_have_count(4)
     if site.distributed:
         assert "Task jobs.import_matches" in site.log("worker")
+
+
+def test_a_sheet_with_foreign_titles_goes_from_an_empty_site_to_rated_players(page, local_site):
+    password = local_site.add_admin()
+    local_site.serve()
+    log_in(page, local_site, password)
+    sheet = "Datum;Blau;Rot;Sieger\n13.03.2026;Ash;Birch;Blau\n"
+    sheet += "14.03.2026;Cedar;Dune;Knapp\n15.03.2026;Ash;ash;Rot\n"
+
+    page.get_by_role("link", name="Import matches").click()
+    page.get_by_label("File").set_input_files(
+        {"name": "liga.csv", "mimeType": "text/csv", "buffer": sheet.encode()}
+    )
+    page.get_by_role("button", name="Check the file").click()
+    page.get_by_label("Read Blau as").select_option("team_1")
+    page.get_by_label("Read Rot as").select_option("team_2")
+    page.get_by_label("Read Sieger as").select_option("winner")
+    page.get_by_label("Or a new mode").fill("Kicker")
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_label("“Knapp” in Sieger").select_option("draw")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("this player is in the match twice")).to_be_visible()
+    page.get_by_role("button", name="Apply without them").click()
+    page.get_by_role("link", name="See the players").click()
+
+    for name, rating in {"Ash": "1079", "Birch": "921", "Cedar": "1000", "Dune": "1000"}.items():
+        expect(page.get_by_role("row", name=name)).to_contain_text(rating)

@@ -19,7 +19,7 @@ ADDRESSES = """
     /corrections/  /corrections/match/1090/edit/  /corrections/player/2/adjust/
     /inbox/  /inbox/results/?undoable=yes  /inbox/results/1/  /inbox/lobbies/?state=missing  /inbox/lobbies/1/
     /jobs/  /jobs/1/  /jobs/new/import_matches/  /jobs/new/compare_rule_sets/  /lab/  /lab/1/
-    /servers/  /audit/  /staff/  /staff/2/  /staff/2/password/
+    /imports/  /settings/  /servers/  /audit/  /staff/  /staff/2/  /staff/2/password/
     /staff/login-policy/  /profile/  /profile/two-factor/
     /waves/  /waves/1/  /waves/comparison/  /kills/  /kills/settings/
     /pickups/  /pickups/1/  /pickups/tiers/  /pickups/tiers/history/  /pickups/trustees/
@@ -88,6 +88,12 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     page.goto(f"{demo.url}/inbox/")
     page.get_by_role("link", name="Mend").first.click()
     check("Mend")
+    page.goto(f"{demo.url}/jobs/new/import_matches/")
+    page.get_by_label("File").set_input_files(
+        {"name": "a.csv", "mimeType": "text/csv", "buffer": b"Day,Home,Away,Won\n2026-03-01,a,b,Even\n"}
+    )
+    page.get_by_role("button", name="Check the file").click()
+    check("What a.csv means")
     for address in ADDRESSES.split():
         visit(address)
     visited = {resolve(path).func.view_class.template_name for path in faults}

@@ -79,7 +79,7 @@ def test_each_count_on_the_overview_links_to_that_many_rows(staff):
     ensure_community(players=30, matches=80)
     markup = staff.get("/").content.decode()
     counts = re.findall(
-        r'href="(/(?:players|matches|inbox/results|inbox/lobbies)/[^"]*)">(?:<span>[^<]*</span><strong>)?(\d+)<',
+        r'href="(/(?:players|matches|inbox/results|inbox/lobbies)/[^"]*)">\s*(?:<span>[^<]*</span>\s*<strong>)?(\d+)<',
         markup,
     )
     assert len(counts) >= 11

@@ -8,6 +8,7 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.source import Source
 from matchmaking.models import ReceivedResult
 from matchmaking.services.imports import importing
+from matchmaking.services.imports.opening import open_history
 from matchmaking.services.results import intake
 from ratings.models import Match, MatchImport, Participant, Player, PlayerName
 from ratings.services.facts.staging import discard_abandoned_imports
@@ -25,11 +26,14 @@ def import_while(db, tmp_path, monkeypatch):
     def run(content, meanwhile):
         def progress(stage, done=0, total=None):
             if (stage, done) == ("Storing matches", 2):
-                assert Match.with_staged.count() > Match.objects.count()
+                assert Match.with_hidden.count() > Match.objects.count()
                 meanwhile()
 
         (tmp_path / "file.csv").write_text(content)
-        return importing.import_matches(Source(str(tmp_path / "file.csv")), progress, preview=False)
+        source = Source(str(tmp_path / "file.csv"))
+        return importing.import_history(
+            open_history(source, progress), source, progress, preview=False, basis=None
+        )
 
     return run
 
@@ -52,7 +56,7 @@ def test_a_refused_file_leaves_only_the_player_whom_a_server_has_claimed(import_
     with pytest.raises(Refusal, match="already in the match"):
         import_while(FILE + game("bad", "a", "a"), lambda: server.result("live", "new0", "c"))
     assert ratings() == approx({"new0": 1078.80, "c": 921.20}, abs=0.005)
-    assert (Match.with_staged.count(), Participant.objects.count(), Player.with_staged.count()) == (1, 2, 2)
+    assert (Match.with_hidden.count(), Participant.objects.count(), Player.with_hidden.count()) == (1, 2, 2)
     assert not MatchImport.objects.exists()
 
 
@@ -94,8 +98,8 @@ def test_what_a_killed_import_staged_is_swept_away(db):
     discard_abandoned_imports()
     left = (
         MatchImport.objects,
-        Match.with_staged,
-        Player.with_staged,
+        Match.with_hidden,
+        Player.with_hidden,
         Participant.objects,
         PlayerName.objects,
     )

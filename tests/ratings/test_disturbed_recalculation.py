@@ -38,7 +38,7 @@ HISTORY = HEADER + "".join(game(f"m{n}", "a" if n % 2 else "b", f"p{n % 3}", n *
 def long_history(db, monkeypatch):
     import_matches(HISTORY)
     monkeypatch.setattr("ratings.services.facts.changes.MOST_MATCHES_TRACED", 3)
-    monkeypatch.setattr("ratings.services.facts.reading.MATCHES_PER_READ", 4)
+    monkeypatch.setattr("ratings.services.facts.reading.MATCHES_PER_BATCH", 4)
 
 
 def matches_rated(player_id):

@@ -135,7 +135,7 @@ def _files():
 
     current_app.loader.import_default_modules()
     forms = [kind.form for kind in KINDS.values()]
-    for layout in [LOBBY_FILE, *(form.layout for form in forms if hasattr(form, "layout"))]:
+    for layout in [LOBBY_FILE, *(form.layout for form in forms if getattr(form, "layout", None))]:
         yield f"file of {layout.name}", [f"has {column.name}" for column in layout.columns]
         yield (
             f"file of {layout.name}",
@@ -147,10 +147,10 @@ def _files():
 
 
 def _pages(patterns=None, prefix="/"):
-    from matchmaking.forms.corrections import FOR_MATCH, FOR_PLAYER
+    from matchmaking.forms.corrections import FORMS
 
     if patterns is None:
-        for kind, form in (FOR_MATCH | FOR_PLAYER).items():
+        for kind, form in (item for of_subject in FORMS.values() for item in of_subject.items()):
             yield f"form of the correction {kind}", _form_facts(form)
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         route = prefix + re.sub(r"<(\w+:)?\w+>", "<>", str(pattern.pattern))

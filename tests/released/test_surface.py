@@ -10,6 +10,9 @@ from tests.released.surface import broken_promises, describe, gathered, python_f
 RELEASED = json.loads((Path(__file__).parent / "format_1/surface.json").read_text())
 # Workers sent this one only to each other, so no schedule or script relies on it.
 RELEASED["Celery"].remove("runs jobs.help_with_part")
+# It now takes any mode, so it lists no choices. The tests of per-mode ratings use these.
+for mode in ("dominion", "team_clash", "team_deathmatch"):
+    RELEASED["command export_ratings"].remove(f"takes --mode {mode}")
 
 
 def test_all_that_the_release_offered_is_still_offered(db):

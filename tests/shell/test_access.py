@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
@@ -8,8 +9,8 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult, Wave
-from ratings.models import Correction, Event, Match, Player, RuleSet
-from tests.support.history import command
+from ratings.models import AddedMode, Correction, Event, Match, MatchImport, Player, RuleSet
+from tests.support.history import HEADER, command, import_matches, work_off_jobs
 from tests.support.markup import assert_each_form_acts_once, assert_no_inline_script
 
 PUBLIC = {"healthz", "login/", "login/code/", "login/set-up/", "logout/"}
@@ -45,6 +46,14 @@ ROUTES = {
     "jobs/<int:pk>/apply/": (ADMIN, ADMIN, Job),
     "jobs/new/<slug:kind>/": (ADMIN, ADMIN, None),
     "jobs/new/<slug:kind>/template.csv": (STAFF, ADMIN, None),
+    "imports/": (STAFF, ADMIN, None),
+    "imports/job/<int:pk>/mapping/": (ADMIN, ADMIN, "survey_file"),
+    "imports/job/<int:pk>/again/": (ADMIN, ADMIN, "import_matches"),
+    "imports/job/<int:pk>/left-out.csv": (ADMIN, ADMIN, "import_matches"),
+    "corrections/import/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, MatchImport),
+    "settings/": (ADMIN, ADMIN, None),
+    "settings/modes/new/": (ADMIN, ADMIN, None),
+    "settings/modes/<int:pk>/": (ADMIN, ADMIN, AddedMode),
     "cases/": (STAFF, ADMIN, None),
     "cases/find/": (STAFF, ADMIN, None),
     "cases/new/<int:pk>/": (MODERATOR, MODERATOR, Match),
@@ -115,8 +124,11 @@ def all_routes(resolver=None, prefix=""):
 
 def address_of(route):
     model = ROUTES[route][2]
-    key = str(model.objects.earliest("pk").pk) if model else ""
-    kind = {Match: "edit", Player: "adjust"}.get(model, "import_matches")
+    if isinstance(model, str):
+        key = str(Job.objects.filter(kind=model, status="succeeded").latest("pk").pk)
+    else:
+        key = str(model.objects.earliest("pk").pk) if model else ""
+    kind = {Match: "edit", Player: "adjust", MatchImport: "withdraw"}.get(model, "import_matches")
     return "/" + route.replace("<int:pk>", key).replace("<slug:kind>", kind)
 
 
@@ -137,6 +149,12 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     Case.objects.create(match_id="m2", category="other")
     Lead.objects.create(kind="smurf", player=Player.objects.first(), sample=1, strength=1)
     Event.objects.create(name="Cup", key="cup", date="2026-03-01")
+    command("add_mode", "4v4")
+    import_matches(HEADER + "bad,soon,dominion,a,1,win\n", "--skip-bad")
+    client_for(ADMIN).post(
+        "/jobs/new/import_matches/", {"file": SimpleUploadedFile("a.csv", b"When,Who\n1,2\n")}
+    )
+    work_off_jobs()
     assert set(all_routes()) == PUBLIC | KEYED | NOT_FOUND | ROUTES.keys()
 
     for route in KEYED:  # no login stands in for a key

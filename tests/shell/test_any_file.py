@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
-from matchmaking.services.imports.match_files import MATCHES_FILE
+from matchmaking.services.imports.layouts import MATCHES_FILE
 from matchmaking.services.lobbies.party_files import LOBBY_FILE
 from ratings.core.records import Mode, Result
 from ratings.services.events.files import EVENTS_FILE

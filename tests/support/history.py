@@ -14,7 +14,8 @@ from elefrac_admin.tablefile.writing import csv_lines
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.models import MatchWarning
-from matchmaking.services.imports.match_files import MATCHES_FILE, file_rows
+from matchmaking.services.imports.layouts import MATCHES_FILE
+from matchmaking.services.imports.match_files import file_rows
 from ratings.core.drift import DaySummary
 from ratings.models import DailySnapshot, Generation, MatchRating, Player, PlayerRating, RatingHistory
 from ratings.services.ledger.snapshots import tallies

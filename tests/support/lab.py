@@ -1,5 +1,7 @@
 """The lab's actions, as an admin takes them."""
 
+from elefrac_admin.jobs.reporting import unobserved
+from elefrac_admin.jobs.runner import run_here
 from ratings.models import RuleSet
 from tests.support.history import work_off_jobs
 from tests.support.pages import text_of
@@ -19,3 +21,8 @@ def apply(admin, preview):
 
 def switch(admin, name):
     assert "Succeeded" in apply(admin, act(admin, name, "promote"))
+
+
+def switch_to(name):
+    """It skips the pages."""
+    assert not run_here("promote", {"rule_set": RuleSet.objects.get(name=name).pk}, "", unobserved).error

@@ -1,6 +1,6 @@
 """Whether the win chances come true: overall, and for each kind of side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from matchmaking.core.batch_parties import Parties
 from matchmaking.core.health.sum_tables import Row, SumTable, tabulate
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.ledger import INSTANT, Array
-from ratings.core.records import Mode, Winner
+from ratings.core.records import Winner
 from ratings.core.scoring import ENOUGH, Estimate, share_estimate
 
 RETURNING_AFTER = timedelta(days=28)
@@ -39,8 +39,8 @@ class Record(NamedTuple):
 class Groups:
     """Sums up the results of the side that had more of each kind of player. Give it batches in order."""
 
-    def __init__(self, provisional_matches: int) -> None:
-        self._provisional_matches = provisional_matches
+    def __init__(self, provisional_matches: int, mode_labels: Mapping[str, str]) -> None:
+        self._provisional_matches, self._mode_labels = provisional_matches, mode_labels
         self._last_played: dict[int, int] = {}
 
     def sums(self, rated: RatedBatch, cell: Array) -> dict[int, SumTable]:
@@ -74,7 +74,7 @@ class Groups:
         )
         yield _PARTY_SIZES, parties.match, size - 2, party_sign
         modes, mode = np.unique(batch.matches["mode"], return_inverse=True)
-        favourites = [f"The favourite in {Mode(name).label}" for name in modes.tolist()]
+        favourites = [f"The favourite in {self._mode_labels.get(name, name)}" for name in modes.tolist()]
         yield favourites, matches, mode, np.sign(rated.forecasts[:, 2] - 0.5)
 
         written = [] if batch.classes is None else batch.classes.tolist()

@@ -8,7 +8,8 @@ from elefrac_admin.management.base import ProductCommand, number_argument
 from elefrac_admin.tablefile.writing import csv_lines
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
-from matchmaking.services.imports.match_files import MATCHES_FILE, file_rows
+from matchmaking.services.imports.layouts import MATCHES_FILE
+from matchmaking.services.imports.match_files import file_rows
 
 # Fixed, so that a seed gives the same file on any day.
 FIRST_DAY, DAYS = date(2025, 1, 1), 365

@@ -11,7 +11,6 @@ from elefrac_admin.jobs.reporting import unobserved
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
-from matchmaking.core.decisions import why_not_balanced
 from matchmaking.core.simulation.community import SimulatedPlayer, make_community
 from matchmaking.core.simulation.matches import SimulatedMatch, Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
@@ -23,6 +22,7 @@ from matchmaking.services.demo.kills import add_kills
 from matchmaking.services.demo.pickups import add_pickups
 from matchmaking.services.demo.waves import add_waves
 from matchmaking.services.health.analysis import analyse
+from matchmaking.services.lobbies.forming import why_not_balanced
 from matchmaking.services.lobbies.storage import NewLobby, store_lobbies, store_parties
 from matchmaking.services.servers.api_keys import create_key
 from ratings.core.days import start_of

@@ -56,7 +56,7 @@ def erase_identity(erasure: Correction, spared: Collection[str] | None) -> None:
         )
         if cleaned != text.value:
             beside = {"key": name_key(cleaned)} if text.model is Event else {}
-            text.model._default_manager.filter(pk=text.row).update(**{text.field: cleaned}, **beside)
+            text.model._base_manager.filter(pk=text.row).update(**{text.field: cleaned}, **beside)
     _clean_scoreboards(identity, match_ids)
     _clean_accounts(identity)
     discard_all_uploads()
@@ -79,7 +79,7 @@ def _rename_matches(identity: Identity, to_erase: Chooser) -> dict[str, str]:
             new = next(id_ for id_ in chain([stem], (f"{stem}~{n}" for n in count(2))) if _is_free(id_))
             for model, fields in (MATCH_IDS | {ErasedMatchId: ["match_id"]}).items():
                 for field in fields:
-                    model._default_manager.filter(**{field: old}).update(**{field: new})
+                    model._base_manager.filter(**{field: old}).update(**{field: new})
             ErasedMatchId.objects.update_or_create(
                 tombstone=match_tombstone_of(old), defaults={"match_id": new}
             )
@@ -99,7 +99,7 @@ def _in_the_same_order(old: str, wanted: str, mark: str) -> str:
 
 
 def _is_free(match_id: str) -> bool:
-    taken = (Match.objects.filter(external_id=match_id), Lobby.objects.filter(external_id=match_id))
+    taken = (Match.with_hidden.filter(external_id=match_id), Lobby.objects.filter(external_id=match_id))
     return not any(rows.exists() for rows in (*taken, ReceivedResult.objects.filter(claimed_id=match_id)))
 
 
@@ -122,7 +122,7 @@ def _clean_scoreboards(identity: Identity, match_ids: dict[str, str]) -> None:
 
 def _clean_accounts(identity: Identity) -> None:
     PastDiscordId.objects.filter(player__in=identity.accounts).delete()
-    PlayerName.objects.filter(player__in=identity.accounts).delete()
+    PlayerName.with_hidden.filter(player__in=identity.accounts).delete()
     Correction.objects.filter(kind=Correction.Kind.ERASE, player__in=identity.accounts).update(changes={})
     for account in identity.accounts:
         if not account.tombstone:

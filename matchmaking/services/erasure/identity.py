@@ -41,7 +41,7 @@ class Identity:
             self.stand_ins,
             self._typed,
             (account.discord_id for account in self.accounts),
-            PlayerName.objects.filter(player__in=self.accounts).values_list("name", flat=True),
+            PlayerName.with_hidden.filter(player__in=self.accounts).values_list("name", flat=True),
             PastDiscordId.objects.filter(player__in=self.accounts).values_list("discord_id", flat=True),
             (
                 line["player_name"] or ""

@@ -30,7 +30,7 @@ FREE_TEXT: dict[type[Model], list[str]] = {
     Pickup: ["queue"],
 }
 MATCH_IDS: dict[type[Model], list[str]] = {
-    Match: ["external_id"],
+    Match: ["external_id", "freed_id"],
     Lobby: ["external_id"],
     Wave: ["external_id"],
     ReceivedResult: ["claimed_id", "filed_under"],
@@ -101,7 +101,7 @@ def mentions_for_page(erasure: Correction, keys: list[str]) -> list[ShownMention
     identity, shown = Identity(erasure), []
     for mention in map(Mention.from_key, keys):
         model = apps.get_model(mention.model)
-        if row := model.objects.filter(pk=mention.row).first():
+        if row := model._base_manager.filter(pk=mention.row).first():
             pieces = _pieces(mention.field, getattr(row, mention.field), identity)
             text, start, end = "".join(pieces[mention.piece : mention.piece + 1]), mention.start, mention.end
             parts = text[max(0, start - CONTEXT) : start], text[start:end], text[end : end + CONTEXT]
@@ -114,7 +114,7 @@ def texts(erasure: Correction, identity: Identity) -> Iterator[Text]:
     own_entries = AuditEntry.objects.filter(Q(subject_type="ratings.correction", subject_id=erasure.pk or 0))
     own = {(Correction, erasure.pk), *((AuditEntry, key) for key in own_entries.values_list("pk", flat=True))}
     for model, fields in FREE_TEXT.items():
-        rows, beside = model._default_manager.order_by("pk"), ["record"] if model is ReceivedResult else []
+        rows, beside = model._base_manager.order_by("pk"), ["record"] if model is ReceivedResult else []
         for batch in in_batches(list(rows.values_list("pk", flat=True))):
             for row in list(rows.filter(pk__in=batch).values("pk", *fields, *beside)):
                 is_theirs = (model, row["pk"]) in own or (bool(beside) and identity.played_in(row["record"]))
@@ -128,7 +128,7 @@ def in_match_ids(identity: Identity) -> dict[str, list[Mention]]:
     found: dict[str, list[Mention]] = {}
     for model, fields in MATCH_IDS.items():
         for field in fields:
-            for key, match_id in model._default_manager.order_by("pk").values_list("pk", field).iterator():
+            for key, match_id in model._base_manager.order_by("pk").values_list("pk", field).iterator():
                 text = Text(model, key, field, match_id, is_theirs=False)
                 if match_id not in found and (mentions := mentions_in(text, 0, match_id, identity)):
                     found[match_id] = mentions

@@ -20,7 +20,7 @@ from matchmaking.core.health.trials import TrialSums, trial_sums
 from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
-from ratings.models import DailySnapshot, Generation
+from ratings.models import DailySnapshot, Generation, mode_choices
 from ratings.services.ledger.full_replay import FullReplay
 from ratings.services.ledger.generations import current_basis
 from ratings.services.ledger.snapshots import tallies
@@ -77,7 +77,11 @@ def request_analysis_if_due() -> None:
 
 def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
     started_at, history = timezone.now(), FullReplay(live.rules, None if ignore_cutover else live.cutover)
-    account, groups, tiers = DriftAccount(history.engine), Groups(live.rules.provisional_matches), tiers_of()
+    account, groups, tiers = (
+        DriftAccount(history.engine),
+        Groups(live.rules.provisional_matches, dict(mode_choices())),
+        tiers_of(),
+    )
     cells = []
     for played in history.batches(progress, in_detail=True):
         rated = played.only_rated()

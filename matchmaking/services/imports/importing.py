@@ -1,4 +1,4 @@
-"""Imports a matches file of any size: all of it, or none."""
+"""Imports a history of any size: all of it, or none."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,44 +12,52 @@ from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import require_basis
 from elefrac_admin.tablefile.problems import Problems, Unheeded
-from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from matchmaking.core.filing import Hold, Roster, Waiting
 from matchmaking.models import ReceivedResult
-from matchmaking.services.imports.match_files import MATCHES_FILE, Games, MatchesFile
+from matchmaking.services.imports.games import Games, HistoryFile
 from matchmaking.services.imports.plan import ImportPlan
-from matchmaking.services.imports.repeats import RepeatFinder
 from matchmaking.services.imports.summary import ImportSummary
 from matchmaking.services.lobbies.storage import with_lobby_parties
 from matchmaking.services.results.filing import mark_held_copies_as_duplicates
 from matchmaking.services.results.rosters import waiting_rosters
 from ratings.core.reports import MatchReport
-from ratings.models import Generation, Match, MatchImport, Participant, Player
+from ratings.models import Generation, ImportedChange, Match, MatchImport, Participant, Player, PlayerName
+from ratings.services.corrections.enacting import refresh_edits_of
 from ratings.services.facts.changes import Touched, mark_stale
+from ratings.services.facts.details import Filling, fill_in
 from ratings.services.facts.matches import MatchWriter, put_matches, stored_matches
+from ratings.services.facts.modes import store_planned_modes
 from ratings.services.facts.staging import go_live, staged_import
+from ratings.services.facts.versions import versions_of
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.accounts import Sighting, record_names
-from ratings.services.players.identities import renamed_matches, stand_ins_for, stored_ids, without_identities
+from ratings.services.players.identities import (
+    known_keys,
+    renamed_matches,
+    stand_ins_for,
+    without_identities,
+)
+from ratings.services.players.news import PlayerNews
 
 # With fewer, no query plan is slow enough to matter.
 MANY_MATCHES = 10_000
 
 
-def import_matches(source: Source, progress: Progress, *, preview: bool, basis: str | None = None) -> Report:
-    file = TableFile(source, MATCHES_FILE, stored_ids=stored_ids)
-    summary = ImportSummary(RepeatFinder(file.is_midnight))
-    with closing(MatchesFile(file, progress)) as matches:
-        planner = _Planner(matches, file.problems)
+def import_history(
+    history: HistoryFile, source: Source, progress: Progress, *, preview: bool, basis: str | None
+) -> Report:
+    summary, planner = ImportSummary(history), _Planner(history)
+    with closing(history):
         if preview:
             for games in planner.parts(progress, "Checking matches"):
                 summary.add(planner.plan(games))
-            return summary.report(matches.notes() + file.notes())
+            return summary.report()
 
         with staged_import() as staged:
-            stage = _Stage(staged)
+            stage = _Stage(staged, history)
             for games in planner.parts(progress, "Storing matches"):
                 with ratings_lock():
                     plan = planner.plan(games)
@@ -57,7 +65,7 @@ def import_matches(source: Source, progress: Progress, *, preview: bool, basis: 
                 summary.add(plan)
                 stage.rest()
             stage.name_new_players()
-            report = summary.report(matches.notes() + file.notes())
+            report = summary.report()
             with ratings_lock():
                 require_basis(basis, Generation.live().basis)
                 stage.go_live()
@@ -71,11 +79,12 @@ def import_matches(source: Source, progress: Progress, *, preview: bool, basis: 
 class _Stage:
     """New matches are stored as they come, hidden. What changes stored rows waits for the last step."""
 
-    def __init__(self, staged: MatchImport) -> None:
-        self._staged, self._touched = staged, Touched()
+    def __init__(self, staged: MatchImport, history: HistoryFile) -> None:
+        self._staged, self._history, self._touched = staged, history, Touched()
         self._writer = MatchWriter(self._touched, staged)
         self._completed: list[MatchReport] = []
         self._held: list[tuple[MatchReport, Hold]] = []
+        self._fillings: list[Filling] = []
         self._known_players_names: list[Sighting] = []
         self._surveyed = 0
 
@@ -84,6 +93,7 @@ class _Stage:
         self._writer.note_names(plan.unchanged + plan.completed)
         self._completed += plan.completed
         self._held += plan.held
+        self._fillings += plan.fillings
 
     def rest(self) -> None:
         let_others_write()
@@ -95,38 +105,60 @@ class _Stage:
         known, new = partition(lambda seen: seen.player in self._touched.players, self._writer.names_seen())
         for sightings in in_batches(new):
             with ratings_lock():
-                record_names(sightings)
+                record_names(sightings, self._staged)
             let_others_write()
         self._known_players_names = list(known)
 
     def go_live(self) -> None:
-        go_live(self._staged)
+        self._staged.header = self._history.file.header_digest
+        go_live(self._staged, len(self._touched.added) + len(self._completed))
+        store_planned_modes(self._history.new_modes)
+        self._change_stored_matches()
+        strays = (
+            ReceivedResult.of(stray, status=ReceivedResult.Status.HELD, hold=why) for stray, why in self._held
+        )
+        ReceivedResult.objects.bulk_create(strays, ignore_conflicts=True)
+        record_names(self._known_players_names, self._staged)
+        if players := self._history.players():
+            known = known_keys(player.player_id for player in players)
+            PlayerNews([player for player in players if player.player_id in known]).store()
+        refresh_edits_of(self._staged, self._touched)
+        mark_held_copies_as_duplicates()
+        mark_stale(self._touched)
+        if not (self._touched.matches or self._held):
+            PlayerName.with_hidden.filter(imported_by=self._staged).update(imported_by=None)
+            self._staged.delete()
+
+    def _change_stored_matches(self) -> None:
+        """Each change is noted, so that undoing the import can take it back."""
         rosters = stored_matches(report.match_id for report in self._completed)
         for report in self._completed:
             if report.match_id not in rosters or rosters[report.match_id].has_result:
                 raise Conflict(
                     f"{report.match_id} has changed meanwhile, so nothing was imported. Try again."
                 )
+        before = versions_of([match.pk for match in rosters.values()])
         put_matches(with_lobby_parties(self._completed), self._touched, self._staged)
-        ReceivedResult.objects.bulk_create(
-            (
-                ReceivedResult.of(stray, status=ReceivedResult.Status.HELD, hold=why)
-                for stray, why in self._held
-            ),
-            ignore_conflicts=True,
+        fill_in(self._fillings, self._touched)
+        filled = {filling.match: filling for filling in self._fillings}
+        changed = Match.objects.filter(pk__among=[*before, *filled]).values_list("pk", "fingerprint")
+        ImportedChange.objects.bulk_create(
+            ImportedChange(
+                source=self._staged,
+                match_key=key,
+                fingerprint=fingerprint,
+                other_version=before.get(key),
+                filled=filled.get(key),
+            )
+            for key, fingerprint in changed
         )
-        record_names(self._known_players_names)
-        mark_held_copies_as_duplicates()
-        mark_stale(self._touched)
-        if not (self._touched.matches or self._held):
-            self._staged.delete()
 
 
 class _Planner:
     """Staged matches are hidden, so each part of a file is planned as it is in a preview."""
 
-    def __init__(self, matches: MatchesFile, problems: Problems) -> None:
-        self._matches, self._problems = matches, problems
+    def __init__(self, history: HistoryFile) -> None:
+        self._matches, self._problems = history, history.file.problems
         self.names_someone_erased = False
 
     def parts(self, progress: Progress, stage: str) -> Iterator[Games]:

@@ -9,111 +9,121 @@ from typing import Any, NamedTuple
 
 from more_itertools import flatten, map_reduce
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from elefrac_admin.tablefile.grouping import Regrouped
-from elefrac_admin.tablefile.layout import Choice, Id, Label, Layout, Name, Number, Readers, Time, YesNo
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Block, TableFile
 from elefrac_admin.tablefile.source import Source
-from elefrac_admin.tablefile.values import Unreadable, folded
+from elefrac_admin.tablefile.values import folded
 from matchmaking.core.odd_teams import judge_odd_teams
-from matchmaking.core.spellings import RESULT_SPELLINGS, TEAM_SPELLINGS
-from ratings.core.records import MODE_SPELLINGS, SIDES, Mode
-from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_ROSTER, MatchReport, ScoreLine
+from matchmaking.core.scores import team_scores
+from matchmaking.services.imports.games import FiledMatch, Games, HistoryFile
+from matchmaking.services.imports.layouts import MATCHES_FILE
+from ratings.core.records import SIDES
+from ratings.core.reports import MAX_ROSTER, MatchReport, ScoreLine
+from ratings.models import AddedMode
 
 SPECTATORS, SQUADS = "Spectators left out", "Matches without sides, whose teams were dropped"
+AT_ODDS = "Matches whose rows differ on a team score, map or duration, which was left out"
 _FLAGS = {name for name, default in ScoreLine._field_defaults.items() if default is False}
-
-
-class _Team(Choice):
-    """Any other team is kept as text, because what it means depends on the rest of its match."""
-
-    def read(self, cell: object, readers: Readers) -> object:
-        try:
-            return super().read(cell, readers)
-        except Unreadable:
-            return str(cell)
-
-
-MATCHES_FILE = Layout(
-    "matches",
-    (
-        Id("match_id", required=True),
-        Time("played_at", required=True),
-        Choice("mode", MODE_SPELLINGS, f"one of {', '.join(Mode)}", required=True),
-        Id("player_id", required=True),
-        Name("player_name"),
-        _Team("team", TEAM_SPELLINGS, "1 or 2"),
-        Choice("result", RESULT_SPELLINGS, "win, loss or draw"),
-        Id("party_id"),
-        Number("exiles", 0, MAX_COUNT),
-        Number("assists", 0, MAX_COUNT),
-        Number("times_exiled", 0, MAX_COUNT),
-        Number("damage", 0, MAX_DAMAGE, whole=False),
-        YesNo("left"),
-        YesNo("joined_late"),
-        YesNo("is_bot"),
-        YesNo("pvp_stats"),
-        Number("placement", 1, MAX_COUNT),
-        Label("class"),
-    ),
-)
+_DETAILS = ("team_score", "map", "duration")
+Cleaned = dict[str, set[int]]
 
 
 class _Entry(NamedTuple):
     row: int
     played_at: datetime
-    mode: Mode
+    mode: str
     pvp_stats: bool | None
     line: ScoreLine
+    # The row's team score, map and duration, if the file has any such column.
+    details: tuple[Any, ...] | None
 
 
-class FiledMatch(NamedTuple):
-    first_row: int
-    report: MatchReport
-
-
-# The games under each id: one, unless scoreboards were filed under the wrong match.
-Games = dict[str, list[FiledMatch]]
-
-
-class MatchesFile:
-    """Reads all of a file at once, then gives its games a part at a time."""
-
-    def __init__(self, file: TableFile, progress: Progress) -> None:
+class MatchesFile(HistoryFile):
+    def __init__(
+        self, file: TableFile, progress: Progress, mode: str | None, new_modes: list[AddedMode]
+    ) -> None:
+        """`mode` is that of the rows that name none."""
+        self.file, self.new_modes, self._mode = file, new_modes, mode
         self._parts = Regrouped(_watched(file.blocks(), progress), "match_id")
         self.match_ids = self._parts.keys
-        self._cleaned: dict[str, set[int]] = {SPECTATORS: set(), SQUADS: set()}
+        self._cleaned: Cleaned = {SPECTATORS: set(), SQUADS: set(), AT_ODDS: set()}
+        self._spoilt = self._matches_with_a_bad_row() if file.problems.found else set()
+        self._stand_ins = {
+            name: None
+            for name in ("exiles", "times_exiled")
+            if any(folded(title) != folded(name) for title in file.titles_of(name))
+        }
 
     def parts(self, problems: Problems) -> Iterator[Games]:
-        """A game that cannot be right is left out, and added to `problems`."""
-        return (_games(block, problems, self._cleaned) for block in self._parts)
+        for block in self._parts:
+            if self._mode:
+                modes = block.columns.get("mode", [None] * len(block.numbers))
+                block.columns["mode"] = [mode or self._mode for mode in modes]
+            games = _games(block, self._spoilt, problems, self._cleaned)
+            for own in games.values() if self._stand_ins else ():
+                own[:] = map(self._with_bare_fingerprint, own)
+            yield games
 
     def notes(self) -> list[str]:
-        """What was left out, once the parts are read."""
+        cleaned = [(what, rows) for what, rows in self._cleaned.items() if rows]
         return [
-            f"{what}: {len(rows):,}, such as in row {min(rows)}."
-            for what, rows in self._cleaned.items()
-            if rows
-        ]
+            f"{what}: {len(rows):,}, such as in row {min(rows)}." for what, rows in cleaned
+        ] + super().notes()
+
+    def rows_left_out(self) -> set[int]:
+        bad = super().rows_left_out()
+        ids = self._spoilt | {match_id for row, match_id in self._cells("match_id") if row in bad}
+        return bad | {row for row, match_id in self._cells("match_id") if match_id in ids}
 
     def close(self) -> None:
         self._parts.close()
 
+    def _cells(self, *columns: str) -> Iterator[tuple[Any, ...]]:
+        for block in self._parts:
+            yield from zip(block.numbers, *map(block.columns.__getitem__, columns), strict=True)
+
+    def _matches_with_a_bad_row(self) -> set[str]:
+        """A row that has lost its match id could belong to any match of its time."""
+        ids, times = set(), set()
+        for row, values in self.file.bad_rows.items():
+            if "match_id" in values:
+                ids.add(values["match_id"])
+            elif "played_at" in values:
+                times.add(values["played_at"])
+            elif "player_id" in values:
+                raise Refusal(
+                    f"Row {row} has neither a readable match id nor a time, so its match cannot be left out "
+                    "whole. Mend or delete it."
+                )
+        return ids | {
+            match_id
+            for _, match_id, at, player_id in self._cells("match_id", "played_at", "player_id")
+            if at in times or player_id in self.file.rounded_ids
+        }
+
+    def _with_bare_fingerprint(self, game: FiledMatch) -> FiledMatch:
+        unread: dict[str, Any] = self._stand_ins
+        bare = game.report._replace(lines=tuple(line._replace(**unread) for line in game.report.lines))
+        return game._replace(bare_fingerprint=bare.fingerprint())
+
 
 def read_reports(source: Source) -> list[MatchReport]:
-    """Every game in a file that fits in memory."""
+    """Returns every game of a file that fits in memory. It needs no database, so it knows no added mode."""
     file = TableFile(source, MATCHES_FILE)
-    with closing(MatchesFile(file, unobserved)) as matches:
+    with closing(MatchesFile(file, unobserved, None, [])) as matches:
         found = [game.report for part in matches.parts(file.problems) for game in flatten(part.values())]
     file.problems.refuse_if_any()
     return found
 
 
 def file_rows(report: MatchReport) -> Iterator[list[object]]:
-    """The rows that would be read back as this report, in the layout's order of columns."""
+    """Gives the rows that would be read back as this report, in the layout's order of columns."""
     for line in report.lines:
         values = report._asdict() | line._asdict() | {"class": line.player_class}
+        values["team_score"] = values.get(f"team_{line.team}_score")
         yield [values[column.name] for column in MATCHES_FILE.columns]
 
 
@@ -123,35 +133,39 @@ def _watched(blocks: Iterable[Block], progress: Progress) -> Iterator[Block]:
         progress("Reading rows", max(block.numbers, default=0))
 
 
-def _games(block: Block, problems: Problems, cleaned: dict[str, set[int]]) -> Games:
-    columns, blank = (
-        block.columns | {"player_class": block.columns.get("class", [])},
-        [None] * len(block.numbers),
-    )
+def _games(block: Block, spoilt: set[str], problems: Problems, cleaned: Cleaned) -> Games:
+    blank = [None] * len(block.numbers)
+    columns = block.columns | {"player_class": block.columns.get("class", blank)}
     fields = (
-        map(bool, columns.get(name, blank)) if name in _FLAGS else columns.get(name) or blank
+        map(bool, columns.get(name, blank)) if name in _FLAGS else columns.get(name, blank)
         for name in ScoreLine._fields
     )
-    lines = _tuples(ScoreLine, *fields)
+    has_details = any(name in columns for name in _DETAILS)
     entries = _tuples(
-        _Entry, block.numbers, columns["played_at"], columns["mode"], columns.get("pvp_stats", blank), lines
+        _Entry,
+        block.numbers,
+        columns["played_at"],
+        columns["mode"],
+        columns.get("pvp_stats", blank),
+        _tuples(ScoreLine, *fields),
+        zip(*(columns.get(name, blank) for name in _DETAILS), strict=True) if has_details else blank,
     )
     by_match: dict[str, list[_Entry]] = defaultdict(list)
     for match_id, entry in zip(columns["match_id"], entries, strict=True):
         by_match[match_id].append(entry)
+    for match_id in spoilt.intersection(by_match):
+        del by_match[match_id]
     has_odd_teams = not set(columns.get("team", ())) <= {*SIDES, None}
     games: Games = {}
     for match_id, rows in by_match.items():
         for game in _separate_games(rows):
             seated = _without_odd_teams(game, problems, cleaned) if has_odd_teams else game
-            if seated and (filed := _assemble(match_id, seated, problems)):
+            if seated and (filed := _assemble(match_id, seated, problems, cleaned)):
                 games.setdefault(match_id, []).append(filed)
     return games
 
 
-def _without_odd_teams(
-    entries: list[_Entry], problems: Problems, cleaned: dict[str, set[int]]
-) -> list[_Entry]:
+def _without_odd_teams(entries: list[_Entry], problems: Problems, cleaned: Cleaned) -> list[_Entry]:
     """Nothing is left if a team is wrong."""
     odd = {entry.row: str(entry.line.team) for entry in entries if entry.line.team not in (*SIDES, None)}
     # A file may give a spectator the result of the side that they watched.
@@ -174,7 +188,7 @@ def _tuples(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:
 
 def _separate_games(entries: list[_Entry]) -> list[list[_Entry]]:
     """Rows are told apart only if every part is a whole game. Anything less is a slip, and an error."""
-    kinds = {(played_at, mode, line.result is None) for _, played_at, mode, _, line in entries}
+    kinds = {(played_at, mode, line.result is None) for _, played_at, mode, _, line, _ in entries}
     if len(kinds) == 1 or len(entries) > MAX_ROSTER:
         return [entries]
     games = []
@@ -189,8 +203,10 @@ def _is_whole(rows: list[_Entry]) -> bool:
     return {row.line.team for row in rows} >= set(SIDES)
 
 
-def _assemble(match_id: str, entries: list[_Entry], problems: Problems) -> FiledMatch | None:
-    rows, times, modes, pvp_stats, lines = zip(*entries, strict=True)
+def _assemble(
+    match_id: str, entries: list[_Entry], problems: Problems, cleaned: Cleaned
+) -> FiledMatch | None:
+    rows, times, modes, pvp_stats, lines, details = zip(*entries, strict=True)
     flaws = []
     for column, values in (("played_at", times), ("mode", modes), ("pvp_stats", pvp_stats)):
         if values.count(values[0]) < len(values):
@@ -200,8 +216,23 @@ def _assemble(match_id: str, entries: list[_Entry], problems: Problems) -> Filed
             problem = f"expected {first}, as row {first_row} has for match {match_id}"
             flaws += [(row, column, value, problem) for row, value in others if value != first][:1]
 
-    report = MatchReport(match_id, times[0], modes[0], lines, False not in pvp_stats)
+    agreed = _agreed_details(entries, cleaned) if details[0] else {}
+    report = MatchReport(match_id, times[0], modes[0], lines, False not in pvp_stats, **agreed)
     flaws += [(rows[flaw.position], *flaw[1:]) for flaw in report.flaws()]
     for flaw in flaws:
         problems.add(*flaw)
     return None if flaws else FiledMatch(rows[0], report)
+
+
+def _agreed_details(entries: list[_Entry], cleaned: Cleaned) -> dict[str, Any]:
+    given = {(entry.line.team, *(entry.details or ())) for entry in entries}
+    scores, differ = team_scores((team, score) for team, score, _, _ in given)
+    agreed: dict[str, Any] = dict(scores)
+    for position, name in enumerate(("map", "duration"), start=2):
+        values = {details[position] for details in given} - {None}
+        differ |= len(values) > 1
+        if len(values) == 1:
+            agreed[name] = values.pop()
+    if differ:
+        cleaned[AT_ODDS].add(entries[0].row)
+    return agreed

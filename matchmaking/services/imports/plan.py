@@ -6,9 +6,11 @@ from itertools import chain
 from elefrac_admin.tablefile.problems import Problems
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place
 from matchmaking.models import ReceivedResult
-from matchmaking.services.imports.match_files import FiledMatch, Games
-from matchmaking.services.results.rosters import rosters_of
+from matchmaking.services.imports.games import FiledMatch, Games
+from matchmaking.services.results.rosters import kept_ids, rosters_of
 from ratings.core.reports import MatchReport
+from ratings.models import Match
+from ratings.services.facts.details import compare_details
 from ratings.services.facts.matches import stored_matches
 
 
@@ -23,13 +25,17 @@ class ImportPlan:
         self._problems, self._waiting = problems, waiting
         self._stored = stored_matches(found)
         self._received = _received_before(list(found))
+        self._kept_ids = kept_ids()
+        # These are the stored games that come again with scores, a map or a duration.
+        self._resent: dict[Match, MatchReport] = {}
 
         unseen: dict[str, list[FiledMatch]] = {match_id: [] for match_id in found}
         for game in chain.from_iterable(found.values()):
-            if self._is_known(game.report):
+            if self._is_known(game):
                 self.unchanged.append(game.report)
-            else:
+            elif self._has_distinct_people(game):
                 unseen[game.report.match_id].append(game)
+        self.fillings, self.differences = compare_details(self._resent)
         rosters = rosters_of(match_id for match_id, games in unseen.items() if games)
         for match_id, games in unseen.items():
             if len(games) == 1 and match_id not in rosters and match_id not in self._stored:
@@ -37,16 +43,30 @@ class ImportPlan:
             else:
                 self._plan(games, rosters.get(match_id))
 
-    def _is_known(self, report: MatchReport) -> bool:
-        match, received = self._stored.get(report.match_id), self._received.get(report.match_id)
-        if match and match.fingerprint == report.fingerprint():
+    def _is_known(self, game: FiledMatch) -> bool:
+        report = game.report
+        match, received = self._stored.get(report.match_id), self._received.get(report.match_id, ())
+        if not (match or received):
+            return False
+        fingerprints = {report.fingerprint(), game.bare_fingerprint}
+        if match and match.fingerprint in fingerprints:
+            if report.has_details:
+                self._resent[match] = report
             return True
-        return bool(received and report.fingerprint() in received)
+        return not fingerprints.isdisjoint(received)
+
+    def _has_distinct_people(self, game: FiledMatch) -> bool:
+        ids = [line.player_id for line in game.report.humans] if self._kept_ids else []
+        if len({self._kept_ids.get(player_id, player_id) for player_id in ids}) == len(ids):
+            return True
+        problem = "it holds two accounts that were merged into one. Undo the merge first"
+        self._problems.add(game.first_row, "match_id", game.report.match_id, problem)
+        return False
 
     def _plan(self, games: list[FiledMatch], own: Roster | None) -> None:
         """The games of one id."""
         roster = None
-        for row, report in games:
+        for row, report, _ in games:
             if report.has_result:
                 continue
             if own and own.has_result:
@@ -68,7 +88,7 @@ class ImportPlan:
     def _choose_owner(self, scoreboards: list[FiledMatch], own: Roster | None) -> MatchReport | None:
         """Holds every scoreboard but the one that clearly belongs under the id."""
         staying = []
-        for row, report in scoreboards:
+        for row, report, _ in scoreboards:
             exact = own is None or compare(report, own).fit == Fit.EXACT
             target = place(report, own, Waiting([]) if exact else self._waiting())
             if target == Hold.CONFLICT:

@@ -1,27 +1,36 @@
 """What an import of matches did, or would do, in words."""
 
 from collections import Counter
+from datetime import datetime
+from typing import Any
 
 from django.utils import timezone
+from more_itertools import flatten, map_reduce
 
 from elefrac_admin.jobs.reporting import Report
-from elefrac_admin.web.formats import counted
+from elefrac_admin.web.formats import counted, day
+from matchmaking.services.imports.games import HistoryFile, some_of
 from matchmaking.services.imports.plan import ImportPlan
 from matchmaking.services.imports.repeats import RepeatFinder
 from ratings.core.eligibility import Unrated
-from ratings.models import Generation
+from ratings.core.records import Winner
+from ratings.models import Generation, rated_modes
 from ratings.services.players.identities import known_keys
 
 
 class ImportSummary:
-    def __init__(self, repeats: RepeatFinder) -> None:
-        self._repeats = repeats
+    def __init__(self, history: HistoryFile) -> None:
+        self._history, self._repeats = history, RepeatFinder(history.file.is_midnight)
+        self._rated_modes = rated_modes() | {mode.key for mode in history.new_modes}
         live = Generation.live()
         self._cutover, self._basis, self._now = live.rated_from, live.basis, timezone.now()
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[Unrated | None] = Counter()
         self._player_ids: set[str] = set()
         self._first_held = ""
+        self._times: list[datetime] = []
+        self._forfeits: list[str] = []
+        self._differing: list[str] = []
 
     def add(self, plan: ImportPlan) -> None:
         """Counts what a part of the file brings."""
@@ -33,14 +42,20 @@ class ImportSummary:
             completed=len(plan.completed),
             unchanged=len(plan.unchanged),
             held=len(plan.held),
+            filled=len(plan.fillings),
+            draws=sum(report.winner == Winner.DRAW for report in arriving),
             newcomers=len(unseen) - len(known_keys(unseen)),
             future=sum(report.played_at > self._now for report in arriving),
         )
         self._repeats.look_at(arriving)
-        self._reasons.update(report.why_unrated(self._cutover) for report in arriving)
+        self._reasons.update(report.why_unrated(self._cutover, self._rated_modes) for report in arriving)
+        if times := [report.played_at for report in arriving] + self._times:
+            self._times = [min(times), max(times)]
+        self._forfeits += [report.match_id for report in arriving if report.scores_disagree]
+        self._differing += [f"{match}: {' and '.join(names)}" for match, names in plan.differences.items()]
         self._first_held = self._first_held or next((report.match_id for report, _ in plan.held), "")
 
-    def report(self, remarks: list[str]) -> Report:
+    def report(self) -> Report:
         n = self._counts
         parts = [f"{n['new']:,} new", f"{n['unchanged']:,} already stored"]
         if n["completed"]:
@@ -60,10 +75,41 @@ class ImportSummary:
             )
         if n["newcomers"]:
             notes.append(f"New players: {n['newcomers']:,}.")
+        if self._times:
+            first, last = (day(self._history.file.as_local(at).date()) for at in self._times)
+            players, draws = counted(len(self._player_ids), "player"), counted(n["draws"], "draw")
+            notes.append(f"The new matches run from {first} to {last}, with {players} and {draws}.")
+        if self._history.new_modes:
+            notes.append(f"New modes, balanced and rated: {', '.join(map(str, self._history.new_modes))}.")
+        if n["filled"]:
+            notes.append(f"Stored matches that gain a score, map or duration: {n['filled']:,}.")
+        if self._differing:
+            notes.append(
+                "Stored matches with another score, map or duration, which stays: "
+                f"{some_of(self._differing)}."
+            )
+        if self._forfeits:
+            notes.append(
+                f"The scores disagree with the stated result, which stands: {some_of(self._forfeits)}."
+            )
         if n["future"]:
             notes.append(f"Dated in the future: {n['future']:,}. Check the time zone and the date order.")
+        details = self._left_out()
+        if details:
+            parts.append(f"and {counted(len(details['causes']), 'error')}, whose matches are left out")
         return Report(
             f"{counted(games, 'match', 'matches')}: {', '.join(parts)}.",
-            notes + self._repeats.notes() + remarks,
-            basis=self._basis,
+            notes + self._repeats.notes() + self._history.notes(),
+            details,
+            self._basis,
         )
+
+    def _left_out(self) -> dict[str, Any]:
+        """Gives each cause, and the rows of the bad matches as a table that can be mended and imported."""
+        file = self._history.file
+        if not file.problems.found:
+            return {}
+        causes = map_reduce(sorted(file.problems.found), lambda found: found[0], lambda found: found[1])
+        (_, header), *rows = file.as_written(self._history.rows_left_out())
+        table = [["problem", *header], *([" ".join(causes.get(row, ())), *cells] for row, cells in rows)]
+        return {"causes": list(flatten(causes.values())), "left_out": table}

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from elefrac_admin.errors import Conflict, NotFound, Refusal
-from matchmaking.core.decisions import decide, why_not_balanced
+from matchmaking.core.decisions import decide
 from matchmaking.core.parties import Member, Split, side_for_late_joiners
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.models import ApiKey, Lobby, Party
 from matchmaking.services.lobbies.storage import MEMBER, NewLobby, balance_rules, store_lobbies, store_parties
-from ratings.core.records import SIDES, Mode
-from ratings.models import Generation, Match
+from ratings.core.records import SIDES
+from ratings.models import Generation, Match, is_balanced, mode_label
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
@@ -39,7 +39,7 @@ class Sides(NamedTuple):
 def form_lobby(
     server: ApiKey | None,
     match_id: str,
-    mode: Mode,
+    mode: str,
     parties: Sequence[Sequence[str]],
     formed_at: datetime | None,
 ) -> Sides:
@@ -93,9 +93,16 @@ def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
     return team, lobby.unbalanced_because
 
 
+def why_not_balanced(mode: str, parties: int) -> str:
+    """It is empty for a lobby that is balanced."""
+    if not is_balanced(mode):
+        return f"{mode_label(mode)} is never balanced."
+    return "A lobby of one party cannot be split." if parties < 2 else ""
+
+
 def _balance_and_store(lobby: Lobby, keyed: Sequence[Sequence[int]]) -> None:
     live, decision = Generation.live(), None
-    lobby.unbalanced_because = why_not_balanced(Mode(lobby.mode), len(keyed))
+    lobby.unbalanced_because = why_not_balanced(lobby.mode, len(keyed))
     if not lobby.unbalanced_because:
         rated = _rated(live, lobby.mode, keyed, lobby.formed_at)
         decision = decide(rated, lobby.external_id, live.rules, balance_rules(live.rule_set))

@@ -23,7 +23,7 @@ from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
 from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
 from ratings.core.numbers import mean
-from ratings.core.records import SIDES, Mode
+from ratings.core.records import SIDES
 from ratings.models import Generation, Levels, Match
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
@@ -42,7 +42,7 @@ class SentTicket(NamedTuple):
 def receive_wave(
     server: ApiKey | None,
     wave_id: str,
-    mode: Mode,
+    mode: str,
     side_size: int,
     sent: Sequence[SentTicket],
     formed_at: datetime | None = None,

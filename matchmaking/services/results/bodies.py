@@ -13,6 +13,8 @@ from matchmaking.request_fields import (
     Moment,
     Name,
     Placement,
+    Score,
+    Seconds,
     Team,
     Text,
 )
@@ -37,6 +39,8 @@ class ScoreLineIn(Body):
     pvp_stats: bool = True
     placement: Placement | None = None
     player_class: Label = Field(default=None, alias="class")
+    score: Score | None = Field(default=None, description="The player's own")
+    team_score: Score | None = Field(default=None, description="The same for everyone on a side")
 
 
 class KillIn(Body):
@@ -53,6 +57,8 @@ class ResultIn(Body):
     mode: AnyMode
     players: list[ScoreLineIn] = Field(min_length=1, max_length=MAX_ROSTER)
     pvp_stats: bool = True
+    map: Label = None
+    duration: Seconds | None = None
     kills: list[KillIn] = Field(
         default=[], max_length=MAX_KILLS, description="The whole feed, for kill skill"
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from more_itertools import flatten
 
 from matchmaking.core.filing import (
     CLOCK_SLACK,
@@ -26,8 +27,10 @@ from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.reading import Reading, Remark
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, move
+from ratings.core.reports import MatchReport
 from ratings.models import Match
 from ratings.services.facts.changes import Touched
+from ratings.services.facts.details import compare_details, fill_in
 from ratings.services.facts.staging import BeingImported
 from ratings.services.kills.reports import receive_kills
 from ratings.services.ledger.generations import ratings_lock
@@ -56,6 +59,8 @@ def receive_result(server: ApiKey | None, reading: Reading, body: str) -> Receip
     stored = store_reading(server, reading, body, now)
     result = stored.latest_version
     status = _file_if_pending(result)
+    if not reading.flaws and result == stored and reading.report.has_details:
+        reading.warnings += _fill_in_details(result, reading.report, is_resent=status == Status.DUPLICATE)
     # If this fails, so does the request, and its retry brings the kills again.
     if reading.kills and result == stored and _takes_kills_now(result):
         receive_kills(result.report, result.filed_under, reading.kills)
@@ -138,6 +143,25 @@ def _saved_once(result: ReceivedResult) -> ReceivedResult:
     except IntegrityError:
         return same.get()
     return result
+
+
+def _fill_in_details(result: ReceivedResult, sent: MatchReport, *, is_resent: bool) -> list[Remark]:
+    """A game that is sent again may bring scores, a map or a duration. They replace nothing."""
+    if not is_resent and result.report.with_details_from(sent) == result.report:
+        return []
+    with ratings_lock():
+        result.refresh_from_db(fields=["record", "filed_under"])
+        result.record = MatchReport.from_json(result.record).with_details_from(sent).to_json()
+        result.save(update_fields=["record"])
+        matches = Match.objects.filter(external_id=result.filed_under, fingerprint=result.fingerprint)
+        fillings, differences = compare_details(dict.fromkeys(matches, sent))
+        if fillings:
+            touched = Touched(took_back_a_result=True)
+            fill_in(fillings, touched)
+            rate_if_latest(touched, "Scores came late")
+    return [
+        Remark(name, "it differs from the stored one, which stays") for name in flatten(differences.values())
+    ]
 
 
 def _takes_kills_now(result: ReceivedResult) -> bool:

@@ -17,15 +17,17 @@ from pydantic import ValidationError
 from elefrac_admin.errors import Refusal
 from elefrac_admin.names import composed, storable, tidy_name
 from matchmaking.core.odd_teams import judge_odd_teams
+from matchmaking.core.scores import team_scores
 from matchmaking.request_fields import is_blank, problem_in, read_fields
 from matchmaking.services.results.bodies import MAX_KILLS, KillIn, ResultIn, ScoreLineIn
-from ratings.core.records import TEAM_MODES, Mode
+from ratings.core.records import Mode, has_sides
 from ratings.core.reports import MAX_ROSTER, KillReport, MatchReport, ScoreLine
 
 MATCH_FIELDS = ("match_id", "played_at", "mode", "pvp_stats")
 NAME_FIELDS = ("player_name", "class")
+SCORE_FIELDS = ("score", "team_score")
 RATED_LINE_FIELDS = tuple(
-    name for name in ScoreLineIn.model_fields if name not in ("player_name", "player_class")
+    name for name in ScoreLineIn.model_fields if name not in ("player_name", "player_class", *SCORE_FIELDS)
 )
 _ID_FIELDS = ("match_id", "player_id", "party_id", "killer_id", "victim_id")
 
@@ -95,7 +97,10 @@ def read_result(sent: Any, received_at: datetime) -> Reading:
         mode or Mode.CUSTOM,
         tuple(row.line for row in rows),
         match.get("pvp_stats", True) and all(row.values.get("pvp_stats", True) for row in rows),
+        **_read_details(sent, rows, warnings),
     )
+    if report.scores_disagree:
+        warnings.append(Remark("players", "the team scores disagree with the result, which stands"))
     if flaws := [*map(Remark._make, problems.items()), *_flaws_of_lines(report, rows)]:
         report = report._replace(pinned_fingerprint=_fingerprint_as_sent(sent))
     return Reading(report, kills, warnings, flaws, mentioned)
@@ -131,7 +136,7 @@ def _rows(players: list[Any]) -> Iterator[_Row]:
         yield _Row(position, sent, *read_fields(ScoreLineIn, sent))
 
 
-def _without_spectators(rows: list[_Row], mode: Mode | None, warnings: list[Remark]) -> list[_Row]:
+def _without_spectators(rows: list[_Row], mode: str | None, warnings: list[Remark]) -> list[_Row]:
     odd = {row.position: str(row.sent["team"]) for row in rows if "team" in row.problems}
     # Someone whose result is there, but unreadable, may well have played.
     decided = {row.position for row in rows if not is_blank(row.sent.get("result"))}
@@ -149,8 +154,12 @@ def _without_spectators(rows: list[_Row], mode: Mode | None, warnings: list[Rema
     return [row for row in rows if row.position not in verdict.spectators]
 
 
-def _drop_what_is_not_rated(row: _Row, mode: Mode | None) -> Iterator[Remark]:
-    not_rated: Collection[str] = (*NAME_FIELDS, "placement") if mode in TEAM_MODES else NAME_FIELDS
+def _drop_what_is_not_rated(row: _Row, mode: str | None) -> Iterator[Remark]:
+    not_rated: Collection[str] = (
+        *NAME_FIELDS,
+        *SCORE_FIELDS,
+        *["placement"] * bool(mode and has_sides(mode)),
+    )
     if row.values.get("is_bot"):  # only its being there counts
         not_rated = list(row.problems)
         row.values.setdefault("player_id", "bot")
@@ -163,6 +172,15 @@ def _drop_what_is_not_rated(row: _Row, mode: Mode | None) -> Iterator[Remark]:
             yield row.remark(
                 name, "cleaned of codes, or cut short" if tidy else "dropped, because it is blank"
             )
+
+
+def _read_details(sent: dict[str, Any], rows: list[_Row], warnings: list[Remark]) -> dict[str, Any]:
+    details, problems = read_fields(ResultIn, sent, only=("map", "duration"))
+    warnings += [Remark(name, f"dropped, because {problem}") for name, problem in problems.items()]
+    scores, differ = team_scores((row.values.get("team"), row.values.get("team_score")) for row in rows)
+    if differ:
+        warnings.append(Remark("players", "a team_score was dropped, because it differs within its side"))
+    return details | scores
 
 
 def _flaws_of_lines(report: MatchReport, rows: list[_Row]) -> list[Remark]:

@@ -32,9 +32,9 @@ from matchmaking.services.results.filing import (
 )
 from matchmaking.services.results.rosters import lobby_rosters, rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, disagreements, hold, move
-from ratings.core.records import SIDES, TEAM_MODES
+from ratings.core.records import SIDES
 from ratings.core.reports import MatchReport
-from ratings.models import Correction, Match, Participant
+from ratings.models import Correction, Match, Participant, rated_modes
 from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.facts.matches import as_reported
 from ratings.services.ledger.generations import ratings_lock
@@ -81,7 +81,7 @@ def usable_matches() -> int:
     """Those that are rated, or would be without a cutover."""
     humans = Participant.objects.filter(match=OuterRef("pk"), player__isnull=False)
     both_sides = (Exists(humans.filter(team=team)) for team in SIDES)
-    return Match.objects.filter(*both_sides, mode__in=TEAM_MODES, has_result=True, voided=False).count()
+    return Match.objects.filter(*both_sides, mode__in=rated_modes(), has_result=True, voided=False).count()
 
 
 def _correct_statuses() -> None:

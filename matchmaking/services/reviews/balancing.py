@@ -87,7 +87,9 @@ def _review(
     as_played = appraise(played, rule_set.rules) if played else None
     options = [(label, option.facing(as_played or decision.chosen)) for label, option in options]
     played_parties = list(played.parties) if played else []
-    players = Player.objects.in_bulk([member.player for member in members(decision.parties + played_parties)])
+    players = Player.with_hidden.in_bulk(
+        [member.player for member in members(decision.parties + played_parties)]
+    )
 
     parties = [_named(party, players) for party in decision.parties]
     rows = [

@@ -35,7 +35,7 @@ def edit_rows(correction: Correction) -> list[EditRow]:
                 "The match", "result", str(winners.get(was["winner"], BLANK)), str(winners[changes["winner"]])
             )
         )
-    players = Player.objects.in_bulk(map(int, changes.get("lines", {})))
+    players = Player.with_hidden.in_bulk(map(int, changes.get("lines", {})))
     for account, values in changes.get("lines", {}).items():
         for field, value in values.items():
             old = was["lines"][account][field]

@@ -9,7 +9,7 @@ from matchmaking.models import BalanceDecision
 from matchmaking.services.lobbies.storage import balance_rules, lobby_places
 from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
 from ratings.core.catalogue import AnyRules
-from ratings.core.records import SIDES, TEAM_MODES, Change, MatchRecord, Mode, Standing
+from ratings.core.records import MODES_WITHOUT_SIDES, SIDES, Change, MatchRecord, Standing, has_sides
 from ratings.models import Generation, Match, MatchRating, Participant
 from ratings.services.facts.reading import read_records
 from ratings.services.ledger.reading import changes_by_player, standings_going_into
@@ -129,7 +129,7 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow])
         )
 
     def side_of(seat: ScoreboardRow) -> int | None:
-        return seat.participant.team if match.mode in TEAM_MODES or match.winner is not None else None
+        return seat.participant.team if has_sides(match.mode) or match.winner is not None else None
 
     forecasts: dict[int | None, tuple[float | None, float | None]] = {}
     if rating and rating.win_chance is not None:
@@ -146,7 +146,7 @@ def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -
     if not present:
         return []
     # Told which modes to include, SQLite would fetch and sort all their matches.
-    team_matches = Match.objects.exclude(mode__in=set(Mode) - TEAM_MODES)
+    team_matches = Match.objects.exclude(mode__in=MODES_WITHOUT_SIDES)
     recent = team_matches.filter(played_at__lte=match.played_at).order_by("-played_at")
     lines = Participant.objects.filter(match__in=recent[:CLASS_SAMPLE_MATCHES]).exclude(player_class="")
     picks = Counter(name.casefold() for name in lines.values_list("player_class", flat=True))

@@ -13,7 +13,7 @@ from matchmaking.core.filing import LONGEST_MATCH
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.results.clocks import clock_error
 from matchmaking.services.results.rosters import lobbies_without_result
-from ratings.core.records import TEAM_MODES
+from ratings.core.records import MODES_WITHOUT_SIDES
 from ratings.models import Generation, MatchRating
 
 QUIET_AFTER = timedelta(days=2)
@@ -53,7 +53,7 @@ class Alert(NamedTuple):
 def overdue_lobbies() -> QuerySet[Lobby]:
     """Team lobbies whose match must be over by now, with or without a result."""
     return Lobby.objects.filter(
-        mode__in=TEAM_MODES, formed_at__lt=timezone.now() - LONGEST_MATCH, written_off=False
+        ~Q(mode__in=MODES_WITHOUT_SIDES), formed_at__lt=timezone.now() - LONGEST_MATCH, written_off=False
     )
 
 

@@ -3,6 +3,7 @@ from collections.abc import Mapping
 from ratings.core import glicko2
 from ratings.core.glicko import formulas
 from ratings.core.model import RatingModel
+from ratings.core.numbers import clamp
 from ratings.core.parameters import SHARED_PARAMETERS, Parameter, Tunable
 from ratings.core.records import Standing
 from ratings.core.rules import PUBLISHED, Rules
@@ -79,6 +80,9 @@ class GlickoModel(RatingModel):
 
     def start(self, origin_rating: float) -> Standing:
         return Standing(origin_rating, self.rules.start_rd, self.rules.start_volatility)
+
+    def carried_rd(self, rd: float | None) -> float:
+        return self.rules.start_rd if rd is None else clamp(rd, self.rules.min_rd, self.rules.max_rd)
 
     def volatility(self, standing: Standing) -> float:
         return standing.volatility

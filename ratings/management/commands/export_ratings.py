@@ -3,9 +3,11 @@ from typing import Any
 
 from django.utils import timezone
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.management.base import time_argument
-from ratings.core.records import TEAM_MODES
+from ratings.core.records import has_sides
 from ratings.management.base import ExportCommand
+from ratings.services.facts.modes import require_mode
 from ratings.services.ledger.standings import export_rows
 
 
@@ -19,9 +21,10 @@ class Command(ExportCommand):
             metavar="TIME",
             help="leave out later matches; UTC if it has no offset",
         )
-        parser.add_argument(
-            "--mode", choices=sorted(map(str, TEAM_MODES)), help="for rules with a rating per mode"
-        )
+        parser.add_argument("--mode", help="a team mode, for rules with a rating per mode")
 
     def rows(self, **options: Any) -> Any:
-        return export_rows(options["as_of"] or timezone.now(), options["mode"])
+        mode = options["mode"] and require_mode(options["mode"])
+        if mode and not has_sides(mode):
+            raise Refusal(f"{mode} has no sides, so it has no ratings.")
+        return export_rows(options["as_of"] or timezone.now(), mode)

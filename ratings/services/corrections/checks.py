@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.web.formats import counted
-from ratings.core.records import TEAM_MODES
-from ratings.models import Correction, Match, Participant, Player
+from ratings.core.records import MODES_WITHOUT_SIDES
+from ratings.models import Correction, Match, MatchImport, Participant, Player
 from ratings.services.corrections.enacting import voided_by
 
 Kind = Correction.Kind
@@ -34,6 +34,10 @@ def check(correction: Correction) -> None:
         raise Refusal(
             "This identity is erased, so its names are no longer known. Give the words to look for."
         )
+    if correction.match_import:
+        correction.match_import.refresh_from_db()
+        if correction.match_import.state != MatchImport.State.LIVE:
+            raise Refusal(f"{correction.match_import} has been undone already.")
     if player and dropped:
         _check_merge(player, dropped)
 
@@ -43,7 +47,9 @@ def check_outcome(correction: Correction) -> None:
     if correction.kind == Kind.EDIT and any(
         "team" in line for line in correction.changes.get("lines", {}).values()
     ):
-        lines = Participant.objects.filter(match__external_id=correction.match_id, match__mode__in=TEAM_MODES)
+        lines = Participant.objects.filter(
+            match__external_id=correction.match_id,
+        ).exclude(match__mode__in=MODES_WITHOUT_SIDES)
         if len(set(lines.exclude(team=None).values_list("team"))) == 1:
             raise Refusal("That puts everyone on one side. To cancel the match, void it.")
 

@@ -1,6 +1,6 @@
 """The life of a correction: proposed with a preview, applied, and undone."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from copy import copy
 
@@ -26,6 +26,8 @@ from ratings.signals import erasing, previewing_erasure
 
 Kind = Correction.Kind
 State = Correction.State
+# It stores the rows that belong to a new correction, once that has a key.
+Attach = Callable[[Correction], None]
 
 MOVES: dict[str, set[State]] = {
     State.PROPOSED: {State.APPLIED, State.REJECTED},
@@ -35,13 +37,13 @@ MOVES: dict[str, set[State]] = {
 }
 
 
-def preview(correction: Correction, progress: Progress | None = None) -> Effect:
+def preview(correction: Correction, progress: Progress | None = None, attach: Attach | None = None) -> Effect:
     """Works out the effect of applying it or, if it is in force, of undoing it. It need not be saved."""
     if correction.kind == Kind.ERASE:
         check(correction)
         mentions = _mentions(correction, may_take_long=progress is not None)
         return effect_of(lambda: _switch(copy(correction), mentions), progress)._replace(mentions=mentions)
-    return effect_of(lambda: _switch(copy(correction)), progress)
+    return effect_of(lambda: _switch(copy(correction), attach=attach), progress)
 
 
 def propose(actor: Actor, correction: Correction) -> Correction:
@@ -54,13 +56,17 @@ def propose(actor: Actor, correction: Correction) -> Correction:
     return correction
 
 
-def propose_and_apply(actor: Actor, correction: Correction, progress: Progress) -> Effect:
+def propose_and_apply(
+    actor: Actor, correction: Correction, progress: Progress, attach: Attach | None = None
+) -> Effect:
     """A command does both in one step. If it is refused, no proposal is left behind."""
     _require_reason(correction.reason, "A correction")
-    effect = preview(correction, progress)
+    effect = preview(correction, progress, attach)
     correction.preview = effect._asdict()
     with ratings_lock():
         _enter(actor, correction)
+        if attach:
+            attach(correction)
         _commit(actor, correction, None, correction.reason, None)
     return effect
 
@@ -191,9 +197,9 @@ def _commit(
     rate_if_quick(enacted.touched, "History was corrected")
 
 
-def _switch(correction: Correction, mentions: Collection[str] = ()) -> Enacted:
+def _switch(correction: Correction, mentions: Collection[str] = (), attach: Attach | None = None) -> Enacted:
     """Applies a proposal, or undoes what is in force."""
-    if correction.kind in (Kind.MERGE, Kind.ERASE):
+    if correction.kind in (Kind.MERGE, Kind.ERASE, Kind.WITHDRAW):
         require_no_import()
     applying, voided_before = correction.state != State.APPLIED, _voided().count()
     by_staff = Correction.objects.in_force(*set(Kind) - {Kind.KILLS, Kind.ERASE})
@@ -205,16 +211,19 @@ def _switch(correction: Correction, mentions: Collection[str] = ()) -> Enacted:
     else:
         correction.state = State.UNDONE
     correction.save()
-    touched = enact(correction)
+    if attach:
+        attach(correction)
+    touched, side_effects = enact(correction)
     if applying:
         check_outcome(correction)
 
     people = [player.person_key for player in (correction.player, correction.dropped) if player]
     if correction.kind == Kind.ERASE and correction.player:
         people += sorted(correction.player.person.aliases.values_list("pk", flat=True))
-    matches = sorted(Match.objects.filter(pk__in=touched.matches).values_list("pk", "fingerprint", "voided"))
+    matches = sorted(
+        Match.with_hidden.filter(pk__among=touched.matches).values_list("pk", "fingerprint", "voided")
+    )
     basis = basis_of(Generation.live().basis, applying, game, matches, people, list(mentions))
-    side_effects = []
     if correction.kind == Kind.MERGE and (more := _voided().count() - voided_before):
         side_effects.append(_about_voided_ranges(more))
     return Enacted(touched, f"{basis}+{others}", side_effects)

@@ -11,10 +11,11 @@ from django.db.models import Min, QuerySet
 
 from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.errors import Refusal
-from ratings.core.records import Result, Winner
-from ratings.models import Correction, KillFeed, Match, Participant, Player
+from ratings.core.records import result_for
+from ratings.models import CarriedRating, Correction, KillFeed, Match, MatchImport, Participant, Player
+from ratings.services.corrections.withdrawing import restore, withdraw
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import players_in
+from ratings.services.facts.reading import PERSON, players_in
 from ratings.services.kills.feeds import choose_feeds
 from ratings.services.kills.ledger import mark_kills_stale
 
@@ -22,9 +23,9 @@ Kind = Correction.Kind
 EDITABLE = ("team", "left", "exiles", "assists", "times_exiled", "damage")
 
 
-def enact(correction: Correction) -> Touched:
-    """Call it once the correction's new state is saved."""
-    touched = Touched(took_back_a_result=True)
+def enact(correction: Correction) -> tuple[Touched, list[str]]:
+    """Call it once the correction's new state is saved. It also says what it does besides rating."""
+    touched, side_effects = Touched(took_back_a_result=True), []
     touched.players |= {player.person_key for player in (correction.player, correction.dropped) if player}
     match correction.kind:
         case Kind.ADJUST:
@@ -32,13 +33,27 @@ def enact(correction: Correction) -> Touched:
         case Kind.MERGE:
             _refresh_aliases(touched)
         case Kind.EDIT:
-            _refresh_edits(Match.objects.get(external_id=correction.match_id), touched)
+            for match in Match.objects.filter(external_id=correction.match_id):
+                _refresh_edits(match, touched)
+        case Kind.CARRY:
+            _touch_carried(correction.carried_ratings.all(), touched)
+        case Kind.WITHDRAW if correction.match_import:
+            is_applied = correction.state == Correction.State.APPLIED
+            side_effects = (withdraw if is_applied else restore)(correction.match_import, touched)
+            refresh_edits_of(correction.match_import, touched)
         case Kind.KILLS:
             choose_feeds(
                 list(Match.objects.filter(kill_feeds__correction=correction).values_list("pk", flat=True))
             )
     refresh_voids(touched)
-    return touched
+    return touched, side_effects
+
+
+def refresh_edits_of(source: MatchImport, touched: Touched) -> None:
+    """An edit outlives the undoing of an import, and holds again when the same game comes back."""
+    edited = Correction.objects.filter(kind=Kind.EDIT).values("match_id")
+    for match in Match.objects.filter(imported_by=source, external_id__in=edited):
+        _refresh_edits(match, touched)
 
 
 def refresh_voids(touched: Touched) -> None:
@@ -89,6 +104,18 @@ def _refresh_aliases(touched: Touched) -> None:
             # Its adjustments change hands too, and one may be older than all of its matches.
             adjustments = Correction.objects.in_force(Kind.ADJUST).filter(player=account)
             touched.reach_back_to(adjustments.aggregate(first=Min("since"))["first"])
+            carried = CarriedRating.objects.in_force().filter(player=account)
+            _touch_carried(carried, touched, also={person, stored.get(account, account)})
+
+
+def _touch_carried(carried: QuerySet[CarriedRating], touched: Touched, also: Collection[int] = ()) -> None:
+    rows: Any = list(carried.values_list(PERSON, "at"))
+    people = {person for person, _ in rows}.union(also)
+    touched.players |= people
+    touched.reach_back_to(min((at for _, at in rows if at), default=None))
+    if any(at is None for _, at in rows):
+        theirs = Match.objects.filter(participants__player__among=people)
+        touched.reach_back_to(theirs.aggregate(first=Min("played_at"))["first"])
 
 
 def _refresh_edits(match: Match, touched: Touched) -> None:
@@ -100,8 +127,9 @@ def _refresh_edits(match: Match, touched: Touched) -> None:
             str(line.pk): {name: getattr(line, name) for name in (*EDITABLE, "result")} for line in lines
         },
     }
+    in_force = Correction.objects.in_force(Kind.EDIT).filter(match_id=match.external_id)
     edits = [
-        edit.changes for edit in Correction.objects.in_force(Kind.EDIT).filter(match_id=match.external_id)
+        edit.changes for edit in in_force if edit.changes.get("of", match.fingerprint) == match.fingerprint
     ]
 
     match.winner = next((edit["winner"] for edit in reversed(edits) if "winner" in edit), reported["winner"])
@@ -113,15 +141,9 @@ def _refresh_edits(match: Match, touched: Touched) -> None:
         for edit in edits:
             values |= edit.get("lines", {}).get(str(line.account_id), {})
         if edits and match.winner is not None and values["team"]:
-            values["result"] = _result(values["team"], match.winner)
+            values["result"] = result_for(values["team"], match.winner)
         Participant.objects.filter(pk=line.pk).update(**values)
     _touch([match.pk], touched)
-
-
-def _result(team: int, winner: int) -> Result:
-    if winner == Winner.DRAW:
-        return Result.DRAW
-    return Result.WIN if team == winner else Result.LOSS
 
 
 def _touch(keys: list[int], touched: Touched) -> None:

@@ -12,14 +12,20 @@ from more_itertools import unique_everseen
 
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.jobs.reporting import Progress, unobserved
-from ratings.core.batches import RatedBatch
+from ratings.core.batches import RatedBatch, with_other_versions
 from ratings.core.engine import Engine
 from ratings.core.ledger import Standings
 from ratings.core.seeding import AmendedOrigins
 from ratings.models import Generation, Match, MatchRating, Player
 from ratings.services.facts import changes
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import read_adjustments, read_keyed, read_origins
+from ratings.services.facts.reading import (
+    RATING_ORDER,
+    read_adjustments,
+    read_batches,
+    read_keyed,
+    read_origins,
+)
 from ratings.services.kills.ledger import pending_skills
 from ratings.services.ledger.comparison import MOVERS_SHOWN, Move, biggest_first
 from ratings.services.ledger.full_replay import FullReplay
@@ -105,38 +111,38 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
         live, kept_for = Generation.live(), dict(_aliases().values_list("pk", "merged_into"))
         touched, basis, side_effects = change()
         altered = list(read_keyed(touched.matches))
-        aliases = set(_aliases().values_list("pk", flat=True))
-        kill_moves = [move for move in biggest_first(*pending_skills()) if move.player not in aliases]
+        shown = Match.with_hidden.filter(pk__among=touched.matches).order_by(*RATING_ORDER)[:MATCHES_SHOWN]
+        first_matches = list(shown.values_list("pk", flat=True))
+        people = set(Player.objects.filter(merged_into=None).values_list("pk", flat=True))
+        kill_moves = [move for move in biggest_first(*pending_skills()) if move.player in people]
         tail = Tail.traced(live, touched)
         if tail:
-            engine, ends = tail.rewound_engine(), tail.stored_ends
+            engine, ends, batches = tail.rewound_engine(), tail.stored_ends, tail.batches
         elif progress is None:
             raise TooLongToWait
         else:
             origins = read_origins(live.rules, live.cutover, touched.players)
-        adjustments = read_adjustments()
+            adjustments = read_adjustments(live.rules)
         transaction.set_rollback(True)
 
-    times = {key: at for batch in altered for key, at in batch.matches[["key", "at"]].tolist()}
+    changed = set(touched.matches)
     if tail:
-        knock_on = 0
-        for batch in tail.batches:
-            for other_versions in altered:
-                batch.take_versions_from(other_versions)
-            knock_on += _knock_on(live, engine.play(batch), times)
-        moves = _moves(live, ends, engine, tail.players - aliases, kept_for)
+        knock_on = sum(_knock_on(live, engine.play(batch), changed) for batch in batches)
+        moves = _moves(live, ends, engine, tail.players & people, kept_for)
     else:
         with read_snapshot():
             amended = AmendedOrigins(read_origins(live.rules, live.cutover), touched.players, origins)
-            history = FullReplay(live.rules, live.cutover, amended, adjustments, altered)
-            knock_on = sum(_knock_on(live, rated, times) for rated in history.batches(progress or unobserved))
-            everyone = set(Player.objects.values_list("pk", flat=True)) - aliases
-            moves = _moves(live, ledger_ends(live, everyone), history.engine, everyone, kept_for)
+            history = FullReplay(live.rules, live.cutover, amended, adjustments)
+            corrected = with_other_versions(read_batches(Match.objects.all()), touched.matches, altered)
+            knock_on = sum(
+                _knock_on(live, rated, changed) for rated in history.play(corrected, progress or unobserved)
+            )
+            moves = _moves(live, ledger_ends(live, people), history.engine, people, kept_for)
 
     return Effect(
-        changed_matches=len(times),
+        changed_matches=len(changed),
         knock_on_matches=knock_on,
-        first_matches=sorted(times, key=times.__getitem__)[:MATCHES_SHOWN],
+        first_matches=first_matches,
         players=len(moves),
         movers=moves[:MOVERS_SHOWN],
         digest=basis,
@@ -157,7 +163,7 @@ def _moves(
 ) -> list[Move]:
     """A player with several ratings is listed with the one that moves most. An alias had its person's."""
     origins = read_origins(live.rules, live.cutover, players - ends.keys())
-    before = Engine(live.rules, origins, live.cutover, read_adjustments(), ends)
+    before = Engine(live.rules, origins, live.cutover, read_adjustments(live.rules), ends)
     moves = [
         move
         for pool in live.pools

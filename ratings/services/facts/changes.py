@@ -18,7 +18,7 @@ class Touched:
     since: datetime | None = None
     players: set[int] = field(default_factory=set)
     matches: list[int] = field(default_factory=list)
-    # Those of the matches that were not stored before.
+    # Those of the matches that came or went whole.
     added: set[int] = field(default_factory=set)
     took_back_a_result: bool = False
 

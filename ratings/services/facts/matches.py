@@ -5,23 +5,43 @@ from datetime import datetime
 from functools import lru_cache
 from operator import attrgetter
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import F, Prefetch, QuerySet
 
 from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import tidy_name
-from ratings.core.records import Mode, Result
-from ratings.core.reports import MatchReport, ScoreLine
-from ratings.models import IsLive, Match, MatchImport, Participant
+from ratings.core.records import Result, mode_of
+from ratings.core.reports import MATCH_DETAILS, MatchReport, ScoreLine
+from ratings.models import Match, MatchImport, Participant
 from ratings.services.corrections.enacting import refresh_voids, require_uncorrected
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.reading import players_in
 from ratings.services.facts.staging import BeingImported
+from ratings.services.facts.versions import free_ids
 from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.services.players.accounts import Sighting, ensure_players, record_names
 from ratings.services.players.identities import known_keys, people_of, require_distinct
 
-_MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
-_COPIED_FIELDS = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined_late", "placement")
+_MATCH_FIELDS = (
+    "external_id",
+    "played_at",
+    "mode",
+    "has_result",
+    "winner",
+    "pvp_stats",
+    "fingerprint",
+    *MATCH_DETAILS,
+)
+_COPIED_FIELDS = (
+    "team",
+    "exiles",
+    "assists",
+    "times_exiled",
+    "damage",
+    "left",
+    "joined_late",
+    "placement",
+    "score",
+)
 _LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
 _copied = attrgetter(*_COPIED_FIELDS)
 # A report keeps a class's colour codes, because stored fingerprints hold them.
@@ -38,7 +58,7 @@ def put_matches(reports: Sequence[MatchReport], touched: Touched, source: MatchI
     writer.put(reports)
     refresh_voids(touched)
     attach_waiting_feeds()
-    record_names(writer.names_seen())
+    record_names(writer.names_seen(), source)
 
 
 class MatchWriter:
@@ -54,12 +74,16 @@ class MatchWriter:
     def put(self, reports: Sequence[MatchReport]) -> None:
         if not reports:
             return
-        under_these_ids = Match.with_staged.filter(external_id__among=[report.match_id for report in reports])
-        replaced = {}
-        for match in under_these_ids.annotate(is_live=IsLive("imported_by")):
-            if not match.is_live:
+        under_these_ids = Match.with_hidden.filter(external_id__among=[report.match_id for report in reports])
+        replaced, withdrawn = {}, []
+        for match in under_these_ids.annotate(state=F("imported_by__state")):
+            if match.state == MatchImport.State.STAGED:
                 raise BeingImported(f"{match} is being imported. Try again when that has finished.")
-            replaced[match.external_id] = match
+            if match.state == MatchImport.State.WITHDRAWN:
+                withdrawn.append(match)
+            else:
+                replaced[match.external_id] = match
+        free_ids(withdrawn)
         self._admit(reports)
         _clear(list(replaced.values()), self._touched)
         updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
@@ -140,10 +164,14 @@ def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
         MatchReport(
             m.external_id,
             m.played_at,
-            Mode(m.mode),
+            mode_of(m.mode),
             tuple(map(_score_line, m.participants.all())),
             m.pvp_stats,
             m.fingerprint,
+            m.team_1_score,
+            m.team_2_score,
+            m.map or None,
+            m.duration,
         )
         for m in matches.prefetch_related(lines)
     ]
@@ -174,4 +202,5 @@ def _clear(matches: Sequence[Match], touched: Touched) -> None:
 def _match_row(report: MatchReport) -> tuple[object, ...]:
     winner = None if report.winner is None else int(report.winner)
     facts = (report.match_id, report.played_at, str(report.mode), report.has_result, winner, report.pvp_stats)
-    return (*facts, report.fingerprint())
+    details = (report.team_1_score, report.team_2_score, report.map or "", report.duration)
+    return (*facts, report.fingerprint(), *details)

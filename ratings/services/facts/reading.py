@@ -1,7 +1,7 @@
 """The one way in which a replay reads what is stored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -12,13 +12,13 @@ from django.db.models.functions import Coalesce
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import read_floats
-from ratings.core.adjustments import Adjustment, Adjustments
+from ratings.core.adjustments import Adjustment, Adjustments, Carry
 from ratings.core.batches import MATCH, MATCHES_PER_BATCH, NO_WINNER, SEAT, STATS, Batch
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.ledger import Array, microseconds
-from ratings.core.records import TEAM_MODES, LevelReport, MatchRecord
+from ratings.core.records import TEAM_MODES, LevelReport, MatchRecord, Mode
 from ratings.core.seeding import Origins, origins_for
-from ratings.models import Correction, Levels, Match, Participant, Player
+from ratings.models import CarriedRating, Correction, Levels, Match, Participant, Player, rated_modes
 
 RATING_ORDER = ("played_at", "external_id")
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
@@ -27,10 +27,13 @@ PERSON = Coalesce("player__merged_into", "player")
 _RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS)
 
 
-def read_batches(matches: QuerySet[Match], *, in_detail: bool = False) -> Iterator[Batch]:
+def read_batches(
+    matches: QuerySet[Match], *, in_detail: bool = False, as_if_rated: Mapping[str, bool] | None = None
+) -> Iterator[Batch]:
     """Reads in rating order. No cursor stays open, so the caller may write between batches.
 
-    Rating needs no placement or class, so those are read only `in_detail`.
+    Rating needs no placement or class, so those are read only `in_detail`. A preview passes the modes
+    that it would have rated or unrated.
     """
     fields = (*_RATED_FIELDS, "placement") if in_detail else _RATED_FIELDS
     for page in _pages(matches):
@@ -45,7 +48,9 @@ def read_batches(matches: QuerySet[Match], *, in_detail: bool = False) -> Iterat
         facts["key"], facts["at"], facts["mode"] = keys, list(map(microseconds, times)), modes
         facts["winner"] = [NO_WINNER if winner is None else winner for winner in winners]
         facts["humans"] = np.bincount(owner[is_human], minlength=len(page))
-        facts["rated_mode"] = [mode in TEAM_MODES for mode in modes]
+        rated = TEAM_MODES if set(modes) <= set(Mode) else rated_modes()
+        is_rated = {mode: mode in rated for mode in set(modes)} | dict(as_if_rated or {})
+        facts["rated_mode"] = [is_rated[mode] for mode in modes]
         facts["pvp_stats"], facts["voided"] = pvp_stats, voided
         facts["had_bots"][owner[~is_human]] = True
         facts["fair_stats"] = facts["pvp_stats"] & ~facts["had_bots"]
@@ -86,6 +91,7 @@ def read_origins(
     cutover: datetime | None,
     players: Collection[int] | None = None,
     as_of: datetime | None = None,
+    as_if_rated: Mapping[str, bool] | None = None,
 ) -> Origins:
     """They are right for `players`, or for everyone. With `as_of`, later matches feed no seed."""
     if not model_of(rules).has_seeds:
@@ -97,7 +103,7 @@ def read_origins(
     if few is not None:
         earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=few).values("match"))
     origins = origins_for(rules, read_levels(few), cutover)
-    for batch in read_batches(earlier, in_detail=True):
+    for batch in read_batches(earlier, in_detail=True, as_if_rated=as_if_rated):
         origins.weigh(batch)
     return origins
 
@@ -117,9 +123,23 @@ def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelR
     return reports
 
 
-def read_adjustments() -> Adjustments:
-    made: Any = Correction.objects.in_force(Correction.Kind.ADJUST).values_list(PERSON, "since", "points")
-    return Adjustments(Adjustment(*row) for row in made)
+def read_adjustments(rules: AnyRules, players: Collection[int] | None = None) -> Adjustments:
+    """They are right for `players`, or for everyone."""
+    in_force: Any = Correction.objects.in_force(Correction.Kind.ADJUST, Correction.Kind.CARRY)
+    made = list(in_force.values_list("kind", PERSON, "since", "points"))
+    by_hand = [Adjustment(*row) for kind, *row in made if kind == Correction.Kind.ADJUST]
+    if len(by_hand) == len(made):
+        return Adjustments(by_hand)
+    carried: Any = CarriedRating.objects.in_force()
+    if players is not None:
+        carried = carried.filter(
+            player__in=Player.objects.filter(Q(pk__among=players) | Q(merged_into__among=players))
+        )
+    rows = carried.values_list(PERSON, "at", "rating", "rd")
+    return Adjustments(
+        by_hand,
+        [Carry(player, at, rating, model_of(rules).carried_rd(rd)) for player, at, rating, rd in rows],
+    )
 
 
 def players_in(matches: QuerySet[Match]) -> set[int]:

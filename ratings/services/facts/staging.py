@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.db import Error
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import delete_unreferenced, let_others_write
 from elefrac_admin.db.locks import Busy, is_held, process_lock
 from elefrac_admin.errors import Conflict
-from ratings.models import Match, MatchImport, Participant, Player, PlayerName
+from elefrac_admin.jobs.outcomes import running_job
+from ratings.models import IsLive, Match, MatchImport, Participant, Player, PlayerName
 from ratings.services.ledger.generations import ratings_lock
 
 # It is held from an import's first row until it has gone live.
@@ -28,15 +30,15 @@ def staged_import() -> Iterator[MatchImport]:
     with process_lock(IMPORT_LOCK):
         _discard_staged()
         try:
-            yield MatchImport.objects.create()
+            yield MatchImport.objects.create(job=running_job())
         finally:
             with suppress(Error):  # With the database gone, a sweep discards it later.
                 _discard_staged()
 
 
-def go_live(staged: MatchImport) -> None:
+def go_live(staged: MatchImport, matches: int) -> None:
     """Call it under `ratings_lock`."""
-    staged.state = MatchImport.State.LIVE
+    staged.state, staged.matches = MatchImport.State.LIVE, matches
     staged.save()
 
 
@@ -58,13 +60,29 @@ def _staged() -> QuerySet[MatchImport]:
 
 def _discard_staged() -> None:
     for staged in _staged():
-        for model, parts, whole in ((Match, Participant, "match"), (Player, PlayerName, "player")):
-            rows = model.with_staged.filter(imported_by=staged)
-            for keys in chunked(list(rows.values_list("pk", flat=True)), DISCARDED_AT_ONCE):
-                with ratings_lock():
-                    # A game server may have claimed a player meanwhile. Nothing else can refer to these rows.
-                    still_staged = rows.filter(pk__among=keys)
-                    parts.objects.filter(**{f"{whole}__in": still_staged}).delete()
-                    delete_unreferenced(still_staged)
-                let_others_write()
-        staged.delete()
+        for keys in _in_steps(Match.with_hidden.filter(imported_by=staged)):
+            Participant.objects.filter(match__among=keys).delete()
+            delete_unreferenced(Match.with_hidden.filter(pk__among=keys))
+        for keys in _in_steps(Player.with_hidden.filter(imported_by=staged)):
+            # A game server may have claimed a player meanwhile, and an import that was undone takes its own
+            # back.
+            players = Player.with_hidden.filter(pk__among=keys, imported_by=staged)
+            earlier = Participant.objects.filter(player=OuterRef("pk"), match__imported_by__isnull=False)
+            players.filter(Exists(earlier)).update(
+                imported_by=Subquery(earlier.values("match__imported_by")[:1])
+            )
+            PlayerName.with_hidden.filter(player__in=players).delete()
+            delete_unreferenced(players)
+        with ratings_lock():
+            names = PlayerName.with_hidden.filter(imported_by=staged)
+            names.filter(IsLive("player__imported_by")).update(imported_by=None)
+            names.delete()
+            staged.delete()
+
+
+def _in_steps(rows: QuerySet[Any]) -> Iterator[list[int]]:
+    """Gives the rows' keys a few at a time, each time inside a transaction of its own."""
+    for keys in chunked(list(rows.values_list("pk", flat=True)), DISCARDED_AT_ONCE):
+        with ratings_lock():
+            yield keys
+        let_others_write()

@@ -1,6 +1,6 @@
 """All of history under any rules, in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -19,7 +19,7 @@ from ratings.services.facts.reading import read_adjustments, read_batches, read_
 class FullReplay:
     """Go through `batches`, then ask `engine` for the ratings.
 
-    A preview passes its own origins and adjustments, and the matches to use `instead` of those stored.
+    A preview passes its own origins and adjustments, or the modes to treat `as_if_rated`.
     """
 
     def __init__(
@@ -28,11 +28,12 @@ class FullReplay:
         cutover: datetime | None,
         origins: Origins | None = None,
         adjustments: Adjustments | None = None,
-        instead: Sequence[Batch] = (),
+        as_if_rated: Mapping[str, bool] | None = None,
     ) -> None:
-        self.cutover, self._instead, self._expected = cutover, instead, Match.objects.count()
+        self.cutover, self._as_if_rated, self._expected = cutover, as_if_rated, Match.objects.count()
         self.is_compiled = is_worth_compiling(self._expected)
-        origins, adjustments = origins or read_origins(rules, cutover), adjustments or read_adjustments()
+        origins = origins or read_origins(rules, cutover, as_if_rated=as_if_rated)
+        adjustments = adjustments or read_adjustments(rules)
         self.engine = Engine(rules, origins, cutover, adjustments, compiled=self.is_compiled)
         self.matches = self.rated = 0
         self.last_played: dict[int, datetime] = {}
@@ -40,10 +41,12 @@ class FullReplay:
     def batches(
         self, progress: Progress, matches: QuerySet[Match] | None = None, *, in_detail: bool = False
     ) -> Iterator[RatedBatch]:
+        matches = Match.objects.all() if matches is None else matches
+        return self.play(read_batches(matches, in_detail=in_detail, as_if_rated=self._as_if_rated), progress)
+
+    def play(self, history: Iterable[Batch], progress: Progress) -> Iterator[RatedBatch]:
         progress("Replaying matches", 0, self._expected)
-        for batch in read_batches(Match.objects.all() if matches is None else matches, in_detail=in_detail):
-            for other_versions in self._instead:
-                batch.take_versions_from(other_versions)
+        for batch in history:
             rated = self.engine.play(batch)
             self.matches += len(rated.unrated)
             self.rated += int(rated.is_rated.sum())

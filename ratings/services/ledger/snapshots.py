@@ -29,7 +29,9 @@ def mark_snapshots_stale(generation: Generation, day: date) -> None:
 def refresh_snapshots(generation: Generation) -> int:
     """Writes every day that is stale or missing, up to today. Returns how many."""
     first = _first_stale_day(generation)
-    summaries = DaySummaries(first, timezone.now().date(), generation.model, read_adjustments())
+    summaries = DaySummaries(
+        first, timezone.now().date(), generation.model, read_adjustments(generation.rules)
+    )
     for lines in read_lines(generation, _bearing_on(first), oldest_first=True):
         summaries.add(lines)
     store_snapshots(generation, days := summaries.finish(), first)

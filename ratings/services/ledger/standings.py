@@ -27,11 +27,11 @@ def standings_at(
     if newcomers := [player for player in players if player not in standings]:
         origins = read_origins(model.rules, generation.cutover, newcomers, as_of=moment)
         standings |= {player: model.start(origins.of(player, moment).rating) for player in newcomers}
-    adjustments = read_adjustments()
-    return {
-        player: adjustments.applied(player, last, moment + INSTANT)._replace(rd=model.rd_at(last, moment))
-        for player, last in standings.items()
+    adjustments = read_adjustments(model.rules, players)
+    adjusted = {
+        player: adjustments.applied(player, last, moment + INSTANT) for player, last in standings.items()
     }
+    return {player: now._replace(rd=model.rd_at(now, moment)) for player, now in adjusted.items()}
 
 
 def export_rows(moment: datetime, mode: str | None = None) -> Iterator[Sequence[object]]:

@@ -54,11 +54,12 @@ class Tail:
         since = min(filter(None, [touched.since, _first_changed_origin(generation, players)]), default=None)
         if since is None:
             return cls(generation, [], [], players, players)
-        later = _keys_since(since)
-        if len(later) > changes.MOST_MATCHES_TRACED:
+        later, most = _keys_since(since), changes.MOST_MATCHES_TRACED
+        stored = MatchRating.objects.filter(generation=generation, played_at__gte=since)
+        rated = set(stored.values_list("match", flat=True)[: most + 1])
+        if max(len(later), len(rated)) > most:
             return None
-        rated = MatchRating.objects.filter(generation=generation, played_at__gte=since)
-        changed = {*touched.matches} | ({*later} ^ {*rated.values_list("match", flat=True)})
+        changed = {*touched.matches} | ({*later} ^ rated)
         to_rate, everyone = reached(read_humans(later), changed, players)
         return cls(generation, to_rate, changed.union(to_rate), everyone, players, since)
 
@@ -115,7 +116,8 @@ class Tail:
         undone: Iterator[Any] = read_lines(generation, Q(match__among=self.stale)) if self.stale else iter(())
         resumed = rewound(self.stored_ends, undone)
         origins = read_origins(generation.rules, generation.cutover, self.players - resumed.keys())
-        return Engine(generation.rules, origins, generation.cutover, read_adjustments(), resumed)
+        adjustments = read_adjustments(generation.rules, self.players)
+        return Engine(generation.rules, origins, generation.cutover, adjustments, resumed)
 
     def replay(self) -> None:
         generation, engine = self.generation, self.rewound_engine()
@@ -131,9 +133,9 @@ class Tail:
             for player, at in batch.last_played().items():
                 last_played[player] = max(at, last_played.get(player, at))
         PlayerRating.objects.filter(generation=generation, player__among=self.players).delete()
-        # Only a change of their own can have made someone an alias, who has no rating.
-        aliases = Player.objects.filter(pk__in=self.changed_players, merged_into__isnull=False)
-        people = self.players.difference(aliases.values_list("pk", flat=True))
+        # Only a change of their own can have hidden someone or made them an alias, who has no rating.
+        still_people = Player.objects.filter(pk__among=self.changed_players, merged_into=None)
+        people = (self.players - self.changed_players).union(still_people.values_list("pk", flat=True))
         write_player_ratings(generation, engine, sorted(people), beginnings, last_played)
         if self.since:
             mark_snapshots_stale(generation, day_of(self.since))

@@ -8,8 +8,7 @@ from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Floor
 
 from ratings.core.days import DAY, day_of, start_of
-from ratings.core.records import Mode
-from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory
+from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory, mode_label
 from ratings.services.ledger.reading import read_lines
 
 BIN_WIDTH = 50
@@ -102,7 +101,7 @@ def biggest_movers(generation: Generation, first: date, last: date) -> Movers:
         net = np.bincount(whose, after - before)
         ranked = net.argsort()
         extremes = {*ranked[:MOVERS_SHOWN], *ranked[-MOVERS_SHOWN:]}
-        moves += [(float(net[n]), int(keys[n]), int(matches[n]), pool and Mode(pool).label) for n in extremes]
+        moves += [(float(net[n]), int(keys[n]), int(matches[n]), mode_label(pool)) for n in extremes]
     players = Player.objects.in_bulk([key for _, key, _, _ in moves])
     movers = [Mover(players[key], points, count, mode) for points, key, count, mode in sorted(moves)]
     risers = [mover for mover in movers[::-1][:MOVERS_SHOWN] if mover.change > 0]

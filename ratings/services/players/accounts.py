@@ -10,7 +10,7 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from elefrac_admin.names import folded_name, tidy_name
 from ratings.core.reports import FURTHEST_AHEAD
-from ratings.models import MatchImport, Player, PlayerName
+from ratings.models import IsLive, MatchImport, Player, PlayerName
 from ratings.services.facts.changes import Touched
 from ratings.services.players.identities import known_keys
 
@@ -29,8 +29,8 @@ def ensure_players(
     new = set(player_ids) - keys.keys()
     if not new:
         return keys
-    # A staged import may hold some of them. They are claimed, so that discarding it leaves them.
-    theirs = Player.with_staged.filter(external_id__among=new)
+    # A staged or undone import may hold some of them. They are claimed, so that discarding it leaves them.
+    theirs = Player.with_hidden.filter(external_id__among=new)
     hidden = set(theirs.values_list("external_id", flat=True))
     if hidden:
         theirs.update(imported_by=source)
@@ -44,43 +44,56 @@ def ensure_players(
     return keys | created
 
 
-def record_names(sightings: Iterable[Sighting]) -> None:
-    """A player goes by the name that was seen last, whatever order the reports come in."""
-    seen: dict[int, dict[str, datetime]] = defaultdict(dict)
+def record_names(
+    sightings: Iterable[Sighting], source: MatchImport | None = None, also: Collection[int] = ()
+) -> None:
+    """A player goes by the name that was seen last, whatever order the reports come in.
+
+    The players listed in `also` have no sighting, but their names have been hidden or shown.
+    """
+    seen: dict[int, dict[str, datetime]] = defaultdict(dict, {player: {} for player in also})
     for player, name, at in sightings:
         seen[player][name] = max(at, seen[player].get(name, at))
 
     for batch in in_batches(seen):
-        accounts = Player.with_staged.filter(pk__among=batch, tombstone="")
-        current, stored = {}, {}
-        for player, shown, key, name, at in accounts.values_list(
-            "pk", "name", "names__pk", "names__name", "names__last_seen_at"
+        accounts = Player.with_hidden.filter(pk__among=batch, tombstone="")
+        current, stored, changed = {}, set(), []
+        for player, shown, player_id, key, name, at, is_live in accounts.values_list(
+            "pk",
+            "name",
+            "external_id",
+            "names__pk",
+            "names__name",
+            "names__last_seen_at",
+            IsLive("names__imported_by"),
         ):
-            current[player] = shown
-            if key is None:
-                continue
-            stored[player, name] = key, at
-            # A name that was stored untidied now comes tidy when the same report is sent again.
-            if tidy_name(name) != name and seen[player].get(tidy_name(name) or "") == at:
-                del seen[player][tidy_name(name) or ""]
-            seen[player][name] = max(at, seen[player].get(name, at))
+            current[player], own = (shown, player_id), seen[player]
+            stored.add((player, name))
+            if key and not is_live and name in own:
+                changed.append((own[name], source and source.pk, key))
+            elif key and is_live:
+                # A name that was stored untidied now comes tidy when the same report is sent again.
+                if tidy_name(name) != name and own.get(tidy_name(name)) == at:
+                    del own[tidy_name(name)]
+                if own.get(name, at) > at:
+                    changed.append((own[name], None, key))
+                own[name] = max(at, own.get(name, at))
 
-        new, seen_again = [], []
-        for player in current:
-            for name, at in seen[player].items():
-                if (player, name) not in stored:
-                    new.append((player, name, folded_name(name), at))
-                elif at > stored[player, name][1]:
-                    seen_again.append((at, stored[player, name][0]))
-        insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at"), new)
-        update_rows(PlayerName, ["last_seen_at"], seen_again)
-        latest = {player: _latest(seen[player]) for player in current}
+        new = [
+            (player, name, folded_name(name), at, source and source.pk)
+            for player in current
+            for name, at in seen[player].items()
+            if (player, name) not in stored
+        ]
+        insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at", "imported_by"), new)
+        update_rows(PlayerName, ["last_seen_at", "imported_by"], changed)
+        latest = {player: _latest(seen[player]) or player_id for player, (_, player_id) in current.items()}
         update_rows(
-            Player, ["name"], [(name, player) for player, name in latest.items() if name != current[player]]
+            Player, ["name"], [(name, key) for key, name in latest.items() if name != current[key][0]]
         )
 
 
 def _latest(names: dict[str, datetime]) -> str:
     """A name from a wrong clock would otherwise outlast every later one."""
     believable = timezone.now() + FURTHEST_AHEAD
-    return max(names, key=lambda name: (names[name] <= believable, names[name], name))
+    return max(names, key=lambda name: (names[name] <= believable, names[name], name), default="")

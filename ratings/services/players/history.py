@@ -1,4 +1,4 @@
-"""A player's ledger, with the adjustments made by hand in their places."""
+"""A player's ledger, with adjustments and carried ratings in their places."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
-from ratings.core.ledger import LINE, changes_in
+from ratings.core.ledger import EPOCH, LINE, changes_in
 from ratings.core.records import Change
-from ratings.models import Correction, Generation, PlayerRating, RatingHistory
+from ratings.models import CarriedRating, Correction, Generation, PlayerRating, RatingHistory
 from ratings.services.ledger.reading import played_by
 
 
@@ -46,23 +46,41 @@ def match_lines(generation: Generation, player: int, pool: str) -> list[MatchLin
     return [MatchLine._make((*matches[n][:3], change)) for n, change in lines]
 
 
-def adjustments_of(player: int) -> list[Correction]:
+def adjustments_of(player: int) -> list[Correction | CarriedRating]:
     theirs = Q(player=player) | Q(player__merged_into=player)
-    return list(Correction.objects.in_force(Correction.Kind.ADJUST).filter(theirs).order_by("since", "pk"))
+    carried = CarriedRating.objects.in_force().filter(theirs).select_related("correction")
+    return [
+        *carried,
+        *Correction.objects.in_force(Correction.Kind.ADJUST).filter(theirs).order_by("since", "pk"),
+    ]
 
 
-def full_ledger(current: PlayerRating, lines: list[MatchLine], adjustments: list[Correction]) -> list[Any]:
-    """Each player's reports come oldest first."""
-    events: list[Any] = [*lines, *adjustments]
-    events.sort(key=lambda event: getattr(event, "played_at", None) or event.since)
+def full_ledger(
+    current: PlayerRating, lines: list[MatchLine], adjustments: list[Correction | CarriedRating]
+) -> list[Any]:
+    """It runs from the oldest line to the newest."""
     ledger: list[Any] = []
-    for event in events:
-        if isinstance(event, Correction) and event.since and event.points:
-            number, before = (
-                (ledger[-1].number, ledger[-1].rating_after) if ledger else (0, current.origin.rating)
+    for event in sorted([*lines, *adjustments], key=lambda event: _time_of(event) or EPOCH):
+        number, before = (
+            (ledger[-1].number, ledger[-1].rating_after) if ledger else (0, current.origin.rating)
+        )
+        if isinstance(event, MatchLine):
+            ledger.append(event)
+        elif isinstance(event, CarriedRating):
+            at = event.at or current.first_rated_at or event.correction.applied_at or EPOCH
+            ledger.append(
+                AdjustmentLine(
+                    event.correction, number + 1e-6, at, before, event.rating - before, event.rating
+                )
             )
-            event = AdjustmentLine(
-                event, number + 1e-6, event.since, before, event.points, before + event.points
+        elif isinstance(event, Correction) and event.since and event.points:
+            ledger.append(
+                AdjustmentLine(event, number + 1e-6, event.since, before, event.points, before + event.points)
             )
-        ledger.append(event)
     return ledger
+
+
+def _time_of(event: Any) -> datetime | None:
+    if isinstance(event, MatchLine):
+        return event.played_at
+    return event.at if isinstance(event, CarriedRating) else event.since

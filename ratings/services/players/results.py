@@ -5,18 +5,19 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 
-from ratings.core.records import TEAM_MODES, Mode, Result, Winner
+from elefrac_admin.models import current_site
+from ratings.core.records import MODES_WITHOUT_SIDES, Mode, Result, Winner
 from ratings.models import IsLive, Participant, Player
 
 TEAMMATES_SHOWN = 20
-BEST_OF = {"exiles": "Most exiles", "assists": "Most assists", "damage": "Most damage"}
+BEST_OF = ("exiles", "assists", "damage")
 _COUNTS = Q(IsLive("match__imported_by"), match__has_result=True, match__voided=False) & ~Q(
     match__mode=Mode.CUSTOM
 )
 
 
 class ModeRecord(NamedTuple):
-    mode: Mode
+    mode: str
     played: int
     wins: int
     losses: int
@@ -38,7 +39,7 @@ class Teammate(NamedTuple):
 
 def record_by_mode(player: Player) -> list[ModeRecord]:
     # In team modes the side's result counts, whatever a leaver's own line says.
-    sided = Q(match__mode__in=TEAM_MODES)
+    sided = ~Q(match__mode__in=MODES_WITHOUT_SIDES)
     won, drew = Q(match__winner=F("team")), Q(match__winner=Winner.DRAW)
     rows: Any = (
         _counted(player)
@@ -51,17 +52,17 @@ def record_by_mode(player: Player) -> list[ModeRecord]:
         )
         .order_by("-played", "match__mode")
     )
-    return [
-        ModeRecord(Mode(mode), n, wins, n - wins - draws, draws, best) for mode, n, wins, draws, best in rows
-    ]
+    return [ModeRecord(mode, n, wins, n - wins - draws, draws, best) for mode, n, wins, draws, best in rows]
 
 
 def best_scores(player: Player) -> list[BestScore]:
     scores = []
-    for stat, label in BEST_OF.items():
+    for stat in BEST_OF:
         lines = _counted(player).filter(**{f"{stat}__gt": 0}).select_related("match")
         if line := lines.order_by(f"-{stat}", "match__played_at").first():
-            scores.append(BestScore(label, getattr(line, stat), line))
+            scores.append(
+                BestScore(f"Most {current_site().word_for(stat).lower()}", getattr(line, stat), line)
+            )
     return scores
 
 

@@ -1,0 +1,62 @@
+"""What every shape of history file gives to an import."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from more_itertools import chunked
+
+from elefrac_admin.tablefile.problems import Problems
+from elefrac_admin.tablefile.reader import TableFile
+from ratings.core.reports import MatchReport, PlayerReport
+from ratings.models import AddedMode
+
+GAMES_PER_PART = 2000
+EXAMPLES = 10
+
+
+class FiledMatch(NamedTuple):
+    first_row: int
+    report: MatchReport
+    # The fingerprint that it has if it was stored when its kills and deaths were not read.
+    bare_fingerprint: str = ""
+
+
+# The games under each id: one, unless scoreboards were filed under the wrong match.
+Games = dict[str, list[FiledMatch]]
+
+
+class HistoryFile:
+    """A subclass reads all of its file when it is made, and then gives the games a part at a time."""
+
+    file: TableFile
+    match_ids: int
+    # They are stored along with the matches.
+    new_modes: list[AddedMode]
+
+    def parts(self, problems: Problems) -> Iterator[Games]:
+        """A game that cannot be right is left out, and added to `problems`."""
+        raise NotImplementedError
+
+    def notes(self) -> list[str]:
+        """Says what was assumed or left out, once the parts are read."""
+        return self.file.notes()
+
+    def rows_left_out(self) -> set[int]:
+        return {row for row, _ in self.file.problems.found}
+
+    def players(self) -> list[PlayerReport]:
+        """Returns what it knows of its players besides their matches."""
+        return []
+
+    def close(self) -> None:
+        """Frees whatever it keeps on disk."""
+
+
+def in_parts(games: Iterable[FiledMatch]) -> Iterator[Games]:
+    return ({game.report.match_id: [game] for game in part} for part in chunked(games, GAMES_PER_PART))
+
+
+def some_of(examples: Iterable[object]) -> str:
+    """Gives the count and the first few, such as "2 (a, b)"."""
+    texts = list(map(str, examples))
+    return f"{len(texts):,} ({', '.join(texts[:EXAMPLES])}{', …' if len(texts) > EXAMPLES else ''})"

@@ -1,0 +1,62 @@
+"""Opens a matches file in whichever of the two shapes it has."""
+
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.reporting import Progress
+from elefrac_admin.tablefile.grids import Grid, open_grids
+from elefrac_admin.tablefile.header import names_any_of
+from elefrac_admin.tablefile.layout import Choice, Layout
+from elefrac_admin.tablefile.outline import Outline, outline_of
+from elefrac_admin.tablefile.reader import TableFile
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.values import folded
+from matchmaking.services.imports.games import HistoryFile
+from matchmaking.services.imports.guessing import Pairs, guess_shape
+from matchmaking.services.imports.layouts import (
+    MATCHES_FILE,
+    SHEET,
+    default_mode,
+    names_in,
+    with_modes,
+    with_side_words,
+)
+from matchmaking.services.imports.match_files import MatchesFile
+from matchmaking.services.imports.sheets import Sheet
+from ratings.services.facts.modes import plan_modes
+from ratings.services.players.identities import stored_ids
+
+
+def open_history(source: Source, progress: Progress) -> HistoryFile:
+    new_modes = plan_modes(source.new_modes)
+    mode, grids = default_mode(source.mode, new_modes), open_grids(source)
+    shape = shape_of(source, grids)
+
+    def columns_that_would_fit(outline: Outline) -> Pairs:
+        guessed, pairs = guess_shape(outline)
+        return pairs if guessed is shape else shape.guess_by_title(outline.titles)
+
+    layout = with_modes(shape, new_modes, has_default=bool(mode))._replace(guess=columns_that_would_fit)
+    file = TableFile(source, layout, grids, stored_ids=stored_ids)
+    if shape is SHEET:
+        layout = with_side_words(layout, [file.titles_of("team_1"), file.titles_of("team_2")])
+        file = TableFile(source, layout, grids)
+    for theirs, ours in source.values:
+        if ours and not any(isinstance(column, Choice) and column.knows(ours) for column in layout.columns):
+            raise Refusal(
+                f"In --value {theirs}={ours}, {ours!r} is no mode, side or result. A new mode needs "
+                "add_mode or --add-mode NAME."
+            )
+    return (Sheet if shape is SHEET else MatchesFile)(file, progress, mode, new_modes)
+
+
+def shape_of(source: Source, grids: list[Grid]) -> Layout:
+    """The columns that are mapped decide it, then those that are named, and last of all its looks."""
+    mapped = {folded(ours) for ours, theirs in source.columns if theirs}
+    for shape, other in ((SHEET, MATCHES_FILE), (MATCHES_FILE, SHEET)):
+        if mapped & set(map(folded, names_in(shape) - names_in(other))):
+            return shape
+    if names_any_of(grids, MATCHES_FILE, {"player_id"}):
+        return MATCHES_FILE
+    if names_any_of(grids, SHEET, {"team_1", "team_2"}):
+        return SHEET
+    outline = outline_of(grids)
+    return guess_shape(outline)[0] if outline else MATCHES_FILE

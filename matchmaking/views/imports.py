@@ -1,0 +1,78 @@
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.audit.services import audit
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.staff.roles import Role
+from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.writing import csv_lines
+from elefrac_admin.web.lists import ListPage, csv_download
+from elefrac_admin.web.pages import Action, FormPage, StaffView
+from matchmaking.forms.mapping import MappingForm
+from matchmaking.tables.imports import ImportTable
+from ratings.models import MatchImport
+
+
+class ImportList(ListPage):
+    template_name = "imports/list.html"
+    table_class = ImportTable
+
+    def rows(self) -> QuerySet[MatchImport]:
+        return MatchImport.objects.exclude(state=MatchImport.State.STAGED).select_related("job__user")
+
+
+class MappingPage(FormPage):
+    template_name = "imports/mapping.html"
+    form_class = MappingForm
+
+    @cached_property
+    def survey(self) -> Job:
+        return get_object_or_404(Job, pk=self.kwargs["pk"], kind="survey_file", status=Job.Status.SUCCEEDED)
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        source = Source(**self.survey.parameters["source"])
+        return super().get_form_kwargs() | {"source": source, "survey": self.survey.report["details"]}
+
+    def submit(self, form: MappingForm) -> HttpResponse:
+        token = form.cleaned_data["token"]
+        return redirect(
+            start_job(
+                "import_matches",
+                self.actor,
+                form.parameters(),
+                reason=self.survey.reason,
+                preview=True,
+                token=token,
+            )
+        )
+
+
+class TryAnotherWay(Action):
+    """Reads an import's file again, to map it afresh or to leave out its bad matches."""
+
+    fallback = "imports:list"
+
+    def perform(self) -> HttpResponse:
+        job = get_object_or_404(Job, pk=self.kwargs["pk"], kind="import_matches")
+        source = job.parameters["source"]
+        if self.request.POST.get("action") == "skip":
+            parameters = {"source": source | {"skip_bad": True}}
+            return redirect(start_job(job.kind, self.actor, parameters, reason=job.reason, preview=True))
+        return redirect(start_job("survey_file", self.actor, {"source": source}, reason=job.reason))
+
+
+class RowsLeftOut(StaffView):
+    role_to_view = Role.ADMIN
+
+    def get(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        job = get_object_or_404(Job, pk=pk, kind="import_matches")
+        rows = job.report.get("details", {}).get("left_out")
+        if not rows:
+            raise Http404
+        audit(self.actor, "Exported a list", job, "The rows that were left out")
+        return csv_download("left-out.csv", csv_lines(rows))

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django import forms
+
+from elefrac_admin.models import STAT_WORDS, Site
+from ratings.services.facts.modes import MAX_NAME_LENGTH
+
+_STAT_LABELS = {"exiles": "kills", "assists": "assists", "times_exiled": "deaths", "damage": "damage"}
+
+
+class SiteForm(forms.Form):
+    name = forms.CharField(label="The site's name", max_length=60)
+
+    def __init__(self, site: Site, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.initial = {"name": site.name, **site.words}
+        for stat, plain in _STAT_LABELS.items():
+            self.fields[stat] = forms.CharField(label=f"Your word for {plain}", max_length=20, required=False)
+
+    def stat_words(self) -> dict[str, str]:
+        given = {stat: self.cleaned_data[stat] for stat in STAT_WORDS}
+        return {stat: word for stat, word in given.items() if word not in ("", STAT_WORDS[stat])}
+
+
+class ModeForm(forms.Form):
+    name = forms.CharField(
+        label="Name", max_length=MAX_NAME_LENGTH, help_text="Such as 4v4. It has two sides."
+    )
+    is_balanced = forms.BooleanField(label="Split its lobbies into fair teams", initial=True, required=False)
+    is_rated = forms.BooleanField(label="Rate its matches", initial=True, required=False)

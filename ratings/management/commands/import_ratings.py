@@ -1,0 +1,42 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
+from typing import Any
+
+from elefrac_admin.management.base import ImportCommand, add_channel_argument, time_argument
+from ratings.management.base import ReplayCommand
+from ratings.services.players.carried_ratings import LARGEST
+
+
+def _figure(text: str) -> float:
+    with suppress(ValueError):
+        if abs(float(text)) <= LARGEST:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r}: expected a number, such as 1500")
+
+
+class Command(ImportCommand, ReplayCommand):
+    kind = "import_ratings"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--centre", "--center", type=_figure, required=True, help="their rating that becomes our 1000"
+        )
+        parser.add_argument(
+            "--scale", type=_figure, default=1.0, help="our points for one of theirs (default: 1)"
+        )
+        parser.add_argument(
+            "--as-of",
+            type=time_argument,
+            metavar="TIME",
+            help="when the ratings held; with none, they are starting points",
+        )
+        add_channel_argument(parser)
+
+    def parameters(self, **options: Any) -> dict[str, Any]:
+        as_of = options["as_of"] and options["as_of"].isoformat()
+        return super().parameters(**options) | {
+            "centre": options["centre"],
+            "scale": options["scale"],
+            "as_of": as_of,
+        }

@@ -1,0 +1,58 @@
+"""The modes that a community adds to the game's six."""
+
+from django.db import models
+
+from elefrac_admin.web.request_cache import once_a_request
+from ratings.core.records import MAX_MODE_KEY, TEAM_MODES, Mode, has_sides
+
+MODE_CHOICES = [(mode.value, mode.label) for mode in Mode]
+_LABELS = dict(MODE_CHOICES)
+
+
+class AddedMode(models.Model):
+    """It has two sides. Its key never changes, because matches and their fingerprints hold it."""
+
+    key = models.CharField(max_length=MAX_MODE_KEY, unique=True)
+    name = models.CharField(max_length=100)
+    is_balanced = models.BooleanField(default=True)
+    is_rated = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@once_a_request
+def added_modes() -> dict[str, AddedMode]:
+    return {mode.key: mode for mode in AddedMode.objects.order_by("name")}
+
+
+def mode_label(key: str) -> str:
+    if key in _LABELS or not key:
+        return _LABELS.get(key, "")
+    return str(added_modes().get(key, key))
+
+
+def mode_choices() -> list[tuple[str, str]]:
+    return [*MODE_CHOICES, *((key, mode.name) for key, mode in added_modes().items())]
+
+
+def team_mode_choices() -> list[tuple[str, str]]:
+    return [choice for choice in mode_choices() if has_sides(choice[0])]
+
+
+def rated_modes() -> set[str]:
+    return {*map(str, TEAM_MODES), *(key for key, mode in added_modes().items() if mode.is_rated)}
+
+
+def is_balanced(key: str) -> bool:
+    return key in TEAM_MODES if key in _LABELS else added_modes()[key].is_balanced
+
+
+class HasMode(models.Model):
+    mode = models.CharField(max_length=MAX_MODE_KEY)
+
+    class Meta:
+        abstract = True
+
+    def get_mode_display(self) -> str:
+        return mode_label(self.mode)

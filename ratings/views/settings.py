@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from elefrac_admin.audit.services import audit
+from elefrac_admin.jobs.queue import start_job
+from elefrac_admin.models import Site
+from elefrac_admin.web.editing import EditPage
+from elefrac_admin.web.pages import Action, FormPage
+from ratings.core.records import Mode, has_sides
+from ratings.forms.settings import ModeForm, SiteForm
+from ratings.models import AddedMode, added_modes
+from ratings.services.facts.modes import add_mode, set_balanced
+
+
+class SettingsPage(EditPage):
+    template_name = "ratings/settings.html"
+    form_class = SiteForm
+    lock = "site"
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"site": Site.objects.first() or Site()}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        fixed = [(mode, has_sides(mode)) for mode in Mode]
+        return super().get_context_data(added=added_modes().values(), fixed=fixed, **kwargs)
+
+    def submit(self, form: SiteForm) -> HttpResponse:
+        site = Site.objects.first() or Site()
+        site.name, site.stat_words = form.cleaned_data["name"], form.stat_words()
+        site.save()
+        audit(self.actor, "Changed the site's settings", detail=", ".join([site.name, *site.words.values()]))
+        messages.success(self.request, "The settings are saved.")
+        return redirect("ratings:settings")
+
+
+class AddMode(FormPage):
+    form_class = ModeForm
+    extra_context = {"title": "Add a mode", "submit": "Add"}
+
+    def submit(self, form: ModeForm) -> HttpResponse:
+        mode = add_mode(self.actor, **form.cleaned_data)
+        messages.success(self.request, f"Files and servers can now name {mode}, or its key, {mode.key}.")
+        return redirect("ratings:settings")
+
+
+class ChangeMode(Action):
+    fallback = "ratings:settings"
+
+    def perform(self) -> HttpResponse:
+        mode, sent = get_object_or_404(AddedMode, pk=self.kwargs["pk"]), self.request.POST
+        if "rated" in sent:
+            parameters = {"mode": mode.key, "is_rated": sent["rated"] == "yes"}
+            return redirect(start_job("rate_mode", self.actor, parameters, preview=True))
+        if "balanced" in sent:
+            set_balanced(self.actor, mode, sent["balanced"] == "yes")
+        return redirect(self.fallback)
