@@ -22,7 +22,8 @@ from typing import Any
 
 COMMAND = [sys.executable, "-m", "elefrac_admin"]
 PLAYERS = 500
-TARGETS_MS = {"10-player lobby": 50, "10-player result": 100}
+TARGETS_MS = dict.fromkeys(["10-player lobby", "Substitute", "Reroll", "Reading a lobby"], 30)
+TARGETS_MS["10-player result"] = 100
 
 
 @contextmanager
@@ -71,6 +72,11 @@ def measure(port: int, key: str, requests: int) -> dict[str, list[float]]:
         solos = [[f"sim-{player:04}"] for player in random.sample(range(1, PLAYERS + 1), 10)]
         timed("/healthz, for scale", "/healthz")
         sides = timed("10-player lobby", "/api/v1/lobbies", match | {"parties": solos})
+        lobby = f"/api/v1/lobbies/{match['match_id']}"
+        bench = next(id_ for n in range(1, PLAYERS) if [id_ := f"sim-{n:04}"] not in solos)
+        timed("Substitute", f"{lobby}/substitute", {"out": sides["team_1"][0], "in": bench})
+        sides = timed("Reroll", f"{lobby}/reroll", {"attempt": 1})
+        timed("Reading a lobby", lobby)
         players = [
             {
                 "player_id": player,

@@ -9,9 +9,12 @@ from random import Random
 from statistics import median
 from time import process_time
 
-from matchmaking.core.decisions import RUNNERS_UP
+from matchmaking.core.decisions import RUNNERS_UP, decide
 from matchmaking.core.parties import Member, Party
+from matchmaking.core.preferences import Wishes, count_teammates
+from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import closest_splits
+from ratings.core.rules import PUBLISHED
 
 PARTY_SIZES = {"Solos": [1], "Mixed parties": [1, 1, 1, 1, 2, 2, 3]}
 
@@ -32,6 +35,28 @@ def milliseconds_to_split(parties: list[Party]) -> float:
     return 1000 * (process_time() - started)
 
 
+def milliseconds_with_every_option(parties: list[Party]) -> float:
+    """The windows are wide enough to hold every split, which is the slowest case."""
+    keys = [member.player for party in parties for member in party]
+    wishes = Wishes([(0, 1), (2, 3)], count_teammates([keys[::2], keys[1::2]]))
+    started = process_time()
+    decide(parties, "", PUBLISHED, BalanceRules(variety_within=1000, spread_within=1000), wishes=wishes)
+    return 1000 * (process_time() - started)
+
+
+def milliseconds_with_spread(parties: list[Party]) -> float:
+    started = process_time()
+    decide(parties, "", PUBLISHED, BalanceRules(spread_within=1000))
+    return 1000 * (process_time() - started)
+
+
+WAYS = {
+    "closest": milliseconds_to_split,
+    "every option": milliseconds_with_every_option,
+    "spread alone": milliseconds_with_spread,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("players", nargs="*", type=int, default=[10, 20, 32, 40])
@@ -39,9 +64,13 @@ def main() -> None:
     options = parser.parse_args()
     for label, sizes in PARTY_SIZES.items():
         for players in options.players:
-            lobbies = (random_lobby(players, sizes, Random(seed)) for seed in range(options.lobbies))
-            times = list(map(milliseconds_to_split, lobbies))
-            print(f"{label:<14} {players} players: median {median(times):.2f} ms, worst {max(times):.2f} ms")
+            lobbies = [random_lobby(players, sizes, Random(seed)) for seed in range(options.lobbies)]
+            for way, timed in WAYS.items():
+                times = list(map(timed, lobbies))
+                print(
+                    f"{label}, {players} players, {way}: median {median(times):.2f} ms, worst "
+                    f"{max(times):.2f} ms"
+                )
 
 
 if __name__ == "__main__":

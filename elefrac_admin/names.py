@@ -43,6 +43,11 @@ def storable(text: str) -> str:
     return composed(text)[:MAX_TEXT_LENGTH]
 
 
+def storable_prose(text: str) -> str:
+    """Keeps its lines, and drops other control characters."""
+    return "\n".join(_UNSTORABLE.sub("", line.expandtabs(1)) for line in text.splitlines()).strip()
+
+
 def tidy_name(text: str) -> str:
     """Storable, and without colour codes. Empty if nothing of it would be seen."""
     name = storable(_DIRECTION_CHANGES.sub("", _COLOUR_CODES.sub("", text))).rstrip(_CUT_CHARACTER).strip()

@@ -1,3 +1,4 @@
+from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.navigation import Link, Section
 
 LINKS = [
@@ -5,6 +6,7 @@ LINKS = [
     Link(Section.BROWSE, 30, "Matches", "matches"),
     Link(Section.BROWSE, 50, "Health", "health:backtest"),
     Link(Section.MANAGE, 15, "Rules lab", "lab:lab"),
+    Link(Section.MODERATE, 5, "Run a game", "play:start", Role.MODERATOR),
     Link(Section.MODERATE, 10, "Cases", "cases:queue"),
     Link(Section.MODERATE, 20, "Leads", "leads:list"),
     Link(Section.MODERATE, 30, "Corrections", "corrections:list"),

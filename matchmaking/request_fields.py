@@ -19,7 +19,7 @@ from pydantic import (
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import storable, tidy_name
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
-from elefrac_admin.tablefile.values import folded, plain_text, read_duration
+from elefrac_admin.tablefile.values import folded, plain_text, read_duration, word_of
 from matchmaking.core.spellings import RESULT_SPELLINGS, TEAM_SPELLINGS
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.records import Mode, Result
@@ -28,6 +28,7 @@ from ratings.models import mode_choices
 from ratings.services.facts.modes import find_mode
 
 _TEAMS = {folded(spelling): team for spelling, team in TEAM_SPELLINGS.items() if spelling[0].isalpha()}
+_WINNERS = {"1": 1, "2": 2, "draw": "draw", "tie": "draw"}
 
 
 class Body(BaseModel):
@@ -132,6 +133,9 @@ Tier = Annotated[
 ]
 Team = Annotated[
     int, Field(ge=1, le=2), _NUMBER, BeforeValidator(lambda value: _TEAMS.get(folded(value), value))
+]
+AnyWinner = Annotated[
+    Literal[1, 2, "draw"], _NUMBER, BeforeValidator(lambda value: _WINNERS.get(word_of(value), value))
 ]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT), _NUMBER]
 Placement = Annotated[int, Field(ge=1, le=MAX_COUNT), _NUMBER]

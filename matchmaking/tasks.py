@@ -17,6 +17,7 @@ from matchmaking.services.imports.opening import open_history
 from matchmaking.services.imports.pubobot import PubobotDump
 from matchmaking.services.imports.survey import survey
 from matchmaking.services.lab.comparing import why_outdated
+from matchmaking.services.pickups.repeats import forget_old_requests
 from matchmaking.services.results import intake, recovery
 from matchmaking.services.servers import webhook
 from ratings.models import RuleSet
@@ -95,3 +96,4 @@ def keep_health_current(**kwargs: Any) -> None:
 def look_after_results(**kwargs: Any) -> None:
     intake.file_abandoned_results()
     webhook.announce_news()
+    forget_old_requests()

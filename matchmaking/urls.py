@@ -9,6 +9,7 @@ from matchmaking.views import (
     lab,
     leads,
     pickups,
+    play,
     servers,
     tiers,
     waves,
@@ -58,6 +59,15 @@ import_patterns = [
     path("job/<int:pk>/again/", imports.TryAnotherWay.as_view(), name="again"),
     path("job/<int:pk>/left-out.csv", imports.RowsLeftOut.as_view(), name="left-out"),
 ]
+play_patterns = [
+    path("", play.WhoIsHere.as_view(), name="start"),
+    path("found/", play.FoundPlayers.as_view(), name="found"),
+    path("result/", play.PastResult.as_view(), name="past"),
+    path("apart/", play.Pairs.as_view(), name="pairs"),
+    path("apart/<int:pk>/remove/", play.RemovePair.as_view(), name="remove-pair"),
+    path("<int:pk>/", play.GamePage.as_view(), name="game"),
+    path("<int:pk>/act/", play.GameAction.as_view(), name="act"),
+]
 health_patterns = [
     path("", health.BacktestPage.as_view(), name="backtest"),
     path("calibration/", health.CalibrationPage.as_view(), name="calibration"),
@@ -94,6 +104,7 @@ urlpatterns = [
     path("search/", Search.as_view(), name="search"),
     path("matches/", MatchList.as_view(), name="matches"),
     path("matches/<int:pk>/", MatchPage.as_view(), name="match"),
+    path("play/", include((play_patterns, "play"))),
     path("cases/", include((case_patterns, "cases"))),
     path("leads/", include((lead_patterns, "leads"))),
     path("corrections/", include((correction_patterns, "corrections"))),

@@ -1,56 +1,136 @@
-"""One match from a game server's side. Usage: python game_server.py SITE_ADDRESS KEY"""
+"""A client to copy into a game server or a bot. It needs only Python's standard library.
+
+Run by itself, it plays one game: python game_server.py SITE_ADDRESS KEY [OUTBOX_FOLDER]
+"""
 
 import json
+import logging
 import sys
 import time
 import uuid
 from http.client import HTTPException
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal, NotRequired, TypedDict
 from urllib.error import HTTPError
+from urllib.parse import quote
 from urllib.request import Request, urlopen
 
-SITE, KEY = sys.argv[1:]
+logger = logging.getLogger(__name__)
 
 
-def call(path: str, body: dict[str, Any], tries: int) -> Any:
-    """Every call is safe to repeat. Returns None if the site stays out of reach."""
-    headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
-    asked_wait = 0
-    for attempt in range(tries):
-        time.sleep(max(asked_wait, min(60, 2**attempt - 1)))
+class Lobby(TypedDict):
+    match_id: str
+    team_1: list[str]
+    team_2: list[str]
+    reason: NotRequired[str]
+
+
+class Receipt(TypedDict):
+    match_id: str
+    status: Literal["accepted", "duplicate", "refiled", "held"]
+
+
+class Unreachable(Exception):
+    """The same request may succeed later."""
+
+
+class Refused(Exception):
+    """The same request will fail again."""
+
+
+class Client:
+    def __init__(self, site: str, key: str, outbox: Path, tries: int = 4) -> None:
+        self._site, self._key, self._outbox, self._tries = site.rstrip("/"), key, outbox, tries
+        outbox.mkdir(parents=True, exist_ok=True)
+
+    def form_lobby(self, mode: str, parties: list[list[str]]) -> Lobby:
+        """Players are waiting, so it asks once, and falls back on the order in which they joined."""
+        match_id = str(uuid.uuid4())
         try:
-            with urlopen(
-                Request(f"{SITE}/api/v1/{path}", json.dumps(body).encode(), headers), timeout=3
-            ) as answer:
-                return json.load(answer)
-        except HTTPError as refusal:
-            if refusal.code in (429, 503):
-                asked_wait = int(refusal.headers.get("Retry-After", 0))
-            elif refusal.code < 500:  # sending the same again cannot help
-                sys.exit(f"{refusal.code}: {refusal.read().decode()} for {json.dumps(body)}")
-        except (OSError, HTTPException):
-            pass
-    return None
+            return self.call("lobbies", {"match_id": match_id, "mode": mode, "parties": parties}, tries=1)
+        except Unreachable:
+            teams: list[list[str]] = [[], []]
+            for party in parties:
+                min(teams, key=len).extend(party)
+            return {"match_id": match_id, "team_1": teams[0], "team_2": teams[1]}
+
+    def substitute(self, lobby: Lobby, going: str, coming: str) -> Lobby:
+        return self.call(_path(lobby, "substitute"), {"out": going, "in": coming})
+
+    def leave(self, lobby: Lobby, party: list[str]) -> Lobby:
+        return self.call(_path(lobby, "leave"), {"party": party})
+
+    def reroll(self, lobby: Lobby, attempt: int) -> Lobby:
+        return self.call(_path(lobby, "reroll"), {"attempt": attempt})
+
+    def cancel(self, lobby: Lobby, reason: str = "") -> Lobby:
+        return self.call(_path(lobby, "cancel"), {"reason": reason})
+
+    def report(self, lobby: Lobby, mode: str, winner: Literal[1, 2, "draw"]) -> list[Receipt]:
+        """Puts the result on disk first. It is a whole scoreboard, since the site may not know the lobby."""
+        players = [
+            {
+                "player_id": player_id,
+                "team": team,
+                "result": "draw" if winner == "draw" else "win" if team == winner else "loss",
+            }
+            for team, side in ((1, lobby["team_1"]), (2, lobby["team_2"]))
+            for player_id in side
+        ]
+        result = {"match_id": lobby["match_id"], "played_at": time.time(), "mode": mode, "players": players}
+        unfinished = self._outbox / f"{time.time_ns()}-{uuid.uuid4()}.part"
+        unfinished.write_text(json.dumps(result))
+        unfinished.rename(unfinished.with_suffix(".json"))  # A crash cannot leave half a file to be sent.
+        return self.send_waiting()
+
+    def send_waiting(self) -> list[Receipt]:
+        """Call it at start-up too, and now and then."""
+        receipts = []
+        for file in sorted(self._outbox.glob("*.json")):
+            try:
+                receipts.append(self.call("results", json.loads(file.read_text())))
+                file.unlink()
+            except Refused as refusal:
+                logger.error("%s was refused, and is kept for staff: %s", file, refusal)
+                file.rename(file.with_suffix(".refused"))
+            except Unreachable as trouble:
+                logger.warning("Results wait in %s: %s", self._outbox, trouble)
+                break
+        return receipts
+
+    def call(self, path: str, body: dict[str, Any] | None = None, tries: int | None = None) -> Any:
+        """Without a body it is a GET. Every call is safe to repeat."""
+        headers = {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"}
+        request = Request(
+            f"{self._site}/api/v1/{path}", None if body is None else json.dumps(body).encode(), headers
+        )
+        asked_wait, trouble = 0, ""
+        for attempt in range(tries or self._tries):
+            time.sleep(max(asked_wait, 2**attempt - 1))
+            try:
+                with urlopen(request, timeout=3) as response:
+                    answer = json.load(response)
+            except HTTPError as error:
+                trouble = f"{error.code} {error.read().decode(errors='replace')}"
+                # After a 401 a result is kept, for when there is a working key.
+                if error.code < 500 and error.code not in (401, 429):
+                    raise Refused(trouble) from None
+                asked_wait = int(error.headers.get("Retry-After", 0))
+            except (OSError, HTTPException, ValueError) as error:
+                trouble = str(error)
+            else:
+                for remark in ("reason", "warnings", "ignored"):
+                    if remark in answer:
+                        logger.warning("%s has %s: %s", path, remark, answer[remark])
+                return answer
+        raise Unreachable(trouble)
 
 
-def in_join_order(parties: list[list[str]]) -> list[list[str]]:
-    teams: list[list[str]] = [[], []]
-    for party in parties:
-        min(teams, key=len).extend(party)
-    return teams
+def _path(lobby: Lobby, verb: str) -> str:
+    return f"lobbies/{quote(lobby['match_id'], safe='')}/{verb}"
 
 
-match_id, mode, parties = str(uuid.uuid4()), "dominion", [["ash", "birch"], ["cedar"], ["elm"]]
-
-# Players are waiting, so ask once and fall back.
-lobby = call("lobbies", {"match_id": match_id, "mode": mode, "parties": parties}, tries=1)
-teams = [lobby["team_1"], lobby["team_2"]] if lobby and lobby["team_1"] else in_join_order(parties)
-
-# The match is played, and team 1 wins. Nobody is waiting now, so keep trying.
-players = [
-    {"player_id": player_id, "team": number, "result": "win" if number == 1 else "loss"}
-    for number, team in enumerate(teams, 1)
-    for player_id in team
-]
-result = {"match_id": match_id, "played_at": int(time.time()), "mode": mode, "players": players}
-print(call("results", result, tries=20))
+if __name__ == "__main__":
+    client = Client(sys.argv[1], sys.argv[2], Path(sys.argv[3] if len(sys.argv) > 3 else "outbox"))
+    game = client.form_lobby("dominion", [["ash", "birch"], ["cedar"], ["elm"]])
+    print(client.report(game, "dominion", winner=1))

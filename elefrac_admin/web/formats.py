@@ -7,11 +7,13 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 BLANK = "–"
+# A template gives the second for a figure that an older report lacks.
+_UNKNOWN = (None, "")
 
 
 def number(value: float | None, places: int = 0) -> str:
-    """Without a thousands separator, as ratings are written."""
-    return BLANK if value is None else f"{value:z.{places}f}".replace("-", "−")
+    """It has no thousands separator, as ratings are written."""
+    return BLANK if value in _UNKNOWN else f"{value:z.{places}f}".replace("-", "−")
 
 
 def count(value: float | None) -> str:
@@ -28,7 +30,7 @@ def named_in_notes(names_by_remark: dict[str, list[str]]) -> list[str]:
 
 
 def percent(value: float | None, places: int = 0) -> str:
-    return BLANK if value is None else f"{value:z.{places}%}".replace("-", "−")
+    return BLANK if value in _UNKNOWN else f"{value:z.{places}%}".replace("-", "−")
 
 
 def change(value: float | None, places: int = 1) -> str:

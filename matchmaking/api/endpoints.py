@@ -1,3 +1,5 @@
+import json
+from contextlib import suppress
 from typing import Any
 
 from django.http import HttpRequest
@@ -5,19 +7,22 @@ from django.utils import timezone
 from ninja import Body, NinjaAPI, Swagger
 from pydantic import SkipValidation
 
-from elefrac_admin.errors import NotFound
-from matchmaking.api import pickups, schemas, waves
+from elefrac_admin.errors import Conflict
+from matchmaking.api import lobbies, pickups, players, schemas, waves
 from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
-from matchmaking.services.lobbies import forming
+from matchmaking.api.ignored import listing_ignored_fields, unknown_fields
 from matchmaking.services.results import intake
 from matchmaking.services.results.bodies import ResultIn
 from matchmaking.services.results.reading import read_result
-from ratings.services.players.reports import report_players
+from ratings.core.reports import MAX_ROSTER
+from ratings.services.players.finding import by_discord_id
 
 api = NinjaAPI(
-    title="Elemental Fracture game servers",
+    title="Game servers and bots",
     version="1",
-    description="Balance lobbies and report results. Every call is safe to send again.",
+    description=(
+        "Run a night of games: lobbies, results, pickups and complaints. Every call is safe to send again."
+    ),
     urls_namespace="api",
     auth=ServerKey(),
     parser=Utf8Json(),
@@ -25,36 +30,29 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 explain_errors(api)
+api.add_decorator(listing_ignored_fields)
+api.add_router("", lobbies.router)
+api.add_router("", players.router)
 api.add_router("pickups", pickups.router)
 api.add_router("", waves.router)
-
-
-@api.post("players", response=schemas.answers(schemas.PlayersOut))
-def report_player_details(request: HttpRequest, body: schemas.PlayersIn) -> dict[str, Any]:
-    """Stores names and levels. Levels decide where a new player's rating starts."""
-    return report_players([player.report() for player in body.players])._asdict()
-
-
-@api.post("lobbies", response=schemas.answers(schemas.LobbyOut, 409), exclude_defaults=True)
-def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
-    """Splits parties into two sides. Asking again gives the same sides."""
-    sides = forming.form_lobby(server_of(request), body.match_id, body.mode, body.parties, body.formed_at)
-    return {"match_id": body.match_id, **sides._asdict()}
-
-
-@api.post(
-    "lobbies/{path:match_id}/join", response=schemas.answers(schemas.JoinOut, 404, 409), exclude_defaults=True
-)
-def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dict[str, Any]:
-    """Finds the side for a party that arrives after the split."""
-    if "\x00" in match_id:  # PostgreSQL cannot even look it up
-        raise NotFound("match_id: no lobby has this id.")
-    team, reason = forming.join_lobby(match_id, body.party)
-    return {"team": team, "reason": reason}
 
 
 @api.post("results", response=schemas.answers(schemas.ResultOut), exclude_defaults=True)
 def report_result(request: HttpRequest, body: Body[SkipValidation[ResultIn]]) -> dict[str, Any]:
     """Stores a scoreboard, even a flawed one. Any 200 means that it is safe with us, so stop retrying."""
-    reading = read_result(body, timezone.now())
-    return intake.receive_result(server_of(request), reading, body_text(request))._asdict()
+    ignored = unknown_fields(ResultIn, body)
+    text = json.dumps(body) if _name_by_discord_ids(body) else body_text(request)
+    receipt = intake.receive_result(server_of(request), read_result(body, timezone.now()), text)
+    return receipt._asdict() | {"ignored": ignored}
+
+
+def _name_by_discord_ids(sent: Any) -> bool:
+    """Fills in the player id of each line that has only a known Discord id, and says if there was any."""
+    lines = sent.get("players") if isinstance(sent, dict) else None
+    found = False
+    for line in lines[:MAX_ROSTER] if isinstance(lines, list) else ():
+        if isinstance(line, dict) and not line.get("player_id") and str(line.get("discord_id")).isalnum():
+            with suppress(Conflict):  # A line with no id is held for staff.
+                if line.get("discord_id") and (player := by_discord_id(str(line["discord_id"]))):
+                    line["player_id"], found = player.external_id, True
+    return found

@@ -42,7 +42,15 @@ def server_of(request: Any) -> ApiKey:
 
 class Utf8Json(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return json.loads(body_text(request), strict=False)  # some servers leave control characters bare
+        return json_of(request)
+
+
+def json_of(request: Any) -> Any:
+    if not hasattr(request, "json"):
+        request.json = json.loads(
+            body_text(request), strict=False
+        )  # Some servers leave control characters bare.
+    return request.json
 
 
 def body_text(request: HttpRequest) -> str:

@@ -1,41 +1,42 @@
 """Pickups, for a Discord bot. Each call is made on behalf of a player, and answers with the whole pickup."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import NotFound
-from matchmaking.api.schemas import answers
+from matchmaking.api.guards import server_of
+from matchmaking.api.schemas import Answer, NamesAPlayer, answers
 from matchmaking.models import Pickup
-from matchmaking.request_fields import Body, Placement, Text
+from matchmaking.request_fields import AnyMode, Body, Placement, Text
+from matchmaking.services.lobbies.state import places_in, sides_of
 from matchmaking.services.pickups import queues
+from matchmaking.services.pickups.repeats import answer_once
 from ratings.models import Player
+from ratings.services.players.finding import find_or_add_player
 
 router = Router(tags=["pickups"])
 
 
-class Call(Body):
+class QueueIn(Body):
     queue: Text = Field(default="pickup", description="Any name, such as that of a channel")
-    player_id: Text | None = None
-    discord_id: Text | None = None
+    request_id: Text | None = Field(default=None, description="A repeat of the call gets its first answer")
 
-    @model_validator(mode="after")
-    def _names_someone(self) -> Self:
-        if not (self.player_id or self.discord_id):
-            raise ValueError("expected a player_id or a discord_id")
-        return self
 
-    def player(self, *, create: bool = False) -> Player:
-        return queues.find_player(queues.Identity(self.player_id, self.discord_id), create=create)
+class Call(QueueIn, NamesAPlayer):
+    pass
 
 
 class AddIn(Call):
     side_size: Annotated[Placement, Field(le=queues.MAX_SIDE_SIZE)] | None = Field(
         default=None, description="By default as in the queue's last pickup, or 6"
+    )
+    mode: AnyMode | None = Field(default=None, description="Likewise, or dominion")
+    split: Literal["tier_draft", "balancer"] | None = Field(
+        default=None, description="Likewise, or tier_draft"
     )
 
 
@@ -56,10 +57,6 @@ class RerollIn(PickupCall):
     replaces: Placement | None = Field(default=None, description="A draft_number; makes a retry safe")
 
 
-class QueueIn(Body):
-    queue: Text = "pickup"
-
-
 class PlayerOut(BaseModel):
     player_id: str
     player_name: str
@@ -73,7 +70,7 @@ class DraftOut(BaseModel):
     close: bool = Field(description="False if no try was close, and this is the closest")
 
 
-class PickupOut(BaseModel):
+class PickupOut(Answer):
     pickup_id: int
     queue: str
     state: Literal["open", "rolled", "cleared"]
@@ -81,75 +78,104 @@ class PickupOut(BaseModel):
     players: list[PlayerOut]
     full: bool
     draft: DraftOut | None
+    match_id: str | None = Field(description="That of its lobby, once it is rolled")
 
 
 ANSWERS = answers(PickupOut, 403, 404, 409)
 
 
-@router.post("add", response=ANSWERS)
+@router.post("add", response=ANSWERS, exclude_defaults=True)
 def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     """Signs a player up. After a roll or a clear, it opens the queue's next pickup."""
-    with transaction.atomic():  # so that a refused newcomer leaves no account
-        pickup = queues.add(body.queue, body.player(create=True), body.side_size)
-    return _described(pickup)
+
+    def add() -> Pickup:
+        player = find_or_add_player(body.player_id, body.discord_id)
+        return queues.add(body.queue, player, body.side_size, body.mode, body.split)
+
+    return _answer(request, body, add)
 
 
-@router.post("remove", response=ANSWERS)
+@router.post("remove", response=ANSWERS, exclude_defaults=True)
 def remove_from_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Takes a player out of an open pickup."""
-    return _described(queues.remove(body.pickup(), body.player()))
+    return _answer(request, body, lambda: queues.remove(body.pickup(), body.player()))
 
 
-@router.post("roll", response=ANSWERS)
+@router.post("roll", response=ANSWERS, exclude_defaults=True)
 def roll_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
-    """Drafts a full pickup, for anyone in it. Asking again gives the same teams."""
-    return _described(queues.roll(body.pickup(), body.player()))
+    """Splits a full pickup into a lobby, for anyone in it. Asking again gives the same teams."""
+    return _answer(request, body, lambda: queues.roll(body.pickup(), body.player(), server_of(request)))
 
 
-@router.post("reroll", response=ANSWERS)
+@router.post("reroll", response=ANSWERS, exclude_defaults=True)
 def reroll_pickup(request: HttpRequest, body: RerollIn) -> dict[str, Any]:
-    """Makes a different draft, for a trustee."""
-    return _described(queues.reroll(body.pickup(), body.player(), body.replaces))
+    """Gives its lobby other teams, for a trustee."""
+    server = server_of(request)
+    return _answer(request, body, lambda: queues.reroll(body.pickup(), body.player(), body.replaces, server))
 
 
-@router.post("clear", response=ANSWERS)
+@router.post("clear", response=ANSWERS, exclude_defaults=True)
 def clear_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
-    """Calls a pickup off, for a trustee."""
-    return _described(queues.clear(body.pickup(), body.player()))
+    """Calls a pickup off, for a trustee, and cancels its lobby unless that has been played."""
+    return _answer(request, body, lambda: queues.clear(body.pickup(), body.player(), server_of(request)))
 
 
-@router.post("status", response=answers(PickupOut, 404))
+@router.post("status", response=answers(PickupOut, 404), exclude_defaults=True)
 def pickup_status(request: HttpRequest, body: QueueIn) -> dict[str, Any]:
-    """The queue's latest pickup."""
-    return _described(queues.current_pickup(body.queue))
+    """Describes the queue's latest pickup."""
+    return _answer(request, body, lambda: queues.current_pickup(body.queue))
+
+
+def _answer(request: HttpRequest, body: QueueIn, act: Callable[[], Pickup]) -> dict[str, Any]:
+    """A refusal undoes all of a call, so that a refused newcomer leaves no account."""
+    if body.request_id:
+        asked = [server_of(request).name, request.path, body.model_dump(mode="json")]
+        return _with_names(answer_once(asked, lambda: _described(act())))
+    with queues.pickups_lock():
+        return _with_names(_described(act()))
 
 
 def _described(pickup: Pickup) -> dict[str, Any]:
-    with read_snapshot():
-        pickup.refresh_from_db()
-        called_off = pickup.state == Pickup.State.CLEARED
-        players, stored = ([], None) if called_off else (queues.players_in(pickup), pickup.drafts.last())
-        drafted = Player.with_hidden.in_bulk([pick.player for pick in stored.draft.picks] if stored else [])
+    """It gives players by key, because it may be stored, and a stored name would outlive an erasure."""
+    called_off = pickup.state == Pickup.State.CLEARED
+    players, stored = ([], None) if called_off else (queues.players_in(pickup), pickup.drafts.last())
+    draft = None
+    if stored:
+        sides = sides_of(places_in(pickup.lobby)) if pickup.lobby else map(stored.draft.team, (1, 2))
+        draft = dict(zip(("team_1", "team_2"), sides, strict=True)) | {
+            "draft_number": stored.number,
+            "close": stored.draft.is_close,
+        }
     return {
         "pickup_id": pickup.pk,
-        "queue": pickup.queue,
         "state": pickup.state,
         "side_size": pickup.side_size,
-        "players": list(map(_named, players)),
+        "players": [player.pk for player in players],
         "full": len(players) == pickup.seats,
-        "draft": stored
-        and {
-            "draft_number": stored.number,
-            "team_1": [_named(drafted[key]) for key in stored.draft.team(1)],
-            "team_2": [_named(drafted[key]) for key in stored.draft.team(2)],
-            "close": stored.draft.is_close,
-        },
+        "draft": draft,
+        "match_id": bool(pickup.lobby),
     }
 
 
-def _named(player: Player) -> dict[str, str | None]:
-    return {
-        "player_id": player.external_id,
-        "player_name": player.name,
-        "discord_id": player.discord_id or None,
+def _with_names(described: dict[str, Any]) -> dict[str, Any]:
+    pickup, draft = Pickup.objects.get(pk=described["pickup_id"]), described["draft"]
+    players = Player.with_hidden.in_bulk(
+        described["players"] + (draft["team_1"] + draft["team_2"] if draft else [])
+    )
+
+    def named(keys: list[int]) -> list[dict[str, str | None]]:
+        return [
+            {
+                "player_id": player.external_id,
+                "player_name": player.name,
+                "discord_id": player.discord_id or None,
+            }
+            for player in map(players.__getitem__, keys)
+        ]
+
+    return described | {
+        "queue": pickup.queue,
+        "players": named(described["players"]),
+        "draft": draft and draft | {side: named(draft[side]) for side in ("team_1", "team_2")},
+        "match_id": str(pickup.lobby) if described["match_id"] else None,
     }

@@ -1,14 +1,16 @@
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from more_itertools import duplicates_everseen, first
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter, model_validator
 
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.request_fields import AnyMode, Body, Level, Moment, Name, Text, Tier
 from ratings.core.reports import MAX_ROSTER, PlayerReport
+from ratings.models import Player
+from ratings.services.players.finding import by_discord_id, by_player_id, find_player
 
-MAX_PLAYERS_PER_CALL = 1000
+MAX_PLAYERS_PER_CALL, MAX_PAIRS = 1000, 200
 
 
 def _each_player_once(party: Sequence[str]) -> Sequence[str]:
@@ -35,9 +37,53 @@ def at_most(limit: int, entries: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-Party = Annotated[
-    list[Text], Field(min_length=1, max_length=MAX_ROSTER, fail_fast=True), AfterValidator(_each_player_once)
+def _from_discord_id(sent: Any) -> Any:
+    if not (isinstance(sent, dict) and "discord_id" in sent):
+        return sent
+    player = by_discord_id(_TEXT.validate_python(sent["discord_id"]))
+    if player is None:
+        raise ValueError("no player has this discord_id")
+    return player.external_id
+
+
+def _or_discord_id(sent: str) -> str:
+    player = None if by_player_id(sent) else by_discord_id(sent)
+    return player.external_id if player else sent
+
+
+_TEXT = TypeAdapter[str](Text)
+PlayerId = Annotated[
+    Text, BeforeValidator(_from_discord_id), Field(description='Or {"discord_id": "..."}, for a known player')
 ]
+# Where an unknown id has never meant a new player, a bare Discord id will do too.
+AnyId = Annotated[
+    PlayerId, AfterValidator(_or_discord_id), Field(description="A player id, or a known Discord id")
+]
+Party = Annotated[
+    list[PlayerId],
+    Field(min_length=1, max_length=MAX_ROSTER, fail_fast=True),
+    AfterValidator(_each_player_once),
+]
+
+
+class Answer(BaseModel):
+    ignored: list[str] = Field(
+        default=[], description="The fields of the request that mean nothing here, if any"
+    )
+
+
+class NamesAPlayer(Body):
+    player_id: Text | None = None
+    discord_id: Text | None = None
+
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if not (self.player_id or self.discord_id):
+            raise ValueError("expected a player_id or a discord_id")
+        return self
+
+    def player(self) -> Player:
+        return find_player(self.player_id, self.discord_id)
 
 
 class PlayerIn(Body):
@@ -57,7 +103,7 @@ class PlayersIn(Body):
     players: list[PlayerIn] = Field(max_length=MAX_PLAYERS_PER_CALL)
 
 
-class PlayersOut(BaseModel):
+class PlayersOut(Answer):
     created: int
     updated: int
     unchanged: int
@@ -70,9 +116,12 @@ class LobbyIn(Body):
         list[Party], AfterValidator(_one_lobby), at_most(MAX_PLAYERS, "players in a lobby")
     ] = Field(min_length=1, description="In join order")
     formed_at: Moment | None = None
+    keep_apart: list[Annotated[list[PlayerId], Field(min_length=2, max_length=2)]] = Field(
+        default=[], max_length=MAX_PAIRS, description="Pairs to put on opposite sides, where that is possible"
+    )
 
 
-class LobbyOut(BaseModel):
+class LobbyOut(Answer):
     match_id: str
     team_1: list[str] | None
     team_2: list[str] | None
@@ -83,12 +132,12 @@ class JoinIn(Body):
     party: Party
 
 
-class JoinOut(BaseModel):
+class JoinOut(Answer):
     team: Literal[1, 2] | None
     reason: str = Field(default="", description="Only if the team is null")
 
 
-class ResultOut(BaseModel):
+class ResultOut(Answer):
     match_id: str = Field(description="The match that it was filed under")
     status: Literal["accepted", "duplicate", "refiled", "held"]
     reason: str = Field(default="", description="Only if it is held")

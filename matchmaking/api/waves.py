@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from matchmaking.api.guards import server_of
-from matchmaking.api.schemas import Party, answers
+from matchmaking.api.schemas import Answer, Party, answers
 from matchmaking.core.queue_wave import Wait
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
@@ -78,13 +78,13 @@ class WaitingOut(BaseModel):
     reason: str = Field(description="May be shown to the players")
 
 
-class WaveOut(BaseModel):
+class WaveOut(Answer):
     wave_id: str
     lobbies: list[WaveLobbyOut]
     waiting: list[WaitingOut]
 
 
-@router.post("waves", response=answers(WaveOut, 409))
+@router.post("waves", response=answers(WaveOut, 409), exclude_defaults=True)
 def form_wave(request: HttpRequest, body: WaveIn) -> dict[str, Any]:
     """Makes lobbies of a whole queue, and says who waits. Asking again gives the same answer."""
     sent = [SentTicket(ticket.party, ticket.accepted) for ticket in body.tickets]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from matchmaking.core.parties import Party, Split
+from matchmaking.core.preferences import Choice, Wishes, choose_split
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import closest_splits, rank_of
 from ratings.core.catalogue import AnyRules, model_of
@@ -19,6 +20,15 @@ def best_splits(parties: Sequence[Party], count: int, rules: AnyRules, balance: 
     real = {_by_worth(party, rules): party for party in parties}
     found = closest_splits(list(real), count, by_sum=True)
     return [split.map(real.__getitem__) for split in found]
+
+
+def preferred_split(closest: Split, rules: AnyRules, balance: BalanceRules, wishes: Wishes) -> Choice | None:
+    """Returns `None` if the lobby has had every split."""
+    if not wishes.matter_under(balance):
+        return Choice(closest, [], is_exact=True)
+    by_sum = aims_at_even_chance(rules, balance)
+    worths = {party: _by_worth(party, rules) if by_sum else party for party in closest.parties}
+    return choose_split(closest, worths, wishes, balance, by_sum=by_sum)
 
 
 def rank_among_splits(split: Split, rules: AnyRules, balance: BalanceRules) -> int:

@@ -2,19 +2,27 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from matchmaking.core.aims import aims_at_even_chance, best_splits
+from matchmaking.core.aims import aims_at_even_chance, best_splits, preferred_split
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
+from matchmaking.core.preferences import CLOSEST_TRIED, Preference, Wishes
 from matchmaking.core.rules import BalanceRules
-from matchmaking.core.splits import count_splits
+from matchmaking.core.splits import CannotSplit, count_splits
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.numbers import mean
 from ratings.core.records import Strength
 
 RUNNERS_UP = 5
+NO_WISHES = Wishes()
+_MERITS = {
+    Preference.REROLL: "is new to this lobby",
+    Preference.KEEP_APART: "best parts the pairs that are kept apart",
+    Preference.VARIETY: "least repeats recent teammates (variety)",
+    Preference.SPREAD: "has the sides most alike from strongest to weakest (spread)",
+}
 
 
 class DecidedBy(StrEnum):
@@ -88,6 +96,10 @@ class Decision:
     short_side_credit: float = 0.0
     even_chance: bool = False
     wave: WaveTerms | None = None
+    # The options that ruled out the closest split, which is then the first runner-up.
+    preferences: list[str] = field(default_factory=list)
+    # It is false if the options could weigh only the closest splits.
+    is_exact: bool = True
 
     @property
     def balancer(self) -> str:
@@ -133,6 +145,11 @@ class Decision:
             return f"With the parties kept together, no other split was as even in numbers as this {shape}."
         if self.wave:
             return self._explanation_of_wave(self.wave)
+        if self.preferences:
+            merits = ", and ".join(_MERITS[Preference(name)] for name in self.preferences)
+            among = f"{self.equally_even:,}" if self.is_exact else f"{CLOSEST_TRIED} closest"
+            gaps = f"{self.chosen.gap:.1f} points apart, against {self.runners_up[0].gap:.1f} for the closest"
+            return f"Of the {among} ways to make a {shape}, this is the closest that {merits}: {gaps}."
         credit = f", counting {self.short_side_credit:g} points a missing player," if self._credited else ""
         forced = "Keeping the parties together allowed nothing more even. " if self._lopsided else ""
         merit = f"{credit} has the closest mean ratings: {self.chosen.gap:.1f} points apart"
@@ -179,12 +196,23 @@ def decide(
     balance: BalanceRules,
     *,
     in_join_order: bool = True,
+    wishes: Wishes = NO_WISHES,
 ) -> Decision:
-    """Balances a lobby. Raises `CannotSplit` for one party, or too many players."""
+    """Balances a lobby. Raises `CannotSplit` for one party, too many players, or no split that is new."""
     splits = best_splits(parties, 1 + RUNNERS_UP, rules, balance)
-    decision = record_choice(parties, splits, match_id, rules, in_join_order=in_join_order)
+    choice = preferred_split(splits[0], rules, balance, wishes)
+    if choice is None:
+        raise CannotSplit("This lobby has had every split that is as even in numbers.")
+    chosen = [{member.player for member in members(side)} for side in choice.split]
+    others = [split for split in splits if {member.player for member in members(split.side_1)} not in chosen]
     return replace(
-        decision, short_side_credit=balance.short_side_credit, even_chance=aims_at_even_chance(rules, balance)
+        record_choice(
+            parties, [choice.split, *others[:RUNNERS_UP]], match_id, rules, in_join_order=in_join_order
+        ),
+        short_side_credit=balance.short_side_credit,
+        even_chance=aims_at_even_chance(rules, balance),
+        preferences=list(map(str, choice.decided_by)),
+        is_exact=choice.is_exact,
     )
 
 

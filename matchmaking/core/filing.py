@@ -28,6 +28,7 @@ class Roster(NamedTuple):
     has_result: bool = False
     # Further ids of the same people, from merges.
     aliases: frozenset[str] = frozenset()
+    is_cancelled: bool = False
 
     @classmethod
     def of(cls, report: MatchReport) -> "Roster":
@@ -53,6 +54,7 @@ class Hold(StrEnum):
     FUTURE = "future"
     REPEAT = "repeat"
     ROUNDED_ID = "rounded_id"
+    CANCELLED = "cancelled"
 
     @property
     def label(self) -> str:
@@ -68,6 +70,7 @@ class Hold(StrEnum):
             Hold.FUTURE: "Dated in the future",
             Hold.REPEAT: "Repeats a stored game",
             Hold.ROUNDED_ID: "Holds a rounded id",
+            Hold.CANCELLED: "Its lobby was cancelled",
         }[self]
 
 
@@ -158,6 +161,8 @@ def place(report: MatchReport, own: Roster | None, waiting: Waiting) -> str | Ho
     """The id to file it under, or why it is held. `own` is the roster of the id that it came with."""
     if own is None:
         return report.match_id
+    if own.is_cancelled and not own.has_result:
+        return Hold.CANCELLED
     claimed = compare(report, own)
     rivals = [other for other in best_fits(report, waiting) if other.fit > claimed.fit]
     if not rivals:

@@ -88,5 +88,5 @@ def join_order_split(parties: Sequence[Party]) -> Split:
 
 def side_for_late_joiners(split: Split) -> int:
     """The shorter side or, of equal sides, the weaker."""
-    side_1, side_2 = ((len(members(side)), mean_rating(side)) for side in split)
+    side_1, side_2 = ((len(members(side)), mean_rating(side) if members(side) else 0) for side in split)
     return 1 if side_1 <= side_2 else 2

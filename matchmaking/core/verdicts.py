@@ -29,6 +29,10 @@ class Evidence(NamedTuple):
     waiting: bool = False
     # The kinds of correction that are in force because of the case, or on its match.
     corrections: frozenset[str] = frozenset()
+    # Someone left the lobby, or was replaced, after its last split.
+    changed: bool = False
+    # The balancing options, or the reroll, that ruled out the closest split.
+    preferences: frozenset[str] = frozenset()
 
 
 class Verdict(NamedTuple):
@@ -87,6 +91,11 @@ def _main_point(e: Evidence) -> tuple[str, str]:
             "Someone joined after the split, and late joiners are not balanced.",
             "Someone joined after the teams were picked, and teams are not redrawn for late arrivals.",
         )
+    if e.changed and e.rank != 1:
+        return (
+            "The lobby's players changed after its split, and it was not split again.",
+            "The players changed after the teams were picked, which left them less even.",
+        )
     if e.no_shows:
         return (
             "Some of the lobby never played, so the sides were not the ones that were balanced.",
@@ -106,6 +115,17 @@ def _main_point(e: Evidence) -> tuple[str, str]:
         return (
             "These sides did not come from the balancer, which would have chosen others.",
             "We have no record of our matchmaker picking these teams, so they may have been uneven.",
+        )
+    if e.rank > 1 and "reroll" in e.preferences:
+        return (
+            "The lobby was rerolled, so it played the closest split that it had not had yet.",
+            "The lobby asked for other teams, and got the next most even ones.",
+        )
+    if e.rank > 1 and e.preferences:
+        return (
+            "A balancing option ruled out a closer split: "
+            f"{', '.join(sorted(e.preferences)).replace('_', ' ')}.",
+            "The teams were as even as our rules for mixing players allowed.",
         )
     if e.rank > 1 and e.from_wave:
         return _about_a_wave(e)

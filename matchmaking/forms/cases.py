@@ -42,12 +42,16 @@ class ComplaintForm(forms.Form):
     complainant = forms.ModelChoiceField(
         Player.objects.none(), label="Who complained", required=False, empty_label="Someone else"
     )
+    about = forms.ModelChoiceField(
+        Player.objects.none(), label="About whom", required=False, empty_label="Nobody in particular"
+    )
     text = ProseField(label="What they said")
 
     def __init__(self, match: Match, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        who: Any = self.fields["complainant"]
-        who.queryset = Player.objects.filter(appearances__match=match).order_by("name")
+        for name in ("complainant", "about"):
+            who: Any = self.fields[name]
+            who.queryset = Player.objects.filter(appearances__match=match).order_by("name")
 
 
 class CaseActionForm(forms.Form):

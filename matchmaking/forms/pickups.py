@@ -6,8 +6,9 @@ from django.db.models import Q
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import ProseField
+from matchmaking.models import Pickup
 from matchmaking.services.pickups.queues import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
-from ratings.models import Player, PlayerName
+from ratings.models import Player, PlayerName, team_mode_choices
 
 
 class PlayersField(ProseField):
@@ -44,6 +45,11 @@ class AddForm(forms.Form):
         max_value=MAX_SIDE_SIZE,
         help_text=f"Empty keeps the queue's size, or is {USUAL_SIDE_SIZE} for a new queue.",
     )
+
+
+class QueueForm(forms.Form):
+    mode = forms.ChoiceField(choices=team_mode_choices)
+    split = forms.ChoiceField(label="Split by", choices=Pickup.Splitter.choices)
 
 
 class PickupActionForm(forms.Form):

@@ -1,7 +1,7 @@
 from matchmaking.models.cases import Case, Lead, Note
 from matchmaking.models.health import Analysis, DriftCell, HealthCell
-from matchmaking.models.lobbies import BalanceDecision, Lobby, Party
-from matchmaking.models.pickups import Pickup, PickupDraft, SignUp, Trustee
+from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
+from matchmaking.models.pickups import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey
 from matchmaking.models.warnings import MatchWarning
@@ -15,13 +15,16 @@ __all__ = [
     "Case",
     "DriftCell",
     "HealthCell",
+    "KeptApart",
     "Lead",
     "Lobby",
+    "LobbyChange",
     "MatchWarning",
     "Note",
     "Party",
     "Pickup",
     "PickupDraft",
+    "PickupRequest",
     "ReceivedResult",
     "SignUp",
     "Trustee",

@@ -72,6 +72,9 @@ class Note(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     complainant = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
+    about = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
+    # A digest of the id that a bot gave its complaint, by which a repeat is known.
+    request = models.CharField(max_length=64, blank=True, db_default="", db_index=True)
     at = models.DateTimeField(default=timezone.now)
     # A complaint's own, which may differ from that of its case.
     category = models.CharField(max_length=15, blank=True, db_default="", choices=Case.Category)

@@ -1,8 +1,11 @@
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.decisions import Decision
@@ -19,6 +22,9 @@ class Lobby(HasMode):
     unbalanced_because = models.CharField(max_length=100, blank=True)
     # An admin has stopped expecting its result. One that comes after all is still filed.
     written_off = models.BooleanField(default=False)
+    cancelled = models.BooleanField(default=False, db_default=False)
+    # The pairs of players, by key, that its server wants on opposite sides.
+    keep_apart = models.JSONField(default=list, db_default=[])
 
     def __str__(self) -> str:
         return self.external_id
@@ -28,7 +34,7 @@ class Lobby(HasMode):
 
 
 class Party(models.Model):
-    """Players who queued together, or a solo."""
+    """Players who queued together, or a solo, as their lobby now has them."""
 
     lobby = models.ForeignKey(Lobby, models.CASCADE, related_name="parties", db_index=False)
     position = models.PositiveSmallIntegerField()
@@ -64,3 +70,69 @@ class BalanceDecision(models.Model):
     @cached_property
     def decision(self) -> Decision:
         return Decision.from_json(self.record)
+
+    @property
+    def made_at(self) -> datetime:
+        return self.lobby.formed_at
+
+
+class LobbyChange(models.Model):
+    """One thing that happened to a lobby after it was formed.
+
+    It names players by key, and is never rewritten.
+    """
+
+    class Kind(models.TextChoices):
+        JOIN = "join"
+        LEAVE = "leave"
+        SUBSTITUTE = "substitute"
+        REROLL = "reroll"
+        CANCEL = "cancel"
+        RESULT = "result"
+
+    lobby = models.ForeignKey(Lobby, models.PROTECT, related_name="changes")
+    kind = models.CharField(max_length=10, choices=Kind)
+    made_at = models.DateTimeField(default=timezone.now)
+    server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+", db_index=False)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # Every player's place before it: see `services.lobbies.state.Place`.
+    before = models.JSONField()
+    # Those who joined or left. For a substitution, they are the one who went out and the one who came in.
+    players = models.JSONField(default=list)
+    # A reroll that a server asked for has its number. One by the balancer has a decision record.
+    attempt = models.PositiveIntegerField(null=True)
+    rule_set = models.ForeignKey(RuleSet, models.PROTECT, null=True, related_name="+", db_index=False)
+    record = models.JSONField(null=True)
+    played_at = models.DateTimeField(null=True)
+    # It says why the lobby was cancelled, or why a reroll changed nothing.
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"A change of {self.lobby}"
+
+    def save(self, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("A lobby's change is never rewritten.")
+        super().save(**kwargs)
+
+    @cached_property
+    def decision(self) -> Decision:
+        return Decision.from_json(self.record or {})
+
+
+class KeptApart(models.Model):
+    """Two players whom moderators want on opposite sides. The first has the lower key."""
+
+    first = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    second = models.ForeignKey(Player, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_row_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.first} and {self.second}"

@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.tier_draft import Draft
+from matchmaking.models.lobbies import Lobby
+from ratings.core.records import MAX_MODE_KEY, Mode
 from ratings.models import Player
 
 
@@ -18,10 +20,18 @@ class Pickup(models.Model):
         ROLLED = "rolled"
         CLEARED = "cleared"
 
+    class Splitter(models.TextChoices):
+        TIER_DRAFT = "tier_draft", "The tier draft"
+        BALANCER = "balancer", "The rating's balancer"
+
     queue = ExternalIdField(db_index=True)
     side_size = models.PositiveSmallIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     opened_at = models.DateTimeField(default=timezone.now)
+    # A queue's next pickup takes over these two, like its size.
+    mode = models.CharField(max_length=MAX_MODE_KEY, default=Mode.DOMINION.value)
+    split = models.CharField(max_length=10, choices=Splitter, default=Splitter.TIER_DRAFT)
+    lobby = models.OneToOneField(Lobby, models.PROTECT, null=True, related_name="pickup")
 
     class Meta:
         constraints = [
@@ -53,7 +63,10 @@ class SignUp(models.Model):
 
 
 class PickupDraft(models.Model):
-    """It names players by key, and is never rewritten. A reroll is the next number."""
+    """It names players by key, and is never rewritten. A reroll is the next number.
+
+    One that the balancer made has no picks, because its lobby holds that record.
+    """
 
     pickup = models.ForeignKey(Pickup, models.PROTECT, related_name="drafts", db_index=False)
     number = models.PositiveIntegerField()
@@ -73,6 +86,17 @@ class PickupDraft(models.Model):
     @cached_property
     def draft(self) -> Draft:
         return Draft.from_json(self.record)
+
+
+class PickupRequest(models.Model):
+    """A call that came with a `request_id`, and its answer, which names players by key."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    answer = models.JSONField()
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Pickup request {self.pk}"
 
 
 class Trustee(models.Model):

@@ -2,6 +2,7 @@ import json
 from functools import cached_property
 from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -30,6 +31,9 @@ class ReceivedResult(HasMode):
         MENDED = "mended"
 
     server = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
+    entered_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     received_at = models.DateTimeField(default=timezone.now, db_index=True)
     body = models.TextField(blank=True)
     record = models.JSONField()
@@ -94,7 +98,7 @@ class ReceivedResult(HasMode):
 
     @property
     def sender(self) -> str:
-        return str(self.server or "An imported file")
+        return f"{self.entered_by}, by hand" if self.entered_by_id else str(self.server or "An imported file")
 
     @property
     def can_be_undone(self) -> bool:

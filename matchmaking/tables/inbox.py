@@ -67,7 +67,7 @@ class LobbyTable(_ChoosableTable):
         order_by = "-formed_at"
 
     def render_choose(self, record: Any) -> str:
-        return "" if record.state == "reported" else _checkbox(record)
+        return "" if record.state in ("reported", "cancelled") else _checkbox(record)
 
     def render_state(self, value: str) -> str:
         return formats.badge(LOBBY_STATES[value], {"reported": "good", "missing": "warn"}.get(value, ""))

@@ -14,13 +14,14 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.filing import Fit, Hold
 from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
 from matchmaking.forms.mending import MendForm
-from matchmaking.models import BalanceDecision, Lobby, ReceivedResult
+from matchmaking.models import Lobby, ReceivedResult
 from matchmaking.services.results import inbox
 from matchmaking.services.results.doubts import doubt_about
 from matchmaking.services.results.mending import mend_result
-from matchmaking.services.reviews.balancing import review_record
+from matchmaking.services.reviews.balancing import latest_record, review_record
 from matchmaking.services.servers import delivery
 from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
+from matchmaking.views.play import controls_of
 from ratings.models import Match
 
 HELD_PER_PAGE = 20
@@ -135,11 +136,9 @@ class LobbyPage(Page):
 
     def content(self) -> dict[str, Any]:
         lobby = get_object_or_404(Lobby, pk=self.kwargs["pk"])
-        record = BalanceDecision.objects.filter(lobby=lobby).first()
-        return {
-            "lobby": lobby,
+        record = latest_record(lobby)
+        return controls_of(lobby) | {
             "parties": lobby.parties.prefetch_related("members"),
-            "match": Match.objects.filter(external_id=lobby.external_id, has_result=True).first(),
             "strays": inbox.strays_that_fit(lobby),
             "balancing": review_record(record) if record else None,
         }

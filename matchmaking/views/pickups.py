@@ -11,10 +11,11 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.tier_draft import totals_of
 from matchmaking.filters.pickups import PickupFilter
-from matchmaking.forms.pickups import AddForm, PickupActionForm, TrusteeForm
+from matchmaking.forms.pickups import AddForm, PickupActionForm, QueueForm, TrusteeForm
 from matchmaking.models import Pickup, PickupDraft, Trustee
 from matchmaking.services.pickups import queues
 from matchmaking.tables.pickups import PickupTable
+from matchmaking.views.play import controls_of
 from ratings.core.records import SIDES
 from ratings.models import Player
 from ratings.services.players.tiers import tiers_of
@@ -43,7 +44,9 @@ class PickupPage(Page):
             "pickup": pickup,
             "players": [(player, tiers.get(player.pk)) for player in players],
             "drafts": drafts,
-            **(_laid_out((asked or drafts)[-1]) if drafts else {}),
+            "queue_form": QueueForm(initial={"mode": pickup.mode, "split": pickup.split}),
+            "game": controls_of(pickup.lobby) if pickup.lobby else None,
+            **(_laid_out((asked or drafts)[-1]) if drafts and drafts[-1].draft.picks else {}),
         }
 
 
@@ -88,6 +91,8 @@ class PickupAction(Action):
             with queues.pickups_lock():
                 queues.remove(pickup, player)
                 audit(self.actor, f"Removed from {pickup}", player)
+        elif asked.get("action") == "configure" and (queue := QueueForm(self.request.POST)).is_valid():
+            queues.configure(self.actor, pickup, **queue.cleaned_data)
         elif asked.get("action") == "roll":
             queues.roll(pickup, self.actor)
         elif asked.get("action") == "reroll":

@@ -1,6 +1,11 @@
+import csv
+import re
+
 from playwright.sync_api import expect
+from pytest import approx
 
 from tests.support import example
+from tests.support.history import HEADER, MINUTE, game
 from tests.support.pages import log_in
 
 
@@ -108,3 +113,56 @@ def test_a_sheet_with_foreign_titles_goes_from_an_empty_site_to_rated_players(pa
 
     for name, rating in {"Ash": "1079", "Birch": "921", "Cedar": "1000", "Dune": "1000"}.items():
         expect(page.get_by_role("row", name=name)).to_contain_text(rating)
+
+
+def test_three_games_by_hand_on_a_phone_are_rated_like_an_import(page, local_site):
+    password = local_site.add_admin()
+    local_site.serve()
+    page.set_viewport_size({"width": 375, "height": 700})
+    log_in(page, local_site, password)
+    page.get_by_role("link", name="run games by hand").click()
+    for name in ("ash", "birch", "cedar", "dune", "elm", "fir"):
+        page.get_by_label("Find or add a player").fill(name)
+        page.get_by_role("checkbox", name=f"{name} (new)").click()
+    for name in ("ash", "birch"):
+        page.get_by_label(f"Party of {name}").select_option("A")
+
+    def sides():
+        expect(page.get_by_role("button", name="Side 1 won")).to_be_visible()
+        return [
+            page.get_by_role("region", name=f"Side {n}").get_by_role("listitem").all_inner_texts()
+            for n in (1, 2)
+        ]
+
+    rows = HEADER
+    for number, winner in enumerate((1, 2, 1)):
+        page.get_by_role("button", name="Get teams").click()
+        before = sides()
+        if number == 1:
+            page.get_by_label("Out", exact=True).select_option("fir")
+            page.get_by_label("In", exact=True).fill("gale")
+            page.get_by_label("They are a new player").check()
+            page.get_by_role("button", name="Make the change").click()
+            expect(page.get_by_text("gale came in for fir.")).to_be_visible()
+        if number == 2:
+            page.get_by_role("button", name="Reroll").click()
+            expect(page.get_by_text("It was rerolled")).to_be_visible()
+            assert sorted(sides()) != sorted(before)
+        played = sides()
+        assert any({"ash", "birch"} <= set(side) for side in played)
+        assert not re.search(r"\d", page.get_by_label("The teams as text").input_value())
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        page.get_by_role("button", name=f"Side {winner} won").click()
+        page.get_by_role("link", name="Next game").click()
+        winners, losers = (" ".join(played[side]).upper() for side in (winner - 1, 2 - winner))
+        rows += game(f"copy{number}", winners, losers, number * MINUTE)
+
+    (local_site.folder / "copy.csv").write_text(rows)
+    local_site.run("import_matches", local_site.folder / "copy.csv")
+    found = {
+        row["player_id"]: float(row["rating"])
+        for row in csv.DictReader(local_site.run("export_ratings").stdout.splitlines())
+    }
+    by_hand = {who: rating for who, rating in found.items() if who.islower()}
+    assert len(by_hand) == 7
+    assert by_hand == approx({who: found[who.upper()] for who in by_hand}, abs=0.01)

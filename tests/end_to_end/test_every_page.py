@@ -19,6 +19,7 @@ ADDRESSES = """
     /corrections/  /corrections/match/1090/edit/  /corrections/player/2/adjust/
     /inbox/  /inbox/results/?undoable=yes  /inbox/results/1/  /inbox/lobbies/?state=missing  /inbox/lobbies/1/
     /jobs/  /jobs/1/  /jobs/new/import_matches/  /jobs/new/compare_rule_sets/  /lab/  /lab/1/
+    /play/?after=1  /play/1/  /play/result/  /play/apart/
     /imports/  /settings/  /servers/  /audit/  /staff/  /staff/2/  /staff/2/password/
     /staff/login-policy/  /profile/  /profile/two-factor/
     /waves/  /waves/1/  /waves/comparison/  /kills/  /kills/settings/
@@ -28,6 +29,8 @@ ADDRESSES = """
 """
 # They come only in the middle of a two-factor login.
 NOT_VISITED = {"staff/login_code.html", "staff/login_set_up.html"}
+# It is a part of another page, which is scanned with it.
+NOT_VISITED.add("play/found.html")
 
 # A row that is marked up like an earlier one would only make the scan slower.
 SCAN = """async ([part, rules]) => {
@@ -94,6 +97,11 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     )
     page.get_by_role("button", name="Check the file").click()
     check("What a.csv means")
+    page.goto(f"{demo.url}/play/")
+    for box in page.get_by_role("checkbox").all()[:4]:
+        box.check()
+    page.get_by_role("button", name="Get teams").click()
+    check("Someone drops out")
     for address in ADDRESSES.split():
         visit(address)
     visited = {resolve(path).func.view_class.template_name for path in faults}

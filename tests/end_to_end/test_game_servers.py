@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from playwright.sync_api import expect
 
 from tests.support.game_server import body_of
 from tests.support.history import as_file, simulated
-from tests.support.sites import POSTGRESQL, Site, wait_for
+from tests.support.sites import POSTGRESQL, Site, free_port, wait_for
 
 DOCS = Path(__file__).parents[2] / "docs"
 IN_A_YEAR = ("--as-of", "2027-03-01")
@@ -71,15 +72,45 @@ def test_the_walk_through_and_the_python_example_work_as_written(local_site):
     local_site.serve()
 
     steps = re.findall(r"```sh\n(curl .*?)\n# ([^\n]*)\n```", (DOCS / "api.md").read_text(), re.DOTALL)
-    assert len(steps) == 4
+    assert len(steps) == 9
     for command, answer in steps:
         assert json.loads(run(local_site, "bash", "-c", command, SITE=local_site.url, KEY=key)) == json.loads(
             answer
         )
 
     assert "'accepted'" in run(
-        local_site, sys.executable, DOCS / "examples/game_server.py", local_site.url, key
+        local_site,
+        sys.executable,
+        DOCS / "examples/game_server.py",
+        local_site.url,
+        key,
+        local_site.folder / "outbox",
     )
+
+
+def test_the_example_client_keeps_results_through_an_outage_and_a_restart(local_site, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    client_class, outbox = (
+        runpy.run_path(str(DOCS / "examples/game_server.py"))["Client"],
+        local_site.folder / "outbox",
+    )
+    key = local_site.run("create_api_key", "bot").stdout.strip()
+    offline = client_class(f"http://127.0.0.1:{free_port()}", key, outbox, tries=1)
+    lobby = offline.form_lobby("dominion", [["a"], ["b"]])
+    assert (lobby["team_1"], offline.report(lobby, "dominion", 1)) == (["a"], [])
+
+    local_site.serve()
+    assert client_class(local_site.url, "a revoked key", outbox, tries=1).send_waiting() == []
+    client = client_class(local_site.url, key, outbox)
+    assert [receipt["status"] for receipt in client.send_waiting()] == ["accepted"]
+    assert client.call("players/a")["wins"] == 1
+
+    lobby = client.form_lobby("dominion", [["a"], ["b"], ["c"], ["d"], ["e"]])
+    lobby = client.reroll(client.substitute(client.leave(lobby, ["e"]), "d", "f"), attempt=1)
+    assert sorted(lobby["team_1"] + lobby["team_2"]) == ["a", "b", "c", "f"]
+    assert [receipt["status"] for receipt in client.report(lobby, "dominion", "draw")] == ["accepted"]
+    assert client.cancel(client.form_lobby("dominion", [["a"], ["b"]]))["state"] == "cancelled"
+    assert list(outbox.iterdir()) == []
 
 
 def test_an_admin_clears_the_demos_inbox_and_reads_the_api_reference(page, demo):

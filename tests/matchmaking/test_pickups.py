@@ -86,7 +86,7 @@ def test_only_a_trustee_rerolls_or_clears(server, moderator):
     [
         ("add", {}, 422, "player_id or a discord_id"),
         ("add", {"player_id": "a", "side_size": 21}, 422, "side_size"),
-        ("add", {"discord_id": "9"}, 404, "discord_id"),
+        ("add", {"player_id": "a", "mode": "custom"}, 422, "never split"),
         ("roll", {"player_id": "a", "queue": "other"}, 404, "queue"),
     ],
 )

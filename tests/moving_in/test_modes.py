@@ -44,7 +44,7 @@ def test_it_reaches_the_api_the_filters_and_health(server, staff):
     assert listed(staff.get("/matches/?mode=4v4"), str) == ["m"]
     run_here("analyse", {}, "", unobserved)
     assert set(HealthCell.objects.values_list("mode", "matches")) == {("", 2), ("4v4", 1), ("dominion", 1)}
-    assert not staff.get("/health/?mode=4v4").context["form"].errors
+    assert '<option value="4v4" selected>' in staff.get("/health/?mode=4v4").content.decode()
 
 
 def test_an_unknown_mode_says_how_to_add_or_map_it():

@@ -15,7 +15,11 @@ from tests.support.markup import assert_each_form_acts_once, assert_no_inline_sc
 
 PUBLIC = {"healthz", "login/", "login/code/", "login/set-up/", "logout/"}
 KEYED = {f"api/v1/{call}" for call in ("players", "lobbies", "lobbies/<path:match_id>/join", "results")}
-KEYED |= {"api/v1/waves"}
+KEYED |= {
+    f"api/v1/lobbies/<path:match_id>/{c}" for c in ("leave", "substitute", "reroll", "cancel", "result")
+}
+KEYED |= {"api/v1/waves", "api/v1/complaints"}
+READ_WITH_A_KEY = {"api/v1/players", "api/v1/players/<path:player_id>", "api/v1/lobbies/<path:match_id>"}
 KEYED |= {f"api/v1/pickups/{call}" for call in ("add", "remove", "roll", "reroll", "clear", "status")}
 NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
 STAFF, MODERATOR, ADMIN = Role.STAFF, Role.MODERATOR, Role.ADMIN
@@ -54,6 +58,13 @@ ROUTES = {
     "settings/": (ADMIN, ADMIN, None),
     "settings/modes/new/": (ADMIN, ADMIN, None),
     "settings/modes/<int:pk>/": (ADMIN, ADMIN, AddedMode),
+    "play/": (MODERATOR, MODERATOR, None),
+    "play/found/": (MODERATOR, MODERATOR, None),
+    "play/result/": (MODERATOR, MODERATOR, None),
+    "play/apart/": (STAFF, MODERATOR, None),
+    "play/apart/<int:pk>/remove/": (MODERATOR, MODERATOR, Player),
+    "play/<int:pk>/": (MODERATOR, MODERATOR, Lobby),
+    "play/<int:pk>/act/": (MODERATOR, MODERATOR, Lobby),
     "cases/": (STAFF, ADMIN, None),
     "cases/find/": (STAFF, ADMIN, None),
     "cases/new/<int:pk>/": (MODERATOR, MODERATOR, Match),
@@ -155,10 +166,13 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
         "/jobs/new/import_matches/", {"file": SimpleUploadedFile("a.csv", b"When,Who\n1,2\n")}
     )
     work_off_jobs()
-    assert set(all_routes()) == PUBLIC | KEYED | NOT_FOUND | ROUTES.keys()
+    assert set(all_routes()) == PUBLIC | KEYED | READ_WITH_A_KEY | NOT_FOUND | ROUTES.keys()
 
     for route in KEYED:  # no login stands in for a key
         assert client.post("/" + route.replace("<path:match_id>", "m")).status_code == 401
+
+    for route in READ_WITH_A_KEY:
+        assert client.get("/" + re.sub("<.*>", "m", route)).status_code == 401
 
     for route, (to_view, to_change, _) in ROUTES.items():
         for send, needed in ((client.get, to_view), (client.post, to_change)):

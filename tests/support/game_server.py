@@ -19,7 +19,9 @@ def result_body(match_id, winners, losers, minute=15, mode="dominion", results=(
 
 
 def body_of(report):
-    lines = [line._asdict() | {"class": line.player_class} for line in report.lines]
+    lines = [line._asdict() for line in report.lines]
+    for line in lines:
+        line["class"] = line.pop("player_class")
     return {
         "match_id": report.match_id,
         "played_at": report.played_at.isoformat(),
@@ -37,6 +39,9 @@ class GameServer:
     def post(self, path, body):
         headers = {"Authorization": f"Bearer {self.key}"}
         return Client().post(f"/api/v1/{path}", body, content_type="application/json", headers=headers)
+
+    def get(self, path):
+        return Client().get(f"/api/v1/{path}", headers={"Authorization": f"Bearer {self.key}"})
 
     def call(self, path, body):
         response = self.post(path, body)

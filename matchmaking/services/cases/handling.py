@@ -1,6 +1,8 @@
 """What moderators do with cases."""
 
+import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -53,7 +55,7 @@ def follow_game(fingerprint: str, match_id: str) -> None:
 
 
 def file_complaint(
-    actor: Actor, match: Match, category: str, text: str, complainant: Player | None = None
+    actor: Actor, match: Match, category: str, text: str, complainant: Player | None = None, **details: Any
 ) -> Case:
     """Opens the match's case, or adds to the one it has, reopening it if need be."""
     with write_lock("cases"):
@@ -64,10 +66,30 @@ def file_complaint(
         elif case.status != Case.Status.OPEN:
             set_status(actor, case, Case.Status.OPEN)
         case.notes.create(
-            kind=Note.Kind.COMPLAINT, author=actor.user, complainant=complainant, category=category, text=text
+            kind=Note.Kind.COMPLAINT,
+            author=actor.user,
+            complainant=complainant,
+            category=category,
+            text=text,
+            **details,
         )
         audit(actor, "Filed a complaint", case)
     return case
+
+
+def receive_complaint(
+    sent_id: str, match: Match, category: str, text: str, complainant: Player, about: Player | None
+) -> None:
+    """Files a bot's complaint once, however often it is sent."""
+    request = hashlib.sha256(sent_id.encode()).hexdigest()
+    with write_lock("cases"):
+        earlier = Note.objects.filter(request=request).select_related("complainant").first()
+        if earlier is None:
+            file_complaint(
+                Actor.automatic(), match, category, text, complainant, about=about, request=request
+            )
+        elif earlier.case != case_about(match) or (earlier.complainant or complainant).person != complainant:
+            raise Conflict("complaint_id: a different complaint already has this id.")
 
 
 def open_case(actor: Actor, category: str, players: Iterable[int], match: Match | None = None) -> Case:

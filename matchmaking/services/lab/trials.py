@@ -1,5 +1,6 @@
 """One rule set's replay of history, boiled down to what a comparison needs."""
 
+from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -7,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from elefrac_admin.jobs.reporting import Progress
-from matchmaking.core.aims import best_splits
+from matchmaking.core.aims import best_splits, preferred_split
 from matchmaking.core.decisions import appraise
-from matchmaking.core.parties import Member, Split, split_as_played
+from matchmaking.core.parties import Member, Split, members, split_as_played
+from matchmaking.core.preferences import RECENT_GAMES, Wishes, count_teammates, unlikeness
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.lobbies.storage import balance_rules
+from matchmaking.services.lobbies.wishes import kept_apart
 from ratings.core.batches import RatedBatch
 from ratings.core.catalogue import AnyRules
 from ratings.core.fitting import training_size
@@ -24,6 +27,7 @@ from ratings.services.ledger.full_replay import FullReplay
 
 # An even sample of this many lobbies puts their mean gap within a few percent.
 MOST_LOBBIES_SPLIT = 2000
+_FIGURES = ("gap_played", "gap_balanced", "favourite_balanced", "unlikeness", "teammates_again", "kept_apart")
 
 
 class Trial(NamedTuple):
@@ -66,12 +70,24 @@ def _as_played(rated: RatedBatch, rules: AnyRules) -> Iterator[Split]:
 
 
 def _balance(lobbies: list[Split], rule_set: RuleSet) -> dict[str, float | None]:
-    """Sets the lobbies as they were played beside what the rule set's balancer would make of them."""
-    rules, balance = rule_set.rules, balance_rules(rule_set)
-    chosen = [appraise(best_splits(played.parties, 1, rules, balance)[0], rules) for played in lobbies]
-    figures = {
-        "gap_played": [played.gap() for played in lobbies],
-        "gap_balanced": [option.gap for option in chosen],
-        "favourite_balanced": [max(option.win_chance, 1 - option.win_chance) for option in chosen],
-    }
+    """Sets the lobbies as they were played beside what the rule set's balancer would make of them in turn."""
+    rules, balance, apart = rule_set.rules, balance_rules(rule_set), kept_apart()
+    figures: dict[str, list[float]] = {name: [] for name in _FIGURES}
+    recent: deque[list[int]] = deque(maxlen=2 * RECENT_GAMES)
+    for played in lobbies:
+        players = {member.player for member in members(played.parties)}
+        wishes = Wishes([pair for pair in apart if players.issuperset(pair)], count_teammates(recent))
+        closest = best_splits(played.parties, 1, rules, balance)[0]
+        choice = preferred_split(closest, rules, balance, wishes)
+        split = choice.split if choice else closest
+        option = appraise(split, rules)
+        teammates = count_teammates([option.team_1, option.team_2])
+        last_game = count_teammates(list(recent)[-2:])
+        figures["gap_played"].append(played.gap())
+        figures["gap_balanced"].append(option.gap)
+        figures["favourite_balanced"].append(max(option.win_chance, 1 - option.win_chance))
+        figures["unlikeness"].append(unlikeness(split))
+        figures["teammates_again"] += [pair in teammates for pair in last_game if players.issuperset(pair)]
+        figures["kept_apart"] += [(min(pair), max(pair)) not in teammates for pair in wishes.apart]
+        recent += [option.team_1, option.team_2]
     return {name: mean(values) if values else None for name, values in figures.items()}

@@ -1,33 +1,36 @@
-"""Answers a game server's requests for sides. Asking again always gets the same answer."""
+"""Answers requests for sides. Asking again always gets the same answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from django.utils import timezone
 
-from elefrac_admin.errors import Conflict, NotFound, Refusal
-from matchmaking.core.decisions import decide
+from elefrac_admin.errors import Conflict, Refusal
+from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Split, side_for_late_joiners
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.models import ApiKey, Lobby, Party
-from matchmaking.services.lobbies.storage import MEMBER, NewLobby, balance_rules, store_lobbies, store_parties
-from ratings.core.records import SIDES
-from ratings.models import Generation, Match, is_balanced, mode_label
+from matchmaking.models import ApiKey, Lobby, LobbyChange, Party
+from matchmaking.services.lobbies.state import (
+    Requester,
+    find_lobby,
+    match_of,
+    parties_of,
+    places_before,
+    places_in,
+    record_change,
+    sides_of,
+)
+from matchmaking.services.lobbies.storage import NewLobby, balance_rules, store_lobbies, store_parties
+from matchmaking.services.lobbies.wishes import wishes_of
+from ratings.models import Generation, is_balanced, mode_label
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
 from ratings.services.ledger.updating import rate_if_latest
 from ratings.services.players.identities import people_of, present_match_id, require_distinct
 from ratings.services.players.reports import open_accounts
-
-
-class Place(NamedTuple):
-    player: int
-    position: int
-    team: int | None
-    joined_late: bool
 
 
 class Sides(NamedTuple):
@@ -42,37 +45,40 @@ def form_lobby(
     mode: str,
     parties: Sequence[Sequence[str]],
     formed_at: datetime | None,
+    keep_apart: Sequence[Sequence[str]] = (),
 ) -> Sides:
+    """A pair in `keep_apart` counts only if both of its players are in the lobby."""
     with ratings_lock():
         match_id = present_match_id(match_id)
-        keys = _admit(match_id, [player_id for party in parties for player_id in party])
+        keys = admit(match_id, [player_id for party in parties for player_id in party])
         keyed = [[keys[player_id] for player_id in party] for party in parties]
-        lobby = Lobby.objects.filter(external_id=match_id).first()
+        lobby, first_change = Lobby.objects.filter(external_id=match_id).first(), None
         if lobby is None:
             lobby = Lobby(
                 external_id=match_id, mode=mode, formed_at=formed_at or timezone.now(), server=server
             )
-            _balance_and_store(lobby, keyed)
-        places = [place for place in _places(lobby) if not place.joined_late]
-        stored = {frozenset(s.player for s in places if s.position == place.position) for place in places}
-        if lobby.mode != mode or stored != set(map(frozenset, keyed)):
+            lobby.keep_apart = [[keys[a], keys[b]] for a, b in keep_apart if a in keys and b in keys]
+            balance_and_store(lobby, keyed)
+        else:
+            first_change = lobby.changes.first()
+        as_formed = places_before(first_change) if first_change else places_in(lobby)
+        places = [place for place in as_formed if not place.joined_late]
+        if lobby.mode != mode or set(map(frozenset, parties_of(places))) != set(map(frozenset, keyed)):
             raise Conflict("match_id: a different lobby already has this id.")
 
     if lobby.unbalanced_because:
         return Sides(None, None, lobby.unbalanced_because)
     # The answer uses the ids as they were sent, whatever they are an alias of.
     sent = {key: player_id for player_id, key in keys.items()}
-    team_1, team_2 = ([sent[place.player] for place in places if place.team == team] for team in SIDES)
+    team_1, team_2 = ([sent[player] for player in side] for side in sides_of(places))
     return Sides(team_1, team_2)
 
 
-def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
-    """The side for a party that comes late or, if the lobby has no sides, the reason."""
+def join_lobby(by: Requester, match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
+    """Returns the side for a party that comes late or, if the lobby has no sides, the reason."""
     with ratings_lock():
-        lobby = Lobby.objects.filter(external_id=present_match_id(match_id)).first()
-        if lobby is None:
-            raise NotFound("match_id: no lobby has this id.")
-        places, keys = _places(lobby), _admit(match_id, party)
+        lobby = find_lobby(match_id)
+        places, keys = places_in(lobby), admit(match_id, party)
         if present := [place for place in places if place.player in keys.values()]:
             if len(present) < len(party) or len({place.team for place in present}) > 1:
                 raise Conflict("party: one of its players is already in this lobby, with another party.")
@@ -82,13 +88,13 @@ def join_lobby(match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
 
         team = None
         if not lobby.unbalanced_because:
-            sides = [[place.player for place in places if place.team == side] for side in SIDES]
             side_1, side_2 = _rated(
-                Generation.live(), lobby.mode, sides, max(lobby.formed_at, timezone.now())
+                Generation.live(), lobby.mode, sides_of(places), max(lobby.formed_at, timezone.now())
             )
             team = side_for_late_joiners(Split((side_1,), (side_2,)))
-        late = Party(lobby=lobby, position=places[-1].position + 1, team=team, joined_late=True)
+        late = Party(lobby=lobby, position=next_position(lobby), team=team, joined_late=True)
         store_parties([(late, list(keys.values()))])
+        record_change(lobby, LobbyChange.Kind.JOIN, by, places, players=list(keys.values()))
         _review_result_again(lobby)
     return team, lobby.unbalanced_because
 
@@ -100,27 +106,43 @@ def why_not_balanced(mode: str, parties: int) -> str:
     return "A lobby of one party cannot be split." if parties < 2 else ""
 
 
-def _balance_and_store(lobby: Lobby, keyed: Sequence[Sequence[int]]) -> None:
-    live, decision = Generation.live(), None
-    lobby.unbalanced_because = why_not_balanced(lobby.mode, len(keyed))
-    if not lobby.unbalanced_because:
-        rated = _rated(live, lobby.mode, keyed, lobby.formed_at)
-        decision = decide(rated, lobby.external_id, live.rules, balance_rules(live.rule_set))
-    store_lobbies([NewLobby(lobby, keyed, decision)], live.rule_set)
+def balance_and_store(lobby: Lobby, parties: Sequence[Sequence[int]]) -> None:
+    live = Generation.live()
+    lobby.unbalanced_because = why_not_balanced(lobby.mode, len(parties))
+    decision = None if lobby.unbalanced_because else decide_for(lobby, parties, live, lobby.formed_at)
+    store_lobbies([NewLobby(lobby, parties, decision)], live.rule_set)
     _review_result_again(lobby)
 
 
-def _admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
-    """The person behind each id."""
+def decide_for(
+    lobby: Lobby,
+    parties: Sequence[Sequence[int]],
+    live: Generation,
+    moment: datetime,
+    had: Collection[Collection[int]] = (),
+) -> Decision:
+    balance = balance_rules(live.rule_set)
+    wishes = wishes_of(lobby, {player for party in parties for player in party}, balance)._replace(had=had)
+    return decide(
+        _rated(live, lobby.mode, parties, moment), lobby.external_id, live.rules, balance, wishes=wishes
+    )
+
+
+def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
+    """Returns the person behind each id, and opens an account for any that is new."""
     keys = open_accounts(player_ids)
     people = people_of(keys.values())
     require_distinct(match_id, people.values())
     return {player_id: people[key] for player_id, key in keys.items()}
 
 
+def next_position(lobby: Lobby) -> int:
+    return 1 + max(lobby.parties.values_list("position", flat=True), default=0)
+
+
 def _review_result_again(lobby: Lobby) -> None:
     """A result that overtook its lobby has yet to be compared with the sides proposed."""
-    if match := Match.objects.filter(external_id=lobby.external_id, has_result=True).first():
+    if match := match_of(lobby):
         rate_if_latest(Touched(since=match.played_at, matches=[match.pk]), "A lobby came after its result")
 
 
@@ -129,9 +151,3 @@ def _rated(
 ) -> list[RatedParty]:
     standings = standings_at(live, [player for group in groups for player in group], moment, mode)
     return [tuple(Member.of(p, standings[p], live.rules) for p in group) for group in groups]
-
-
-def _places(lobby: Lobby) -> list[Place]:
-    """They come in join order."""
-    rows = lobby.parties.values_list(MEMBER, "position", "team", "joined_late")
-    return sorted((Place(*row) for row in rows), key=lambda place: (place.position, place.player))

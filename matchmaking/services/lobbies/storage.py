@@ -23,6 +23,12 @@ class NewLobby(NamedTuple):
     lobby: Lobby
     parties: Sequence[Sequence[int]]
     decision: Decision | None
+    # If something other than the balancer chose the sides, these are the players on side 1.
+    team_1: Collection[int] = ()
+
+    def team_of(self, player: int) -> int | None:
+        team_1 = self.decision.chosen.team_1 if self.decision else self.team_1
+        return (1 if player in team_1 else 2) if team_1 else None
 
 
 def balance_rules(rule_set: RuleSet) -> BalanceRules:
@@ -34,14 +40,14 @@ def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
     # A wave can have 10,000 parties, and other writers wait meanwhile, so the rest are not made as models.
     decisions = [
         (lobby.pk, rule_set.pk, decision.balancer, decision.to_json())
-        for lobby, _, decision in new_lobbies
+        for lobby, _, decision, _ in new_lobbies
         if decision
     ]
     insert_rows(BalanceDecision, ("lobby", "rule_set", "balancer", "record"), decisions)
     parties = {
-        (lobby.pk, position): (decision.chosen.team_of(players[0]) if decision else None, players)
-        for lobby, its_parties, decision in new_lobbies
-        for position, players in enumerate(its_parties, 1)
+        (new.lobby.pk, position): (new.team_of(players[0]), players)
+        for new in new_lobbies
+        for position, players in enumerate(new.parties, 1)
     }
     rows = [(*place, team, False) for place, (team, _) in parties.items()]
     insert_rows(Party, ("lobby", "position", "team", "joined_late"), rows)

@@ -2,20 +2,25 @@
 
 import secrets
 from contextlib import AbstractContextManager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.utils import timezone
 from more_itertools import unique_everseen
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.db.locks import write_lock
-from elefrac_admin.errors import Conflict, Forbidden, NotFound
-from matchmaking.core.tier_draft import draft
-from matchmaking.models import Pickup, PickupDraft, Trustee
-from ratings.models import Player
+from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
+from matchmaking.core.tier_draft import Draft, draft
+from matchmaking.models import ApiKey, Lobby, Pickup, PickupDraft, SignUp, Trustee
+from matchmaking.services.lobbies import changing
+from matchmaking.services.lobbies.forming import balance_and_store
+from matchmaking.services.lobbies.state import Requester, free_match_id, places_in, state_of
+from matchmaking.services.lobbies.state import State as LobbyState
+from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
+from ratings.core.records import has_sides
+from ratings.models import Generation, Player, is_balanced, mode_label
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import known_keys, with_aliases
-from ratings.services.players.reports import open_accounts
+from ratings.services.players.identities import with_aliases
 from ratings.services.players.tiers import tiers_of
 
 USUAL_SIDE_SIZE, MAX_SIDE_SIZE = 6, 20
@@ -24,31 +29,20 @@ State = Pickup.State
 Caller = Player | Actor
 
 
-class Identity(NamedTuple):
-    player_id: str | None
-    discord_id: str | None
+class QueueSettings(NamedTuple):
+    """One that is not given stays as it was in the queue's last pickup."""
+
+    side_size: int | None = None
+    mode: str | None = None
+    split: str | None = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value}
 
 
 def pickups_lock() -> AbstractContextManager[None]:
-    return write_lock("pickups")
-
-
-def find_player(who: Identity, *, create: bool = False) -> Player:
-    """Only a player id can make a new account: a Discord id does not say who someone is in the game."""
-    if who.player_id is None:
-        found = {account.person for account in Player.objects.filter(discord_id=who.discord_id or "")}
-        if len(found) > 1:
-            raise Conflict("discord_id: several players have this id. Send the player_id instead.")
-        if not found:
-            raise NotFound("discord_id: no player has this id. Report it with their player_id first.")
-        return found.pop()
-    keys = known_keys([who.player_id])
-    if not keys:
-        if not create:
-            raise NotFound("player_id: no player has this id.")
-        with ratings_lock():
-            keys = open_accounts([who.player_id])
-    return Player.objects.get(pk=keys[who.player_id]).person
+    """A sign-up may open an account and a roll makes a lobby, so pickups share the lock that those take."""
+    return ratings_lock()
 
 
 def current_pickup(queue: str) -> Pickup:
@@ -63,21 +57,47 @@ def players_in(pickup: Pickup) -> list[Player]:
     return list(unique_everseen(sign_up.player.person for sign_up in sign_ups))[: pickup.seats]
 
 
-def add(queue: str, player: Player, side_size: int | None = None) -> Pickup:
-    """Opens the queue's next pickup if the last one was rolled or cleared, by default at the same size."""
+def add(
+    queue: str,
+    player: Player,
+    side_size: int | None = None,
+    mode: str | None = None,
+    split: str | None = None,
+) -> Pickup:
+    """Opens the queue's next pickup if the last one was rolled or cleared, by default with its settings."""
+    asked = QueueSettings(side_size, mode, split).given()
     with pickups_lock():
         pickup = Pickup.objects.filter(queue=queue).order_by("pk").last()
         if pickup is None or pickup.state != State.OPEN:
-            usual = pickup.side_size if pickup else USUAL_SIDE_SIZE
-            pickup = Pickup.objects.create(queue=queue, side_size=side_size or usual)
-        if side_size not in (None, pickup.side_size):
-            size = pickup.side_size
-            raise Conflict(f"This pickup is {size}v{size}. Clear it first, or use another queue.")
+            usual = (
+                QueueSettings(pickup.side_size, pickup.mode, pickup.split)
+                if pickup
+                else QueueSettings(USUAL_SIDE_SIZE)
+            )
+            pickup = Pickup.objects.create(queue=queue, **usual.given() | asked)
+            _require_splittable(pickup)
+        if any(getattr(pickup, name) != value for name, value in asked.items()):
+            size, how = pickup.side_size, pickup.get_split_display().lower()
+            raise Conflict(
+                f"This pickup is {size}v{size} {mode_label(pickup.mode)}, split by {how}. Clear it first, "
+                "or use another queue."
+            )
         if player not in (present := players_in(pickup)):
             if len(present) == pickup.seats:
                 raise Conflict("This pickup is full. Once it is rolled, the next one opens.")
             pickup.sign_ups.create(player=player)
     return pickup
+
+
+def configure(actor: Actor, pickup: Pickup, mode: str, split: str) -> None:
+    with pickups_lock():
+        pickup.refresh_from_db()
+        if pickup.state != State.OPEN:
+            raise Conflict("This pickup is no longer open. Change the queue's next one instead.")
+        pickup.mode, pickup.split = mode, split
+        _require_splittable(pickup)
+        pickup.save()
+        audit(actor, "Changed a pickup queue", pickup, f"{mode_label(mode)}; {pickup.get_split_display()}")
 
 
 def remove(pickup: Pickup, player: Player) -> Pickup:
@@ -90,7 +110,7 @@ def remove(pickup: Pickup, player: Player) -> Pickup:
     return pickup
 
 
-def roll(pickup: Pickup, caller: Caller) -> Pickup:
+def roll(pickup: Pickup, caller: Caller, server: ApiKey | None = None) -> Pickup:
     """Rolling again changes nothing, so two rolls at once make one draft."""
     with pickups_lock():
         pickup.refresh_from_db()
@@ -103,11 +123,15 @@ def roll(pickup: Pickup, caller: Caller) -> Pickup:
                 raise Conflict(f"This pickup has {len(present)} of {pickup.seats} players.")
             pickup.state = State.ROLLED
             pickup.save()
-            _store_draft(pickup, [player.pk for player in present], [], caller)
+            keys = [player.pk for player in present]
+            SignUp.objects.filter(with_aliases(keys, "player"), pickup__state=State.OPEN).delete()
+            _split(pickup, keys, [], caller, server)
     return pickup
 
 
-def reroll(pickup: Pickup, caller: Caller, replaces: int | None = None) -> Pickup:
+def reroll(
+    pickup: Pickup, caller: Caller, replaces: int | None = None, server: ApiKey | None = None
+) -> Pickup:
     """With the number of the draft that it `replaces`, a repeated request changes nothing."""
     with pickups_lock():
         _require_trustee(caller, "reroll")
@@ -122,11 +146,11 @@ def reroll(pickup: Pickup, caller: Caller, replaces: int | None = None) -> Picku
             players = [player.pk for player in players_in(pickup)]
             if len(players) < pickup.seats:
                 raise Conflict("Two of this pickup's accounts have been merged, so it is a player short.")
-            _store_draft(pickup, players, earlier, caller)
+            _split(pickup, players, earlier, caller, server)
     return pickup
 
 
-def clear(pickup: Pickup, caller: Caller) -> Pickup:
+def clear(pickup: Pickup, caller: Caller, server: ApiKey | None = None) -> Pickup:
     with pickups_lock():
         _require_trustee(caller, "clear")
         pickup.refresh_from_db()
@@ -134,6 +158,8 @@ def clear(pickup: Pickup, caller: Caller) -> Pickup:
             pickup.state = State.CLEARED
             pickup.save()
             _audit(caller, "Cleared a pickup", pickup)
+            if pickup.lobby and state_of(pickup.lobby) == LobbyState.OPEN:
+                changing.cancel(_requester(caller, server), pickup.lobby, "Its pickup was cleared.")
     return pickup
 
 
@@ -147,13 +173,54 @@ def set_trustee(actor: Actor, player: Player, *, trusted: bool) -> None:
         audit(actor, "Added a trustee" if trusted else "Removed a trustee", player)
 
 
-def _store_draft(pickup: Pickup, players: list[int], earlier: list[PickupDraft], caller: Caller) -> None:
-    seed = secrets.randbits(48)
-    made = draft(players, tiers_of(players), seed, [stored.draft for stored in earlier])
+def _split(
+    pickup: Pickup, players: list[int], earlier: list[PickupDraft], caller: Caller, server: ApiKey | None
+) -> None:
+    """Makes the pickup's lobby, or gives it other sides."""
+    seed, made, lobby = secrets.randbits(48), Draft(()), pickup.lobby
+    if lobby:
+        changing.require_open(lobby)
+        players = [place.player for place in places_in(lobby)]
+    if pickup.split == Pickup.Splitter.TIER_DRAFT:
+        if not players or len(players) % 2:
+            raise Conflict("A draft needs an even number of players, and this pickup's lobby has changed.")
+        made = draft(players, tiers_of(players), seed, [stored.draft for stored in earlier])
+
+    if lobby is None:
+        pickup.lobby = Lobby(
+            external_id=free_match_id(f"pickup-{pickup.pk}"),
+            mode=pickup.mode,
+            formed_at=timezone.now(),
+            server=server,
+        )
+        solos = [[player] for player in players]
+        if made.picks:
+            store_lobbies([NewLobby(pickup.lobby, solos, None, made.team(1))], Generation.live().rule_set)
+        else:
+            _require_splittable(pickup)
+            balance_and_store(pickup.lobby, solos)
+        pickup.save()
+    elif made.picks:
+        changing.set_sides(_requester(caller, server), lobby, made.team(1))
+    else:
+        changing.reroll(_requester(caller, server), lobby)
     who = {"player": caller} if isinstance(caller, Player) else {"user": caller.user}
     pickup.drafts.create(number=len(earlier) + 1, seed=seed, record=made.to_json(), **who)
     if earlier or isinstance(caller, Actor):
         _audit(caller, "Rerolled a pickup" if earlier else "Rolled a pickup", pickup)
+
+
+def _requester(caller: Caller, server: ApiKey | None) -> Requester:
+    return caller if isinstance(caller, Actor) else server
+
+
+def _require_splittable(pickup: Pickup) -> None:
+    if not has_sides(pickup.mode) or (
+        pickup.split == Pickup.Splitter.BALANCER and not is_balanced(pickup.mode)
+    ):
+        raise Refusal(
+            f"mode: {mode_label(pickup.mode)} is never split by {pickup.get_split_display().lower()}."
+        )
 
 
 def _audit(caller: Caller, action: str, pickup: Pickup) -> None:

@@ -25,6 +25,7 @@ MAX_KILLS = 20_000
 
 class ScoreLineIn(Body):
     player_id: Text
+    discord_id: Label = Field(default=None, description="For a known player, in place of player_id")
     player_name: Name = None
     team: Team | None = None
     result: AnyResult | None = None

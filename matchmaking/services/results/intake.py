@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from more_itertools import flatten
 
+from elefrac_admin.staff.models import User
 from matchmaking.core.filing import (
     CLOCK_SLACK,
     DOUBTS,
@@ -52,11 +53,13 @@ class Receipt(NamedTuple):
     warnings: list[str]
 
 
-def receive_result(server: ApiKey | None, reading: Reading, body: str) -> Receipt:
+def receive_result(
+    server: ApiKey | None, reading: Reading, body: str, entered_by: User | None = None
+) -> Receipt:
     report, now = reading.report, timezone.now()
     if not reading.flaws and (error := clock_error(report.match_id, report.played_at, now)):
         reading.warnings.insert(0, Remark("played_at", f"it is {error}, so check the server's clock"))
-    stored = store_reading(server, reading, body, now)
+    stored = store_reading(server, reading, body, now, entered_by)
     result = stored.latest_version
     status = _file_if_pending(result)
     if not reading.flaws and result == stored and reading.report.has_details:
@@ -72,7 +75,7 @@ def receive_result(server: ApiKey | None, reading: Reading, body: str) -> Receip
 
 
 def store_reading(
-    server: ApiKey | None, reading: Reading, body: str, received_at: datetime
+    server: ApiKey | None, reading: Reading, body: str, received_at: datetime, entered_by: User | None = None
 ) -> ReceivedResult:
     """Returns the earlier row, if this is a retry."""
     report, flaws, warnings = reading.report, _in_words(reading.flaws), _in_words(reading.warnings)
@@ -89,6 +92,7 @@ def store_reading(
     result = ReceivedResult.of(
         report,
         server=server,
+        entered_by=entered_by,
         body=body,
         received_at=received_at,
         flaws=flaws,

@@ -25,7 +25,9 @@ def mend_result(
         raise Refusal(f"It still has a flaw: {reading.flaws[0]}.")
     with ratings_lock():
         require_held(held)
-        mended = store_reading(held.server, reading, json.dumps(body, indent=1), held.received_at)
+        mended = store_reading(
+            held.server, reading, json.dumps(body, indent=1), held.received_at, held.entered_by
+        )
         if mended == held:
             raise Refusal("That changes nothing that is rated.")
         if mended.status == Status.MENDED:

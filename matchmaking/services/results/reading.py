@@ -27,7 +27,9 @@ MATCH_FIELDS = ("match_id", "played_at", "mode", "pvp_stats")
 NAME_FIELDS = ("player_name", "class")
 SCORE_FIELDS = ("score", "team_score")
 RATED_LINE_FIELDS = tuple(
-    name for name in ScoreLineIn.model_fields if name not in ("player_name", "player_class", *SCORE_FIELDS)
+    name
+    for name in ScoreLineIn.model_fields
+    if name not in ("player_name", "player_class", "discord_id", *SCORE_FIELDS)
 )
 _ID_FIELDS = ("match_id", "player_id", "party_id", "killer_id", "victim_id")
 
@@ -156,6 +158,7 @@ def _without_spectators(rows: list[_Row], mode: str | None, warnings: list[Remar
 
 def _drop_what_is_not_rated(row: _Row, mode: str | None) -> Iterator[Remark]:
     not_rated: Collection[str] = (
+        "discord_id",
         *NAME_FIELDS,
         *SCORE_FIELDS,
         *["placement"] * bool(mode and has_sides(mode)),

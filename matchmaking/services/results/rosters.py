@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import map_reduce
 
 from matchmaking.core.filing import Roster
-from matchmaking.models import Lobby, Party
+from matchmaking.models import Lobby
 from ratings.models import Match, Participant, Player
 
 
@@ -20,9 +20,14 @@ def lobbies_without_result() -> QuerySet[Lobby]:
 
 
 def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:
-    members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
-    fields = ("lobby__external_id", "lobby__mode", "lobby__formed_at", "members__external_id")
-    return _grouped(members.values_list(*fields))
+    """Each is its lobby as that stands now, after any changes."""
+    lobbies = Lobby.objects.filter(external_id__among=match_ids)
+    rows = list(
+        lobbies.values_list("external_id", "mode", "formed_at", "parties__members__external_id", "cancelled")
+    )
+    cancelled = {match_id for match_id, *_, is_cancelled in rows if is_cancelled}
+    rosters = _grouped(row[:4] for row in rows)
+    return {id_: roster._replace(is_cancelled=id_ in cancelled) for id_, roster in rosters.items()}
 
 
 def rosters_of(match_ids: Iterable[str]) -> dict[str, Roster]:
@@ -46,7 +51,7 @@ def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Ro
     if between:
         lobbies, matches = lobbies.filter(formed_at__range=between), matches.filter(played_at__range=between)
     ids = {*lobbies.values_list("external_id", flat=True), *matches.values_list("external_id", flat=True)}
-    return list(rosters_of(ids).values())
+    return [roster for roster in rosters_of(ids).values() if not roster.is_cancelled]
 
 
 def kept_ids() -> dict[str, str]:

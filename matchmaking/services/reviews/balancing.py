@@ -7,14 +7,16 @@ from matchmaking.core.decisions import Decision, Handicap, Option, appraise, dec
 from matchmaking.core.parties import Member, Party, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
-from matchmaking.models import BalanceDecision
+from matchmaking.models import BalanceDecision, Lobby, LobbyChange
 from matchmaking.services.lobbies.storage import balance_rules
-from ratings.models import Player, RuleSet
+from ratings.models import Generation, Player, RuleSet
 from ratings.services.ledger.comparison import SMALLEST_MOVE
 from ratings.services.players.tiers import tiers_of
 
 DRAFTS_TRIED = 20
 
+# It is a lobby's first decision, or that of a reroll.
+Record = BalanceDecision | LobbyChange
 NamedParty = list[tuple[Player, Member]]
 
 
@@ -26,7 +28,7 @@ class OptionRow(NamedTuple):
 
 
 class BalancingReview(NamedTuple):
-    record: BalanceDecision | None
+    record: Record | None
     decision: Decision
     sentence: str
     parties: list[NamedParty]
@@ -42,8 +44,16 @@ class BalancingReview(NamedTuple):
         return [(players[h.player], h) for h in self.decision.wave.handicaps] if self.decision.wave else []
 
 
+def latest_record(lobby: Lobby) -> Record | None:
+    """Returns the decision behind the lobby's present sides, unless a tier draft made them."""
+    reroll = lobby.changes.filter(kind=LobbyChange.Kind.REROLL, reason="").last()
+    if reroll:
+        return reroll if reroll.record else None
+    return BalanceDecision.objects.filter(lobby=lobby).first()
+
+
 def review_record(
-    record: BalanceDecision, played: Split | None = None, live: RuleSet | None = None
+    record: Record, played: Split | None = None, live: RuleSet | None = None
 ) -> BalancingReview:
     return _review(
         record.lobby.external_id,
@@ -51,7 +61,7 @@ def review_record(
         record.decision,
         record.decision.explanation(),
         played,
-        live or record.rule_set,
+        live or record.rule_set or Generation.live().rule_set,
     )
 
 
@@ -74,13 +84,18 @@ def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> Ba
 
 def _review(
     match_id: str,
-    record: BalanceDecision | None,
+    record: Record | None,
     decision: Decision,
     sentence: str,
     played: Split | None,
     rule_set: RuleSet,
 ) -> BalancingReview:
-    options = [("Chosen" if record else "Closest split", decision.chosen)]
+    options = [
+        (
+            "Chosen" if record else "The balancer's" if decision.preferences else "Closest split",
+            decision.chosen,
+        )
+    ]
     options += [(f"Alternative {rank}", option) for rank, option in enumerate(decision.runners_up, 1)]
     if decision.join_order:
         options.append(("Join order", decision.join_order))

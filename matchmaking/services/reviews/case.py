@@ -12,6 +12,7 @@ from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
 from matchmaking.models import Case
 from matchmaking.services.cases.handling import rating_changes
 from matchmaking.services.lobbies.storage import balance_rules
+from matchmaking.services.reviews.lobby_story import has_changed_since_split
 from matchmaking.services.reviews.match import MatchReview
 from ratings.core.records import Winner
 from ratings.models import Correction, Player
@@ -54,6 +55,8 @@ def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgem
             legal_splits=count_splits(played.parties).total(),
             rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),
+            changed=has_changed_since_split(review.story),
+            preferences=frozenset(review.balancing.decision.preferences if review.balancing else ()),
             winners_chance=chance,
         )
         if review.balancing and (wave := review.balancing.decision.wave):

@@ -5,9 +5,15 @@ from typing import NamedTuple
 
 from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
-from matchmaking.models import BalanceDecision
+from matchmaking.models import Lobby
 from matchmaking.services.lobbies.storage import balance_rules, lobby_places
-from matchmaking.services.reviews.balancing import BalancingReview, review_record, review_without_record
+from matchmaking.services.reviews.balancing import (
+    BalancingReview,
+    latest_record,
+    review_record,
+    review_without_record,
+)
+from matchmaking.services.reviews.lobby_story import Happening, story_of
 from ratings.core.catalogue import AnyRules
 from ratings.core.records import MODES_WITHOUT_SIDES, SIDES, Change, MatchRecord, Standing, has_sides
 from ratings.models import Generation, Match, MatchRating, Participant
@@ -45,6 +51,7 @@ class MatchReview(NamedTuple):
     balancing: BalancingReview | None
     played: Split | None
     lobby: dict[int, LobbyPlace]
+    story: list[Happening]
 
     @property
     def seats(self) -> list[ScoreboardRow]:
@@ -93,7 +100,8 @@ def review_match(match: Match) -> MatchReview:
             seat.participant.party = parties.get(seat.participant.player_id or 0)
     played = _as_played(facts, standings_going_into(live, match), live.rules)
 
-    record = BalanceDecision.objects.filter(lobby__external_id=match.external_id).first()
+    formed = Lobby.objects.filter(external_id=match.external_id).first()
+    record = latest_record(formed) if formed else None
     balancing = review_record(record, played, live.rule_set) if record else None
     warnings, notes = [], []
     if played:
@@ -104,7 +112,16 @@ def review_match(match: Match) -> MatchReview:
         notes = list(quiet_notes(facts.humans, sum(seat.provisional for seat in seats), rare))
         balancing = balancing or review_without_record(match.external_id, played, live.rule_set)
     return MatchReview(
-        match, live, rating, _sides(match, rating, seats), warnings, notes, balancing, played, lobby
+        match,
+        live,
+        rating,
+        _sides(match, rating, seats),
+        warnings,
+        notes,
+        balancing,
+        played,
+        lobby,
+        story_of(formed) if formed else [],
     )
 
 

@@ -28,6 +28,7 @@ LOBBY_STATES = {
     "waiting": "Not yet",
     "missing": "Missing",
     "written_off": "Written off",
+    "cancelled": "Cancelled",
 }
 
 
@@ -53,7 +54,10 @@ class Alert(NamedTuple):
 def overdue_lobbies() -> QuerySet[Lobby]:
     """Team lobbies whose match must be over by now, with or without a result."""
     return Lobby.objects.filter(
-        ~Q(mode__in=MODES_WITHOUT_SIDES), formed_at__lt=timezone.now() - LONGEST_MATCH, written_off=False
+        ~Q(mode__in=MODES_WITHOUT_SIDES),
+        formed_at__lt=timezone.now() - LONGEST_MATCH,
+        written_off=False,
+        cancelled=False,
     )
 
 
@@ -65,6 +69,7 @@ def lobbies_with_state() -> QuerySet[Lobby]:
     """Each with a `state` from `LOBBY_STATES`."""
     state = Case(
         When(~Exists(lobbies_without_result().filter(pk=OuterRef("pk"))), then=Value("reported")),
+        When(cancelled=True, then=Value("cancelled")),
         When(written_off=True, then=Value("written_off")),
         When(Exists(overdue_lobbies().filter(pk=OuterRef("pk"))), then=Value("missing")),
         default=Value("waiting"),

@@ -21,8 +21,34 @@ FLAGS = {"left": False, "joined_late": False, "is_bot": False, "pvp_stats": True
 CALLER = {"queue": "full", "player_id": "a", "discord_id": None, "pickup_id": None}
 BODIES = {
     "players": {"players": [{"player_id": "new"}, {"player_id": "a", "player_name": "Ash", **LEVELS}]},
-    "lobbies": {"match_id": "n", "mode": "dominion", "parties": [["a", "new"], ["b"]], "formed_at": AT},
-    "lobbies/m/join": {"party": ["new", "c"]},
+    "lobbies": {
+        "match_id": "n",
+        "mode": "dominion",
+        "parties": [["a", "new"], ["b"]],
+        "formed_at": AT,
+        "keep_apart": [["a", "b"]],
+    },
+    "lobbies/m/join": {"party": ["new", {"discord_id": "c"}]},
+    "lobbies/m/leave": {"party": ["a"]},
+    "lobbies/m/substitute": {"out": "a", "in": "new"},
+    "lobbies/m/reroll": {"attempt": 1},
+    "lobbies/m/cancel": {"reason": "Rain"},
+    "lobbies/m/result": {
+        "winner": 1,
+        "played_at": AT,
+        "team_1_score": 2,
+        "map": "Dustpool",
+        "duration": 9,
+        "left": ["b"],
+    },
+    "complaints": {
+        "complaint_id": "c",
+        "match_id": "m",
+        "player_id": "a",
+        "category": "other",
+        "text": "Why?",
+        "about": "b",
+    },
     "results": {
         "match_id": "m",
         "played_at": AT,
@@ -40,7 +66,14 @@ BODIES = {
         "tickets": [{"party": ["a"], "accepted": True}, {"party": ["new"]}, {"party": ["b", "c"]}],
         "formed_at": AT,
     },
-    "pickups/add": {"queue": "empty", "player_id": "new", "discord_id": "43", "side_size": 2},
+    "pickups/add": {
+        "queue": "empty",
+        "player_id": "new",
+        "discord_id": "43",
+        "side_size": 2,
+        "request_id": "r",
+        "mode": "dominion",
+    },
     "pickups/remove": CALLER,
     "pickups/roll": CALLER,
     "pickups/reroll": CALLER | {"replaces": 1},
@@ -89,7 +122,8 @@ def stored():
 
 def test_every_call_has_a_body_here():
     described = api.get_openapi_schema(path_prefix="")["paths"]
-    assert {path.strip("/").replace("{match_id}", "m") for path in described} == set(BODIES)
+    posted = (path for path, methods in described.items() if "post" in methods)
+    assert {path.strip("/").replace("{match_id}", "m") for path in posted} == set(BODIES)
 
 
 @pytest.mark.parametrize("path", BODIES)
@@ -100,6 +134,8 @@ def test_any_value_anywhere_is_taken_or_refused_whole(server, path):
     Trustee.objects.create(player=Player.objects.get(external_id="a"))
     if path == "pickups/reroll":
         server.call("pickups/roll", CALLER)
+    if path == "complaints":
+        server.result("m", "a", "b")
     before, places = stored(), places_in(BODIES[path])
 
     @settings(max_examples=len(places) + 5)

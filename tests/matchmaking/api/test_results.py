@@ -35,7 +35,7 @@ def live_rating(player_id):
 
 def test_a_result_with_no_lobby_is_stored_as_sent_and_rated_at_once(server):
     sent = json.dumps(result_body("m", "a", "b") | {"chat": [{"from": "b"}], "map": "Ruins"}, indent=1)
-    assert server.call("results", sent) == {"match_id": "m", "status": "accepted"}
+    assert server.call("results", sent) == {"match_id": "m", "status": "accepted", "ignored": ["chat"]}
     assert ReceivedResult.objects.get().body == sent
     assert (live_rating("a"), Job.objects.count()) == (approx(1078.80, abs=0.005), 0)
 

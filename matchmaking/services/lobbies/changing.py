@@ -1,0 +1,141 @@
+"""What can happen to a lobby before its result. A repeat of any call changes nothing."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.utils import timezone
+
+from elefrac_admin.errors import Conflict
+from matchmaking.core.splits import CannotSplit
+from matchmaking.models import Lobby, LobbyChange, Party
+from matchmaking.services.lobbies.forming import admit, decide_for, next_position
+from matchmaking.services.lobbies.state import (
+    Place,
+    Requester,
+    State,
+    parties_of,
+    places_before,
+    places_in,
+    record_change,
+    sides_of,
+    state_of,
+)
+from matchmaking.services.lobbies.storage import store_parties
+from ratings.models import Generation
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.players.identities import known_keys, people_of, with_aliases
+
+Kind = LobbyChange.Kind
+
+
+def leave(by: Requester, lobby: Lobby, player_ids: Sequence[str]) -> None:
+    with ratings_lock():
+        places, people = places_in(lobby), _people(player_ids)
+        present = {place.player for place in places}
+        ever = present.union(
+            place.player for change in lobby.changes.all() for place in places_before(change)
+        )
+        if strangers := [player_id for player_id in player_ids if people.get(player_id) not in ever]:
+            raise Conflict(f"party: {strangers[0]} is not in this lobby.")
+        if leaving := sorted(present.intersection(people.values())):
+            require_open(lobby)
+            _remove(lobby, leaving)
+            record_change(lobby, Kind.LEAVE, by, places, players=leaving)
+
+
+def substitute(by: Requester, lobby: Lobby, going_id: str, coming_id: str) -> None:
+    """The newcomer takes the side, but does not join the party."""
+    with ratings_lock():
+        places, people = places_in(lobby), _people([going_id, coming_id])
+        going, coming = people.get(going_id), people.get(coming_id)
+        place = next((place for place in places if place.player == going), None)
+        is_in = any(place.player == coming for place in places)
+        if place is None or is_in:
+            for earlier in lobby.changes.filter(kind=Kind.SUBSTITUTE):
+                if list(map(people_of(earlier.players).get, earlier.players)) == [going, coming]:
+                    return
+        require_open(lobby)
+        if place is None or is_in:
+            raise Conflict(
+                f"in: {coming_id} is in this lobby already."
+                if place
+                else f"out: {going_id} is not in this lobby."
+            )
+        coming = admit(lobby.external_id, [coming_id])[coming_id]
+        party = Party(
+            lobby=lobby, position=next_position(lobby), team=place.team, joined_late=place.joined_late
+        )
+        _remove(lobby, [place.player])
+        store_parties([(party, [coming])])
+        record_change(lobby, Kind.SUBSTITUTE, by, places, players=[place.player, coming])
+
+
+def reroll(by: Requester, lobby: Lobby, attempt: int | None = None) -> str:
+    """Returns why the sides stay as they are, if they do. A server numbers its attempts, and staff do not."""
+    with ratings_lock():
+        changes = list(lobby.changes.all())
+        repeated = (change for change in changes if attempt and (change.attempt or 0) >= attempt)
+        if earlier := next(repeated, None):
+            return earlier.reason
+        require_open(lobby)
+        places, live = places_in(lobby), Generation.live()
+        players = {place.player for place in places}
+        arrangements = [places, *map(places_before, changes)]
+        had = [sides_of(then)[0] for then in arrangements if {place.player for place in then} == players]
+        try:
+            if lobby.unbalanced_because:
+                raise CannotSplit(lobby.unbalanced_because)
+            decision = decide_for(lobby, parties_of(places), live, max(lobby.formed_at, timezone.now()), had)
+        except CannotSplit as cause:
+            record_change(lobby, Kind.REROLL, by, places, attempt=attempt, reason=str(cause))
+            return str(cause)
+        # Of the two ways to number the new sides, this one moves fewer players.
+        team_1, team_2 = sides_of(places)
+        chosen = decision.chosen.facing(replace(decision.chosen, team_1=team_1, team_2=team_2))
+        record = replace(decision, chosen=chosen).to_json()
+        set_sides(by, lobby, chosen.team_1, attempt=attempt, rule_set=live.rule_set, record=record)
+    return ""
+
+
+def set_sides(by: Requester, lobby: Lobby, team_1: Collection[int], **details: Any) -> None:
+    """Records a reroll. A party that it parts becomes two. Hold `ratings_lock`."""
+    places = places_in(lobby)
+    groups: dict[tuple[int, int], list[Place]] = {}
+    for place in places:
+        groups.setdefault((place.position, 1 if place.player in team_1 else 2), []).append(place)
+    lobby.parties.all().delete()
+    store_parties(
+        [
+            (Party(lobby=lobby, position=position, team=team), [place.player for place in group])
+            for position, ((_, team), group) in enumerate(groups.items(), 1)
+        ]
+    )
+    record_change(lobby, Kind.REROLL, by, places, **details)
+
+
+def cancel(by: Requester, lobby: Lobby, reason: str = "") -> None:
+    with ratings_lock():
+        if not Lobby.objects.filter(pk=lobby.pk, cancelled=True).exists():
+            require_open(lobby)
+            Lobby.objects.filter(pk=lobby.pk).update(cancelled=True)
+            record_change(lobby, Kind.CANCEL, by, places_in(lobby), reason=reason)
+        lobby.cancelled = True
+
+
+def require_open(lobby: Lobby) -> None:
+    lobby.refresh_from_db(fields=["cancelled"])
+    state = state_of(lobby)
+    if state != State.OPEN:
+        raise Conflict(f"This lobby is {state}, so nothing was changed.")
+
+
+def _people(player_ids: Sequence[str]) -> dict[str, int]:
+    accounts = known_keys(player_ids)
+    people = people_of(accounts.values())
+    return {player_id: people[account] for player_id, account in accounts.items()}
+
+
+def _remove(lobby: Lobby, people: Collection[int]) -> None:
+    Party.members.through.objects.filter(with_aliases(people, "player"), party__lobby=lobby).delete()
+    lobby.parties.filter(members=None).delete()

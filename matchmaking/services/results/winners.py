@@ -1,0 +1,108 @@
+"""A result of which little more is known than who won. It takes the same path as a server's scoreboard."""
+
+import json
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.errors import Conflict, Refusal
+from matchmaking.models import Lobby, LobbyChange
+from matchmaking.services.lobbies.state import (
+    Place,
+    Requester,
+    match_of,
+    places_before,
+    places_in,
+    players_by_key,
+    record_change,
+    server_among,
+    sides_of,
+)
+from matchmaking.services.results.intake import Receipt, receive_result
+from matchmaking.services.results.reading import read_result
+from matchmaking.services.results.states import Status
+from ratings.core.records import result_for
+from ratings.models import Match
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.players.identities import known_keys, people_of
+
+Kind = LobbyChange.Kind
+
+
+class Outcome(NamedTuple):
+    winner: int
+    played_at: datetime | None = None
+    team_1_score: float | None = None
+    team_2_score: float | None = None
+    map: str | None = None
+    duration: int | None = None
+    # The ids of those who quit during the game.
+    left: Collection[str] = ()
+
+
+def report_lobby(by: Requester, lobby: Lobby, outcome: Outcome) -> Receipt:
+    with ratings_lock():
+        # A repeat must give the same scoreboard, even if someone has joined since.
+        latest = lobby.changes.exclude(kind=Kind.JOIN).last()
+        first_call = latest if latest and latest.kind == Kind.RESULT else None
+        places, match = places_before(first_call) if first_call else places_in(lobby), match_of(lobby)
+        if not all(sides_of(places)):
+            raise Conflict(
+                f"This lobby has no two sides to choose between. {lobby.unbalanced_because}".strip()
+            )
+        if match and not first_call and _agrees(match, places, outcome.winner):
+            return Receipt(lobby.external_id, Status.DUPLICATE, "", [])
+
+        leavers = _leavers(outcome.left, places)
+        if first_call is None:
+            played_at = outcome.played_at or timezone.now()
+            first_call = record_change(lobby, Kind.RESULT, by, places, played_at=played_at)
+        players = players_by_key(places)
+        lines = [
+            {"player_id": players[key].external_id, "team": team, "left": key in leavers, "joined_late": late}
+            for key, _, team, late in places
+        ]
+        timed = outcome._replace(played_at=outcome.played_at or first_call.played_at)
+        return report_lines(by, lobby.external_id, lobby.mode, lines, timed)
+
+
+def report_lines(
+    by: Requester, match_id: str, mode: str, lines: Sequence[dict[str, Any]], outcome: Outcome
+) -> Receipt:
+    """Each line has at least a `player_id` and a `team`."""
+    now, scores = timezone.now(), {1: outcome.team_1_score, 2: outcome.team_2_score}
+    body = {
+        "match_id": match_id,
+        "played_at": (outcome.played_at or now).isoformat(),
+        "mode": mode,
+        "map": outcome.map,
+        "duration": outcome.duration,
+        "players": [
+            line | {"result": result_for(line["team"], outcome.winner), "team_score": scores[line["team"]]}
+            for line in lines
+        ],
+    }
+    user = by.user if isinstance(by, Actor) else None
+    return receive_result(
+        server_among(by), read_result(body, now), json.dumps(body, indent=1), entered_by=user
+    )
+
+
+def _leavers(player_ids: Collection[str], places: Sequence[Place]) -> set[int]:
+    accounts = known_keys(player_ids)
+    people, present = people_of(accounts.values()), {place.player for place in places}
+    if strangers := [one for one in player_ids if people.get(accounts.get(one, 0)) not in present]:
+        raise Refusal(f"left: {strangers[0]} is not in this lobby.")
+    return set(people.values())
+
+
+def _agrees(match: Match, places: Sequence[Place], winner: int) -> bool:
+    """A scoreboard may number the sides the other way round."""
+    played = dict(match.participants.values_list("player", "team"))
+    shared = [(place.team or 0, played[place.player]) for place in places if played.get(place.player)]
+    return bool(shared) and all(
+        result_for(ours, winner) == result_for(theirs or 0, match.winner or 0) for ours, theirs in shared
+    )

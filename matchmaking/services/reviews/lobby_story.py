@@ -1,0 +1,60 @@
+"""What happened to a lobby between its forming and its result, in order."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from matchmaking.models import Lobby, LobbyChange
+from matchmaking.services.lobbies.state import Place, places_before, places_in, players_by_key, sides_of
+from ratings.models import Player
+
+Kind = LobbyChange.Kind
+
+
+class Happening(NamedTuple):
+    kind: str
+    at: datetime
+    by: str
+    text: str
+
+
+def story_of(lobby: Lobby) -> list[Happening]:
+    """It is empty for a lobby that was played as it was formed."""
+    changes = list(lobby.changes.exclude(kind=Kind.RESULT).select_related("server", "user"))
+    if not changes:
+        return []
+    states = [*map(places_before, changes), places_in(lobby)]
+    players = players_by_key([place for places in states for place in places])
+    players |= Player.with_hidden.in_bulk([key for change in changes for key in change.players])
+
+    def sides(places: list[Place]) -> str:
+        return " against ".join(
+            ", ".join(players[key].name for key in side) or "nobody" for side in sides_of(places)
+        )
+
+    formed = (
+        "The lobby was formed." if lobby.unbalanced_because else f"The lobby was formed: {sides(states[0])}."
+    )
+    story = [Happening("formed", lobby.formed_at, str(lobby.server or ""), formed)]
+    for change, after in zip(changes, states[1:], strict=True):
+        names = [players[key].name for key in change.players]
+        match change.kind:
+            case Kind.JOIN:
+                text = f"{', '.join(names)} joined."
+            case Kind.LEAVE:
+                text = f"{', '.join(names)} left."
+            case Kind.SUBSTITUTE:
+                text = f"{names[1]} came in for {names[0]}."
+            case Kind.REROLL if change.reason:
+                text = f"A reroll changed nothing. {change.reason}"
+            case Kind.REROLL:
+                text = f"It was rerolled: {sides(after)}."
+            case _:
+                text = f"It was cancelled. {change.reason}"
+        kind = "" if change.kind == Kind.REROLL and change.reason else change.kind
+        story.append(Happening(kind, change.made_at, str(change.user or change.server or ""), text))
+    return story
+
+
+def has_changed_since_split(story: list[Happening]) -> bool:
+    kinds = [one.kind for one in story if one.kind in (Kind.LEAVE, Kind.SUBSTITUTE, Kind.REROLL)]
+    return bool(kinds) and kinds[-1] != Kind.REROLL

@@ -1,0 +1,39 @@
+"""Finds the player whom a bot names, by their player id or by their Discord id."""
+
+from elefrac_admin.errors import Conflict, NotFound
+from ratings.core.reports import PlayerReport
+from ratings.models import Player
+from ratings.services.ledger.generations import ratings_lock
+from ratings.services.players.identities import known_keys
+from ratings.services.players.reports import report_players
+
+
+def by_player_id(player_id: str) -> Player | None:
+    key = None if "\x00" in player_id else known_keys([player_id]).get(player_id)
+    return Player.objects.select_related("merged_into").get(pk=key).person if key else None
+
+
+def by_discord_id(discord_id: str) -> Player | None:
+    """An account that the game knows comes before one that was opened with only the Discord id."""
+    accounts = list(Player.objects.filter(discord_id=discord_id).select_related("merged_into"))
+    found = {account.person for account in accounts if account.external_id != discord_id}
+    if len(found) > 1:
+        raise Conflict("discord_id: several players have this id. Send the player_id instead.")
+    return found.pop() if found else by_player_id(discord_id)
+
+
+def find_player(player_id: str | None, discord_id: str | None) -> Player:
+    player = by_player_id(player_id) if player_id else by_discord_id(discord_id or "")
+    if player is None:
+        raise NotFound(f"{'player_id' if player_id else 'discord_id'}: no player has this id.")
+    return player
+
+
+def find_or_add_player(player_id: str | None, discord_id: str | None) -> Player:
+    """Given both ids, it links them. A newcomer who has only a Discord id gets that as their player id."""
+    with ratings_lock():
+        known = by_player_id(player_id) if player_id else by_discord_id(discord_id or "")
+        if known and (discord_id in (None, known.discord_id) or (not player_id and known.discord_id)):
+            return known
+        report_players([PlayerReport(player_id or discord_id or "", discord_id=discord_id)])
+        return find_player(player_id or discord_id, None)

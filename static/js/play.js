@@ -1,0 +1,27 @@
+// A player who is ticked among the found ones moves to the main list, so that the next search keeps them.
+const [find, found, here] = ["find", "found", "here"].map((id) => document.getElementById(id));
+
+const countHeads = () => {
+  document.getElementById("head-count").value = `${here.querySelectorAll("input:checked").length} ticked`;
+};
+
+found.addEventListener("change", ({ target }) => {
+  const listed = [...here.querySelectorAll("input")].find((box) => box.value === target.value);
+  if (listed) listed.checked = true;
+  here.prepend((listed ?? target).closest("li"));
+  found.replaceChildren();
+  find.value = "";
+  find.focus();
+  countHeads();
+});
+
+// Enter takes the first player found. It must not ask for teams.
+find.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  found.querySelector("input")?.click();
+});
+find.addEventListener("input", () => found.replaceChildren());
+
+here.addEventListener("change", countHeads);
+countHeads();
