@@ -1,4 +1,4 @@
-"""Scores each rating model, and two libraries, on the last 40% of a matches file.
+"""Scores each rating model, and three libraries, on the last 40% of a matches file or a PUBobot2 dump.
 
 Usage: python benchmarks/models.py FILE [--no-libraries]
 
@@ -13,12 +13,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
-from math import sqrt
+from math import exp, pi, sqrt
 from pathlib import Path
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import Any
 
 import django
+import glicko2
 import numpy as np
 import trueskill
 from openskill.models import PlackettLuce
@@ -28,10 +29,11 @@ from ratings.core.eligibility import why_unrated
 from ratings.core.fitting import MOST_MATCHES_FITTED, History, fit, training_size
 from ratings.core.fitting.search import Array, Constants, best_constants
 from ratings.core.parameters import Tunable
-from ratings.core.records import SIDES, MatchRecord, Winner
+from ratings.core.records import SIDES, MatchRecord, Mode, Winner
+from ratings.core.reports import MatchReport
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import Prediction, accuracy, log_loss, log_loss_difference
-from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TEAM_SKILL_SCORES
 
 Matches = Sequence[MatchRecord]
 Library = Callable[[Matches, Constants], list[Prediction]]
@@ -46,20 +48,40 @@ _SHARED = [
     Tunable("tau", 25 / 300, 1.5, 0, 10),
 ]
 TUNABLES = {"openskill": _SHARED, "trueskill": [*_SHARED, Tunable("draw_probability", 0.1, 1.0, 0.001, 0.9)]}
+TUNABLES["glicko2"] = [Tunable("rd", 350, 1.5, 5, 1000), Tunable("vol", 0.06, 1.5, 0.001, 0.5)]
+GLICKO_SCALE = 173.7178
 
 
 def read_matches(path: str) -> list[MatchRecord]:
     """The rateable matches, in order, as the importer reads them."""
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(DJANGO_SETTINGS_MODULE="elefrac_admin.settings", ELEFRAC_DATA_DIR=folder)
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="elefrac_admin.settings", ELEFRAC_DATA_DIR=folder, DATABASE_URL=""
+        )
         django.setup()
         from elefrac_admin.tablefile.source import Source
         from matchmaking.services.imports.match_files import read_reports
 
-        reports = read_reports(Source(str(Path(path).resolve())))
+        source = Source(str(Path(path).resolve()))
+        reports = _read_dump(source) if Path(path).is_dir() else read_reports(source)
     keys: dict[str, int] = defaultdict(count().__next__)
     records = [report.as_record(keys.__getitem__) for report in reports]
     return sorted((r for r in records if not why_unrated(r)), key=lambda r: (r.played_at, r.match_id))
+
+
+def _read_dump(source: Any) -> list[MatchReport]:
+    """Reading one takes a database, for its modes. Every queue is rated alike here."""
+    from elefrac_admin.db.schema import migrate
+    from elefrac_admin.jobs.reporting import unobserved
+    from matchmaking.services.imports.pubobot import PubobotDump
+
+    migrate()
+    dump = PubobotDump(source, unobserved)
+    return [
+        games[0].report._replace(mode=Mode.DOMINION)
+        for part in dump.parts(dump.file.problems)
+        for games in part.values()
+    ]
 
 
 def run_library(
@@ -102,6 +124,28 @@ def run_trueskill(matches: Matches, constants: Constants) -> list[Prediction]:
     return run_library(matches, model.create_rating, win_chance, rate)
 
 
+def run_glicko2(matches: Matches, constants: Constants) -> list[Prediction]:
+    """The package rates duels, so each player meets the other side as one opponent."""
+
+    def as_one(side: list[Any]) -> tuple[float, float]:
+        return fmean(player.rating for player in side), sqrt(fmean(player.rd**2 for player in side))
+
+    def win_chance(sides: list[list[Any]]) -> float:
+        (first, rd_1), (second, rd_2) = map(as_one, sides)
+        damping = 1 / sqrt(1 + 3 * (rd_1**2 + rd_2**2) / (pi * GLICKO_SCALE) ** 2)
+        return 1 / (1 + exp(-damping * (first - second) / GLICKO_SCALE))
+
+    def rate(sides: list[list[Any]], ranks: list[float]) -> Any:
+        for side, (rating, rd), own, other in zip(
+            sides, [as_one(s) for s in sides[::-1]], ranks, ranks[::-1], strict=True
+        ):
+            for player in side:
+                player.update_player([rating], [rd], [(1 + other - own) / 2])
+        return sides
+
+    return run_library(matches, partial(glicko2.Player, **constants), win_chance, rate)
+
+
 def fit_library(library: Library, tunables: list[Tunable], training: Matches) -> Constants:
     recent = training[-MOST_MATCHES_FITTED:]
 
@@ -123,8 +167,14 @@ def contenders(matches: Matches, libraries: bool) -> Iterator[tuple[str, Callabl
     yield "queue_skill", lambda: history.predictions(QUEUE_SKILL)
     yield "team_skill", lambda: history.predictions(TEAM_SKILL)
     yield "team_skill, fitted", lambda: history.predictions(fit(seen, TEAM_SKILL))
+    yield "team_skill_scores", lambda: history.predictions(TEAM_SKILL_SCORES)
+    yield "team_skill_scores, fitted", lambda: history.predictions(fit(seen, TEAM_SKILL_SCORES))
     if libraries:
-        for name, library in (("openskill", run_openskill), ("trueskill", run_trueskill)):
+        for name, library in (
+            ("openskill", run_openskill),
+            ("trueskill", run_trueskill),
+            ("glicko2", run_glicko2),
+        ):
             yield name, partial(library, matches, {})
             yield f"{name}, fitted", partial(fitted, library, TUNABLES[name])
 

@@ -76,7 +76,7 @@ def measure(file: Path, matches: int, peer: float, server: str, options: argpars
 
         step("prepare")
         timed("Import, from file to rated", "import", file)
-        for rule_set in ("team_skill", "published"):
+        for rule_set in ("team_skill_scores", "team_skill", "published"):
             timed(f"Recalculation, {rule_set}", "recalculate", rule_set)
             timed(f"Replay in memory, {rule_set}", "replay", rule_set)
         timed("compare_models", "compare")

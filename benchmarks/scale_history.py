@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 DAYS, MATCHES_PER_PLAYER, SEATS = 3 * 365, 10, 10
 MODES = np.array(["dominion", "team_deathmatch", "team_clash"])
 CLASSES = np.array(["Pyromancer", "Frostborn", "Stoneshaper", "Toxicologist", "Tempest", "Conduit"])
+MAPS = np.array(["Frost Hollow", "Storm Reach", "Ember Keep"])
 HEADER = (
     "match_id,played_at,mode,player_id,player_name,team,result,party_id,"
-    "exiles,assists,times_exiled,damage,left,class"
+    "exiles,assists,times_exiled,damage,left,class,team_score,score,map"
 )
 
 
@@ -65,6 +66,9 @@ def write_file(history: History, path: Path) -> None:
                 random.integers(200, 6000, size),
                 np.where(random.random(size) < 0.005, "true", ""),
                 random.choice(CLASSES, size),
+                np.where(won, 250, np.repeat(random.integers(50, 250, len(numbers)), SEATS)),
+                random.poisson(25 + 10 * won),
+                np.repeat(random.choice(MAPS, len(numbers)), SEATS),
             ]
             csv.writer(file).writerows(zip(*(np.asarray(column).tolist() for column in columns), strict=True))
 

@@ -1,12 +1,13 @@
 import gc
 import os
 import sys
-from importlib.metadata import version
 from io import TextIOWrapper
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import ManagementUtility, get_commands
 from django.db import DatabaseError
+
+from elefrac_admin import VERSION
 
 OWN_APPS = {"elefrac_admin", "ratings", "matchmaking"}
 # Without these, the demo can never reach real data.
@@ -40,7 +41,7 @@ def collect_garbage_rarely() -> None:
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments in (["--version"], ["version"]):  # Django would give its own
-        print(version("elefrac-admin"))
+        print(VERSION)
         return
     if arguments[:1] == ["demo"]:  # before the settings load
         os.environ["ELEFRAC_DEMO"] = "true"

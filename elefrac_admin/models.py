@@ -15,6 +15,8 @@ class Site(models.Model):
     name = models.CharField(max_length=60, default="Elemental Fracture")
     # Its words for the stats, where they differ from `STAT_WORDS`.
     stat_words = models.JSONField(default=dict)
+    # The routes of the other methods that are left out of the menu.
+    hidden_methods = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.name

@@ -1,19 +1,29 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
+from django.urls import reverse
 
 from elefrac_admin.backups.signals import restoring
+from matchmaking.models import Case
 from matchmaking.services.erasure.erasing import erase_identity
 from matchmaking.services.erasure.mentions import find_mentions
 from matchmaking.services.imports.withdrawal import before_withdrawal
 from matchmaking.services.lobbies.warnings import store_warnings
 from matchmaking.services.results.states import disagreements
+from matchmaking.services.reviews.answers import open_leads
 from matchmaking.services.servers.api_keys import carry_revocations_into
 from ratings.core.batches import RatedBatch
-from ratings.models import Correction, Generation, Match, MatchImport
-from ratings.signals import erasing, history_changed, previewing_erasure, verifying, withdrawing
+from ratings.models import Correction, Generation, Match, MatchImport, Player
+from ratings.signals import (
+    erasing,
+    history_changed,
+    previewing_erasure,
+    showing_player,
+    verifying,
+    withdrawing,
+)
 
 
 @receiver(history_changed)
@@ -34,6 +44,17 @@ def erase_everywhere(correction: Correction, spared: Collection[str] | None, **k
 @receiver(withdrawing)
 def prepare_withdrawal(source: MatchImport, matches: QuerySet[Match], **kwargs: Any) -> list[str]:
     return before_withdrawal(source, matches)
+
+
+@receiver(showing_player)
+def point_out_leads_and_cases(player: Player, **kwargs: Any) -> list[tuple[str, str]]:
+    found = [
+        (f"{lead.get_kind_display()}? {lead.evidence}", reverse("leads:list"))
+        for lead in open_leads([player.pk])
+    ]
+    accused = Q(match_id="", players__in=[player, *player.aliases.all()]) | Q(notes__about=player)
+    cases = Case.objects.filter(accused, status=Case.Status.OPEN).distinct().order_by("pk")
+    return found + [(f"{case} is open about them.", case.get_absolute_url()) for case in cases[:3]]
 
 
 @receiver(restoring)

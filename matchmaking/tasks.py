@@ -11,7 +11,7 @@ from matchmaking.forms.jobs import MatchesUploadForm, PubobotUploadForm
 from matchmaking.forms.lab import CompareForm
 from matchmaking.services import lab
 from matchmaking.services.cases import leads
-from matchmaking.services.health import analysis
+from matchmaking.services.health import advice, analysis
 from matchmaking.services.imports.importing import import_history
 from matchmaking.services.imports.opening import open_history
 from matchmaking.services.imports.pubobot import PubobotDump
@@ -71,6 +71,12 @@ def analyse(progress: Progress) -> Report:
     return analysis.analyse(progress)
 
 
+@job("Advise on the rules", form=JobForm)
+def advise(progress: Progress) -> Report:
+    """Says whether the rating works, and whether other rules would do better. It also runs every week."""
+    return advice.advise(progress)
+
+
 @job("Compare rule sets", form=CompareForm, details_template="lab/comparison.html", why_outdated=why_outdated)
 def compare_rule_sets(progress: Progress, rule_sets: list[int], ignore_cutover: bool) -> Report:
     """Runs rule sets over history beside the live one, without touching a rating."""
@@ -90,6 +96,7 @@ def fit_rule_set(progress: Progress, rule_set: int) -> Report:
 @receiver(sweeping)
 def keep_health_current(**kwargs: Any) -> None:
     analysis.request_analysis_if_due()
+    advice.request_advice_if_due()
 
 
 @receiver(sweeping)

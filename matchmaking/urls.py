@@ -70,6 +70,7 @@ play_patterns = [
 ]
 health_patterns = [
     path("", health.BacktestPage.as_view(), name="backtest"),
+    path("advice/<int:pk>/dismiss/", health.DismissAdvice.as_view(), name="dismiss"),
     path("calibration/", health.CalibrationPage.as_view(), name="calibration"),
     path("favoured/", health.FavouredPage.as_view(), name="favoured"),
     path("drift/", health.DriftSourcesPage.as_view(), name="drift"),

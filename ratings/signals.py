@@ -14,5 +14,8 @@ erasing = Signal()
 # receiver returns sentences on what that touches, and may clear the `imported_by` of matches that must stay.
 withdrawing = Signal()
 
+# Sent with `player` by their page. A receiver returns a sentence and an address for anything odd about them.
+showing_player = Signal()
+
 # Sent by `verify`, inside its snapshot. A receiver returns a sentence for each fault in what it keeps.
 verifying = Signal()

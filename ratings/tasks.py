@@ -14,6 +14,7 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.previews import require_basis
 from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.web.formats import counted, exact_time
+from ratings.core.announcement import note_for_players
 from ratings.forms.events import EventsUploadForm
 from ratings.forms.kills import KillsUploadForm
 from ratings.forms.players import PlayersUploadForm, RatingsUploadForm, SeedingForm
@@ -59,7 +60,7 @@ def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: 
     return _recalculate(progress, preview, Plan(cutover=NewCutover(cutover)), basis, notes)
 
 
-@job("Switch rules", has_preview=True, details_template="ratings/movers.html")
+@job("Switch rules", has_preview=True, details_template="ratings/switch.html")
 def promote(
     progress: Progress, preview: bool, rule_set: int, fingerprint: str = "", basis: str | None = None
 ) -> Report:
@@ -70,7 +71,10 @@ def promote(
         fingerprint and basis is None and not preview
     ):  # a job that was queued by data format 1 has this in place of a basis
         require_basis(fingerprint, chosen.fingerprint)
-    return _recalculate(progress, preview, plan, basis, [f"Rules: {chosen}."])
+    note = note_for_players(chosen.rating_model)
+    return _recalculate(
+        progress, preview, plan, basis, [f"Rules: {chosen}.", *chosen.rating_model.cautions()], note=note
+    )
 
 
 @job("Import players", form=PlayersUploadForm, has_preview=True)
@@ -169,11 +173,11 @@ def verify(progress: Progress) -> Report:
 
 
 def _recalculate(
-    progress: Progress, preview: bool, plan: Plan, basis: str | None, notes: list[str]
+    progress: Progress, preview: bool, plan: Plan, basis: str | None, notes: list[str], **details: str
 ) -> Report:
     def describe(comparison: Comparison) -> Report:
         report = comparison.report(preview=preview)
-        return replace(report, notes=notes + report.notes)
+        return replace(report, notes=notes + report.notes, details=report.details | details)
 
     if preview:
         return describe(recalculation.preview(progress, plan))

@@ -12,6 +12,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import GenericIPAddressField, Model
 from more_itertools import chunked
 
@@ -26,12 +27,15 @@ ROWS_PER_COPY, UPLOAD_PIECES_PER_COPY = 10_000, 8
 # Logins are not kept, so that a backup cannot be used to take one over.
 LEFT_OUT = {"sessions"}
 # These belong to the running processes, so a backup lacks them and a restore leaves them be.
-UNTOUCHED = {Heartbeat, SentForm, SigningKey}
+UNTOUCHED = {model._meta.label for model in (Heartbeat, SentForm, SigningKey)}
+
+# Each is an app's label and a migration's name.
+Migrations = tuple[tuple[str, str], ...]
 
 
 @contextmanager
-def sqlite_file(path: Path) -> Iterator[DatabaseWrapper]:
-    """A connection to a scratch file, migrated to the present schema."""
+def sqlite_file(path: Path, as_of: Migrations = ()) -> Iterator[DatabaseWrapper]:
+    """Connects to a scratch file, which has the present schema, or that `as_of` some migrations."""
     options = {"init_command": "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"}
     described = {
         DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path), "OPTIONS": options}
@@ -47,31 +51,31 @@ def sqlite_file(path: Path) -> Iterator[DatabaseWrapper]:
         if executor.loader.applied_migrations:
             executor.migrate(executor.loader.graph.leaf_nodes())
         else:
-            _create_tables(file, executor)
+            _create_tables(file, executor, as_of)
         yield file
     finally:
         file.close()
         del connections[alias]
 
 
-def _create_tables(file: DatabaseWrapper, executor: MigrationExecutor) -> None:
-    """Straight from the models, because going through the migrations takes seconds."""
+def _create_tables(file: DatabaseWrapper, executor: MigrationExecutor, as_of: Migrations) -> None:
+    """It works straight from the models, because going through the migrations takes seconds."""
     with file.schema_editor() as editor:
-        for model in apps.get_models():
+        for model in _registry(as_of).get_models():
             if model._meta.managed and not model._meta.proxy:
                 editor.create_model(model)
-    for app, name in executor.loader.disk_migrations:
+    for app, name in as_of or executor.loader.disk_migrations:
         executor.recorder.record_applied(app, name)
 
 
-def copy_rows(source: Any, target: Any, progress: Progress) -> int:
+def copy_rows(source: Any, target: Any, progress: Progress, as_of: Migrations = ()) -> int:
     """The target's tables must be empty, and in a transaction: keys are checked only at its end."""
     copied = 0
-    for model in _all_models():
+    for model in _all_models(as_of):
         if model._meta.app_label not in LEFT_OUT:
             names = [field.name for field in model._meta.fields]
             rows = model._base_manager.using(source.alias).order_by().values_list(*names)
-            size = UPLOAD_PIECES_PER_COPY if model is UploadPiece else ROWS_PER_COPY
+            size = UPLOAD_PIECES_PER_COPY if model._meta.label == UploadPiece._meta.label else ROWS_PER_COPY
             for batch in chunked(rows.iterator(size), size):
                 insert_rows(model, names, _for_target(model, batch, target), into=target)
                 copied += len(batch)
@@ -110,8 +114,13 @@ def _for_target(model: type[Model], rows: list[Any], target: Any) -> list[Any]:
     ]
 
 
-def _all_models() -> list[type[Model]]:
-    return [model for model in apps.get_models(include_auto_created=True) if model not in UNTOUCHED]
+def _registry(as_of: Migrations) -> Any:
+    return MigrationLoader(None).project_state(list(as_of)).apps if as_of else apps
+
+
+def _all_models(as_of: Migrations = ()) -> list[type[Model]]:
+    models = _registry(as_of).get_models(include_auto_created=True)
+    return [model for model in models if model._meta.label not in UNTOUCHED]
 
 
 def _all_tables() -> list[str]:

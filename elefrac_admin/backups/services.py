@@ -13,14 +13,21 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
+from elefrac_admin import VERSION
 from elefrac_admin.audit.services import Actor
-from elefrac_admin.backups.copying import copy_rows, lock_all_tables, replace_all_rows, sqlite_file
+from elefrac_admin.backups.copying import (
+    Migrations,
+    copy_rows,
+    lock_all_tables,
+    replace_all_rows,
+    sqlite_file,
+)
 from elefrac_admin.backups.signals import restoring
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import enter
-from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.jobs.reporting import Progress, Report, unobserved
 from elefrac_admin.jobs.runner import recover_interrupted
 
 # Marks a SQLite file as a backup: "ELFR".
@@ -28,8 +35,8 @@ APPLICATION_ID = 0x454C4652
 DRAFT_ABANDONED_AFTER = timedelta(hours=12)
 
 
-def back_up(path: Path, progress: Progress) -> Report:
-    """The site as of one moment. The file appears whole or not at all."""
+def back_up(path: Path, progress: Progress, as_of: Migrations = ()) -> Report:
+    """Saves the site as it is at one moment. The file appears whole or not at all."""
     if path.exists() and path.stat().st_size and not _is_backup(path):
         raise Refusal(f"{path} exists and is not a backup, so it was left alone. Choose another name.")
     if not path.parent.is_dir():
@@ -37,8 +44,8 @@ def back_up(path: Path, progress: Progress) -> Report:
     with TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
         draft = Path(scratch) / "draft"
         draft.touch(mode=0o600)
-        with sqlite_file(draft) as file, transaction.atomic(file.alias), read_snapshot():
-            rows = copy_rows(connection, file, progress)
+        with sqlite_file(draft, as_of) as file, transaction.atomic(file.alias), read_snapshot():
+            rows = copy_rows(connection, file, progress, as_of)
             file.cursor().execute(f"PRAGMA application_id = {APPLICATION_ID}")
             # The job that wrote this file did finish, or there would be no file.
             Job.objects.using(file.alias).filter(kind="backup", status=Job.Status.RUNNING).update(
@@ -58,6 +65,17 @@ def back_up_and_rotate(progress: Progress) -> Report:
     if not settings.EMBEDDED_WORKER:  # any worker may have made it
         report.notes.append(f"The file is on {socket.gethostname()}.")
     return report
+
+
+def back_up_before_upgrade(applied: Migrations) -> Path:
+    """It keeps the old schema, so that the old version can restore it.
+
+    A service that fails and is restarted writes the same file again, and cannot fill the disk.
+    """
+    settings.BACKUP_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = settings.BACKUP_DIR / f"before-upgrade-to-{VERSION}-from-step-{len(applied)}.sqlite3"
+    back_up(path, unobserved, applied)
+    return path
 
 
 def restore(path: Path, actor: Actor, reason: str, progress: Progress) -> Report:

@@ -5,13 +5,14 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
+from elefrac_admin import VERSION
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.errors import Refusal
 
 
 def migrate() -> None:
     with process_lock("migrate"):
-        if _is_behind(MigrationExecutor(connection)):
+        if is_behind(MigrationExecutor(connection)):
             call_command("migrate", interactive=False, verbosity=0)
 
 
@@ -21,7 +22,7 @@ def require_current_schema() -> None:
         executor = MigrationExecutor(connection)
         if not executor.loader.applied_migrations:
             call_command("migrate", interactive=False, verbosity=0)
-        elif _is_behind(executor):
+        elif is_behind(executor):
             raise Refusal("The database is from an older version. Run `elefrac-admin migrate` first.")
 
 
@@ -44,7 +45,11 @@ def is_from_newer_version(executor: MigrationExecutor) -> bool:
     return bool(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
 
 
-def _is_behind(executor: MigrationExecutor) -> bool:
+def is_behind(executor: MigrationExecutor) -> bool:
     if is_from_newer_version(executor):
-        raise Refusal("The database is from a newer version. Upgrade first.")
+        raise Refusal(
+            f"The database is from a newer version than this one, {VERSION}, and was left alone. Install "
+            "the newer version again. To stay on this one, restore the before-upgrade backup into an empty "
+            "database."
+        )
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -20,6 +20,17 @@ def count(value: float | None) -> str:
     return BLANK if value is None else f"{value:,.0f}"
 
 
+def score(value: float | None) -> str:
+    """It has as many decimals as it needs, up to two."""
+    return BLANK if value is None else f"{value:z,.2f}".rstrip("0").rstrip(".").replace("-", "−")
+
+
+def clock(seconds: int) -> str:
+    """It is written as 12:34, or 1:02:03."""
+    minutes, hours = seconds // 60 % 60, seconds // 3600
+    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
+
+
 def counted(value: int, noun: str, plural: str = "") -> str:
     return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
 

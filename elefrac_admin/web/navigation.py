@@ -1,5 +1,6 @@
 """The side menu. An app joins it by listing `LINKS` in its own `navigation` module."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 from importlib import import_module
@@ -11,6 +12,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.module_loading import module_has_submodule
 
+from elefrac_admin import VERSION
 from elefrac_admin.models import current_site
 from elefrac_admin.staff.roles import Role
 
@@ -29,6 +31,8 @@ class Link(NamedTuple):
     label: str
     route: str
     role: Role = Role.STAFF
+    # It counts the work that waits on that page.
+    waiting: Callable[[], int] | None = None
 
     @property
     def url(self) -> str:
@@ -43,6 +47,10 @@ def _all_links() -> list[Link]:
     )
 
 
+def other_methods() -> list[Link]:
+    return [link for link in _all_links() if link.section == Section.OTHER_METHODS]
+
+
 def site_context(request: HttpRequest) -> dict[str, Any]:
     role = getattr(getattr(request, "user", None), "role", Role.NONE)
     links = [link for link in _all_links() if role >= link.role]
@@ -53,9 +61,12 @@ def site_context(request: HttpRequest) -> dict[str, Any]:
     )
     return {
         "menu": [link for link in links if link.section != Section.OTHER_METHODS],
-        "folded_menu": [link for link in links if link.section == Section.OTHER_METHODS],
+        "folded_menu": lambda: [
+            link for link in other_methods() if link.route not in current_site().hidden_methods
+        ],
         # Lazy, because fragments such as a table's cells are rendered with this context too.
         "menu_current": cache(lambda: next(here, None)),
         "this_site": current_site,
+        "version": VERSION,
         "is_demo": settings.DEMO,
     }

@@ -33,6 +33,7 @@ class Evidence(NamedTuple):
     changed: bool = False
     # The balancing options, or the reroll, that ruled out the closest split.
     preferences: frozenset[str] = frozenset()
+    is_rout: bool = False
 
 
 class Verdict(NamedTuple):
@@ -159,6 +160,12 @@ def _about_the_best_split(e: Evidence) -> tuple[str, str]:
         return (
             "This was the closest split, but the parties could not be mirrored.",
             f"{best}. Friends who queue together stay together, and can be hard to play against.",
+        )
+    if e.is_rout:
+        return (
+            "This was the closest split by the ratings, and yet the game was one-sided.",
+            "The teams were as even as we could make them with what we knew, but you are right that the "
+            "game was one-sided.",
         )
     if e.winners_chance is not None and e.winners_chance < UPSET:
         return (

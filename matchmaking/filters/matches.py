@@ -21,6 +21,11 @@ class MatchFilter(filters.FilterSet):
     until = DayFilter("played_at", "lte", label="To")
     min_gap = filters.NumberFilter("gap", "gte", label="Gap from")
     max_gap = filters.NumberFilter("gap", "lte", label="Gap to")
+    map = filters.CharFilter("map", "icontains", label="Map")
+    min_margin = filters.NumberFilter("margin", "gte", label="Score margin from")
+    max_margin = filters.NumberFilter("margin", "lte", label="Score margin to")
+    min_duration = filters.NumberFilter("duration", "gte", label="Seconds from")
+    max_duration = filters.NumberFilter("duration", "lte", label="Seconds to")
     warning = filters.ChoiceFilter(
         label="Warning",
         choices=[(ANY, "Any warning"), *((concern.value, concern.label) for concern in Concern)],

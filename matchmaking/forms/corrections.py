@@ -11,13 +11,15 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from elefrac_admin.web.forms import require_order
+from matchmaking.forms.scores import DurationField, ScoreField
 from ratings.core.records import SIDES, has_sides
-from ratings.core.reports import MAX_COUNT, MAX_DAMAGE
+from ratings.core.reports import MATCH_DETAILS, MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, MatchImport, Participant, Player
 from ratings.services.corrections.enacting import EDITABLE
 
 Kind = Correction.Kind
 MAX_POINTS = 2000
+OF_A_LINE = (*EDITABLE, "score")
 
 
 class CorrectionForm(forms.Form):
@@ -53,6 +55,10 @@ class EditForm(CorrectionForm):
     explanation = "History is rated again with these values. What was reported is kept."
 
     winner = forms.TypedChoiceField(label="Result", coerce=int, empty_value=None, required=False)
+    team_1_score = ScoreField(label="Side 1's score")
+    team_2_score = ScoreField(label="Side 2's score")
+    map = forms.CharField(max_length=MAX_TEXT_LENGTH, required=False)
+    duration = DurationField()
 
     def __init__(self, subject: Match, **kwargs: Any) -> None:
         super().__init__(subject, **kwargs)
@@ -66,8 +72,10 @@ class EditForm(CorrectionForm):
             *(Match._meta.get_field("winner").choices or []),
         ]
         winner.initial, winner.required = subject.winner, self._sided
+        self.initial.update({name: getattr(subject, name) for name in MATCH_DETAILS})
+        self.of_match = [self[name] for name in ("winner", *MATCH_DETAILS)]
         for line in self._lines:
-            for name in EDITABLE:
+            for name in OF_A_LINE:
                 self.fields[f"{name}-{line.account_id}"] = self._field(name, line)
 
     def _field(self, name: str, line: Participant) -> forms.Field:
@@ -79,6 +87,8 @@ class EditForm(CorrectionForm):
             )
         elif name == "left":
             field = forms.BooleanField(**shared)
+        elif name == "score":
+            field = ScoreField(initial=line.score)
         elif name == "damage":
             field = PlainFloatField(min_value=0, max_value=MAX_DAMAGE, **shared)
         else:
@@ -87,10 +97,10 @@ class EditForm(CorrectionForm):
         return field
 
     def rows(self) -> list[tuple[Participant, list[forms.BoundField]]]:
-        return [(line, [self[f"{name}-{line.account_id}"] for name in EDITABLE]) for line in self._lines]
+        return [(line, [self[f"{name}-{line.account_id}"] for name in OF_A_LINE]) for line in self._lines]
 
     def clean(self) -> None:
-        if not self.errors and not self.details()["changes"].keys() & {"winner", "lines"}:
+        if not self.errors and not self.details()["changes"].keys() & {"winner", "details", "lines"}:
             raise forms.ValidationError("Nothing is changed yet.")
 
     def details(self) -> dict[str, Any]:
@@ -101,8 +111,14 @@ class EditForm(CorrectionForm):
         }
         if self.cleaned_data["winner"] not in (None, self.subject.winner):
             changes["winner"] = self.cleaned_data["winner"]
+        # A script that was written before a field existed does not send it, and must not empty it.
+        sent = [name for name in MATCH_DETAILS if name in self.data]
+        if edited := [name for name in sent if self.cleaned_data[name] != getattr(self.subject, name)]:
+            changes["details"] = {name: self.cleaned_data[name] for name in edited}
+            changes["was"]["details"] = {name: getattr(self.subject, name) for name in edited}
         for line in self._lines:
-            entered = {name: self.cleaned_data[f"{name}-{line.account_id}"] for name in EDITABLE}
+            names = OF_A_LINE if f"score-{line.account_id}" in self.data else EDITABLE
+            entered = {name: self.cleaned_data[f"{name}-{line.account_id}"] for name in names}
             if changed := {name: value for name, value in entered.items() if value != getattr(line, name)}:
                 changes.setdefault("lines", {})[str(line.account_id)] = changed
                 changes["was"]["lines"][str(line.account_id)] = {

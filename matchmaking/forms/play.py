@@ -10,14 +10,14 @@ from django.utils import timezone
 from more_itertools import duplicates_everseen, map_reduce
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
-from elefrac_admin.tablefile.values import Unreadable, read_duration, read_id
-from elefrac_admin.web.fields import MomentField, PlainFloatField, ProseField
+from elefrac_admin.tablefile.values import Unreadable, read_id
+from elefrac_admin.web.fields import MomentField, ProseField
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.forms.pickups import PlayersField
+from matchmaking.forms.scores import DurationField, ScoreField
 from matchmaking.services.imports.typed_names import TypedNames
 from matchmaking.services.lobbies.by_hand import usual_mode
 from matchmaking.services.results.winners import Outcome
-from ratings.core.reports import MAX_SCORE
 from ratings.models import Player, is_balanced, team_mode_choices
 
 PARTIES = "ABCDEFGH"
@@ -75,23 +75,11 @@ class OutcomeForm(forms.Form):
     winner = forms.TypedChoiceField(
         label="Result", choices=[(1, "Side 1 won"), (2, "Side 2 won"), (0, "A draw")], coerce=int
     )
-    team_1_score = PlainFloatField(
-        label="Side 1's score", min_value=-MAX_SCORE, max_value=MAX_SCORE, required=False
-    )
-    team_2_score = PlainFloatField(
-        label="Side 2's score", min_value=-MAX_SCORE, max_value=MAX_SCORE, required=False
-    )
+    team_1_score = ScoreField(label="Side 1's score")
+    team_2_score = ScoreField(label="Side 2's score")
     map = forms.CharField(max_length=MAX_TEXT_LENGTH, required=False)
-    duration = forms.CharField(
-        max_length=20, required=False, widget=forms.TextInput({"placeholder": "12:34"})
-    )
+    duration = DurationField()
     played_at = MomentField(label="Ended at", required=False, help_text="In your time zone. Empty means now.")
-
-    def clean_duration(self) -> int | None:
-        try:
-            return read_duration(self.cleaned_data["duration"]) if self.cleaned_data["duration"] else None
-        except Unreadable as problem:
-            raise forms.ValidationError(f"{str(problem).capitalize()}.") from None
 
     def clean_played_at(self) -> Any:
         if self.cleaned_data["played_at"] and self.cleaned_data["played_at"] > timezone.now():

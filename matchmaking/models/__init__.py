@@ -1,5 +1,5 @@
 from matchmaking.models.cases import Case, Lead, Note
-from matchmaking.models.health import Analysis, DriftCell, HealthCell
+from matchmaking.models.health import Advice, Analysis, DriftCell, HealthCell
 from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
 from matchmaking.models.pickups import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
@@ -8,6 +8,7 @@ from matchmaking.models.warnings import MatchWarning
 from matchmaking.models.waves import Wave, WaveLobby
 
 __all__ = [
+    "Advice",
     "Analysis",
     "Announcement",
     "ApiKey",

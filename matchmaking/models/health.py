@@ -3,6 +3,9 @@ from datetime import date
 from django.db import models
 from django.utils import timezone
 
+from matchmaking.core.advice import Verdict
+from ratings.models import RuleSet
+
 
 class Analysis(models.Model):
     """The health pages' figures, worked out by a job. It can always be made again."""
@@ -64,3 +67,23 @@ class DriftCell(models.Model):
 
     def __str__(self) -> str:
         return f"Drift of {self.mode or 'all modes'} on {self.day}"
+
+
+class Advice(models.Model):
+    """The latest answer to whether the rating works. See `core.advice`."""
+
+    made_at = models.DateTimeField(default=timezone.now)
+    live = models.ForeignKey(RuleSet, models.CASCADE, related_name="+")
+    # The number of rated matches, and of changes to history, when it was given.
+    matches = models.PositiveIntegerField()
+    revision = models.BigIntegerField()
+    verdict = models.CharField(max_length=10, choices=[(verdict.value, verdict.value) for verdict in Verdict])
+    summary = models.TextField()
+    # Deleting the rules that it advises deletes it too, and it is then given afresh.
+    rule_set = models.ForeignKey(RuleSet, models.CASCADE, null=True, related_name="+")
+    cautions = models.JSONField(default=list)
+    challenges = models.JSONField(default=list)
+    is_dismissed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Advice #{self.pk}"

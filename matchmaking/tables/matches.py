@@ -17,7 +17,6 @@ from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
 from ratings.glossary import TERMS
 from ratings.models import Match, Participant
-from ratings.tables.players import ModeColumn
 
 NAMES_SHOWN = 2
 
@@ -25,13 +24,17 @@ NAMES_SHOWN = 2
 class MatchTable(Table):
     played_at = TimeColumn("Played", linkify=True)
     match_id = tables.Column("Match", "external_id", attrs=NOT_ON_PHONES)
-    mode = ModeColumn()
+    mode = tables.Column(attrs=WRAPPING)
     players = tables.Column(orderable=False, empty_values=(), exclude_from_export=True, attrs=PROSE)
     winner = tables.Column("Result")
     gap = NumberColumn(hint=TERMS["gap"])
     win_chance = PercentColumn("Chance", hint=TERMS["chance"])
     unrated = tables.Column("Notes", orderable=False, empty_values=(), attrs=WRAPPING)
     warnings = tables.Column(visible=False, orderable=False)
+    # The page shows these in other columns.
+    team_1_score, team_2_score, map, duration = (
+        tables.Column(visible=False, orderable=False) for _ in range(4)
+    )
 
     class Meta(Table.Meta):
         order_by = "-played_at"
@@ -46,6 +49,12 @@ class MatchTable(Table):
         return format_html(
             '<b>{}v{}</b> {} <br><span class="muted">vs</span> {}', *sizes, _names(side_1), _names(side_2)
         )
+
+    def render_mode(self, record: Match) -> str:
+        return format_html('{} <small class="muted">{}</small>', record.get_mode_display(), record.map)
+
+    def render_winner(self, record: Match) -> str:
+        return format_html('{} <span class="muted">{}</span>', record.get_winner_display(), record.score_line)
 
     def value_warnings(self, record: Any) -> str:
         return " ".join(sorted(warning.concern for warning in record.warnings))

@@ -1,10 +1,11 @@
 import django_tables2 as tables
 from django.utils.html import format_html
+from django.utils.http import urlencode
 
 from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.core.queue_wave import Band
-from matchmaking.models import WaveLobby
+from matchmaking.models import Wave, WaveLobby
 from ratings.glossary import TERMS
 from ratings.tables.players import ModeColumn
 
@@ -14,7 +15,7 @@ def _lobby_page(record: WaveLobby) -> str:
 
 
 class WaveTable(Table):
-    external_id = tables.Column("Wave", linkify=True)
+    external_id = tables.Column("Wave")
     formed_at = TimeColumn("Formed")
     mode = ModeColumn(attrs=NOT_ON_PHONES)
     side_size = NumberColumn("Sides of", on_phones=False)
@@ -26,6 +27,16 @@ class WaveTable(Table):
 
     class Meta(Table.Meta):
         order_by = "-formed_at"
+
+    def render_external_id(self, record: Wave) -> str:
+        """The wave's page goes on with the list's search for a player."""
+        sought = self.request.GET.get("player")
+        return format_html(
+            '<a href="{}{}">{}</a>',
+            record.get_absolute_url(),
+            f"?{urlencode({'player': sought})}" if sought else "",
+            record,
+        )
 
 
 class WaveLobbyTable(Table):

@@ -16,6 +16,7 @@ from matchmaking.forms.cases import CaseActionForm, ComplaintForm, FinderForm, S
 from matchmaking.models import Case, Note
 from matchmaking.services.cases import handling
 from matchmaking.services.cases.match_finder import find_matches
+from matchmaking.services.reviews.answers import answers_to
 from matchmaking.services.reviews.case import changes_then_and_now, judge, other_cases
 from matchmaking.services.reviews.match import review_match
 from matchmaking.services.reviews.what_if import what_if
@@ -90,7 +91,7 @@ class CasePage(Page):
         players = list(case.players.select_related("staff_account", "merged_into__staff_account"))
         match = handling.match_of(case)
         related = Q(pk__in=case.corrections.all()) | Q(match_id=str(match or case.match_id), player=None)
-        notes = list(case.notes.select_related("author", "complainant").order_by("pk"))
+        notes = list(case.notes.select_related("author", "complainant", "about").order_by("pk"))
         corrections = list(Correction.objects.filter(related).order_by("pk"))
         page = {
             "case": case,
@@ -106,10 +107,12 @@ class CasePage(Page):
         if match is None:
             return page
         review = review_match(match)
+        judgement = judge(review, corrections)
         return page | {
             "match": match,
             "review": review,
-            "judgement": judge(review, corrections),
+            "answers": answers_to(case, notes, review, judgement),
+            "judgement": judgement,
             "changes": changes_then_and_now(case, review),
             "what_if": what_if(review, self.request.GET.get("balancer", ""), self.request.GET.dict()),
         }

@@ -3,12 +3,15 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Max, QuerySet, Sum
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.pages import Page
+from elefrac_admin.web.pages import Action, Page
 from matchmaking.charts import health as charts
+from matchmaking.core.advice import COIN_FLIPS
 from matchmaking.core.health import fairness
 from matchmaking.core.health.backtest import GapFigures, backtest, gap_figures, score
 from matchmaking.core.health.cells import ALL_MODES
@@ -16,6 +19,7 @@ from matchmaking.core.health.sum_tables import SumTable, add_up
 from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, worst_of
 from matchmaking.forms.lab import HealthForm
 from matchmaking.models import Analysis, HealthCell
+from matchmaking.services.health.advice import current_advice, dismiss
 from matchmaking.services.health.analysis import latest_analysis
 from matchmaking.services.lobbies.storage import balance_rules
 from ratings.core import drift_sources, scoring
@@ -44,6 +48,7 @@ class HealthPage(Page):
         valid, self.asked = form.is_valid(), form.cleaned_data
         analysis = latest_analysis(ignoring_cutover=self.asked.get("ignore_cutover", False))
         page: dict[str, Any] = {"filter_form": form, "analysis": analysis, "enough": ENOUGH}
+        page |= {"advice": current_advice(Generation.live()), "coin_flips": COIN_FLIPS}
         if not analysis:
             return page
         self.latest = analysis.cells.filter(mode=ALL_MODES).aggregate(day=Max("day"))["day"]
@@ -57,6 +62,12 @@ class HealthPage(Page):
         page["behind"] = analysis.basis != current_basis()
         page["has_figures"] = bool(page["sample"] if self.needs_matches else analysis.matches)
         return page | self.figures(analysis, cells) if page["has_figures"] else page
+
+
+class DismissAdvice(Action):
+    def perform(self) -> HttpResponse:
+        dismiss(self.actor, self.kwargs["pk"])
+        return redirect("overview")
 
 
 def _whole(cells: QuerySet[HealthCell], column: str) -> SumTable:
@@ -138,7 +149,10 @@ class FavouredPage(HealthPage):
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         records = fairness.records(_whole(cells, "groups"))
-        return {"records": records, "favoured_chart": charts.favoured(records)}
+        standing_out = [
+            r for r in records if r.actual.n >= ENOUGH and not r.actual.low <= r.expected <= r.actual.high
+        ]
+        return {"records": records, "standing_out": standing_out, "favoured_chart": charts.favoured(records)}
 
 
 class DriftSourcesPage(HealthPage):

@@ -12,6 +12,7 @@ from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.core.rules import BALANCE_PARAMETERS
 from matchmaking.forms.lab import RuleSetForm
+from matchmaking.services.health.advice import current_advice
 from matchmaking.services.lab.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
 from matchmaking.services.lobbies.storage import balance_rules
 from ratings.models import Generation, RuleSet
@@ -31,6 +32,7 @@ class Lab(Page):
         runs = Job.objects.filter(kind__in=["compare_rule_sets", "fit_rule_set", "promote"])
         return {
             "live": live,
+            "advice": current_advice(Generation.live()),
             "previous": _previously_live(live),
             "rule_sets": RuleSet.objects.order_by("pk"),
             "runs": runs.order_by("-pk")[:RUNS_SHOWN],

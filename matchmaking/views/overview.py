@@ -9,6 +9,7 @@ from elefrac_admin.web.pages import Page
 from matchmaking.charts.overview import activity_chart
 from matchmaking.models import ApiKey, Case
 from matchmaking.services.health.activity import measure_activity
+from matchmaking.services.health.advice import current_advice
 from matchmaking.services.health.analysis import latest_analysis
 from matchmaking.services.servers.delivery import current_alerts, measure_delivery
 from ratings.charts.drift import drift_chart
@@ -33,6 +34,7 @@ class Overview(Page):
             "latest": drift.days[-1] if drift else None,
             "delivery": measure_delivery(),
             "health_warnings": analysis.warnings if (analysis := latest_analysis()) else [],
+            "advice": current_advice(live),
             "alerts": current_alerts(),
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
             "proposed": Correction.objects.waiting().count(),

@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.db.models import Avg, Count, Max, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 
+from elefrac_admin.names import storable
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from elefrac_admin.web.tables import ROWS_PER_PAGE
@@ -15,6 +16,7 @@ from matchmaking.forms.waves import TrafficForm
 from matchmaking.models import Wave
 from matchmaking.tables.waves import WaveLobbyTable, WaveTable
 from ratings.models import Player
+from ratings.services.players.identities import with_aliases
 
 
 class WaveList(ListPage):
@@ -41,7 +43,25 @@ class WavePage(Page):
             "shapes": shapes.order_by("-count", "shapes"),
             "table": WaveLobbyTable(wave.lobbies.select_related("lobby")).for_request(self.request),
             **self._waiting(wave),
+            **self._found(wave),
         }
+
+    def _found(self, wave: Wave) -> dict[str, Any]:
+        """Gives each player who fits the search, with their ticket and any lobby that it got."""
+        sought = storable(self.request.GET.get("player", "").strip())
+        if not sought:
+            return {}
+        tickets = {account: ticket for ticket in wave.tickets for account in ticket.accounts}
+        theirs = Player.objects.filter(with_aliases(Player.objects.matching(sought)), pk__among=tickets)
+        players = list(theirs.order_by("name")[:ROWS_PER_PAGE])
+        numbers = [tickets[player.pk].lobby or 0 for player in players]
+        lobbies = {
+            lobby.number: lobby for lobby in wave.lobbies.filter(number__in=numbers).select_related("lobby")
+        }
+        found = [
+            (player, tickets[player.pk], lobbies.get(tickets[player.pk].lobby or 0)) for player in players
+        ]
+        return {"sought": sought, "found": found}
 
     def _waiting(self, wave: Wave) -> dict[str, Any]:
         waiting = [(place, ticket) for place, ticket in enumerate(wave.tickets, 1) if ticket.wait]

@@ -1,21 +1,31 @@
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
+from django.urls import reverse
 from django.utils import timezone
 
 from elefrac_admin.web.charts import AMBER, GREY, Chart, band, bars, chart, line, thinned
 from ratings.services.ledger.trends import BIN_WIDTH, RatingBin
 
 
-def rating_chart(points: Sequence[tuple[datetime, float, float]]) -> Chart:
-    """It takes each moment's rating and RD."""
+class Point(NamedTuple):
+    at: datetime
+    rating: float
+    rd: float
+    match: int | None
+
+
+def rating_chart(points: Sequence[Point]) -> Chart:
     points = thinned(points)
-    times = [timezone.localtime(at).replace(tzinfo=None) for at, _, _ in points]
-    lows, highs = ([round(rating + sign * rd, 1) for _, rating, rd in points] for sign in (-1, 1))
+    times = [timezone.localtime(point.at).replace(tzinfo=None) for point in points]
+    lows, highs = ([round(point.rating + sign * point.rd, 1) for point in points] for sign in (-1, 1))
+    # charts.js goes to the address that a clicked point holds.
+    matches = reverse("matches")
+    addresses = [f"{matches}{point.match}/" if point.match else "" for point in points]
     traces = [
         *band("Within one RD", times, lows, highs),
-        line("Rating", times, [round(p[1], 1) for p in points]),
+        line("Rating", times, [round(point.rating, 1) for point in points], customdata=addresses),
     ]
     return chart("Rating over time, with a band of one RD either side", traces)
 

@@ -1,9 +1,10 @@
 """Many matches as arrays, which is how they are read, rated, checked and stored."""
 
+import hashlib
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, pairwise
 from math import isnan, nan
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,6 +27,11 @@ MATCH = np.dtype(
     [
         *((name, "i8") for name in ("key", "at", "winner", "humans")),
         ("mode", f"U{MAX_MODE_KEY}"),
+        ("team_1_score", "f8"),
+        ("team_2_score", "f8"),
+        ("map", "i8"),
+        # `Conditions` works these out from earlier matches.
+        *((name, "f8") for name in ("margin", "side_edge", "map_edge")),
         # Stats are fair when they were all against humans and no bot played.
         *((name, "?") for name in ("rated_mode", "had_bots", "pvp_stats", "fair_stats", "voided")),
     ],
@@ -35,12 +41,18 @@ MATCH = np.dtype(
 SEAT = np.dtype(
     [
         ("player", "i8"),
-        *((name, "f8") for name in STATS),
+        *((name, "f8") for name in (*STATS, "score")),
         *((name, "i4") for name in ("team", "party", "placement")),
         *((name, "?") for name in ("left", "joined_late")),
     ],
     align=True,
 )
+
+
+@lru_cache(maxsize=4096)
+def map_number(name: str) -> int:
+    """It is the same in every process, whatever the letter case, and 0 for no map."""
+    return int.from_bytes(hashlib.sha256(name.casefold().encode()).digest()[:7]) if name else 0
 
 
 @dataclass(frozen=True)
@@ -59,7 +71,8 @@ class Batch:
         matches = [
             (
                 *(m.key, microseconds(m.played_at), NO_WINNER if m.winner is None else m.winner),
-                *(len(m.humans), m.mode, m.mode in rated_modes),
+                *(len(m.humans), m.mode, m.team_1_score, m.team_2_score, map_number(m.map or ""), nan, 0, 0),
+                m.mode in rated_modes,
                 *(m.had_bots, m.pvp_stats, m.pvp_stats and not m.had_bots, m.voided),
             )
             for m in records
@@ -67,7 +80,7 @@ class Batch:
         humans = [human for match in records for human in match.humans]
         seats = [
             (
-                *(h.player, h.exiles, h.assists, h.times_exiled, h.damage),
+                *(h.player, h.exiles, h.assists, h.times_exiled, h.damage, h.score),
                 *(h.team or 0, 0 if h.party is None else h.party or -1, h.placement or 0),
                 *(h.left, h.joined_late),
             )
@@ -78,17 +91,20 @@ class Batch:
         return cls(ids, times, np.array(matches, MATCH), np.array(seats, SEAT), classes)
 
     def records(self) -> Iterator[MatchRecord]:
+        """They have no map, because a batch keeps only a number for it."""
         classes = [None] * len(self.seats) if self.classes is None else self.classes.tolist()
         humans = []
         for seat, played_as in zip(self.seats.tolist(), classes, strict=True):
-            player, *counts, damage, team, party, placement, left, joined_late = seat
+            player, *counts, damage, score, team, party, placement, left, joined_late = seat
             stats = [None if isnan(count) else int(count) for count in counts] + [
                 None if isnan(damage) else damage
             ]
-            rest = (left, joined_late, placement or None, played_as or None)
+            rest = (left, joined_late, placement or None, played_as or None, None if isnan(score) else score)
             humans.append(Appearance._make((player, team or None, party or None, *stats, *rest)))
         facts = self.matches[["key", "mode", "winner", "had_bots", "pvp_stats", "voided"]].tolist()
+        scores = self.matches[["team_1_score", "team_2_score"]].tolist()
         for n, (key, mode, winner, *flags) in enumerate(facts):
+            flags += [None if isnan(score) else score for score in scores[n]]
             own = tuple(humans[self.bounds[n] : self.bounds[n + 1]])
             winner = None if winner == NO_WINNER else winner
             yield MatchRecord(key, self.match_ids[n], self.times[n], mode, winner, own, *flags)
@@ -162,6 +178,8 @@ class RatedBatch(NamedTuple):
     unrated: Array
     forecasts: Array
     terms: Array
+    # It has `SCORE_TERMS` for each seat, if the rules read scores or sides.
+    score_terms: Array | None = None
 
     @classmethod
     def of(cls, outcomes: Sequence["Outcome"]) -> "RatedBatch":
@@ -180,14 +198,15 @@ class RatedBatch(NamedTuple):
     def where(self, chosen: Array) -> "RatedBatch":
         if chosen.all():
             return self
-        terms = self.terms[chosen[self.batch.owner]]
-        return RatedBatch(self.batch.where(chosen), self.unrated[chosen], self.forecasts[chosen], terms)
+        seats = chosen[self.batch.owner]
+        terms = self.terms[seats], None if self.score_terms is None else self.score_terms[seats]
+        return RatedBatch(self.batch.where(chosen), self.unrated[chosen], self.forecasts[chosen], *terms)
 
     def only_rated(self) -> "RatedBatch":
         return self.where(self.is_rated)
 
     def lines(self, rules: AnyRules) -> Lines:
-        batch, _, _, terms = self.only_rated()
+        batch, _, _, terms, _ = self.only_rated()
         matches, owner = batch.matches, batch.owner
         pools = matches["mode"][owner] if model_of(rules).rates_per_mode else np.zeros(len(owner), "U1")
         return Lines(terms, matches["key"][owner], matches["at"][owner], pools)

@@ -11,7 +11,8 @@ from ratings.core import lineup, numbers, performance, replay_loop
 from ratings.core.adjustments import Adjustments
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.catalogue import AnyRules, model_of
-from ratings.core.ledger import LINE, Array, main_pool, microseconds, moment_of
+from ratings.core.conditions import Conditions
+from ratings.core.ledger import LINE, SCORE_TERMS, Array, main_pool, microseconds, moment_of
 from ratings.core.loops import Loop
 from ratings.core.model import ONLY_POOL, RatingModel
 from ratings.core.records import Standing
@@ -44,6 +45,8 @@ class Engine:
         self.model, self.origins, self.adjustments = model_of(rules), origins, adjustments or Adjustments()
         self._cutover, self._compiled = self.model.rated_from(cutover), compiled
         self.resumed = frozenset(resume_from or ())
+        # An engine that resumes must be told of the matches that came before.
+        self.conditions = Conditions()
         # It holds the players who were not resumed.
         self.first_rated_at: dict[int, datetime] = {}
         # A row of states for each pool, indexed by player key.
@@ -67,6 +70,9 @@ class Engine:
         lines = np.empty(len(batch.seats) if with_lines else 0, LINE)
         if with_lines:
             lines[~rated_seats] = nan
+        score_terms = np.zeros(len(lines) * self.model.reads_scores, SCORE_TERMS)
+        if self.model.reads_conditions:
+            self.conditions.fill_in(batch.matches)
         # Plain Python copies whatever it is given, so it gets only the states that are in use.
         used, rows = (slice(None), rows) if self._compiled else np.unique(rows, return_inverse=True)
         all_states = self._states.reshape(-1)
@@ -82,9 +88,13 @@ class Engine:
             adjusted,
             adjustments,
         )
-        loop.run((*facts, self.model.rules), (states, players, forecasts, lines), compiled=self._compiled)
+        loop.run(
+            (*facts, self.model.rules),
+            (states, players, forecasts, lines, score_terms),
+            compiled=self._compiled,
+        )
         all_states[used] = states
-        return RatedBatch(batch, unrated, forecasts, lines)
+        return RatedBatch(batch, unrated, forecasts, lines, score_terms if len(score_terms) else None)
 
     def ends_of(self, player: int) -> dict[str, Standing]:
         """Returns the standing after the player's last match in each pool, without any adjustment since."""
@@ -176,6 +186,9 @@ def _state_of(standing: Standing) -> tuple[float, ...]:
 def _loop_of(model: type[RatingModel]) -> tuple[Loop, np.dtype]:
     """Returns the model's loop, and the record in which that works on a player."""
     modules = (replay_loop, lineup, numbers, performance, *model.formulas)
-    fields = [(name, "f8") for name in (*lineup.KNOWN_BEFORE, *lineup.TERMS, *model.player_fields)]
+    fields = [
+        (name, "f8")
+        for name in (*lineup.KNOWN_BEFORE, *lineup.TERMS, *lineup.SCORE_TERMS, *model.player_fields)
+    ]
     loop = Loop(replay_loop.replay_with(model.formulas[0]), modules, f"replay_{model.key}")
     return loop, np.dtype([("seat", "i8"), *fields])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ratings.core.records import Change, Standing
+from ratings.core.records import Change, ScoreTerms, Standing
 
 Array = NDArray[Any]
 # The standing after each player's last rated match, by pool.
@@ -21,6 +21,8 @@ MICROSECONDS_A_WEEK = timedelta(weeks=1) // INSTANT
 PREVIOUS = ("previous_rating", "previous_rd", "previous_volatility", "previous_at")
 # This is a storage format. NaN is "none", and a float holds any key or time exactly.
 LINE = np.dtype([(term, "<f8") for term in (*Change._fields, *PREVIOUS)])
+# It is stored beside the lines, and only under rules that read scores or sides.
+SCORE_TERMS = np.dtype([(term, "<f8") for term in ScoreTerms._fields])
 
 
 def microseconds(moment: datetime) -> int:

@@ -5,15 +5,17 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 from ratings.core.numbers import ZERO, mean_of, plus
-from ratings.core.records import Winner
+from ratings.core.records import ScoreTerms, Winner
 
 # The engine fills these in. A party of 0 is none, and an unknown stat is NaN.
 KNOWN_BEFORE = (
     *("team", "party", "left", "joined_late", "exiles", "assists", "times_exiled", "damage"),
-    *("rating", "rd", "matches"),
+    *("own_score", "rating", "rd", "matches"),
 )
 # A model fills these in, and the new rating is rating + weight * (for_result + for_stats) + catch_up.
 TERMS = ("score", "expected", "for_result", "impact", "owed", "for_stats", "weight", "catch_up", "rd_after")
+# A model that `reads_scores` fills these in too.
+SCORE_TERMS = ScoreTerms._fields
 
 # A record with the fields above, and those of its model's own.
 Player = Any

@@ -1,11 +1,13 @@
 """What every rating model offers. Nothing outside a model needs to know which one it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from math import inf
 from types import ModuleType, SimpleNamespace
 from typing import Any, ClassVar
 
+from ratings.core.adjustments import Carry
 from ratings.core.lineup import lineup_of
 from ratings.core.numbers import clamp
 from ratings.core.parameters import Parameter, Tunable
@@ -37,8 +39,7 @@ class RatingModel(ABC):
     formulas: ClassVar[Sequence[ModuleType]]
     # What its formulas keep on a player's record, beside the fields that `lineup` lists.
     player_fields: ClassVar[Sequence[str]]
-    # How a ledger line adds up, in words, and which of a `Change`'s optional terms it uses.
-    sum_in_words: ClassVar[str]
+    # These are the optional terms of a `Change` that it uses.
     ledger_terms: ClassVar[frozenset[str]]
     # Whether levels and the matches before a cutover decide where a rating starts.
     has_seeds: ClassVar[bool] = False
@@ -49,6 +50,11 @@ class RatingModel(ABC):
         # A rule set may hold 200 for 200.0, and each mix of types would be compiled apart.
         usual = self.rules_class()
         self.rules = self.rules_class._make(type(u)(value) for u, value in zip(usual, rules, strict=True))
+
+    @property
+    @abstractmethod
+    def sum_in_words(self) -> str:
+        """Says how a ledger line adds up."""
 
     @abstractmethod
     def start(self, origin_rating: float) -> Standing:
@@ -66,9 +72,23 @@ class RatingModel(ABC):
         """Keeps an RD from elsewhere within what these rules can give. With none, it is a newcomer's."""
         return self.rules.start_rd if rd is None else clamp(rd, 1.0, self.rules.start_rd)
 
+    def carries(self, as_given: Iterable[Carry]) -> list[Carry]:
+        """One that was given no RD has an infinite one."""
+        return [c._replace(rd=self.carried_rd(None if c.rd == inf else c.rd)) for c in as_given]
+
     @property
     def reads_stats(self) -> bool:
         return True
+
+    @property
+    def reads_scores(self) -> bool:
+        """Says whether its ledger has `ScoreTerms`."""
+        return False
+
+    @property
+    def reads_conditions(self) -> bool:
+        """If it does, a match depends on every earlier one of its mode, whoever played in those."""
+        return False
 
     @property
     def rates_per_mode(self) -> bool:
@@ -113,6 +133,14 @@ class RatingModel(ABC):
     def with_constants(self, constants: Mapping[str, float]) -> Any:
         """Returns these rules with a fit's constants, and with any others that must follow them."""
         return self.rules._replace(**constants)
+
+    def cautions(self) -> list[str]:
+        """Lists what staff should weigh before they switch to these rules."""
+        return []
+
+    def what_counts(self) -> list[str]:
+        """Lists, in words for players, what moves a rating besides winning."""
+        return ["how you played, going by the scoreboard"] if self.reads_stats else []
 
     def counted_constants(self, winners: Sequence[int]) -> dict[str, float]:
         """Returns the constants that a fit counts from the results, because log loss cannot find them."""

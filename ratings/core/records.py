@@ -69,6 +69,7 @@ class Appearance(NamedTuple):
     joined_late: bool = False
     placement: int | None = None
     player_class: str | None = None
+    score: float | None = None
 
 
 class MatchRecord(NamedTuple):
@@ -81,6 +82,9 @@ class MatchRecord(NamedTuple):
     had_bots: bool = False
     pvp_stats: bool = True
     voided: bool = False
+    team_1_score: float | None = None
+    team_2_score: float | None = None
+    map: str | None = None
 
 
 class LevelReport(NamedTuple):
@@ -133,6 +137,17 @@ class Change(NamedTuple):
     @property
     def change(self) -> float:
         return self.rating_after - self.rating_before
+
+
+class ScoreTerms(NamedTuple):
+    """The first two are parts of a `Change`'s bonus.
+
+    The last was added to the player's side in the forecast.
+    """
+
+    for_margin: float = 0.0
+    for_own_score: float = 0.0
+    side_advantage: float = 0.0
 
 
 class Forecast(NamedTuple):

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from ratings.core.adjustments import Adjustments
 from ratings.core.batches import Batch
 from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.conditions import Conditions
 from ratings.core.eligibility import Unrated, why_unrated
 from ratings.core.engine import Engine
 from ratings.core.ledger import Standings, changes_in, line_of, main_pool
-from ratings.core.records import Change, Forecast, MatchRecord, Mode, Standing
+from ratings.core.records import Change, Forecast, MatchRecord, Standing
 from ratings.core.seeding import Origin, Origins, SameOrigins
 
 
@@ -47,7 +48,7 @@ class Replay:
         self._model, self._origins, self._adjustments = model_of(rules), origins, adjustments or Adjustments()
         self._cutover = self._model.rated_from(cutover)
         self.ends: Standings = {player: dict(by_pool) for player, by_pool in (resume_from or {}).items()}
-        self.resumed = frozenset(self.ends)
+        self.resumed, self._conditions = frozenset(self.ends), Conditions()
         self.first_rated_at: dict[int, datetime] = {}
 
     def play(self, match: MatchRecord) -> Outcome:
@@ -59,7 +60,7 @@ class Replay:
                 self.first_rated_at[human.player], self.ends[human.player] = at, {}
         previous = {human.player: self._last(human.player, pool) for human in match.humans}
         before = {player: self._adjustments.applied(player, last, at) for player, last in previous.items()}
-        forecast, changes = rate_from_standings(match, before, self._model.rules)
+        forecast, changes = rate_from_standings(match, before, self._model.rules, self._conditions)
         for c in changes:
             self.ends[c.player][pool] = Standing(c.rating_after, c.rd_after, c.volatility_after, c.number, at)
         return Outcome(match, None, forecast, changes, list(previous.values()))
@@ -79,7 +80,10 @@ class Replay:
 
 
 def rate_from_standings(
-    match: MatchRecord, standings: Mapping[int, Standing], rules: AnyRules
+    match: MatchRecord,
+    standings: Mapping[int, Standing],
+    rules: AnyRules,
+    conditions: Conditions | None = None,
 ) -> tuple[Forecast, list[Change]]:
     """The engine wants small keys, so it is given each player's and each party's place instead."""
     parties: dict[object, int] = defaultdict(lambda: len(parties) + 1)
@@ -87,9 +91,10 @@ def rate_from_standings(
         human._replace(player=n, party=None if human.party is None else parties[human.party])
         for n, human in enumerate(match.humans)
     )
-    pool = model_of(rules).pool_for(Mode.DOMINION)
+    pool = model_of(rules).pool_for(match.mode)
     before = {n: {pool: standings[human.player]} for n, human in enumerate(match.humans)}
     engine = Engine(rules, SameOrigins(rules), resume_from=before)
-    rated = engine.play(Batch.of([match._replace(humans=humans, mode=Mode.DOMINION, voided=False)]))
+    engine.conditions = conditions or engine.conditions
+    rated = engine.play(Batch.of([match._replace(humans=humans, voided=False)], rated_modes={match.mode}))
     changes = zip(changes_in(rated.terms), match.humans, strict=True)
     return Forecast(*rated.forecasts[0].tolist()), [c._replace(player=human.player) for c, human in changes]

@@ -12,7 +12,7 @@ from ratings.core.lineup import Player, Side, lineup_of
 def replay_with(formulas: ModuleType) -> Callable[..., None]:
     def replay(reads: Any, writes: Any) -> None:
         matches, rated, bounds, seats, rows, adjusted, adjustments, rules = reads
-        states, scratch, forecasts, lines = writes
+        states, scratch, forecasts, lines, score_terms = writes
         for number in rated:
             match, first, last = matches[number], bounds[number], bounds[number + 1]
             players = scratch[: last - first]
@@ -52,6 +52,10 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
                     # The stored format calls a model's own figure its volatility.
                     line.previous_volatility, line.volatility_after = state.own_figure, own_figure
                     _write_line(line, player, state, lineup.side_2 if player.team == 1 else lineup.side_1)
+                if len(score_terms):
+                    terms = score_terms[player.seat]
+                    terms.for_margin, terms.for_own_score = player.for_margin, player.for_own_score
+                    terms.side_advantage = player.side_advantage
                 state.rating, state.rd, state.own_figure = rating, player.rd_after, own_figure
                 state.matches, state.rated_at = player.matches + 1, match.at
 
@@ -62,7 +66,7 @@ def _take_seat(player: Player, number: int, seat: Any) -> None:
     player.seat, player.team, player.party = number, seat.team, seat.party
     player.left, player.joined_late = seat.left, seat.joined_late
     player.exiles, player.assists = seat.exiles, seat.assists
-    player.times_exiled, player.damage = seat.times_exiled, seat.damage
+    player.times_exiled, player.damage, player.own_score = seat.times_exiled, seat.damage, seat.score
     # These stand unless the model has more to say.
     player.impact, player.owed, player.for_stats, player.weight, player.catch_up = nan, nan, 0.0, 1.0, 0.0
 

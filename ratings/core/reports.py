@@ -172,7 +172,18 @@ class MatchReport(NamedTuple):
         )
         had_bots = len(humans) < len(self.lines)
         return MatchRecord(
-            0, self.match_id, self.played_at, self.mode, self.winner, humans, had_bots, self.pvp_stats
+            0,
+            self.match_id,
+            self.played_at,
+            self.mode,
+            self.winner,
+            humans,
+            had_bots,
+            self.pvp_stats,
+            False,
+            self.team_1_score,
+            self.team_2_score,
+            self.map,
         )
 
     def why_unrated(

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from elefrac_admin.models import STAT_WORDS, Site
+from elefrac_admin.web.navigation import other_methods
 from ratings.services.facts.modes import MAX_NAME_LENGTH
 
 _STAT_LABELS = {"exiles": "kills", "assists": "assists", "times_exiled": "deaths", "damage": "damage"}
@@ -16,6 +17,15 @@ class SiteForm(forms.Form):
         self.initial = {"name": site.name, **site.words}
         for stat, plain in _STAT_LABELS.items():
             self.fields[stat] = forms.CharField(label=f"Your word for {plain}", max_length=20, required=False)
+
+        for link in other_methods():
+            self.fields[link.route] = forms.BooleanField(
+                label=f"Hide {link.label} from the menu", required=False
+            )
+            self.initial[link.route] = link.route in site.hidden_methods
+
+    def hidden_methods(self) -> list[str]:
+        return [link.route for link in other_methods() if self.cleaned_data[link.route]]
 
     def stat_words(self) -> dict[str, str]:
         given = {stat: self.cleaned_data[stat] for stat in STAT_WORDS}

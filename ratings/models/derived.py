@@ -6,8 +6,8 @@ import numpy as np
 from django.db import models
 
 from ratings.core.eligibility import Unrated
-from ratings.core.ledger import LINE, changes_in
-from ratings.core.records import Change, Standing
+from ratings.core.ledger import LINE, SCORE_TERMS, changes_in
+from ratings.core.records import Change, ScoreTerms, Standing
 from ratings.core.seeding import Origin
 from ratings.models.generations import Generation
 from ratings.models.matches import Match
@@ -70,6 +70,8 @@ class RatingHistory(MatchRow):
     played_at = models.DateTimeField()
     mode = models.CharField(max_length=20)
     lines = models.BinaryField()
+    # Under rules that read scores or sides, it has `core.ledger.SCORE_TERMS` for each line.
+    score_lines = models.BinaryField(null=True)
 
     class Meta(MatchRow.Meta):
         indexes = [
@@ -80,6 +82,12 @@ class RatingHistory(MatchRow):
     @property
     def changes(self) -> list[Change]:
         return changes_in(np.frombuffer(self.lines, LINE))
+
+    @property
+    def score_terms(self) -> dict[int, ScoreTerms]:
+        """They are by player, and none if the rules had no such terms."""
+        terms = map(ScoreTerms._make, np.frombuffer(self.score_lines or b"", SCORE_TERMS).tolist())
+        return dict(zip((change.player for change in self.changes), terms, strict=False))
 
 
 class PlayerRating(DerivedRow):

@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
+from elefrac_admin.web.formats import score
 from ratings.core.records import Result, Winner
 from ratings.models.imports import LiveManager, imported_by_field
 from ratings.models.modes import HasMode
@@ -44,6 +45,7 @@ class Match(HasMode):
         indexes = [
             models.Index(fields=["played_at", "external_id"], name="match_rating_order"),
             models.Index(fields=["mode", "id"], name="match_by_mode"),
+            models.Index(fields=["mode", "played_at"], name="match_by_mode_and_time"),
             models.Index(fields=["winner", "id"], name="match_by_winner"),
             models.Index(fields=["voided"], condition=models.Q(voided=True), name="match_voided"),
         ]
@@ -53,6 +55,19 @@ class Match(HasMode):
 
     def get_absolute_url(self) -> str:
         return reverse("match", args=[self.pk])
+
+    @property
+    def lead(self) -> float | None:
+        """It is side 1's score less side 2's."""
+        return (
+            None
+            if self.team_1_score is None or self.team_2_score is None
+            else self.team_1_score - self.team_2_score
+        )
+
+    @property
+    def score_line(self) -> str:
+        return "" if self.lead is None else f"{score(self.team_1_score)} to {score(self.team_2_score)}"
 
 
 class Participant(models.Model):

@@ -14,9 +14,11 @@ from elefrac_admin.web.tables import (
     Table,
     TimeColumn,
 )
+from ratings.core.records import ScoreTerms
 from ratings.glossary import TERMS
 from ratings.models import Correction, Generation, Match, Player, PlayerRating, mode_label
-from ratings.services.players.history import AdjustmentLine
+from ratings.services.ledger.reading import score_terms_of
+from ratings.services.players.history import AdjustmentLine, MatchLine
 
 
 def found_as(player: Player, sought: str) -> str:
@@ -83,17 +85,49 @@ class LedgerTable(Table):
     score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)
     expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
-    glicko_change = ChangeColumn("For result", places=2, hint=TERMS["glicko"])
-    bonus = ChangeColumn(places=2, hint=TERMS["bonus"])
-    weight = NumberColumn(places=2, hint=TERMS["weight"])
-    growth = ChangeColumn("Catch-up", places=2, hint=TERMS["growth"])
+    glicko_change = ChangeColumn("For result", places=2, hint=TERMS["glicko"], on_phones=False)
+    for_margin = ChangeColumn("Margin", places=2, hint=TERMS["for_margin"], on_phones=False, empty_values=())
+    for_own_score = ChangeColumn(
+        "Own score", places=2, hint=TERMS["for_own_score"], on_phones=False, empty_values=()
+    )
+    bonus = ChangeColumn(places=2, hint=TERMS["bonus"], on_phones=False)
+    weight = NumberColumn(places=2, hint=TERMS["weight"], on_phones=False)
+    growth = ChangeColumn("Catch-up", places=2, hint=TERMS["growth"], on_phones=False)
     change = ChangeColumn(places=2, orderable=False)
     rating_after = NumberColumn("After", places=2)
-    rd_after = NumberColumn("RD", hint=TERMS["rd"])
+    rd_after = NumberColumn("RD", hint=TERMS["rd"], on_phones=False)
 
     class Meta(Table.Meta):
         order_by = "-number"
         orderable = False
+
+    def __init__(self, ledger: list[Any], live: Generation, player: int) -> None:
+        unused = {"weight", "growth"} - live.model.ledger_terms
+        super().__init__(
+            ledger, exclude=unused if live.model.reads_scores else {*unused, *ScoreTerms._fields}
+        )
+        self._live, self._player = live, player
+
+    def complete(self, records: list[Any]) -> None:
+        by_match = score_terms_of(self._live, [line.match for line in records if isinstance(line, MatchLine)])
+        self._score_terms = {
+            match: terms.get(self._player, ScoreTerms()) for match, terms in by_match.items()
+        }
+
+    def render_for_margin(self, record: Any) -> str:
+        return formats.change(self._terms_of(record).for_margin if isinstance(record, MatchLine) else None, 2)
+
+    def render_for_own_score(self, record: Any) -> str:
+        return formats.change(
+            self._terms_of(record).for_own_score if isinstance(record, MatchLine) else None, 2
+        )
+
+    def render_bonus(self, record: MatchLine) -> str:
+        terms = self._terms_of(record)
+        return formats.change(record.bonus - terms.for_margin - terms.for_own_score, 2)
+
+    def _terms_of(self, line: MatchLine) -> ScoreTerms:
+        return self._score_terms.get(line.match, ScoreTerms())
 
     def render_number(self, record: Any) -> str:
         return formats.BLANK if isinstance(record, AdjustmentLine) else str(record.number)
@@ -104,4 +138,4 @@ class LedgerTable(Table):
                 "Carried over" if record.correction.kind == Correction.Kind.CARRY else "Adjusted by hand",
                 "accent",
             )
-        return {1.0: "Win", 0.0: "Loss"}.get(record.score, "Draw")
+        return record.result

@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,7 +7,7 @@ from django.utils import timezone
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
-from ratings.charts.players import rating_chart
+from ratings.charts.players import Point, rating_chart
 from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters.players import PlayerFilter
@@ -23,10 +22,11 @@ from ratings.services.players.history import (
     match_lines,
 )
 from ratings.services.players.results import best_scores, recent_teammates, record_by_mode
+from ratings.signals import showing_player
 from ratings.tables.players import LedgerTable, PlayerTable
 from ratings.views import event_standings, kills
 
-LEDGER_ROWS_PER_PAGE = 15
+LEDGER_ROWS_PER_PAGE, MATCHES_IN_FORM = 15, 10
 
 
 class PlayerList(ListPage):
@@ -53,6 +53,9 @@ class PlayerPage(Page):
         current = PlayerRating.objects.filter(generation=live, player=player).first()
         return {
             "player": player,
+            "oddities": [
+                odd for _, found in showing_player.send(Player, player=player) for odd in found or ()
+            ],
             "past_names": player.names.exclude(name=player.name).order_by("-last_seen_at"),
             "aliases": player.aliases.all(),
             "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
@@ -76,6 +79,8 @@ class PlayerPage(Page):
             if adjustments
             else None,
             "current": current,
+            "form": lines[-MATCHES_IN_FORM:],
+            "trend": sum(line.change for line in lines[-MATCHES_IN_FORM:]) if lines else None,
             "rd_now": rd_now,
             "likely_low": current.rating - 2 * rd_now,
             "likely_high": current.rating + 2 * rd_now,
@@ -91,7 +96,7 @@ class PlayerPage(Page):
                 "bonus": sum(line.terms.weight * line.terms.bonus for line in lines),
                 "catch_up": sum(line.terms.growth for line in lines),
             },
-            "ledger": LedgerTable(ledger, exclude={"weight", "growth"} - live.model.ledger_terms).for_request(
+            "ledger": LedgerTable(ledger, live, current.player_id).for_request(
                 self.request, LEDGER_ROWS_PER_PAGE
             ),
             "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,
@@ -116,16 +121,18 @@ def _origin_parts(current: PlayerRating, rules: Rules) -> dict[str, float]:
     }
 
 
-def _trajectory(ledger: list[Any], current: PlayerRating) -> list[tuple[datetime, float, float]]:
-    """The start, then each line. An RD that grew during a break shows as it was on returning."""
-    points: list[tuple[datetime, float, float]] = []
+def _trajectory(ledger: list[Any], current: PlayerRating) -> list[Point]:
+    """Gives the start, then each line. An RD that grew during a break shows as it was on returning."""
+    points: list[Point] = []
     rd = next((line.rd_before for line in ledger if isinstance(line, MatchLine)), current.rd)
     for line in ledger:
         if isinstance(line, AdjustmentLine):
-            points += [(line.played_at, line.rating_before, rd), (line.played_at, line.rating_after, rd)]
+            points += [
+                Point(line.played_at, rating, rd, None) for rating in (line.rating_before, line.rating_after)
+            ]
             continue
-        if not points or (line.played_at - points[-1][0]).days >= 7:
-            points.append((line.played_at, line.rating_before, line.rd_before))
+        if not points or (line.played_at - points[-1].at).days >= 7:
+            points.append(Point(line.played_at, line.rating_before, line.rd_before, line.match))
         rd = line.rd_after
-        points.append((line.played_at, line.rating_after, rd))
+        points.append(Point(line.played_at, line.rating_after, rd, line.match))
     return points

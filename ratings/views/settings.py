@@ -30,6 +30,7 @@ class SettingsPage(EditPage):
     def submit(self, form: SiteForm) -> HttpResponse:
         site = Site.objects.first() or Site()
         site.name, site.stat_words = form.cleaned_data["name"], form.stat_words()
+        site.hidden_methods = form.hidden_methods()
         site.save()
         audit(self.actor, "Changed the site's settings", detail=", ".join([site.name, *site.words.values()]))
         messages.success(self.request, "The settings are saved.")

@@ -27,6 +27,18 @@
     Plotly.react(plot, data, layout, config);
   };
 
+  const followClicks = (chart) =>
+    chart.querySelector(".plot").on("plotly_click", ({ points }) => {
+      const address = points.find((point) => point.data.name === "Rating")?.customdata;
+      if (address) location.assign(address);
+    });
+
+  // A chart that was drawn while it was folded away has yet to find its size.
+  const sizes = new ResizeObserver((entries) => {
+    for (const { target } of entries) if (target.data && target.offsetWidth) Plotly.Plots.resize(target);
+  });
+  for (const chart of charts) sizes.observe(chart.querySelector(".plot"));
+
   // A label can hold a name: take off its escaping for Plotly, and keep a spreadsheet from running it.
   const asText = (label) => label.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
   const inert = (text) => text.replace(/(?<=^|;)(?=['"\s]*[=+\-@＝＋－＠])/g, "'");
@@ -52,6 +64,7 @@
     plotly.addEventListener("load", () => {
       Plotly.register({ moduleType: "locale", name: "site", format });
       charts.forEach(draw);
+      charts.forEach(followClicks);
       document.addEventListener("themechange", () => charts.forEach(draw));
     });
     document.head.append(plotly);

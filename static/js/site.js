@@ -76,3 +76,12 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     if (navigator.clipboard) button.textContent = "Copied";
   });
 }
+
+// The stylesheet shows the panel that the address names. This marks its tab.
+const panelTabs = [...document.querySelectorAll("[data-panels] a")];
+const markPanelTab = () => {
+  const chosen = panelTabs.find((tab) => tab.hash === location.hash) ?? panelTabs[0];
+  for (const tab of panelTabs) tab.ariaCurrent = tab === chosen ? "page" : "false";
+};
+addEventListener("hashchange", markPanelTab);
+markPanelTab();

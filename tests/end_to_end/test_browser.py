@@ -17,9 +17,16 @@ def test_a_newcomers_tour_of_the_demo(page, demo):
     page.keyboard.press("/")
     page.keyboard.type("ember\n")
     page.locator("tbody a").first.click()
-    expect(page.locator(".plot .scatterlayer path.js-line").last).to_be_visible()
-    page.locator("#ledger tbody a").first.click()
+    page.get_by_role("link", name="Teammates").click()
+    page.reload()
+    expect(page.locator("#teammates")).to_be_visible()
+    expect(page.locator("#ledger")).to_be_hidden()
+    chart = page.locator(".plot .nsewdrag").first
+    chart.hover()
+    expect(page.locator(".hoverlayer .legend")).to_be_visible()
+    chart.click()
     expect(page.get_by_role("heading", name="Balancing")).to_be_visible()
+    page.get_by_text("Other splits").click()
     expect(page.get_by_role("cell", name="Join order")).to_be_visible()
 
     page.get_by_role("link", name="Drift", exact=True).click()
@@ -33,8 +40,8 @@ def test_a_newcomers_tour_of_the_demo(page, demo):
 
     page.get_by_role("link", name="Health", exact=True).click()
     for tab, charts in {
-        "Backtest": 2,
-        "Calibration": 4,
+        "How even games are": 2,
+        "Do chances come true": 4,
         "Who is favoured": 1,
         "Where drift comes from": 1,
     }.items():

@@ -53,6 +53,7 @@ def test_what_is_clicked_happens_once_and_what_is_typed_stays(page, served):
     double_click(page, "Open the case")
     expect(page.get_by_text("Stacked")).to_have_count(1)
     page.get_by_label("Note").fill("Half a thou")
+    page.get_by_text("Other sides, rating changes").click()
     page.get_by_role("button", name="Try these sides").click()
     expect(page).to_have_url(re.compile("party-0"))
     expect(page.get_by_label("Note")).to_have_value("Half a thou")

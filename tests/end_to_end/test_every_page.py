@@ -1,5 +1,6 @@
 """Each kind of page passes axe in light and in dark, and fits a phone."""
 
+from pprint import pformat
 from urllib.parse import urlsplit
 
 import pytest
@@ -45,6 +46,10 @@ SCAN = """async ([part, rules]) => {
     const { violations } = await axe.run({ include: part, exclude: ".plot svg" }, options);
     return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }"""
+UNFOLD = """() => {
+    for (const folded of document.querySelectorAll("main details:not(.menu)")) folded.open = true;
+    for (const panel of document.querySelectorAll(".panels > *")) panel.style.display = "block";
+}"""
 FIT_CHARTS = "Promise.all([...document.querySelectorAll('.plot')].map((plot) => Plotly.Plots.resize(plot)))"
 
 
@@ -52,6 +57,7 @@ def faults_of(page, part="html"):
     expect(page.locator(".plot:not(:has(svg))")).to_have_count(0)
     page.evaluate(AXE_SCRIPT)
     page.set_viewport_size(PHONE)
+    page.evaluate(UNFOLD)
     page.evaluate(FIT_CHARTS)
     faults = ["scrolls sideways"] * (page.evaluate("document.documentElement.scrollWidth") > PHONE["width"])
     page.set_viewport_size(DESKTOP)
@@ -113,7 +119,8 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     log_in(page, demo, demo.passwords["staff"], "staff")
     visit("/staff/1/", 403)
 
-    assert {path: found for path, found in faults.items() if found} == {}
+    found = {path: found for path, found in faults.items() if found}
+    assert not found, pformat(found)
 
 
 def test_the_scan_finds_what_it_is_for(page):

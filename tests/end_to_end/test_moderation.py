@@ -25,6 +25,7 @@ def test_from_a_name_and_a_rough_time_to_a_void_and_its_undo(page, local_site, t
     page.get_by_role("button", name="Open the case").click()
     expect(page.get_by_text("could not be split into equal numbers")).to_be_visible()
 
+    page.get_by_text("Other sides, rating changes").click()
     page.get_by_role("radiogroup", name="Birch").get_by_label("Side 1").check()
     page.get_by_role("button", name="Try these sides").click()
     expect(page.get_by_role("status")).to_contain_text("2v1, gap")

@@ -96,7 +96,8 @@ def test_imports_and_servers_do_not_bring_it_back(erased, settings, server):
     players = Player.objects.count()
     assert "0 new, 2 already stored" in import_matches(MATCHES)
     assert "0 new" in import_players(PLAYERS)
-    assert server.call("results", named_result(LIVE)) == {"status": "duplicate", "match_id": LIVE}
+    receipt = server.call("results", named_result(LIVE))
+    assert (receipt["status"], receipt["match_id"]) == ("duplicate", LIVE)
     assert server.lobby(LIVE, "zq-7731", "b", minute=20)["match_id"] == LIVE
     assert server.call("waves", WAVE)["lobbies"][0]["match_id"] == "zq-7731-1"
     assert ["zq-7731"] in server.lobby("again", "zq-7731", "b", minute=50).values()

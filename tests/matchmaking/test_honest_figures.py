@@ -70,7 +70,7 @@ def test_a_match_page_says_why_it_has_two_gaps(server, admin):
     correct(admin, "void", "first")
     text = text_of(admin.get(page))
     assert "By the ledger as it is now, the sides as played were 0.0 apart" in text
-    assert "Tier draft, one of many played 1v1 157.6" in text
+    assert "Tier draft, one of many played A 1v1 with a gap of 157.6" in text
     assert "A tier draft is partly chance" in text
 
 

@@ -141,7 +141,7 @@ def test_compare_models_scores_the_last_40_percent_and_saves_nothing(history):
         approx(sum(picks) / len(picks)),
     )
     assert models["team_skill"]["log_loss"] != models["team_skill_unfitted"]["log_loss"]
-    assert (RuleSet.objects.count(), Job.objects.count()) == (3, 1)
+    assert (RuleSet.objects.count(), Job.objects.count()) == (4, 1)
 
 
 @pytest.mark.parametrize("name", ["team_skill", "queue_skill"])

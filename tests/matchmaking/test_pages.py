@@ -46,7 +46,10 @@ def test_days_are_those_of_the_viewers_time_zone(example_history, staff):
 
 def test_an_imported_match_shows_its_terms_and_a_derived_split(example_history, staff):
     page = page_of(staff, "m3")
-    assert "Ash 1 987.56 1018 ±183 0.463 1 +74.78 1.66 0.97 +5.00 0.50 +39.89 1027.45 184 → 167" in page
+    assert (
+        "Before 987.56 For result: scored 1, expected 0.463 against 1018 ±183 +74.78 "
+        "Bonus: impact 1.66, owed 0.97 +5.00 Weight × 0.50 Change +39.89 After, with RD 184 → 167 1027.45"
+    ) in page
     assert "The balancer would have chosen the same sides." in page
     assert "no decision record and no known join order" in page
     assert "The sides were 1v2." in page

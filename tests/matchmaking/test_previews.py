@@ -166,7 +166,7 @@ def test_recovery_moves_only_what_its_preview_listed(admin, server):
 def test_a_comparison_loses_its_verdict_with_its_draft(example_history, admin, deed):
     edit = draft_of_published(admin)
     comparison = finished(admin, edit.replace("edit", "act"), action="compare")
-    assert "Verdict" in text_of(admin.get(comparison))
+    assert "Preview a switch" in text_of(admin.get(comparison))
     if deed == "edited":
         admin.post(edit, filled_in(admin.get(edit), tau=0.3))
     else:

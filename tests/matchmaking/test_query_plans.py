@@ -29,7 +29,12 @@ def reading_all_of_history(work):
     assert asked
     with connection.cursor() as cursor:
         plans = {sql: str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()) for sql in asked}
-    return [sql for sql, plan in plans.items() if ALL_OF_HISTORY.search(plan)]
+    return [sql for sql, plan in plans.items() if ALL_OF_HISTORY.search(plan) and not stops_early(sql, plan)]
+
+
+def stops_early(sql, plan):
+    """A mode's latest matches are read backwards along an index, with no sorting, as far as the limit."""
+    return re.search(r"DESC LIMIT \d+$", sql) and "match_by_mode_and_time" in plan and "B-TREE" not in plan
 
 
 def test_a_void_reads_only_what_it_reaches(last_match):

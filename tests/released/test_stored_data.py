@@ -3,7 +3,9 @@
 import json
 import re
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 from math import isclose
 from pathlib import Path
 
@@ -123,6 +125,32 @@ def test_format_1_opens_whole_and_its_inputs_are_duplicates(
     assert_kept(before, after)
     assert_kept(after, before)
     assert_kept(expected["exports"], found["exports_after_repeats"])
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_an_upgrade_first_saves_the_site_in_its_old_format(released_sites, tmp_path, database):
+    """The release made a backup of the same site, which is what its `restore` reads."""
+    released = released_sites / "glicko2"
+    with Site(tmp_path, migrated=False) as site:
+        open_released(site, released, database, "database")
+        site.run("migrate")
+    (saved,) = tmp_path.glob("data/backups/before-upgrade-*")
+
+    def contents(path):
+        with closing(sqlite3.connect(path)) as file:
+            tables = [name for (name,) in file.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+            columns = {
+                table: {row[1] for row in file.execute(f"PRAGMA table_info({table})")} for table in tables
+            }
+            asked = (
+                "PRAGMA application_id",
+                "SELECT app, name FROM django_migrations",
+                "SELECT external_id, fingerprint FROM ratings_match",
+                "SELECT lines FROM ratings_ratinghistory",
+            )
+            return columns, *(sorted(file.execute(query)) for query in asked)
+
+    assert contents(saved) == contents(released / "backup.sqlite3")
 
 
 def test_the_comparison_allows_additions_and_nothing_else():

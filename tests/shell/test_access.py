@@ -82,6 +82,7 @@ ROUTES = {
     "health/calibration/": (STAFF, ADMIN, None),
     "health/favoured/": (STAFF, ADMIN, None),
     "health/drift/": (STAFF, ADMIN, None),
+    "health/advice/<int:pk>/dismiss/": (ADMIN, ADMIN, Player),
     "lab/": (STAFF, ADMIN, None),
     "lab/<int:pk>/": (STAFF, ADMIN, RuleSet),
     "lab/<int:pk>/edit/": (ADMIN, ADMIN, RuleSet),

@@ -15,6 +15,8 @@ register = template.Library()
 for formatter in (
     formats.number,
     formats.count,
+    formats.score,
+    formats.clock,
     formats.percent,
     formats.change,
     formats.day,

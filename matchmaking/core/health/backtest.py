@@ -41,6 +41,13 @@ class Backtest(NamedTuple):
     def worse(self) -> int:
         return self.overall.worse
 
+    @property
+    def rating_predicts(self) -> bool:
+        """Its favourites win clearly more than half of their games, and its chances beat a coin's."""
+        if not (self.accuracy and self.log_loss):
+            return False
+        return self.accuracy.low > 0.5 and self.log_loss.value < scoring.log_loss.coin_flip
+
     def figures(self) -> dict[str, Any]:
         def value(estimate: Estimate | None) -> float | None:
             return estimate.value if estimate else None
@@ -61,26 +68,33 @@ class Backtest(NamedTuple):
         }
 
     def patch_notes(self) -> str:
-        """It holds no player's rating."""
+        """It holds no player's rating, and speaks of smaller gaps only if gaps have been shown to matter."""
         if not (self.overall.played and self.overall.balanced):
             return "There is no rated match to test yet."
         played, balanced = self.overall.played.value, self.overall.balanced.value
         if self.overall.matches < ENOUGH:
             return f"Too few matches to tell: {self.overall.matches} so far, where {ENOUGH} are needed."
-        lines = [
-            f"We tried the closest split on {self.overall.matches:,} past matches.",
-            f"The average gap between the teams was {played:.0f} points, and would have been {balanced:.0f}.",
-        ]
+        picked = self.accuracy
+        lines = [f"We tested our rating on {self.overall.matches:,} past matches."]
+        if picked:
+            interval = f"95% interval {picked.low:.0%} to {picked.high:.0%}"
+            lines.append(f"The higher-rated team won {picked.value:.0%} of the time ({interval}).")
+        if not self.rating_predicts:
+            lines.append(
+                "That does not show that it can tell how even two teams are, so we cannot yet say that "
+                "splitting by it makes games closer."
+            )
+            return " ".join(lines)
+        lines.append(
+            f"By that rating, the average gap between the teams was {played:.0f} points, and with the "
+            f"closest split it would have been {balanced:.0f}."
+        )
         lines += [
             f"With {size} or more players it is {gaps.reduction:.0%} smaller ({gaps.matches:,} matches)."
             for size, gaps in self.gaps.items()
             if size > LOBBY_SIZES[0] and gaps.reduction is not None and gaps.reduction > 0
         ]
-        lines.append(f"Lobbies made worse: {self.worse or 'none'}.")
-        if picked := self.accuracy:
-            interval = f"95% interval {picked.low:.0%} to {picked.high:.0%}"
-            lines.append(f"The higher-rated team won {picked.value:.0%} of the time ({interval}).")
-        return " ".join(lines)
+        return " ".join([*lines, "No rating is exact, so real games will gain less than that."])
 
 
 def backtest(sums: TrialSums) -> Backtest:

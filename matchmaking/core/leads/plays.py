@@ -33,7 +33,7 @@ PLAY = np.dtype(
 def read_plays(history: Iterable[RatedBatch]) -> Array:
     form, parts, matches, seats = _Form(), [np.zeros(0, PLAY)], 0, 0
     for rated in history:
-        batch, _, forecasts, terms = rated.only_rated()
+        batch, _, forecasts, terms, _ = rated.only_rated()
         owner, on_side_1 = batch.owner, batch.seats["team"] == 1
         size_1, size_2 = batch.side_sizes
         winner = batch.matches["winner"][owner]

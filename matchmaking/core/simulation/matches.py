@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import accumulate
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Party, Split, side_for_late_joiners
 from matchmaking.core.rules import PUBLISHED_BALANCE
 from matchmaking.core.simulation.community import SimulatedPlayer
-from matchmaking.core.simulation.scoreboards import Scoreboards
+from matchmaking.core.simulation.scoreboards import Pitch, Scoreboards
 from ratings.core.batches import Batch
 from ratings.core.days import start_of
 from ratings.core.engine import Engine
@@ -45,12 +45,19 @@ class SimulatedMatch(NamedTuple):
 
 
 class Simulation:
-    def __init__(self, players: Sequence[SimulatedPlayer], first_day: date, days: int, seed: int) -> None:
+    def __init__(
+        self,
+        players: Sequence[SimulatedPlayer],
+        first_day: date,
+        days: int,
+        seed: int,
+        pitch: Pitch | None = None,
+    ) -> None:
         self._players, self._first_day, self._days = players, first_day, days
         self._by_id = {player.player_id: player for player in players}
         self._appetites = list(accumulate(player.appetite for player in players))
         self._random = Random(seed)
-        self._scoreboards = Scoreboards(self._random)
+        self._scoreboards = Scoreboards(self._random, pitch or Pitch(), seed)
         levels = {p.key: [LevelReport(start_of(first_day), p.mage_rank, p.class_mastery)] for p in players}
         self._engine = Engine(PUBLISHED, Origins(PUBLISHED, levels))
 
@@ -80,7 +87,7 @@ class Simulation:
         parties = self._gather(min(size, len(self._players)), moment)
         present = [player for party in parties for player in party]
 
-        decision, late_joiner = None, None
+        decision, late_joiner, details = None, None, dict[str, Any]()
         if mode in TEAM_MODES:
             decision = decide(
                 [self._rated(p, formed_at) for p in parties], match_id, PUBLISHED, PUBLISHED_BALANCE
@@ -88,9 +95,9 @@ class Simulation:
             teams = {player: decision.chosen.team_of(player.key) for player in present}
             if late_joiner := self._late_joiner(teams, formed_at, moment):
                 teams[late_joiner[0]] = late_joiner[1]
-            lines = self._scoreboards.of_teams(teams, late_joiner[0] if late_joiner else None)
+            lines, details = self._scoreboards.of_teams(teams, late_joiner[0] if late_joiner else None)
         elif mode == Mode.CUSTOM:
-            lines = self._scoreboards.of_teams(
+            lines, details = self._scoreboards.of_teams(
                 {player: 1 + index % 2 for index, player in enumerate(present)}, None
             )
         else:
@@ -100,7 +107,7 @@ class Simulation:
             p.player_id: f"p{n}" for n, party in enumerate(parties, 1) if len(party) > 1 for p in party
         }
         named = tuple(line if line.is_bot else self._identify(line, party_of, moment) for line in lines)
-        report = MatchReport(match_id, played_at, mode, named)
+        report = MatchReport(match_id, played_at, mode, named, **details)
         return SimulatedMatch(formed_at, parties, decision, late_joiner, report)
 
     def _gather(self, size: int, moment: float) -> list[Group]:

@@ -8,6 +8,7 @@ from elefrac_admin.management.base import ProductCommand, number_argument
 from elefrac_admin.tablefile.writing import csv_lines
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
+from matchmaking.core.simulation.scoreboards import Pitch
 from matchmaking.services.imports.layouts import MATCHES_FILE
 from matchmaking.services.imports.match_files import file_rows
 
@@ -22,6 +23,13 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--players", type=number_argument(2, 1_000_000), default=100)
         parser.add_argument("--matches", type=number_argument(0, 2_000_000), default=500)
+        parser.add_argument(
+            "--side-advantage",
+            type=number_argument(0, 1000),
+            default=0,
+            metavar="POINTS",
+            help="what side 1 gains",
+        )
         parser.add_argument("--seed", type=int, default=1)
         parser.add_argument(
             "--skills", type=Path, metavar="FILE", help="also write each player's final true skill"
@@ -29,7 +37,9 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> None:
         community = make_community(options["players"], options["seed"])
-        matches = Simulation(community, FIRST_DAY, DAYS, options["seed"]).run(options["matches"])
+        matches = Simulation(
+            community, FIRST_DAY, DAYS, options["seed"], Pitch(options["side_advantage"])
+        ).run(options["matches"])
         header = [column.name for column in MATCHES_FILE.columns]
         self.print_csv(chain([header], (row for match in matches for row in file_rows(match.report))))
         if options["skills"]:

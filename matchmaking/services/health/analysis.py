@@ -57,6 +57,10 @@ def latest_analysis(*, ignoring_cutover: bool = False) -> Analysis | None:
     return Analysis.objects.filter(ignores_cutover=ignoring_cutover).order_by("pk").last()
 
 
+def count_rated() -> int:
+    return sum(matches for _, _, unrated, matches in tallies(Generation.live()) if not unrated)
+
+
 def request_analysis_if_due() -> None:
     last, basis, now = latest_analysis(), current_basis(), timezone.now()
     if last and last.basis == basis:
@@ -65,7 +69,7 @@ def request_analysis_if_due() -> None:
         kind="analyse", status=Job.Status.FAILED, finished_at__gt=now - REFRESH_EVERY
     ).exists():
         return
-    rated = sum(matches for _, _, unrated, matches in tallies(Generation.live()) if not unrated)
+    rated = count_rated()
     if last is None:
         due = rated > 0
     else:

@@ -9,6 +9,7 @@ from more_itertools import flatten, map_reduce
 
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.web.formats import counted, day
+from matchmaking.core.advice import about_one_sided_wins
 from matchmaking.services.imports.games import HistoryFile, some_of
 from matchmaking.services.imports.plan import ImportPlan
 from matchmaking.services.imports.repeats import RepeatFinder
@@ -26,6 +27,7 @@ class ImportSummary:
         self._cutover, self._basis, self._now = live.rated_from, live.basis, timezone.now()
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[Unrated | None] = Counter()
+        self._winners: Counter[Winner | None] = Counter()
         self._player_ids: set[str] = set()
         self._first_held = ""
         self._times: list[datetime] = []
@@ -43,10 +45,10 @@ class ImportSummary:
             unchanged=len(plan.unchanged),
             held=len(plan.held),
             filled=len(plan.fillings),
-            draws=sum(report.winner == Winner.DRAW for report in arriving),
             newcomers=len(unseen) - len(known_keys(unseen)),
             future=sum(report.played_at > self._now for report in arriving),
         )
+        self._winners.update(report.winner for report in arriving)
         self._repeats.look_at(arriving)
         self._reasons.update(report.why_unrated(self._cutover, self._rated_modes) for report in arriving)
         if times := [report.played_at for report in arriving] + self._times:
@@ -77,8 +79,13 @@ class ImportSummary:
             notes.append(f"New players: {n['newcomers']:,}.")
         if self._times:
             first, last = (day(self._history.file.as_local(at).date()) for at in self._times)
-            players, draws = counted(len(self._player_ids), "player"), counted(n["draws"], "draw")
+            players, draws = (
+                counted(len(self._player_ids), "player"),
+                counted(self._winners[Winner.DRAW], "draw"),
+            )
             notes.append(f"The new matches run from {first} to {last}, with {players} and {draws}.")
+        if note := about_one_sided_wins(self._winners[Winner.SIDE_1], self._winners[Winner.SIDE_2]):
+            notes.append(note)
         if self._history.new_modes:
             notes.append(f"New modes, balanced and rated: {', '.join(map(str, self._history.new_modes))}.")
         if n["filled"]:

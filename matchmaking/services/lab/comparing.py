@@ -65,8 +65,14 @@ def _columns(rule_sets: Sequence[RuleSet], trials: Sequence[Trial], live: Genera
     listed = set(PlayerRating.objects.filter(generation=live).values_list("player", flat=True))
     current = {player: rating for player, rating, _ in trials[0].standings if player in listed}
     return [
-        {"name": rule_set.name, "key": rule_set.pk, "fingerprint": rule_set.fingerprint}
+        {
+            "name": rule_set.name,
+            "key": rule_set.pk,
+            "fingerprint": rule_set.fingerprint,
+            "cautions": rule_set.rating_model.cautions(),
+        }
         | scores_of(trial.predictions, trials[0].predictions)
+        | {"given": mean([max(p.chance, 1 - p.chance) for p in trial.predictions if p.winner] or [0.5])}
         | trial.balance
         | _ratings(trial.standings, rule_set.rules, current)
         for rule_set, trial in zip(rule_sets, trials, strict=True)

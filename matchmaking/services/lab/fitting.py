@@ -14,9 +14,9 @@ from ratings.core.catalogue import AnyRules
 from ratings.core.fitting import MOST_MATCHES_FITTED, History, fit, training_size
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import ENOUGH
-from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TEAM_SKILL_SCORES
 from ratings.models import Match, RuleSet
-from ratings.services.facts.reading import read_batches, read_levels
+from ratings.services.facts.reading import read_batches, read_carried, read_levels
 
 
 def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
@@ -25,7 +25,7 @@ def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
     if training < ENOUGH:
         raise Refusal(f"A fit needs at least {ENOUGH * 5 // 3} rated matches, and there are {len(history)}.")
     rules = fit(history.part(0, training), rule_set.rules, partial(progress, "Fitting"))
-    fitted = copy_rule_set(Actor.automatic(), rule_set, "fitted", _rounded(rules, rule_set.rules))
+    fitted = copy_rule_set(Actor.automatic(), rule_set, "fitted", rounded(rules, rule_set.rules))
     report = compare_rule_sets([rule_set, fitted], progress)
     seen = f"the first {training:,}"
     if training > MOST_MATCHES_FITTED:
@@ -35,28 +35,32 @@ def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
 
 
 def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
-    """Scores the shipped rule sets, with `team_skill` fitted on the first 60%. It saves nothing."""
+    """Scores the shipped rule sets. `team_skill` is fitted, with all evidence, on the first 60%."""
     history = read_history()
     if not history:
         raise Refusal("There is no rated match to compare the models on.")
     training = training_size(len(history))
     models: dict[str, AnyRules] = {
         "published": PUBLISHED,
-        "team_skill": fit(history.part(0, training), TEAM_SKILL, partial(progress, "Fitting")),
+        "team_skill": fit(history.part(0, training), TEAM_SKILL_SCORES, partial(progress, "Fitting")),
         "team_skill_unfitted": TEAM_SKILL,
         "queue_skill": QUEUE_SKILL,
+        "team_skill_scores": TEAM_SKILL_SCORES,
     }
     progress("Scoring the models")
     predictions = {name: history.predictions(rules)[training:] for name, rules in models.items()}
     return {name: scores_of(own, predictions["published"]) for name, own in predictions.items()}
 
 
-def read_history() -> History:
+def read_history(latest: int | None = None) -> History:
     with read_snapshot():
-        return History(read_batches(Match.objects.all()), read_levels())
+        times = Match.objects.order_by("-played_at").values_list("played_at", flat=True)
+        since = times[latest:].first() if latest else None
+        matches = Match.objects.filter(played_at__gte=since) if since else Match.objects.all()
+        return History(read_batches(matches), read_levels(), read_carried())
 
 
-def _rounded(fitted: Any, start: Any) -> AnyRules:
+def rounded(fitted: Any, start: Any) -> AnyRules:
     """A fit is not good for more than four digits, and people have to read them."""
     changed = {name: value for name, value in fitted._asdict().items() if value != getattr(start, name)}
     return fitted._replace(**{name: float(f"{value:.4g}") for name, value in changed.items()})

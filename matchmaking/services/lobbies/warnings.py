@@ -8,7 +8,7 @@ from ratings.models import Generation
 
 
 def store_warnings(generation: Generation, rated: RatedBatch) -> None:
-    batch, _, _, terms = rated.only_rated()
+    batch, _, _, terms, _ = rated.only_rated()
     figures = figures_of(batch, terms["rating_before"], lobby_places(batch.match_ids))
     found, keys = concerns_in(figures, balance_rules(generation.rule_set)), batch.matches["key"]
     rows = [

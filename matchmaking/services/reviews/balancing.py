@@ -1,6 +1,6 @@
 """A balancing decision laid out for people: its options by name, beside the sides as played."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from matchmaking.core.decisions import Decision, Handicap, Option, appraise, decide
@@ -23,7 +23,8 @@ NamedParty = list[tuple[Player, Member]]
 class OptionRow(NamedTuple):
     label: str
     option: Option
-    sides: list[list[NamedParty]]
+    # It says who would change sides, beside the split that was played or else the one that was chosen.
+    difference: str
     was_played: bool
 
 
@@ -107,10 +108,18 @@ def _review(
     )
 
     parties = [_named(party, players) for party in decision.parties]
-    rows = [
-        OptionRow(label, option, _sides(option, parties), bool(as_played and as_played.same_teams(option)))
-        for label, option in options
-    ]
+    same_players = as_played and _players_of(as_played) == _players_of(decision.chosen)
+    baseline = as_played if as_played and same_players else options[0][1]
+
+    def row(label: str, option: Option) -> OptionRow:
+        return OptionRow(
+            label,
+            option,
+            _difference(option, baseline, players),
+            bool(as_played and as_played.same_teams(option)),
+        )
+
+    rows = [row(label, option) for label, option in options]
     lobby = members(decision.parties)
     tiers = tiers_of([member.player for member in lobby])
     seeds = [match_id, *(f"{match_id} {number}" for number in range(1, DRAFTS_TRIED))]
@@ -120,11 +129,9 @@ def _review(
         option = appraise(drafts[0], rule_set.rules).facing(as_played or decision.chosen)
         parted = any(len({option.team_of(m.player) for m in party}) > 1 for party in decision.parties)
         label = "Tier draft, one of many" + (", splitting a party" if parted else "")
-        sides = _sides(option, [_named((member,), players) for member in lobby] if parted else parties)
-        rows.append(OptionRow(label, option, sides, bool(as_played and as_played.same_teams(option))))
-    if as_played and not any(row.was_played for row in rows):
-        sides = _sides(as_played, [_named(party, players) for party in played_parties])
-        rows.append(OptionRow("As played", as_played, sides, was_played=True))
+        rows.append(row(label, option))
+    if as_played and not any(listed.was_played for listed in rows):
+        rows.append(row("As played", as_played))
 
     recorded = {member.player: member.rating for member in lobby}
     is_revised = any(
@@ -139,5 +146,24 @@ def _named(party: Party, players: Mapping[int, Player]) -> NamedParty:
     return [(players[member.player], member) for member in party]
 
 
-def _sides(option: Option, parties: list[NamedParty]) -> list[list[NamedParty]]:
-    return [[party for party in parties if party[0][0].pk in team] for team in (option.team_1, option.team_2)]
+def _players_of(option: Option) -> set[int]:
+    return {*option.team_1, *option.team_2}
+
+
+def _difference(option: Option, baseline: Option, players: Mapping[int, Player]) -> str:
+    def names(keys: Iterable[int]) -> str:
+        return " + ".join(sorted(players[key].name for key in keys))
+
+    if option.same_teams(baseline):
+        return f"A {option.shape} with a gap of {option.gap:.1f}."
+    to_2, to_1 = {*baseline.team_1} & {*option.team_2}, {*baseline.team_2} & {*option.team_1}
+    changes = [f"swap {names(to_2)} and {names(to_1)}"] if to_1 and to_2 else []
+    changes += [f"move {names(to_1 | to_2)} to side {1 if to_1 else 2}"] if bool(to_1) != bool(to_2) else []
+    for word, keys in (
+        ("without", _players_of(baseline) - _players_of(option)),
+        ("with", _players_of(option) - _players_of(baseline)),
+    ):
+        changes += [f"{word} {names(keys)}"] if keys else []
+    shape = "" if option.shape == baseline.shape else f" as a {option.shape},"
+    said = ", ".join(changes)
+    return f"{said[0].upper()}{said[1:]}:{shape} gap {option.gap:.1f} instead of {baseline.gap:.1f}."

@@ -55,6 +55,7 @@ def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgem
             legal_splits=count_splits(played.parties).total(),
             rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),
+            is_rout=review.margin.is_rout,
             changed=has_changed_since_split(review.story),
             preferences=frozenset(review.balancing.decision.preferences if review.balancing else ()),
             winners_chance=chance,

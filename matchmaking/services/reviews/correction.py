@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from elefrac_admin.web.formats import BLANK, count
+from elefrac_admin.models import current_site
+from elefrac_admin.web.formats import BLANK, score
 from ratings.models import Correction, Match, Player
 from ratings.services.players.identities import with_aliases
 
-LABELS = {"team": "side", "times_exiled": "times exiled"}
+LABELS = {"team": "side", "team_1_score": "side 1's score", "team_2_score": "side 2's score"}
 
 
 class EditRow(NamedTuple):
@@ -35,13 +36,23 @@ def edit_rows(correction: Correction) -> list[EditRow]:
                 "The match", "result", str(winners.get(was["winner"], BLANK)), str(winners[changes["winner"]])
             )
         )
+    for field, value in changes.get("details", {}).items():
+        rows.append(EditRow("The match", _label(field), _shown(was["details"][field]), _shown(value)))
     players = Player.with_hidden.in_bulk(map(int, changes.get("lines", {})))
     for account, values in changes.get("lines", {}).items():
         for field, value in values.items():
             old = was["lines"][account][field]
-            rows.append(EditRow(players[int(account)], LABELS.get(field, field), _shown(old), _shown(value)))
+            rows.append(EditRow(players[int(account)], _label(field), _shown(old), _shown(value)))
     return rows
 
 
+def _label(field: str) -> str:
+    site = current_site()
+    usual = LABELS.get(field, field.replace("_", " "))
+    return site.stat_words.get(field, usual).lower()
+
+
 def _shown(value: Any) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else count(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value or BLANK if isinstance(value, str) else score(value)

@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from elefrac_admin.models import current_site
+from elefrac_admin.web.formats import score
 from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
 from matchmaking.models import Lobby
@@ -14,11 +16,20 @@ from matchmaking.services.reviews.balancing import (
     review_without_record,
 )
 from matchmaking.services.reviews.lobby_story import Happening, story_of
+from matchmaking.services.reviews.margins import Margin, margin_of
 from ratings.core.catalogue import AnyRules
-from ratings.core.records import MODES_WITHOUT_SIDES, SIDES, Change, MatchRecord, Standing, has_sides
+from ratings.core.records import (
+    MODES_WITHOUT_SIDES,
+    SIDES,
+    Change,
+    MatchRecord,
+    ScoreTerms,
+    Standing,
+    has_sides,
+)
 from ratings.models import Generation, Match, MatchRating, Participant
 from ratings.services.facts.reading import read_records
-from ratings.services.ledger.reading import changes_by_player, standings_going_into
+from ratings.services.ledger.reading import changes_by_player, score_terms_of, standings_going_into
 
 # A class is judged rare from this many recent matches, if they name enough classes to tell.
 CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
@@ -28,6 +39,23 @@ class ScoreboardRow(NamedTuple):
     participant: Participant
     line: Change | None
     provisional: bool
+    score_terms: ScoreTerms | None
+
+    @property
+    def figures(self) -> list[str]:
+        """Gives whatever the scoreboard knows of them, in the site's own words."""
+        who, words = self.participant, {"score": "Score"} | current_site().words
+        known = ((word, getattr(who, stat)) for stat, word in words.items())
+        return [
+            *filter(None, [who.player_class]),
+            *(f"{word} {score(value)}" for word, value in known if value is not None),
+        ]
+
+    @property
+    def for_stats(self) -> float | None:
+        """It is what is left of the bonus, without the parts that came from scores."""
+        terms = self.score_terms or ScoreTerms()
+        return self.line.bonus - terms.for_margin - terms.for_own_score if self.line else None
 
 
 class SideReview(NamedTuple):
@@ -38,6 +66,7 @@ class SideReview(NamedTuple):
     won: bool
     mean: float | None
     win_chance: float | None
+    score: float | None
 
 
 class MatchReview(NamedTuple):
@@ -52,6 +81,7 @@ class MatchReview(NamedTuple):
     played: Split | None
     lobby: dict[int, LobbyPlace]
     story: list[Happening]
+    margin: Margin
 
     @property
     def seats(self) -> list[ScoreboardRow]:
@@ -75,19 +105,19 @@ class MatchReview(NamedTuple):
             else "the stats were not all against humans"
         )
 
-    @property
-    def known(self) -> set[str]:
-        """The scoreboard's columns that hold anything."""
-        stats = ("exiles", "assists", "times_exiled", "damage", "placement")
-        return {stat for stat in stats for seat in self.seats if getattr(seat.participant, stat) is not None}
-
 
 def review_match(match: Match) -> MatchReview:
     live = Generation.live()
     rating = MatchRating.objects.filter(generation=live, match=match).first()
     lines = changes_by_player(live, match)
+    score_terms = score_terms_of(live, [match.pk]).get(match.pk, {})
     seats = [
-        ScoreboardRow(participant, line, bool(line and line.number <= live.rules.provisional_matches))
+        ScoreboardRow(
+            participant,
+            line,
+            bool(line and line.number <= live.rules.provisional_matches),
+            score_terms.get(participant.player_id or 0),
+        )
         for participant in match.participants.select_related("player")
         for line in [lines.get(participant.player_id or 0)]
     ]
@@ -122,6 +152,7 @@ def review_match(match: Match) -> MatchReview:
         played,
         lobby,
         story_of(formed) if formed else [],
+        margin_of(match),
     )
 
 
@@ -148,11 +179,18 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow])
     def side_of(seat: ScoreboardRow) -> int | None:
         return seat.participant.team if has_sides(match.mode) or match.winner is not None else None
 
+    scores: dict[int | None, float | None] = {1: match.team_1_score, 2: match.team_2_score}
     forecasts: dict[int | None, tuple[float | None, float | None]] = {}
     if rating and rating.win_chance is not None:
         forecasts = {1: (rating.mean_1, rating.win_chance), 2: (rating.mean_2, 1 - rating.win_chance)}
     return [
-        SideReview(team, on_side, bool(team) and match.winner == team, *forecasts.get(team, (None, None)))
+        SideReview(
+            team,
+            on_side,
+            bool(team) and match.winner == team,
+            *forecasts.get(team, (None, None)),
+            scores.get(team),
+        )
         for team in (*SIDES, None)
         if (on_side := sorted((seat for seat in seats if side_of(seat) == team), key=in_display_order))
     ]

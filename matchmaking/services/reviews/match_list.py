@@ -1,4 +1,5 @@
 from django.db.models import F, FilteredRelation, Prefetch, Q, QuerySet
+from django.db.models.functions import Abs
 
 from matchmaking.models import MatchWarning
 from ratings.models import Generation, Match, Participant
@@ -11,6 +12,7 @@ def listed_matches(generation: Generation) -> QuerySet[Match]:
             derived=FilteredRelation("matchrating_rows", condition=Q(matchrating_rows__generation=generation))
         )
         .annotate(unrated=F("derived__unrated"), gap=F("derived__gap"), win_chance=F("derived__win_chance"))
+        .alias(margin=Abs(F("team_1_score") - F("team_2_score")))
         .prefetch_related(
             Prefetch("participants", Participant.objects.order_by("placement", "pk")),
             # Not joined, because PostgreSQL would read every player for it.

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ratings.core.batches import Batch
+from ratings.core.adjustments import Adjustments, Carry
+from ratings.core.batches import MATCH, Batch
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.engine import Engine
-from ratings.core.fitting.search import Array, Constants, Progress, best_constants
+from ratings.core.fitting.search import Constants, Progress, best_constants
+from ratings.core.ledger import Array
 from ratings.core.loops import is_worth_compiling
 from ratings.core.records import LevelReport, Winner
 from ratings.core.scoring import Prediction
@@ -23,14 +25,26 @@ class History:
     """The rateable matches among some batches, held in memory."""
 
     def __init__(
-        self, batches: Iterable[Batch], levels: Mapping[int, Sequence[LevelReport]] | None = None
+        self,
+        batches: Iterable[Batch],
+        levels: Mapping[int, Sequence[LevelReport]] | None = None,
+        carried: Sequence[Carry] = (),
     ) -> None:
+        self._carried = carried
         self._batches = [batch.where(batch.why_unrated(None) == "") for batch in batches]
         self._levels = levels or {}
         self.winners: list[int] = [w for batch in self._batches for w in batch.matches["winner"].tolist()]
 
     def __len__(self) -> int:
         return len(self.winners)
+
+    @property
+    def matches(self) -> Array:
+        return np.concatenate([np.zeros(0, MATCH), *(batch.matches for batch in self._batches)])
+
+    @property
+    def has_own_scores(self) -> bool:
+        return not all(np.isnan(batch.seats["score"]).all() for batch in self._batches)
 
     def part(self, start: int, stop: int) -> "History":
         chosen, first = [], 0
@@ -40,12 +54,13 @@ class History:
             if within.any():
                 chosen.append(batch.where(within))
             first += len(numbers)
-        return History(chosen, self._levels)
+        return History(chosen, self._levels, self._carried)
 
     def win_chances(self, rules: AnyRules, replays: int = 1) -> Array:
         """Each match is predicted before it is learned from. `replays` is how often this will be asked."""
         compiled = is_worth_compiling(len(self) * replays)
-        engine = Engine(rules, origins_for(rules, self._levels), compiled=compiled)
+        adjustments = Adjustments((), model_of(rules).carries(self._carried))
+        engine = Engine(rules, origins_for(rules, self._levels), None, adjustments, compiled=compiled)
         forecasts = [engine.play(batch, with_lines=False).forecasts[:, 2] for batch in self._batches]
         return np.concatenate([[], *forecasts])
 

@@ -74,9 +74,12 @@ class GlickoModel(RatingModel):
     described = PARAMETERS
     formulas = (formulas, glicko2)
     player_fields = ("volatility",)
-    sum_in_words = "weight × (Glicko-2 result + bonus)"
     ledger_terms = frozenset({"weight"})
     has_seeds = True
+
+    @property
+    def sum_in_words(self) -> str:
+        return "weight × (Glicko-2 result + bonus)"
 
     def start(self, origin_rating: float) -> Standing:
         return Standing(origin_rating, self.rules.start_rd, self.rules.start_volatility)

@@ -2,7 +2,7 @@
 
 1. The sides' lead is a Gaussian, which gives the forecast.
 2. The result cuts that Gaussian short, and each player takes a share of the shift by their variance.
-3. Stats are read as further noisy measurements, or pay outliers: see `evidence`.
+3. Scores and stats are read as further noisy measurements, or pay outliers: see `scores` and `evidence`.
 4. Newcomers regain part of their offset.
 5. Each player's draw rate moves towards the result. It is kept as its excess over `draw_chance`.
 """
@@ -16,7 +16,7 @@ import numpy as np
 from ratings.core.lineup import Lineup, Player, side_score
 from ratings.core.numbers import ZERO, clamp, mean_of, plus, sum_of
 from ratings.core.records import Winner
-from ratings.core.team_skill import evidence, gaussian
+from ratings.core.team_skill import evidence, gaussian, scores
 from ratings.core.team_skill.rules import MOST_DRAWS, TeamSkillRules
 
 
@@ -43,19 +43,23 @@ def own_figure_of(player: Player) -> float:
 
 
 def win_chance(lineup: Lineup, rules: TeamSkillRules) -> float:
-    return _chance_in(_contest(lineup, rules), rules)
+    return _chance_in(_contest(lineup, 0.0, rules), rules)
 
 
 def rate(lineup: Lineup, match: Any, rules: TeamSkillRules) -> float:
-    contest = _contest(lineup, rules)
+    edge = rules.side_weight * match.side_edge + rules.map_weight * match.map_edge
+    contest = _contest(lineup, edge, rules)
     chance = _chance_in(contest, rules)
-    _learn_from_result(lineup, match.winner, contest, rules)
+    _learn_from_result(lineup, match, contest, rules)
+    if rules.own_score_weight > 0:
+        scores.learn_from_own_scores(lineup, rules)
     if match.fair_stats and evidence.reads_stats(rules):
         evidence.learn_from_stats(lineup, rules)
 
     drawn, half = 1.0 if match.winner == Winner.DRAW else 0.0, rules.newcomer_matches
     for player in lineup.players:
         player.expected = chance if player.team == 1 else 1 - chance
+        player.side_advantage = edge * contest.spread if player.team == 1 else -edge * contest.spread
         player.rd_after = sqrt(player.variance)
         # A patch can make draws common or rare, and with them changes how much a win says.
         player.draw_excess += rules.draw_learning * (drawn - rules.draw_chance - player.draw_excess)
@@ -87,7 +91,8 @@ def _party_bonus_each(size: int, rules: TeamSkillRules) -> float:
     return rules.party_of_2 / 2 if size == 2 else 0.0
 
 
-def _contest(lineup: Lineup, rules: TeamSkillRules) -> Contest:
+def _contest(lineup: Lineup, edge: float, rules: TeamSkillRules) -> Contest:
+    """`edge` is side 1's advantage, in units of the spread."""
     variances = draw_excesses = ZERO
     for player in lineup.players:
         player.variance = player.rd * player.rd + rules.match_drift * rules.match_drift
@@ -98,7 +103,7 @@ def _contest(lineup: Lineup, rules: TeamSkillRules) -> Contest:
     spread = sqrt(sum_of(variances) + luck)
     lead = worth(lineup.side_1.players, rules) - worth(lineup.side_2.players, rules)
     draw_chance = clamp(rules.draw_chance + mean_of(draw_excesses, size), 0.0, MOST_DRAWS)
-    return Contest(lead / spread, gaussian.draw_margin(draw_chance) * sqrt(luck) / spread, spread)
+    return Contest(lead / spread + edge, gaussian.draw_margin(draw_chance) * sqrt(luck) / spread, spread)
 
 
 def _chance_in(contest: Contest, rules: TeamSkillRules) -> float:
@@ -107,16 +112,19 @@ def _chance_in(contest: Contest, rules: TeamSkillRules) -> float:
     return chance + rules.toss_up_share * (0.5 - chance)
 
 
-def _learn_from_result(lineup: Lineup, winner: int, contest: Contest, rules: TeamSkillRules) -> None:
-    as_played = _reading_of(winner, contest)
+def _learn_from_result(lineup: Lineup, match: Any, contest: Contest, rules: TeamSkillRules) -> None:
+    as_played = _reading_of(match.winner, contest)
+    by_margin = scores.with_margin(as_played[0], as_played[1], contest.lead, match.margin, rules)
     for player in lineup.players:
-        shift, removed = as_played
-        player.score = side_score(player.team, winner, 0.5)
+        shift, (whole_shift, removed) = as_played[0], by_margin
+        player.score = side_score(player.team, match.winner, 0.5)
         if player.left and rules.leavers_lose:
             shift, removed = _reading_of(2 if player.team == 1 else 1, contest)
-            player.score = 0.0
+            whole_shift, player.score = shift, 0.0
         share = player.variance / contest.spread
-        player.for_result = share * shift if player.team == 1 else -share * shift
+        own_share = share if player.team == 1 else -share
+        player.for_result, player.for_margin = own_share * shift, own_share * (whole_shift - shift)
+        player.for_stats, player.for_own_score = player.for_margin + 0.0, 0.0
         player.variance -= share * share * removed
 
 

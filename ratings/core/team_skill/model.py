@@ -5,8 +5,14 @@ from ratings.core.model import Parties, RatingModel, players_in
 from ratings.core.numbers import clamp
 from ratings.core.parameters import Tunable
 from ratings.core.records import Standing, Winner
-from ratings.core.team_skill import evidence, formulas, gaussian
-from ratings.core.team_skill.rules import MOST_DRAWS, PARAMETERS, QUEUE_SKILL, TEAM_SKILL, TeamSkillRules
+from ratings.core.team_skill import evidence, formulas, gaussian, scores
+from ratings.core.team_skill.rules import (
+    MOST_DRAWS,
+    PARAMETERS,
+    QUEUE_SKILL,
+    TEAM_SKILL,
+    TeamSkillRules,
+)
 
 # When draws are counted, the default chance of one weighs as much as this many matches.
 DEFAULT_WORTH_IN_MATCHES = 20
@@ -17,9 +23,8 @@ class TeamSkillModel(RatingModel):
     label = "Team skill"
     rules_class = TeamSkillRules
     described = PARAMETERS
-    formulas = (formulas, evidence, gaussian)
+    formulas = (formulas, evidence, gaussian, scores)
     player_fields = ("draw_excess", "variance")
-    sum_in_words = "result + bonus + catch-up"
     ledger_terms = frozenset({"growth"})
     values_parties = True
 
@@ -27,8 +32,38 @@ class TeamSkillModel(RatingModel):
         return Standing(self.rules.centre - self.rules.newcomer_offset, self.rules.start_rd, 0.0)
 
     @property
+    def sum_in_words(self) -> str:
+        return f"result + {'margin + own score + ' if self.reads_scores else ''}bonus + catch-up"
+
+    @property
     def reads_stats(self) -> bool:
         return evidence.reads_stats(self.rules)
+
+    @property
+    def reads_scores(self) -> bool:
+        return self.reads_conditions or self.rules.own_score_weight > 0
+
+    @property
+    def reads_conditions(self) -> bool:
+        return bool(self.rules.team_score_weight or self.rules.side_weight or self.rules.map_weight)
+
+    def cautions(self) -> list[str]:
+        caution = (
+            "These rules read each player's own score, which rewards playing for score and not for the team."
+        )
+        return [caution] if self.rules.own_score_weight else []
+
+    def what_counts(self) -> list[str]:
+        rules = self.rules
+        return super().what_counts() + [
+            words
+            for is_on, words in [
+                (rules.team_score_weight, "how wide the margin was"),
+                (rules.own_score_weight, "your own score, beside the rest of the lobby's"),
+                (rules.leavers_lose, "leaving early, which counts as a loss"),
+            ]
+            if is_on
+        ]
 
     @property
     def rates_per_mode(self) -> bool:
@@ -64,6 +99,12 @@ class TeamSkillModel(RatingModel):
             (rules.margin_weight, _tunable("margin_weight", 0.45)),
             (rules.margin_weight, _tunable("margin_points", 0.3)),
             (rules.outlier_points, _tunable("outlier_points", 0.45, preset=QUEUE_SKILL)),
+            (rules.team_score_weight, _from_nothing("team_score_weight", 0.5)),
+            (rules.team_score_weight, _tunable("team_score_scale", 0.25)),
+            (rules.own_score_weight, _from_nothing("own_score_weight", 0.4)),
+            (rules.own_score_weight, _tunable("own_score_points", 0.35)),
+            (rules.side_weight, _from_nothing("side_weight", 0.7)),
+            (rules.map_weight, _from_nothing("map_weight", 0.7)),
             # Exiles keep their weight, or the weights and the points could trade off without end.
             (has_evidence and rules.assists_weight, _tunable("assists_weight", 0.3)),
             (has_evidence and rules.survival_weight, _tunable("survival_weight", 0.3)),
@@ -79,6 +120,11 @@ class TeamSkillModel(RatingModel):
         if edited_from.centre == edited_from.head_count == self.rules.head_count != self.rules.centre:
             return {"head_count": "This was off, at the centre's value. Move it with the centre, or set it."}
         return {}
+
+
+def _from_nothing(name: str, spread: float) -> Tunable:
+    """It starts from nothing, so that a kind of evidence has to earn its weight."""
+    return _tunable(name, spread, additive=True)
 
 
 def _tunable(

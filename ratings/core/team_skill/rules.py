@@ -51,6 +51,14 @@ class TeamSkillRules(NamedTuple):
     damage_weight: float = PUBLISHED.damage_weight
     max_survival: float = PUBLISHED.max_survival
 
+    # Scores, sides and maps
+    team_score_weight: float = 0.0
+    team_score_scale: float = 1.4
+    own_score_weight: float = 0.0
+    own_score_points: float = 800.0
+    side_weight: float = 0.0
+    map_weight: float = 0.0
+
 
 QUEUE_SKILL = TeamSkillRules(per_mode=True, leavers_lose=True, outlier_points=40.0)
 
@@ -69,6 +77,10 @@ TEAM_SKILL = TeamSkillRules(
     rust=0.7,
     evidence_weight=0.5,
     margin_weight=0.35,
+)
+
+TEAM_SKILL_SCORES = TEAM_SKILL._replace(
+    team_score_weight=0.4, own_score_weight=0.35, side_weight=0.5, map_weight=0.3
 )
 
 MOST_DRAWS = 0.9
@@ -134,6 +146,26 @@ PARAMETERS = {
     ),
     "margin_points": Parameter(
         "The gap in mean rating between two sides whose mean impact usually differs by 1.", 10, 5000
+    ),
+    "team_score_weight": Parameter(
+        "How far the margin between the scores stands in for who won; 0 is off.", 0, 1
+    ),
+    "team_score_scale": Parameter(
+        "How wide a lead in play, in deviations, a typical margin stands for.", 0.1, 5
+    ),
+    "own_score_weight": Parameter(
+        "How much a player's share of the points says about skill; 0 is off. It rewards playing for score.",
+        0,
+        20,
+    ),
+    "own_score_points": Parameter(
+        "How far above the lobby a player is who usually scores twice its mean.", 10, 5000
+    ),
+    "side_weight": Parameter(
+        "How much of side 1's past advantage in a mode is expected again; 0 is off.", 0, 2
+    ),
+    "map_weight": Parameter(
+        "How much of side 1's past advantage on a map is expected again; 0 is off.", 0, 2
     ),
     "outlier_points": Parameter(
         "The points for each unit of impact beyond the outlier threshold; 0 is off.", 0, 1000

@@ -86,6 +86,8 @@ def _edited_meanwhile(match: Match, changes: dict[str, Any]) -> bool:
     was = changes.get("was", {})
     if "winner" in changes and was.get("winner", match.winner) != match.winner:
         return True
+    if any(getattr(match, name) != value for name, value in was.get("details", {}).items()):
+        return True
     lines = {str(line.account_id): line for line in match.participants.all()}
     return any(
         getattr(lines[account], name) != value

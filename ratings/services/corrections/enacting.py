@@ -134,16 +134,35 @@ def _refresh_edits(match: Match, touched: Touched) -> None:
 
     match.winner = next((edit["winner"] for edit in reversed(edits) if "winner" in edit), reported["winner"])
     match.has_result = reported["has_result"] or match.winner is not None
-    match.before_edits = reported if edits else None
-    match.save()
+    for name, value in _late_values(
+        match, reported.setdefault("details", {}), [e.get("details", {}) for e in edits]
+    ).items():
+        setattr(match, name, value)
     for line in lines:
+        own = [edit.get("lines", {}).get(str(line.account_id), {}) for edit in edits]
         values: dict[str, Any] = dict(reported["lines"][str(line.pk)])
-        for edit in edits:
-            values |= edit.get("lines", {}).get(str(line.account_id), {})
+        for edited in own:
+            values |= edited
+        scores = [{"score": edited["score"]} for edited in own if "score" in edited]
+        values |= _late_values(line, reported.setdefault("scores", {}).setdefault(str(line.pk), {}), scores)
         if edits and match.winner is not None and values["team"]:
             values["result"] = result_for(values["team"], match.winner)
         Participant.objects.filter(pk=line.pk).update(**values)
+    match.before_edits = reported if edits else None
+    match.save()
     _touch([match.pk], touched)
+
+
+def _late_values(row: object, reported: dict[str, Any], edits: list[dict[str, Any]]) -> dict[str, Any]:
+    """Returns what to store.
+
+    A score may be reported later, so `reported` holds one only while it is edited.
+    """
+    edited = {name: value for edit in edits for name, value in edit.items()}
+    undone = {name: reported.pop(name) for name in reported.keys() - edited.keys()}
+    for name in edited:
+        reported.setdefault(name, getattr(row, name))
+    return undone | edited
 
 
 def _touch(keys: list[int], touched: Touched) -> None:

@@ -23,14 +23,22 @@ def compare_details(reports: Mapping[Match, MatchReport]) -> tuple[list[Filling]
     scored = {match: r for match, r in reports.items() if any(line.score is not None for line in r.humans)}
     accounts = known_keys(line.player_id for report in scored.values() for line in report.humans)
     lines = Participant.objects.filter(match__among=[match.pk for match in scored])
+    edited = {
+        key: was for match in scored for key, was in (match.before_edits or {}).get("scores", {}).items()
+    }
     stored = {
-        (match, account): score for match, account, score in lines.values_list("match", "account", "score")
+        (match, account): edited.get(str(key), {}).get("score", score)
+        for key, match, account, score in lines.values_list("pk", "match", "account", "score")
     }
     fillings, differences = [], {}
     for match, report in reports.items():
         filling, differing = Filling(match.pk, {}, {}), []
+        before_edits = match.before_edits or {}
         for name in MATCH_DETAILS:
-            sent, kept = getattr(report, name), getattr(match, name)
+            sent, kept = (
+                getattr(report, name),
+                before_edits.get("details", {}).get(name, getattr(match, name)),
+            )
             if sent is not None and kept in (None, ""):
                 filling.details[name] = sent
             elif sent is not None and sent != kept:

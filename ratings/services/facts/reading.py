@@ -7,14 +7,15 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import read_floats
 from ratings.core.adjustments import Adjustment, Adjustments, Carry
-from ratings.core.batches import MATCH, MATCHES_PER_BATCH, NO_WINNER, SEAT, STATS, Batch
+from ratings.core.batches import MATCH, MATCHES_PER_BATCH, NO_WINNER, SEAT, STATS, Batch, map_number
 from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.conditions import FACTS, MATCHES_NEEDED
 from ratings.core.ledger import Array, microseconds
 from ratings.core.records import TEAM_MODES, LevelReport, MatchRecord, Mode
 from ratings.core.seeding import Origins, origins_for
@@ -24,7 +25,8 @@ RATING_ORDER = ("played_at", "external_id")
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
 FEW_PLAYERS = 2000
 PERSON = Coalesce("player__merged_into", "player")
-_RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS)
+_RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS, "score")
+_KEPT_AS_NAN = (*STATS, "score")
 
 
 def read_batches(
@@ -37,12 +39,14 @@ def read_batches(
     """
     fields = (*_RATED_FIELDS, "placement") if in_detail else _RATED_FIELDS
     for page in _pages(matches):
-        keys, match_ids, times, modes, winners, pvp_stats, voided = zip(*page, strict=True)
+        keys, match_ids, times, modes, winners, pvp_stats, voided, scores_1, scores_2, maps = zip(
+            *page, strict=True
+        )
         owner, (line_keys, *columns) = _scoreboards(np.array(keys), fields)
         is_human = ~np.isnan(columns[0])
         seats = np.zeros(is_human.sum(), SEAT)
         for name, column in zip(fields, columns, strict=True):
-            seats[name] = column[is_human] if name in STATS else np.nan_to_num(column[is_human])
+            seats[name] = column[is_human] if name in _KEPT_AS_NAN else np.nan_to_num(column[is_human])
 
         facts = np.zeros(len(page), MATCH)
         facts["key"], facts["at"], facts["mode"] = keys, list(map(microseconds, times)), modes
@@ -52,6 +56,8 @@ def read_batches(
         is_rated = {mode: mode in rated for mode in set(modes)} | dict(as_if_rated or {})
         facts["rated_mode"] = [is_rated[mode] for mode in modes]
         facts["pvp_stats"], facts["voided"] = pvp_stats, voided
+        facts["team_1_score"], facts["team_2_score"], facts["margin"] = scores_1, scores_2, np.nan
+        facts["map"] = list(map(map_number, maps))
         facts["had_bots"][owner[~is_human]] = True
         facts["fair_stats"] = facts["pvp_stats"] & ~facts["had_bots"]
         classes = _classes(np.array(keys), line_keys[is_human]) if in_detail else None
@@ -84,6 +90,20 @@ def read_humans(matches: Sequence[int]) -> list[tuple[int, list[int]]]:
 def after(played_at: datetime, match_id: str) -> Q:
     """The matches that are rated later than this one."""
     return Q(played_at__gte=played_at) & (Q(played_at__gt=played_at) | Q(external_id__gt=match_id))
+
+
+def read_earlier_facts(mode: str, played_at: datetime, match_id: str) -> Array:
+    """Returns all that `Conditions` needs of a mode's matches before this one, oldest first."""
+    earlier = Q(played_at__lte=played_at) & (Q(played_at__lt=played_at) | Q(external_id__lt=match_id))
+    matches = Match.objects.filter(earlier, mode=mode, winner__isnull=False, voided=False)
+    rows = (
+        matches.order_by(*RATING_ORDER)
+        .reverse()
+        .values_list("winner", "map", F("team_1_score") - F("team_2_score"))
+    )
+    return np.array(
+        [(winner, map_number(name), lead) for winner, name, lead in rows[:MATCHES_NEEDED]], FACTS
+    )[::-1]
 
 
 def read_origins(
@@ -130,16 +150,17 @@ def read_adjustments(rules: AnyRules, players: Collection[int] | None = None) ->
     by_hand = [Adjustment(*row) for kind, *row in made if kind == Correction.Kind.ADJUST]
     if len(by_hand) == len(made):
         return Adjustments(by_hand)
+    return Adjustments(by_hand, model_of(rules).carries(read_carried(players)))
+
+
+def read_carried(players: Collection[int] | None = None) -> list[Carry]:
     carried: Any = CarriedRating.objects.in_force()
     if players is not None:
         carried = carried.filter(
             player__in=Player.objects.filter(Q(pk__among=players) | Q(merged_into__among=players))
         )
     rows = carried.values_list(PERSON, "at", "rating", "rd")
-    return Adjustments(
-        by_hand,
-        [Carry(player, at, rating, model_of(rules).carried_rd(rd)) for player, at, rating, rd in rows],
-    )
+    return [Carry(player, at, rating, np.inf if rd is None else rd) for player, at, rating, rd in rows]
 
 
 def players_in(matches: QuerySet[Match]) -> set[int]:
@@ -148,7 +169,18 @@ def players_in(matches: QuerySet[Match]) -> set[int]:
 
 
 def _pages(matches: QuerySet[Match]) -> Iterator[list[Any]]:
-    fields = ("pk", "external_id", "played_at", "mode", "winner", "pvp_stats", "voided")
+    fields = (
+        "pk",
+        "external_id",
+        "played_at",
+        "mode",
+        "winner",
+        "pvp_stats",
+        "voided",
+        "team_1_score",
+        "team_2_score",
+        "map",
+    )
     remaining = ordered = matches.order_by(*RATING_ORDER).values_list(*fields)
     while page := list(remaining[:MATCHES_PER_BATCH]):
         yield page

@@ -10,7 +10,7 @@ from elefrac_admin.db.bulk import delete_gradually
 from elefrac_admin.db.locks import Busy, process_lock, write_lock
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.rules import PUBLISHED
-from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
+from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TEAM_SKILL_SCORES
 from ratings.models import Generation, RuleSet
 from ratings.models.derived import DerivedRow
 
@@ -21,6 +21,7 @@ PRESETS: dict[str, tuple[AnyRules, dict[str, Any]]] = {
     "published": (PUBLISHED, {}),
     "queue_skill": (QUEUE_SKILL, {}),
     "team_skill": (TEAM_SKILL, {"even_chance": True}),
+    "team_skill_scores": (TEAM_SKILL_SCORES, {"even_chance": True}),
 }
 
 

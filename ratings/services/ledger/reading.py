@@ -16,7 +16,7 @@ from ratings.core.ledger import (
     rewound,
     standings_before,
 )
-from ratings.core.records import Change, Standing
+from ratings.core.records import Change, ScoreTerms, Standing
 from ratings.models import Generation, Match, Participant, PlayerRating, RatingHistory
 
 MATCHES_PER_READ = 2000
@@ -27,6 +27,12 @@ FEW_PLAYERS = 200
 def changes_by_player(generation: Generation, match: Match) -> dict[int, Change]:
     history = RatingHistory.objects.filter(generation=generation, match=match)
     return {change.player: change for row in history for change in row.changes}
+
+
+def score_terms_of(generation: Generation, matches: Collection[int]) -> dict[int, dict[int, ScoreTerms]]:
+    """They are by match, and then by player."""
+    history = RatingHistory.objects.filter(generation=generation, match__among=matches)
+    return {row.match_id: row.score_terms for row in history} if generation.model.reads_scores else {}
 
 
 def standings_going_into(generation: Generation, match: Match) -> dict[int, Standing]:

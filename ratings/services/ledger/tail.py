@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, Q
+from more_itertools import unique_everseen
 
 from ratings.core.batches import Batch
 from ratings.core.days import day_of
@@ -20,7 +21,9 @@ from ratings.services.facts import changes
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.reading import (
     RATING_ORDER,
+    after,
     read_adjustments,
+    read_earlier_facts,
     read_humans,
     read_keyed,
     read_origins,
@@ -60,7 +63,8 @@ class Tail:
         if max(len(later), len(rated)) > most:
             return None
         changed = {*touched.matches} | ({*later} ^ rated)
-        to_rate, everyone = reached(read_humans(later), changed, players)
+        reaches_all = changed and generation.model.reads_conditions
+        to_rate, everyone = reached(read_humans(later), set(later) if reaches_all else changed, players)
         return cls(generation, to_rate, changed.union(to_rate), everyone, players, since)
 
     @classmethod
@@ -117,7 +121,11 @@ class Tail:
         resumed = rewound(self.stored_ends, undone)
         origins = read_origins(generation.rules, generation.cutover, self.players - resumed.keys())
         adjustments = read_adjustments(generation.rules, self.players)
-        return Engine(generation.rules, origins, generation.cutover, adjustments, resumed)
+        engine = Engine(generation.rules, origins, generation.cutover, adjustments, resumed)
+        if generation.model.reads_conditions:
+            for mode, *first in unique_everseen(self._places(), key=lambda place: place[0]):
+                engine.conditions.remember(mode, read_earlier_facts(mode, *first))
+        return engine
 
     def replay(self) -> None:
         generation, engine = self.generation, self.rewound_engine()
@@ -145,9 +153,21 @@ class Tail:
         fields = ("ledger_ends", "origin_record", "first_rated_at", "last_played_at")
         return _stored_ratings(self.generation, self.players, *fields)
 
+    def _places(self) -> Iterator[tuple[Any, ...]]:
+        """Gives each match's mode, time and id."""
+        for batch in self.batches:
+            yield from zip(batch.matches["mode"].tolist(), batch.times, batch.match_ids, strict=True)
+
     def _has_later_lines(self, batch: Batch) -> bool:
-        """Says whether anyone in a batch of one match has already been rated for a later one."""
+        """Says whether anyone in a batch of one match has already been rated for a later one.
+
+        Under rules that read a mode's conditions, any later match of the mode counts.
+        """
         humans, played_at = set(batch.seats["player"].tolist()), batch.times[0]
+        if self.generation.model.reads_conditions:
+            later = Match.objects.filter(after(played_at, batch.match_ids[0]), mode=batch.matches["mode"][0])
+            if later.filter(winner__isnull=False).exists():
+                return True
         last_rated = _last_rated_at(self.stored_ends, humans)
         if last_rated != played_at:
             return last_rated is not None and last_rated > played_at

@@ -61,7 +61,9 @@ def _differences(live: Generation, history: FullReplay, progress: Progress) -> I
 def _of_matches(live: Generation, rated: RatedBatch) -> Iterator[str]:
     batch = rated.batch
     within = {"generation": live, "played_at__range": (batch.times[0], batch.times[-1])}
-    ledger = dict(RatingHistory.objects.filter(**within).values_list("match", "lines"))
+    stored = RatingHistory.objects.filter(**within).values_list("match", "lines", "score_lines")
+    ledger = {key: b"".join((lines, of_scores or b"")) for key, lines, of_scores in stored}
+    columns = [terms for terms in (rated.terms, rated.score_terms) if terms is not None]
     listed = MatchRating.objects.filter(**within).values_list(
         "match", "unrated", "mean_1", "mean_2", "win_chance"
     )
@@ -70,10 +72,11 @@ def _of_matches(live: Generation, rated: RatedBatch) -> Iterator[str]:
         zip(batch.matches["key"].tolist(), rated.unrated.tolist(), strict=True)
     ):
         reason, *forecast = ratings.get(key, [None])
-        due = rated.terms[batch.bounds[n] : batch.bounds[n if unrated else n + 1]]
+        seats = slice(batch.bounds[n], batch.bounds[n if unrated else n + 1])
+        due = np.concatenate([terms[seats].view(LINE[0]) for terms in columns])
         if reason != unrated or not _agree(np.array(forecast, float), rated.forecasts[n]):
             yield f"Match {batch.match_ids[n]}: its win chance or unrated reason is wrong or missing."
-        elif not _agree(np.frombuffer(ledger.get(key, b""), LINE[0]), due.view(LINE[0])):
+        elif not _agree(np.frombuffer(ledger.get(key, b""), LINE[0]), due):
             yield f"Match {batch.match_ids[n]}: its rating changes are wrong or missing."
 
 

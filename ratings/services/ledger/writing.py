@@ -12,7 +12,7 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import in_batches, insert_rows, let_others_write
 from ratings.core.batches import RatedBatch
 from ratings.core.engine import Engine
-from ratings.core.ledger import LINE, ends_to_json, main_pool
+from ratings.core.ledger import Array, ends_to_json, main_pool
 from ratings.core.records import Standing
 from ratings.core.seeding import Origin
 from ratings.models import Generation, MatchRating, MatchRow, PlayerRating, RatingHistory
@@ -43,10 +43,16 @@ def write_batch(generation: Generation, rated: RatedBatch) -> None:
     ratings = map(tuple.__add__, of_match, zip(days, rated.unrated.tolist(), *figures, strict=True))
     insert_rows(MatchRating, (*_OF_MATCH, "day", "unrated", "mean_1", "mean_2", "win_chance", "gap"), ratings)
 
-    packed, spans = rated.terms.tobytes(), pairwise((batch.bounds * LINE.itemsize).tolist())
-    lines = ((*match, packed[start:end]) for match, (start, end) in zip(of_match, spans, strict=True))
-    insert_rows(RatingHistory, (*_OF_MATCH, "lines"), compress(lines, is_rated.tolist()))
+    columns = {"lines": rated.terms, "score_lines": rated.score_terms}
+    packed = {name: _by_match(terms, batch.bounds) for name, terms in columns.items() if terms is not None}
+    lines = map(tuple.__add__, of_match, zip(*packed.values(), strict=True))
+    insert_rows(RatingHistory, (*_OF_MATCH, *packed), compress(lines, is_rated.tolist()))
     history_changed.send(Generation, generation=generation, rated=rated)
+
+
+def _by_match(terms: Array, bounds: Array) -> list[bytes]:
+    packed = terms.tobytes()
+    return [packed[start:end] for start, end in pairwise((bounds * terms.itemsize).tolist())]
 
 
 def erase_matches(generation: Generation, matches: Collection[int]) -> None:

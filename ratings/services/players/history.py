@@ -18,6 +18,10 @@ class MatchLine(NamedTuple):
     mode: str
     terms: Change
 
+    @property
+    def result(self) -> str:
+        return {1.0: "Win", 0.0: "Loss"}.get(self.terms.score, "Draw")
+
     def __getattr__(self, term: str) -> Any:
         return getattr(self.terms, term)
 
@@ -34,7 +38,7 @@ class AdjustmentLine(NamedTuple):
 
 
 def match_lines(generation: Generation, player: int, pool: str) -> list[MatchLine]:
-    """Each player's reports come oldest first."""
+    """They come oldest first."""
     history = RatingHistory.objects.filter(played_by(generation, [player]), generation=generation)
     rows = history.values_list("match", "played_at", "mode", "lines")
     matches = [row for row in rows if generation.model.pool_for(row[2]) == pool]

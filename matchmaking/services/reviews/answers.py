@@ -1,0 +1,187 @@
+"""What a case's page leads with: an answer to each kind of complaint that it holds."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+
+from elefrac_admin.web.formats import counted, exact_time
+from matchmaking.models import Case, Lead, Note, ReceivedResult
+from matchmaking.services.reviews.case import Judgement
+from matchmaking.services.reviews.match import MatchReview
+from ratings.core.records import MODES_WITHOUT_SIDES
+from ratings.models import IsLive, Match, Participant, Player
+from ratings.services.facts.matches import as_reported
+
+Category = Case.Category
+MATCHES_IN_A_RECORD, LINES_FOR_THE_USUAL = 100, 5000
+THANKS = "Thanks for telling us. We have looked at the match."
+
+
+class Answer(NamedTuple):
+    question: str
+    finding: str
+    # Each is a sentence, and an address if there is more to see.
+    evidence: list[tuple[str, str]]
+    # It is for the player, so it holds no figure and says nothing of anyone's rating or record.
+    reply: str
+
+
+def answers_to(case: Case, notes: Sequence[Note], review: MatchReview, judgement: Judgement) -> list[Answer]:
+    answers = []
+    for category in dict.fromkeys(filter(None, [case.category, *(note.category for note in notes)])):
+        accused = list(
+            {note.about.person: None for note in notes if note.about and note.category == category}
+        )
+        if category == Category.LEAVING:
+            answers.append(_about_leaving(review, accused))
+        elif category == Category.WRONG_RESULT:
+            answers.append(_about_the_result(review.match))
+        elif category in (Category.UNFAIR_TEAMS, Category.OTHER):
+            answers.append(_about_the_teams(review, judgement))
+        else:
+            answers.append(_about_conduct(Category(category), review, accused))
+    # What has been done about it is the first thing that the player wants to hear.
+    if judgement.evidence.voided or judgement.evidence.corrections:
+        answers.insert(0, _about_the_teams(review, judgement))
+        answers = [
+            answer._replace(question="What has been done?") if answer == answers[0] else answer
+            for answer in answers
+        ]
+    return list({answer.question: answer for answer in answers}.values())
+
+
+def open_leads(players: Collection[int]) -> QuerySet[Lead]:
+    theirs = Q(player__in=players) | Q(partner__in=players)
+    return Lead.objects.filter(theirs, state=Lead.State.OPEN).select_related("player").order_by("-strength")
+
+
+def _about_the_teams(review: MatchReview, judgement: Judgement) -> Answer:
+    evidence, rank = [review.margin.sentence, judgement.unusual], judgement.evidence.rank
+    if rank:
+        evidence.insert(
+            0,
+            f"The sides as played rank {rank:,} of "
+            f"{counted(judgement.evidence.legal_splits, 'legal split')}.",
+        )
+    return Answer(
+        "Were the teams fair?",
+        judgement.verdict.finding,
+        [(one, "") for one in evidence if one],
+        judgement.verdict.reply,
+    )
+
+
+def _about_leaving(review: MatchReview, accused: list[Player]) -> Answer:
+    leavers = [line.player for seat in review.seats if (line := seat.participant).left and line.player]
+    lines = Participant.objects.filter(
+        IsLive("match__imported_by"), player__isnull=False, match__has_result=True
+    )
+    lines = lines.exclude(match__mode__in=MODES_WITHOUT_SIDES)
+    evidence = []
+    for player in dict.fromkeys([*accused, *leavers]):
+        left = list(
+            lines.filter(player=player)
+            .order_by("-match__played_at")
+            .values_list("left", flat=True)[:MATCHES_IN_A_RECORD]
+        )
+        record = (
+            f"{player} has left {sum(left)} of their last {counted(len(left), 'team match', 'team matches')}"
+        )
+        evidence.append((f"{record} ({sum(left) / max(1, len(left)):.0%}).", player.get_absolute_url()))
+    if evidence:
+        everyone = list(lines.order_by("-pk").values_list("left", flat=True)[:LINES_FOR_THE_USUAL])
+        evidence.append(
+            (f"Players in general leave {sum(everyone) / max(1, len(everyone)):.1%} of theirs.", "")
+        )
+    if leavers:
+        finding = f"The scoreboard says that {' and '.join(map(str, leavers))} left."
+        reply = (
+            "A player did leave before the end. We keep track of that, and act on it when it becomes a habit."
+        )
+    else:
+        finding = "The scoreboard shows nobody as having left. If someone did, edit the match."
+        reply = (
+            "Our record of it does not show anyone leaving. If you can tell us who and when, we will look "
+            "again."
+        )
+    return Answer("Did someone leave, and do they often?", finding, evidence, f"{THANKS} {reply}")
+
+
+def _about_the_result(match: Match) -> Answer:
+    results = ReceivedResult.objects.filter(
+        Q(filed_under=match.external_id) | Q(claimed_id=match.external_id)
+    )
+    results = results.select_related("server", "entered_by").order_by("pk")
+    standing = next((result for result in results if result.fingerprint == match.fingerprint), None)
+    was = match.before_edits or {"winner": match.winner}
+    reported = _outcome(was["winner"], "" if was.get("details") else match.score_line)
+    evidence = []
+    if standing:
+        finding = f"{standing.sender} reported {reported}, at {exact_time(standing.received_at)}."
+        evidence.append(("That report is kept as it came.", standing.get_absolute_url()))
+    else:
+        job = match.imported_by.job if match.imported_by else None
+        source = (
+            f"{job.parameters['source']['name']}, which {job.who} imported," if job else "An imported file"
+        )
+        finding = f"{source} gave {reported}."
+        evidence += [("The import has its own page.", job.get_absolute_url())] if job else []
+    if as_reported(Match.objects.filter(pk=match.pk))[0].scores_disagree:
+        evidence.append(("The scores disagree with that result.", ""))
+    others = [r for r in results if r.fingerprint != match.fingerprint and r.report.has_result]
+    for other in others:
+        told = (
+            f"{other.sender} also reported {_outcome(other.report.winner, '')}, which is "
+            f"{other.get_status_display().lower()}."
+        )
+        evidence.append((told, other.get_absolute_url()))
+    if not others:
+        evidence.append(("Nobody has reported anything else for this match.", ""))
+    reply = (
+        "It is recorded as it was reported to us. If you have a screenshot that shows otherwise, we will "
+        "correct it."
+    )
+    return Answer(
+        "What was reported, and by whom?", finding[0].upper() + finding[1:], evidence, f"{THANKS} {reply}"
+    )
+
+
+def _outcome(winner: int | None, score_line: str) -> str:
+    outcome = {None: "no result", 0: "a draw"}.get(winner) or f"a win for side {winner}"
+    return f"{outcome} ({score_line})" if score_line else outcome
+
+
+def _about_conduct(category: Case.Category, review: MatchReview, accused: list[Player]) -> Answer:
+    seats = {seat.participant.player: seat for seat in review.seats if seat.participant.player}
+    leads = list(open_leads([player.pk for player in accused or seats]))
+    evidence = [
+        (f"{lead.player}, {lead.get_kind_display().lower()}: {lead.evidence}", reverse("leads:list"))
+        for lead in leads
+    ]
+    for player in accused:
+        line = seats[player].line if player in seats else None
+        if line:
+            stats = (
+                f" Their impact was {line.impact:.2f}, where {line.owed:.2f} was expected."
+                if line.impact is not None and line.owed is not None
+                else ""
+            )
+            evidence.append(
+                (
+                    f"This was rated match number {line.number:,} for {player}.{stats}",
+                    player.get_absolute_url(),
+                )
+            )
+    who = " or ".join(map(str, accused)) or "anyone in this match"
+    finding = (
+        f"The nightly search has {counted(len(leads), 'open lead') if leads else 'no open lead'} on {who}."
+    )
+    if category == Category.CHEATING:
+        evidence.append(("Results alone cannot show cheating. Ask for a recording.", ""))
+    reply = (
+        "One game is rarely enough to tell, so we look at how an account plays over time. We do not share "
+        "what we find about other players."
+    )
+    return Answer(f"{category.label}: is there a pattern?", finding, evidence, f"{THANKS} {reply}")
