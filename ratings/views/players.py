@@ -17,9 +17,12 @@ from ratings.services.ledger.reading import ledger_ends
 from ratings.services.players.history import (
     AdjustmentLine,
     MatchLine,
+    Recent,
     adjustments_of,
     full_ledger,
     match_lines,
+    recent_part,
+    since_first_match,
 )
 from ratings.services.players.results import best_scores, recent_teammates, record_by_mode
 from ratings.signals import showing_player
@@ -51,8 +54,10 @@ class PlayerPage(Page):
     def content(self) -> dict[str, Any]:
         player, live = get_object_or_404(Player, pk=self.kwargs["pk"]), Generation.live()
         current = PlayerRating.objects.filter(generation=live, player=player).first()
+        recent = None if "all" in self.request.GET else recent_part(player.pk)
         return {
             "player": player,
+            "recent": recent,
             "oddities": [
                 odd for _, found in showing_player.send(Player, player=player) for odd in found or ()
             ],
@@ -60,24 +65,28 @@ class PlayerPage(Page):
             "aliases": player.aliases.all(),
             "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
             "levels": player.levels.order_by("at").last(),
-            "record": record_by_mode(player),
-            "best_scores": best_scores(player),
-            "teammates": recent_teammates(player),
+            "record": record_by_mode(player, recent),
+            "best_scores": best_scores(player, recent),
+            "teammates": recent_teammates(player, recent),
             "placings": event_standings.latest_placings(player),
             "kills": kills.player_section(player),
-            **(self._rating(live, current) if current else {}),
+            **(self._rating(live, current, recent) if current else {}),
         }
 
-    def _rating(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
+    def _rating(self, live: Generation, current: PlayerRating, recent: Recent | None) -> dict[str, Any]:
         by_mode = self._choose_pool(live, current) if live.model.rates_per_mode else {}
         rd_now = live.model.rd_at(current.standing, timezone.now())
-        lines = match_lines(live, current.player_id, current.pool)
-        adjustments = adjustments_of(current.player_id)
-        ledger = full_ledger(current, lines, adjustments)
+        if recent and current.pool:
+            recent = recent_part(current.player_id, current.pool)
+        lines = match_lines(live, current.player_id, current.pool, recent)
+        ledger = full_ledger(current, lines, adjustments_of(current.player_id))
+        is_partial = bool(recent) and 0 < len(lines) < current.matches
+        if is_partial:
+            ledger = since_first_match(ledger)
+        adjustments = [line.change for line in ledger if isinstance(line, AdjustmentLine)]
         return {
-            "adjusted": sum(line.change for line in ledger if isinstance(line, AdjustmentLine))
-            if adjustments
-            else None,
+            "brought_forward": lines[0].rating_before if is_partial else None,
+            "adjusted": sum(adjustments) if adjustments else None,
             "current": current,
             "form": lines[-MATCHES_IN_FORM:],
             "trend": sum(line.change for line in lines[-MATCHES_IN_FORM:]) if lines else None,

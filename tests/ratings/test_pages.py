@@ -1,9 +1,10 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from pytest import approx
 
 from ratings.models import Player
+from ratings.services.players import history
 from tests.support import example
 from tests.support.history import HEADER, command, game, import_matches, import_players
 from tests.support.pages import figures_of, listed, text_of
@@ -118,6 +119,25 @@ def test_teammates_are_the_twenty_most_recent(staff):
     )
     teammates = [mate.player.external_id for mate in page_of(staff, "a").context["teammates"]]
     assert teammates == ["duo", *(f"mate{n}" for n in range(21, 2, -1))]
+
+
+def test_a_long_history_opens_on_its_latest_matches_and_still_adds_up(example_history, staff, monkeypatch):
+    monkeypatch.setattr(history, "LONG_HISTORY", 3)
+    monkeypatch.setattr(history, "RECENT_MATCHES", 2)
+    import_matches(HEADER + game("late", "ash elm", "birch", datetime(2026, 5, 1, tzinfo=UTC)))
+    import_matches(HEADER + game("later", "birch", "ash elm", datetime(2026, 5, 2, tzinfo=UTC)))
+    response = page_of(staff, "ash")
+    # The worked example leaves Ash at 1031.93.
+    assert "1031.93 brought forward" in text_of(response)
+    assert "cover their latest 2 matches" in text_of(response)
+    context = response.context
+    assert 1031.93 + sum(context["totals"].values()) == approx(context["current"].rating, abs=0.005)
+    assert [row[:5] for row in context["record"]] == [("dominion", 2, 1, 1, 0)]
+    assert [(mate.player.name, mate.together) for mate in context["teammates"]] == [("elm", 2)]
+
+    whole = staff.get(response.request["PATH_INFO"], {"all": 1})
+    assert "1075.00 start" in text_of(whole)
+    assert sum(row.played for row in whole.context["record"]) == 6
 
 
 def test_drift_covers_the_range_in_the_address(example_history, staff):

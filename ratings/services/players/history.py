@@ -1,6 +1,7 @@
 """A player's ledger, with adjustments and carried ratings in their places."""
 
 from datetime import datetime
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,19 @@ from django.db.models import Q
 
 from ratings.core.ledger import EPOCH, LINE, changes_in
 from ratings.core.records import Change
-from ratings.models import CarriedRating, Correction, Generation, PlayerRating, RatingHistory
+from ratings.models import (
+    CarriedRating,
+    Correction,
+    Generation,
+    IsLive,
+    Participant,
+    PlayerRating,
+    RatingHistory,
+)
 from ratings.services.ledger.reading import played_by
+
+# A page of all of a longer history would be slow, so it opens on the latest part.
+LONG_HISTORY, RECENT_MATCHES = 2000, 500
 
 
 class MatchLine(NamedTuple):
@@ -37,9 +49,31 @@ class AdjustmentLine(NamedTuple):
     rating_after: float
 
 
-def match_lines(generation: Generation, player: int, pool: str) -> list[MatchLine]:
+class Recent(NamedTuple):
+    """The keys of a player's latest matches, and of their own lines on those scoreboards."""
+
+    matches: list[int]
+    appearances: list[int]
+
+
+def recent_part(player: int, mode: str = "") -> Recent | None:
+    """It is `None` if they have played few enough matches to show them all."""
+    theirs = Participant.objects.filter(IsLive("match__imported_by"), player=player)
+    if not theirs[LONG_HISTORY:].exists():
+        return None
+    if mode:
+        theirs = theirs.filter(match__mode=mode)
+    latest_first = theirs.order_by("-match__played_at", "-match__external_id")
+    keys = list(latest_first.values_list("match", "pk")[:RECENT_MATCHES])
+    return Recent([match for match, _ in keys], [appearance for _, appearance in keys])
+
+
+def match_lines(
+    generation: Generation, player: int, pool: str, recent: Recent | None = None
+) -> list[MatchLine]:
     """They come oldest first."""
-    history = RatingHistory.objects.filter(played_by(generation, [player]), generation=generation)
+    which = Q(match__among=recent.matches) if recent else played_by(generation, [player])
+    history = RatingHistory.objects.filter(which, generation=generation)
     rows = history.values_list("match", "played_at", "mode", "lines")
     matches = [row for row in rows if generation.model.pool_for(row[2]) == pool]
     terms = np.frombuffer(b"".join(row[3] for row in matches), LINE)
@@ -82,6 +116,11 @@ def full_ledger(
                 AdjustmentLine(event, number + 1e-6, event.since, before, event.points, before + event.points)
             )
     return ledger
+
+
+def since_first_match(ledger: list[Any]) -> list[Any]:
+    """For a ledger that lacks the earlier matches, whose earlier adjustments would not add up."""
+    return list(dropwhile(lambda line: not isinstance(line, MatchLine), ledger))
 
 
 def _time_of(event: Any) -> datetime | None:

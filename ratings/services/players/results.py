@@ -1,4 +1,7 @@
-"""A player's results, as their page shows them. Custom Match counts in no statistic."""
+"""A player's results, as their page shows them: in all their matches, or the `recent` ones.
+
+Custom Match counts in no statistic.
+"""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,6 +11,7 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet
 from elefrac_admin.models import current_site
 from ratings.core.records import MODES_WITHOUT_SIDES, Mode, Result, Winner
 from ratings.models import IsLive, Participant, Player
+from ratings.services.players.history import Recent
 
 TEAMMATES_SHOWN = 20
 BEST_OF = ("exiles", "assists", "damage")
@@ -37,12 +41,12 @@ class Teammate(NamedTuple):
     last_at: datetime
 
 
-def record_by_mode(player: Player) -> list[ModeRecord]:
+def record_by_mode(player: Player, recent: Recent | None = None) -> list[ModeRecord]:
     # In team modes the side's result counts, whatever a leaver's own line says.
     sided = ~Q(match__mode__in=MODES_WITHOUT_SIDES)
     won, drew = Q(match__winner=F("team")), Q(match__winner=Winner.DRAW)
     rows: Any = (
-        _counted(player)
+        _counted(player, recent)
         .values_list("match__mode")
         .annotate(
             played=Count("pk"),
@@ -55,10 +59,10 @@ def record_by_mode(player: Player) -> list[ModeRecord]:
     return [ModeRecord(mode, n, wins, n - wins - draws, draws, best) for mode, n, wins, draws, best in rows]
 
 
-def best_scores(player: Player) -> list[BestScore]:
+def best_scores(player: Player, recent: Recent | None = None) -> list[BestScore]:
     scores = []
     for stat in BEST_OF:
-        lines = _counted(player).filter(**{f"{stat}__gt": 0}).select_related("match")
+        lines = _counted(player, recent).filter(**{f"{stat}__gt": 0}).select_related("match")
         if line := lines.order_by(f"-{stat}", "match__played_at").first():
             scores.append(
                 BestScore(f"Most {current_site().word_for(stat).lower()}", getattr(line, stat), line)
@@ -66,21 +70,24 @@ def best_scores(player: Player) -> list[BestScore]:
     return scores
 
 
-def recent_teammates(player: Player) -> list[Teammate]:
+def recent_teammates(player: Player, recent: Recent | None = None) -> list[Teammate]:
     """Those on the same side or, in a mode without sides, in the same party."""
-    same_side = Q(team=F("match__participants__team"))
-    same_party = Q(match__participants__team=None, party=F("match__participants__party"))
-    lines = Participant.objects.filter(same_side | same_party, _COUNTS, match__participants__player=player)
-    recent = list(
-        lines.exclude(player=player)
-        .exclude(player=None)
-        .values_list("player")
+    same_side = Q(match__participants__team=F("team"))
+    same_party = Q(team=None, match__participants__party=F("party"))
+    latest = list(
+        _counted(player, recent)
+        .filter(same_side | same_party)
+        .annotate(teammate=F("match__participants__player"))
+        .filter(~Q(teammate=player.pk), teammate__isnull=False)
+        .values_list("teammate")
         .annotate(together=Count("pk"), last_at=Max("match__played_at"))
-        .order_by("-last_at", "-together", "player")[:TEAMMATES_SHOWN]
+        .order_by("-last_at", "-together", "teammate")[:TEAMMATES_SHOWN]
     )
-    players = Player.objects.in_bulk([key for key, _, _ in recent])
-    return [Teammate(players[key], together, last_at) for key, together, last_at in recent]
+    players = Player.objects.in_bulk([key for key, _, _ in latest])
+    return [Teammate(players[key], together, last_at) for key, together, last_at in latest]
 
 
-def _counted(player: Player) -> QuerySet[Participant]:
-    return player.appearances.filter(_COUNTS)
+def _counted(player: Player, recent: Recent | None) -> QuerySet[Participant]:
+    # Given the player as well, SQLite would go through all of their lines.
+    lines = Participant.objects.filter(pk__among=recent.appearances) if recent else player.appearances
+    return lines.filter(_COUNTS)

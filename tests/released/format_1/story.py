@@ -12,6 +12,10 @@ from axes.models import AccessAttempt, AccessAttemptExpiration, AccessFailureLog
 from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
+from matchmaking.services.api_keys import create_key, revoke_key
+from matchmaking.services.rule_sets import copy_rule_set, edit_rule_set
+from ratings.services.recalculation import recalculate
+from ratings.services.tiers import set_tier
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.models import Job, JobPart
@@ -29,16 +33,12 @@ from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.models import Announcement, ApiKey, Case, Lead, Lobby, Note, Pickup, ReceivedResult
 from matchmaking.services import cases, inbox, leads, pickups
-from matchmaking.services.api_keys import create_key, revoke_key
-from matchmaking.services.rule_sets import copy_rule_set, edit_rule_set
 from ratings.core.event_calendar import Span
 from ratings.core.kill_skill import KillRules
 from ratings.models import Correction, Event, Generation, Match, Player, RuleSet, Weapon
 from ratings.services.events.editing import delete_event
 from ratings.services.events.seasons import SeasonPlan, define_season, lock_period
 from ratings.services.kills.settings import change_kill_settings
-from ratings.services.recalculation import recalculate
-from ratings.services.tiers import set_tier
 from tests.released.inspection import browser, call, log_in
 from tests.support import corrections, events, lab
 from tests.support.authenticator import code_for
