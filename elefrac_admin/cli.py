@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import sys
 from io import TextIOWrapper
 
@@ -26,9 +27,8 @@ class CommandLine(ManagementUtility):
         if commands_only or self.settings_exception:
             return super().main_help_text(commands_only)
         own = sorted(name for name, app in get_commands().items() if app in OWN_APPS)
-        lines = [
-            f"  {name:<21}{self.fetch_command(name).help.partition('. ')[0].rstrip('.')}" for name in own
-        ]
+        summaries = (re.split(r"\.\s", self.fetch_command(name).help)[0].rstrip(".") for name in own)
+        lines = [f"  {name:<21}{summary}" for name, summary in zip(own, summaries, strict=True)]
         more = "`help COMMAND` gives its options. `help --commands` lists Django's too, such as migrate."
         return "\n".join([f"Usage: {self.prog_name} COMMAND", "", *lines, "", more])
 

@@ -28,7 +28,7 @@ class Command(ProductCommand):
             type=number_argument(0, 1000),
             default=0,
             metavar="POINTS",
-            help="what side 1 gains",
+            help="the points of skill that side 1 gains",
         )
         parser.add_argument("--seed", type=int, default=1)
         parser.add_argument(
