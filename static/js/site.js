@@ -56,9 +56,12 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  document.getElementById("out-of-touch").hidden = Boolean(detail.successful);
-});
+// htmx's own `successful` will not do: it is also unset for a redirect, and for a request that a newer one replaced.
+const outOfTouch = document.getElementById("out-of-touch");
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => (outOfTouch.hidden = detail.xhr.status < 400));
+for (const failure of ["htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(failure, () => (outOfTouch.hidden = false));
+}
 
 // Half-typed text outlasts the other forms on its page, until its own is sent.
 for (const field of document.querySelectorAll("[data-keep-draft]")) {
