@@ -34,6 +34,13 @@ def chart(description: str, traces: Sequence[Trace], **layout: Any) -> Chart:
     return Chart(description, {"data": list(traces), "layout": _with_options(style, layout)})
 
 
+def count_chart(description: str, traces: Sequence[Trace], **layout: Any) -> Chart:
+    """Plotly would mark half a match on a short axis."""
+    if max((count for trace in traces for count in trace["y"]), default=0) < 5:
+        layout["yaxis_dtick"] = 1
+    return chart(description, traces, **layout)
+
+
 def scatter(name: str, x: Sequence[Any], y: Sequence[Any], **options: Any) -> Trace:
     return _with_options({"type": "scatter", "name": name, "x": list(x), "y": list(y)}, options)
 

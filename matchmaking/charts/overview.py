@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from elefrac_admin.web.charts import GREY, Chart, bars, chart
+from elefrac_admin.web.charts import GREY, Chart, bars, count_chart
 from matchmaking.services.health.activity import Week
 
 BAR_WIDTH_MS = 6 * 24 * 3600 * 1000
@@ -19,4 +19,4 @@ def activity_chart(weeks: Sequence[Week]) -> Chart:
             hatch="/",
         ),
     ]
-    return chart("Matches each week", traces, barmode="stack", xaxis_hoverformat="Week of %e %b %Y")
+    return count_chart("Matches each week", traces, barmode="stack", xaxis_hoverformat="Week of %e %b %Y")

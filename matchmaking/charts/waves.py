@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elefrac_admin.web.charts import GREY, Chart, bars, chart
+from elefrac_admin.web.charts import GREY, Chart, bars, count_chart
 
 BINS = 10
 
@@ -16,4 +16,4 @@ def spread_chart(description: str, axis: str, waves: Sequence[float], first_come
         bars("Waves", ranges, np.histogram(waves, edges)[0].tolist()),
         bars("First come", ranges, np.histogram(first_come, edges)[0].tolist(), GREY, hatch="/"),
     ]
-    return chart(description, traces, xaxis_type="category", xaxis_title=axis, yaxis_title="Lobbies")
+    return count_chart(description, traces, xaxis_type="category", xaxis_title=axis, yaxis_title="Lobbies")

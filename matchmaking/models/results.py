@@ -98,7 +98,9 @@ class ReceivedResult(HasMode):
 
     @property
     def sender(self) -> str:
-        return f"{self.entered_by}, by hand" if self.entered_by_id else str(self.server or "An imported file")
+        return (
+            f"{self.entered_by} (by hand)" if self.entered_by_id else str(self.server or "An imported file")
+        )
 
     @property
     def can_be_undone(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 from django.utils import timezone
 
-from elefrac_admin.web.charts import AMBER, GREY, Chart, band, bars, chart, line, thinned
+from elefrac_admin.web.charts import AMBER, GREY, Chart, band, bars, chart, count_chart, line, thinned
 from ratings.services.ledger.trends import BIN_WIDTH, RatingBin
 
 
@@ -38,4 +38,6 @@ def distribution_chart(bins: Sequence[RatingBin]) -> Chart:
         bars("Provisional", centres, [b.provisional for b in bins], AMBER, hatch="/", **shared),
         bars("No rated match", centres, [b.unplayed for b in bins], GREY, hatch=".", **shared),
     ]
-    return chart("Players by rating", traces, barmode="stack", xaxis_title="Rating", yaxis_title="Players")
+    return count_chart(
+        "Players by rating", traces, barmode="stack", xaxis_title="Rating", yaxis_title="Players"
+    )

@@ -97,7 +97,9 @@ def test_a_polling_page_says_when_it_has_lost_the_server_or_the_login(page, serv
     expect(warning).to_be_hidden()
 
     # A redirect is an answer, so the warning stays away while the next page loads.
-    warning.evaluate("text => addEventListener('pagehide', () => (sessionStorage.warned = !!text.offsetWidth))")
+    warning.evaluate(
+        "text => addEventListener('pagehide', () => (sessionStorage.warned = !!text.offsetWidth))"
+    )
     page.context.clear_cookies()
     expect(page.get_by_role("heading", name="Staff login")).to_be_visible()
     assert page.evaluate("sessionStorage.warned") == "false"

@@ -25,7 +25,7 @@ def test_a_past_result_is_typed_in_audited_and_corrected(moderator, admin):
     assert (match.played_at, match.duration, ReceivedResult.objects.get().sender) == (
         T0,
         754,
-        "moderator, by hand",
+        "moderator (by hand)",
     )
     assert AuditEntry.objects.filter(action="Entered a result", user__username="moderator").exists()
     assert "Repeats a stored game" in text_of(

@@ -1,6 +1,6 @@
 import pytest
 
-from elefrac_admin.web.charts import bars, chart, line
+from elefrac_admin.web.charts import bars, chart, count_chart, line
 
 
 def test_options_are_merged_into_the_style():
@@ -10,6 +10,12 @@ def test_options_are_merged_into_the_style():
     assert trace["error_y"] == {"array": [1]}
     assert figure["layout"]["xaxis"] == {"automargin": True, "showgrid": False, "title": {"text": "Day"}}
     assert figure["layout"]["yaxis"] == {"automargin": True, "zeroline": True}
+
+
+@pytest.mark.parametrize(("counts", "step"), [([], 1), ([1, 0, 2], 1), ([3, 400], None)])
+def test_small_counts_get_whole_ticks(counts, step):
+    figure = count_chart("", [bars("Matches", range(len(counts)), counts)]).figure
+    assert figure["layout"]["yaxis"].get("dtick") == step
 
 
 def test_a_misspelt_option_fails_any_test_that_draws_it():

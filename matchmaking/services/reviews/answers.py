@@ -143,9 +143,7 @@ def _about_the_result(match: Match) -> Answer:
         "It is recorded as it was reported to us. If you have a screenshot that shows otherwise, we will "
         "correct it."
     )
-    return Answer(
-        "What was reported, and by whom?", finding[0].upper() + finding[1:], evidence, f"{THANKS} {reply}"
-    )
+    return Answer("What was reported, and by whom?", finding, evidence, f"{THANKS} {reply}")
 
 
 def _outcome(winner: int | None, score_line: str) -> str:
