@@ -35,7 +35,7 @@ def test_a_login_and_an_upload_on_one_machine_hold_on_the_other(site):
     assert admin.ratings(league.prefix) != before
 
 
-def test_two_workers_share_a_comparison_and_it_outlives_the_helper(site):
+def test_a_comparison_outlives_its_machine_and_gives_the_same_table(site):
     site.new_leagues(1)
     admin = Admin(site.here.start_web())
     rule_sets = [key for (key,) in site.sql("SELECT id FROM ratings_ruleset")]
@@ -43,24 +43,18 @@ def test_two_workers_share_a_comparison_and_it_outlives_the_helper(site):
     def compare():
         return admin.post("/jobs/new/compare_rule_sets/", rule_sets=rule_sets)
 
-    def table_of(job):
-        assert site.outcome(job) == ("succeeded", 1)
+    def table_of(job, attempts):
+        assert site.outcome(job) == ("succeeded", attempts)
         return strip_tags(re.search(r"<table.*</table>", admin.get(job.path), re.DOTALL)[0])
 
-    site.here.start_worker()
-    alone = table_of(compare())
     site.there.start_worker()
+    undisturbed = table_of(compare(), attempts=1)
+    site.wait_until_idle()
+    with site.gate("compare_rule_sets") as gate:
+        job = compare()
+        gate.next_run().advance_to(2)
+        site.there.kill_all()
 
-    for helper_dies in (False, True):
-        site.wait_until_idle()
-        with site.gate("compare_rule_sets") as gate, site.gate("help_with_part") as helpers_gate:
-            job, leader = compare(), gate.next_run()
-            while not site.sql("SELECT 1 FROM jobs_jobpart"):
-                assert leader.advance()
-            # Each now has a rule set's result in hand.
-            helper = helpers_gate.next_run()
-            assert helper.pid != leader.pid
-            if helper_dies:
-                helper.kill()
-        assert table_of(job) == alone
-    assert not site.sql("SELECT 1 FROM jobs_jobpart")
+    site.here.start_worker()
+    site.here.start_scheduler()
+    assert table_of(job, attempts=2) == undisturbed
