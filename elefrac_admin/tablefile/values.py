@@ -92,7 +92,9 @@ def _exact_text(cell: object) -> str:
 
 def read_choice(cell: object, meanings: Mapping[str, Meaning], expected: str) -> Meaning:
     """`meanings` is keyed by folded spelling."""
-    spelling = folded(cell)
-    if spelling not in meanings or str(cell).strip("+-−") != str(cell):  # -1 is not 1, nor A+ an A
+    # Japanese and Chinese keyboards type full-width letters and digits.
+    narrow = unicodedata.normalize("NFKC", str(cell))
+    spelling = folded(cell) if folded(cell) in meanings else folded(narrow)
+    if spelling not in meanings or narrow.strip("+-−") != narrow:  # -1 is not 1, nor A+ an A
         raise Unreadable(f"expected {expected}")
     return meanings[spelling]

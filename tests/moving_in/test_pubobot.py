@@ -79,6 +79,12 @@ def test_a_forks_columns_and_a_mapped_queue(expected, import_dump):
     assert not AddedMode.objects.exists()
 
 
+def test_an_id_that_the_two_tables_spell_differently_is_named_in_both_spellings(import_dump):
+    said = import_dump(qc_matches=lambda text: text.replace("\n2,7,", "\n2.0,7,"))
+    assert "Matches with no players, which were left out: 1 (2.0)." in said
+    assert "Ids in qc_player_matches.csv that are not in qc_matches.csv, and were left out: 1 (2)." in said
+
+
 def test_matches_that_have_changed_or_gone_are_reported(import_dump):
     import_dump()
     before = ratings()

@@ -75,6 +75,8 @@ def workbook(*sheets):
         "sep=;\n" + CLEAN.replace(",", ";").replace("1234.5", "1.234,5"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("1234.5", "１２３４．５"),
+        CLEAN.replace("true", "１"),
+        CLEAN.replace("true", "ＹＥＳ"),
         CLEAN.replace("1234.5", '"1,234.5"').replace("true", "Yes"),
         CLEAN.replace("player_id,name,at,damage,left", "Player ID,NAME,At,Damage ,Left?"),
         "Season one, exported by hand\n\n" + CLEAN.replace("\n", "\n,,,,\n\n"),

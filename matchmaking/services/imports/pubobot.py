@@ -132,6 +132,7 @@ class PubobotDump(HistoryFile):
         found = {
             "Matches with uneven sides, as after a player's reset in the bot": self._uneven,
             "Matches with no players, which were left out": empty,
+            f"Ids in {LINES} that are not in {MATCHES}, and were left out": set(self._seats) - self._in_dump,
             "Matches that have changed in the bot, and stay as they were stored": self._changed,
             "Matches that are gone from the bot, and stay here until you void them": gone,
         }
