@@ -123,9 +123,7 @@ def _about_the_result(match: Match) -> Answer:
         evidence.append(("That report is kept as it came.", standing.get_absolute_url()))
     else:
         job = match.imported_by.job if match.imported_by else None
-        source = (
-            f"{job.parameters['source']['name']}, which {job.who} imported," if job else "An imported file"
-        )
+        source = f"{job.parameters['source']['name']}, imported by {job.who}," if job else "An imported file"
         finding = f"{source} gave {reported}."
         evidence += [("The import has its own page.", job.get_absolute_url())] if job else []
     if as_reported(Match.objects.filter(pk=match.pk))[0].scores_disagree:
