@@ -16,7 +16,7 @@ from matchmaking.core.simulation.matches import Simulation
 from matchmaking.core.simulation.scoreboards import Pitch
 from ratings.core.batches import batches_of
 from ratings.core.catalogue import AnyRules
-from ratings.core.fitting import History, fit, training_size
+from ratings.core.fitting import History, fit
 from ratings.core.rules import PUBLISHED
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TEAM_SKILL_SCORES
 
@@ -56,7 +56,7 @@ def count_switches(histories: int) -> None:
         switches = [0, 0]
         for seed in range(1, histories + 1):
             history = simulated(seed, matches)
-            fitted = {"fitted": fit(history.part(0, training_size(len(history))), TEAM_SKILL_SCORES)}
+            fitted = {"fitted": fit(history.training_part(), TEAM_SKILL_SCORES)}
             for column, live in enumerate((best_known, PUBLISHED)):
                 others = {name: rules for name, rules in SHIPPED.items() if rules != live}
                 switches[column] += weigh(history, live, others, fitted).verdict == Verdict.SWITCH

@@ -16,7 +16,7 @@ from matchmaking.services.health.analysis import BIG_CHANGE, REFRESH_EVERY, coun
 from matchmaking.services.lab.fitting import read_history, rounded
 from matchmaking.services.lab.rule_sets import copy_rule_set
 from ratings.core.catalogue import AnyRules, model_of
-from ratings.core.fitting import History, fit, training_size
+from ratings.core.fitting import History, fit
 from ratings.core.records import Winner
 from ratings.core.team_skill import TEAM_SKILL_SCORES
 from ratings.models import Generation, RuleSet, mode_label
@@ -37,9 +37,7 @@ def advise(progress: Progress) -> Report:
         shipped = (
             RuleSet.objects.filter(name__in=PRESETS, frozen=True).exclude(pk=live.rule_set_id).order_by("pk")
         )
-        tuned = fit(
-            history.part(0, training_size(len(history))), TEAM_SKILL_SCORES, partial(progress, "Fitting")
-        )
+        tuned = fit(history.training_part(), TEAM_SKILL_SCORES, partial(progress, "Fitting"))
         fitted = {FITTED: rounded(tuned, TEAM_SKILL_SCORES)}
         finding = advice.weigh(history, live.rules, {one.name: one.rules for one in shipped}, fitted)
 

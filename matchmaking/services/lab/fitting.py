@@ -24,7 +24,7 @@ def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
     training = training_size(len(history))
     if training < ENOUGH:
         raise Refusal(f"A fit needs at least {ENOUGH * 5 // 3} rated matches, and there are {len(history)}.")
-    rules = fit(history.part(0, training), rule_set.rules, partial(progress, "Fitting"))
+    rules = fit(history.training_part(), rule_set.rules, partial(progress, "Fitting"))
     fitted = copy_rule_set(Actor.automatic(), rule_set, "fitted", rounded(rules, rule_set.rules))
     report = compare_rule_sets([rule_set, fitted], progress)
     seen = f"the first {training:,}"
@@ -42,7 +42,7 @@ def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
     training = training_size(len(history))
     models: dict[str, AnyRules] = {
         "published": PUBLISHED,
-        "team_skill": fit(history.part(0, training), TEAM_SKILL_SCORES, partial(progress, "Fitting")),
+        "team_skill": fit(history.training_part(), TEAM_SKILL_SCORES, partial(progress, "Fitting")),
         "team_skill_unfitted": TEAM_SKILL,
         "queue_skill": QUEUE_SKILL,
         "team_skill_scores": TEAM_SKILL_SCORES,

@@ -56,6 +56,11 @@ class History:
             first += len(numbers)
         return History(chosen, self._levels, self._carried)
 
+    def training_part(self) -> "History":
+        """It holds only what a fit reads, because a copy of 60% of a long history would fill the memory."""
+        stop = training_size(len(self))
+        return self.part(stop - MOST_MATCHES_FITTED, stop)
+
     def win_chances(self, rules: AnyRules, replays: int = 1) -> Array:
         """Each match is predicted before it is learned from. `replays` is how often this will be asked."""
         compiled = is_worth_compiling(len(self) * replays)

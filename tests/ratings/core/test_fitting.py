@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from ratings.core.batches import batches_of
 from ratings.core.fitting import training_size, tuning
 from ratings.core.fitting.search import best_constants
 from ratings.core.parameters import Tunable
@@ -145,6 +146,15 @@ def test_a_huge_history_is_fitted_on_its_recent_part(monkeypatch):
     on_recent = fit(games[-30:], TEAM_SKILL)
     monkeypatch.setattr(tuning, "MOST_MATCHES_FITTED", 30)
     assert fit(games, TEAM_SKILL) == on_recent
+
+
+@pytest.mark.parametrize(("most", "first"), [(30, 24), (1000, 0)])
+def test_the_training_part_ends_at_60_percent_and_is_no_longer_than_a_fit_reads(monkeypatch, most, first):
+    games = history(90)
+    monkeypatch.setattr(tuning, "MOST_MATCHES_FITTED", most)
+    training = tuning.History(batches_of(games)).training_part()
+    assert training.matches["key"].tolist() == [game.key for game in games[first:54]]
+    assert training.winners == [game.winner for game in games[first:54]]
 
 
 def test_progress_rises_to_its_total():
