@@ -50,10 +50,14 @@ class IsLive(models.Func):
     """Whether a row's `imported_by` is empty or live."""
 
     # Written out, because building this subquery with the ORM would slow every query of matches or players.
-    template = (
-        "COALESCE(%(expressions)s, 0) NOT IN (SELECT id FROM ratings_matchimport WHERE state <> 'live')"
-    )
+    not_live = "SELECT id FROM ratings_matchimport WHERE state <> 'live'"
+    template = f"COALESCE(%(expressions)s, 0) NOT IN ({not_live})"
     output_field = models.BooleanField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        """With `NOT IN`, its planner counts the subquery for every lookup, and scans whole tables instead."""
+        template = f"COALESCE(%(expressions)s, 0) <> ALL(ARRAY({self.not_live}))"
+        return self.as_sql(compiler, connection, template=template, **extra)
 
 
 class LiveManager(models.Manager[Row]):

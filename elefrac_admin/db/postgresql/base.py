@@ -20,6 +20,12 @@ CONNECT_SECONDS = 2
 # This share of the longest wait passes in silence before the server is asked. Asking takes the rest.
 SILENT_SHARE = 0.6
 
+# The default suits a spinning disk, and has pages scan a whole table for a few rows. An admin's value stays.
+_TRUST_INDEXES = """
+    SELECT set_config(name, '1.1', false) FROM pg_settings
+    WHERE name = 'random_page_cost' AND source = 'default'
+"""
+
 _IS_AT_WORK = """
     SELECT FROM pg_stat_activity WHERE pid = %s AND (
         (state = 'active' AND wait_event_type IS DISTINCT FROM 'Client')
@@ -77,6 +83,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         connection = self._open(self.longest_wait)
         connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()))
+        connection.execute(_TRUST_INDEXES)
         # Behind a pool, the number that came with the connection is not the server's.
         [(self._server_process,)] = connection.execute("SELECT pg_backend_pid()")
         connection.is_worth_waiting = self._server_is_at_work
