@@ -6,7 +6,6 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
-from elefrac_admin.db.locks import read_snapshot
 from matchmaking.api import schemas
 from matchmaking.api.guards import server_of
 from matchmaking.api.schemas import Answer, AnyId, answers
@@ -128,9 +127,9 @@ def read_lobby(request: HttpRequest, match_id: str) -> dict[str, Any]:
 
 
 def _described(match_id: str, lobby: Lobby, reason: str = "") -> dict[str, Any]:
-    with read_snapshot():
-        places, state = places_in(lobby), state_of(lobby)
-        players = players_by_key(places)
+    # The state comes first, so that a finished lobby is never shown with sides that it had earlier.
+    state, places = state_of(lobby), places_in(lobby)
+    players = players_by_key(places)
     team_1, team_2 = (
         None if lobby.unbalanced_because else [players[key].external_id for key in side]
         for side in sides_of(places)

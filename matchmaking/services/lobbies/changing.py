@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import Case, When
 from django.utils import timezone
 
+from elefrac_admin.db.bulk import delete_unreferenced
 from elefrac_admin.errors import Conflict
 from matchmaking.core.splits import CannotSplit
 from matchmaking.models import Lobby, LobbyChange, Party
@@ -24,14 +26,14 @@ from matchmaking.services.lobbies.state import (
 from matchmaking.services.lobbies.storage import store_parties
 from ratings.models import Generation
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import known_keys, people_of, with_aliases
+from ratings.services.players.identities import known_people, people_of, with_aliases
 
 Kind = LobbyChange.Kind
 
 
 def leave(by: Requester, lobby: Lobby, player_ids: Sequence[str]) -> None:
     with ratings_lock():
-        places, people = places_in(lobby), _people(player_ids)
+        places, people = places_in(lobby), known_people(player_ids)
         present = {place.player for place in places}
         ever = present.union(
             place.player for change in lobby.changes.all() for place in places_before(change)
@@ -47,7 +49,7 @@ def leave(by: Requester, lobby: Lobby, player_ids: Sequence[str]) -> None:
 def substitute(by: Requester, lobby: Lobby, going_id: str, coming_id: str) -> None:
     """The newcomer takes the side, but does not join the party."""
     with ratings_lock():
-        places, people = places_in(lobby), _people([going_id, coming_id])
+        places, people = places_in(lobby), known_people([going_id, coming_id])
         going, coming = people.get(going_id), people.get(coming_id)
         place = next((place for place in places if place.player == going), None)
         is_in = any(place.player == coming for place in places)
@@ -62,7 +64,7 @@ def substitute(by: Requester, lobby: Lobby, going_id: str, coming_id: str) -> No
                 if place
                 else f"out: {going_id} is not in this lobby."
             )
-        coming = admit(lobby.external_id, [coming_id])[coming_id]
+        coming = coming or admit(lobby.external_id, [coming_id])[coming_id]
         party = Party(
             lobby=lobby, position=next_position(lobby), team=place.team, joined_late=place.joined_late
         )
@@ -94,23 +96,20 @@ def reroll(by: Requester, lobby: Lobby, attempt: int | None = None) -> str:
         team_1, team_2 = sides_of(places)
         chosen = decision.chosen.facing(replace(decision.chosen, team_1=team_1, team_2=team_2))
         record = replace(decision, chosen=chosen).to_json()
-        set_sides(by, lobby, chosen.team_1, attempt=attempt, rule_set=live.rule_set, record=record)
+        set_sides(by, lobby, places, chosen.team_1, attempt=attempt, rule_set=live.rule_set, record=record)
     return ""
 
 
-def set_sides(by: Requester, lobby: Lobby, team_1: Collection[int], **details: Any) -> None:
+def set_sides(
+    by: Requester, lobby: Lobby, places: Sequence[Place], team_1: Collection[int], **details: Any
+) -> None:
     """Records a reroll. A party that it parts becomes two. Hold `ratings_lock`."""
-    places = places_in(lobby)
-    groups: dict[tuple[int, int], list[Place]] = {}
-    for place in places:
-        groups.setdefault((place.position, 1 if place.player in team_1 else 2), []).append(place)
-    lobby.parties.all().delete()
-    store_parties(
-        [
-            (Party(lobby=lobby, position=position, team=team), [place.player for place in group])
-            for position, ((_, team), group) in enumerate(groups.items(), 1)
-        ]
-    )
+    on_side_1 = {place.position for place in places if place.player in team_1}
+    lobby.parties.update(team=Case(When(position__in=on_side_1, then=1), default=2), joined_late=False)
+    parted = [place for place in places if place.position in on_side_1 and place.player not in team_1]
+    for players in parties_of(parted):
+        _remove(lobby, players)
+        store_parties([(Party(lobby=lobby, position=next_position(lobby), team=2), players)])
     record_change(lobby, Kind.REROLL, by, places, **details)
 
 
@@ -124,18 +123,11 @@ def cancel(by: Requester, lobby: Lobby, reason: str = "") -> None:
 
 
 def require_open(lobby: Lobby) -> None:
-    lobby.refresh_from_db(fields=["cancelled"])
     state = state_of(lobby)
     if state != State.OPEN:
         raise Conflict(f"This lobby is {state}, so nothing was changed.")
 
 
-def _people(player_ids: Sequence[str]) -> dict[str, int]:
-    accounts = known_keys(player_ids)
-    people = people_of(accounts.values())
-    return {player_id: people[account] for player_id, account in accounts.items()}
-
-
 def _remove(lobby: Lobby, people: Collection[int]) -> None:
     Party.members.through.objects.filter(with_aliases(people, "player"), party__lobby=lobby).delete()
-    lobby.parties.filter(members=None).delete()
+    delete_unreferenced(lobby.parties.filter(members=None))

@@ -29,7 +29,7 @@ from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
 from ratings.services.ledger.updating import rate_if_latest
-from ratings.services.players.identities import people_of, present_match_id, require_distinct
+from ratings.services.players.identities import known_people, present_match_id, require_distinct
 from ratings.services.players.reports import open_accounts
 
 
@@ -130,10 +130,12 @@ def decide_for(
 
 def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
     """Returns the person behind each id, and opens an account for any that is new."""
-    keys = open_accounts(player_ids)
-    people = people_of(keys.values())
+    people = known_people(player_ids)
+    if newcomers := [player_id for player_id in player_ids if player_id not in people]:
+        open_accounts(newcomers)
+        people |= known_people(newcomers)
     require_distinct(match_id, people.values())
-    return {player_id: people[key] for player_id, key in keys.items()}
+    return people
 
 
 def next_position(lobby: Lobby) -> int:

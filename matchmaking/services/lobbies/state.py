@@ -5,6 +5,7 @@ from enum import StrEnum
 from itertools import chain, count
 from typing import Any, NamedTuple
 
+from django.db.models import Exists
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
@@ -34,8 +35,10 @@ class Place(NamedTuple):
 
 
 def find_lobby(match_id: str) -> Lobby:
-    can_be_looked_up = "\x00" not in match_id
-    lobby = Lobby.objects.filter(external_id=present_match_id(match_id)).first() if can_be_looked_up else None
+    lobby = None
+    if "\x00" not in match_id:
+        lobby = Lobby.objects.filter(external_id=match_id).first()
+        lobby = lobby or Lobby.objects.filter(external_id=present_match_id(match_id)).first()
     if lobby is None:
         raise NotFound("match_id: no lobby has this id.")
     return lobby
@@ -59,9 +62,12 @@ def match_of(lobby: Lobby) -> Match | None:
 
 
 def state_of(lobby: Lobby) -> State:
-    if match_of(lobby):
+    """Reads it afresh, however old `lobby` is."""
+    result = Match.objects.filter(external_id=lobby.external_id, has_result=True)
+    is_finished, is_cancelled = Lobby.objects.values_list(Exists(result), "cancelled").get(pk=lobby.pk)
+    if is_finished:
         return State.FINISHED
-    return State.CANCELLED if lobby.cancelled else State.OPEN
+    return State.CANCELLED if is_cancelled else State.OPEN
 
 
 def places_in(lobby: Lobby) -> list[Place]:

@@ -13,7 +13,7 @@ from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision, Lobby, Party
 from ratings.core.reports import MatchReport
 from ratings.models import RuleSet
-from ratings.services.players.identities import known_keys, people_of
+from ratings.services.players.identities import known_people
 
 # A party member's key, through any merge since.
 MEMBER = Coalesce("members__merged_into", "members")
@@ -86,13 +86,12 @@ def with_lobby_parties(reports: Sequence[MatchReport]) -> list[MatchReport]:
     with_parties = {id_ for id_, places in lobbies.items() if any(place.party for place in places.values())}
     if not with_parties:
         return list(reports)
-    accounts = known_keys(line.player_id for r in reports if r.match_id in with_parties for line in r.humans)
-    people = people_of(accounts.values())
+    people = known_people(line.player_id for r in reports if r.match_id in with_parties for line in r.humans)
 
     def in_parties(report: MatchReport) -> MatchReport:
         lines = []
         for line in report.lines:
-            person = None if line.is_bot else people.get(accounts.get(line.player_id, 0))
+            person = None if line.is_bot else people.get(line.player_id)
             place = lobbies[report.match_id].get(person or 0)
             lines.append(line._replace(party_id=str(place.party)) if place and place.party else line)
         return report._replace(lines=tuple(lines), pinned_fingerprint=report.fingerprint())

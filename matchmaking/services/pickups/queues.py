@@ -201,7 +201,7 @@ def _split(
             balance_and_store(pickup.lobby, solos)
         pickup.save()
     elif made.picks:
-        changing.set_sides(_requester(caller, server), lobby, made.team(1))
+        changing.set_sides(_requester(caller, server), lobby, places_in(lobby), made.team(1))
     else:
         changing.reroll(_requester(caller, server), lobby)
     who = {"player": caller} if isinstance(caller, Player) else {"user": caller.user}

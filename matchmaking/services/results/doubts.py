@@ -13,7 +13,7 @@ from matchmaking.services.results.rosters import kept_ids
 from ratings.core.reports import FURTHEST_AHEAD, MatchReport
 from ratings.models import Match, Participant, Player
 from ratings.services.facts.matches import as_reported
-from ratings.services.players.identities import known_keys, people_of
+from ratings.services.players.identities import known_people
 
 MOST_IDS_COMPARED = 1000
 
@@ -52,7 +52,7 @@ def stored_twin(report: MatchReport) -> str | None:
 
 
 def _with_any_of(report: MatchReport, matches: list[int]) -> QuerySet[Match]:
-    people = people_of(known_keys(line.player_id for line in report.humans).values()).values()
+    people = known_people(line.player_id for line in report.humans).values()
     lines = Participant.objects.filter(match__among=matches, player__among=people)
     return Match.objects.filter(pk__in=lines.values("match"))
 
@@ -73,5 +73,4 @@ def _rounded_id_in(report: MatchReport) -> str:
 
 def _has_played(player_id: str) -> bool:
     """An account alone proves nothing, because a lobby opens one for any id."""
-    people = people_of(known_keys([player_id]).values()).values()
-    return Participant.objects.filter(player__among=people).exists()
+    return Participant.objects.filter(player__among=known_people([player_id]).values()).exists()

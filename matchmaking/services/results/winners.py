@@ -27,7 +27,7 @@ from matchmaking.services.results.states import Status
 from ratings.core.records import result_for
 from ratings.models import Match
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import known_keys, people_of
+from ratings.services.players.identities import known_people
 
 Kind = LobbyChange.Kind
 
@@ -92,9 +92,8 @@ def report_lines(
 
 
 def _leavers(player_ids: Collection[str], places: Sequence[Place]) -> set[int]:
-    accounts = known_keys(player_ids)
-    people, present = people_of(accounts.values()), {place.player for place in places}
-    if strangers := [one for one in player_ids if people.get(accounts.get(one, 0)) not in present]:
+    people, present = known_people(player_ids), {place.player for place in places}
+    if strangers := [one for one in player_ids if people.get(one) not in present]:
         raise Refusal(f"left: {strangers[0]} is not in this lobby.")
     return set(people.values())
 

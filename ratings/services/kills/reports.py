@@ -23,7 +23,7 @@ from ratings.services.ledger.updating import rate_if_latest, rate_waiting_change
 from ratings.services.players.accounts import ensure_players
 from ratings.services.players.identities import (
     erased_accounts,
-    known_keys,
+    known_people,
     people_of,
     renamed_matches,
     stored_ids,
@@ -79,18 +79,14 @@ def store_kills(report: MatchReport, filed_under: str, kills: Sequence[KillRepor
     match = Match.objects.filter(external_id=filed_under).first()
     game = _game(match) if match else Game(None, report.played_at, report.fingerprint())
     accounts = ensure_players([line.player_id for line in report.humans], touched)
-    named = known_keys(filter(None, (i for kill in kills for i in (kill.killer_id, kill.victim_id))))
-    people = people_of({*accounts.values(), *named.values()})
-    seated = {people[account]: account for account in accounts.values()}
-    by_id = {player_id: people[key] for player_id, key in named.items()}
-    FeedNews([_new_kill(game, kill, by_id, seated) for kill in kills]).store()
+    people = known_people(filter(None, (i for kill in kills for i in (kill.killer_id, kill.victim_id))))
+    seated = {person: account for account, person in people_of(accounts.values()).items()}
+    FeedNews([_new_kill(game, kill, people, seated) for kill in kills]).store()
 
 
 def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFile) -> list[NewKill]:
     games = {id_: _game(m) for id_, m in stored_matches({row.values["match_id"] for row in rows}).items()}
-    accounts = known_keys(player_ids)
-    person_of = people_of(accounts.values())
-    people = {player_id: person_of[key] for player_id, key in accounts.items()}
+    people = known_people(player_ids)
     seated: dict[int | None, dict[int, int]] = defaultdict(dict)
     bots = set()
     for batch in in_batches(game.match for game in games.values()):

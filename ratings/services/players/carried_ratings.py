@@ -23,7 +23,7 @@ from ratings.core.rules import PUBLISHED
 from ratings.models import CarriedRating, Correction, Generation
 from ratings.services.corrections import deciding
 from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.players.identities import erased_accounts, known_keys, people_of, stored_ids
+from ratings.services.players.identities import erased_accounts, known_keys, known_people, stored_ids
 from ratings.services.players.news import PlayerNews
 
 LARGEST = 1e9
@@ -102,8 +102,7 @@ def _read(file: TableFile, channels: Sequence[str], conversion: Conversion) -> t
     """It also counts the rows that have no rating."""
     rows = list(file.rows())
     chosen = choose_channels([row.values.get("channel_id") for row in rows], channels, "players")
-    accounts = known_keys(row.values["player_id"] for row in rows)
-    people = people_of(accounts.values())
+    people = known_people(row.values["player_id"] for row in rows)
     carried, unrated, first_rows = [], 0, dict[object, int]()
     for number, values in rows:
         if values.get("channel_id") not in chosen:
@@ -113,7 +112,7 @@ def _read(file: TableFile, channels: Sequence[str], conversion: Conversion) -> t
             continue
         player_id, at = values["player_id"], values.get("as_of", conversion.as_of)
         above_centre = (values["rating"] - conversion.centre) * conversion.scale
-        first = first_rows.setdefault((people.get(accounts.get(player_id, 0), player_id), at), number)
+        first = first_rows.setdefault((people.get(player_id, player_id), at), number)
         if first != number:
             file.problems.add(
                 number, "player_id", player_id, f"row {first} has this player for the same time"

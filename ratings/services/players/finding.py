@@ -4,13 +4,16 @@ from elefrac_admin.errors import Conflict, NotFound
 from ratings.core.reports import PlayerReport
 from ratings.models import Player
 from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import known_keys
+from ratings.services.players.identities import erased_accounts
 from ratings.services.players.reports import report_players
 
 
 def by_player_id(player_id: str) -> Player | None:
-    key = None if "\x00" in player_id else known_keys([player_id]).get(player_id)
-    return Player.objects.select_related("merged_into").get(pk=key).person if key else None
+    if "\x00" in player_id:
+        return None
+    account = Player.objects.filter(external_id=player_id).first()
+    account = account or erased_accounts([player_id]).get(player_id)
+    return account.person if account else None
 
 
 def by_discord_id(discord_id: str) -> Player | None:

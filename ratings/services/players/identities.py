@@ -50,13 +50,21 @@ def stored_ids() -> Iterable[str]:
 
 def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
     """The account of each id that has one."""
-    wanted = set(player_ids)
-    if not wanted:
-        return {}
-    keys = dict(Player.objects.filter(external_id__among=wanted).values_list("external_id", "pk"))
-    return keys | {
-        player_id: account.pk for player_id, account in erased_accounts(wanted - keys.keys()).items()
-    }
+    return {player_id: account for player_id, account, _ in _known(set(player_ids))}
+
+
+def known_people(player_ids: Iterable[str]) -> dict[str, int]:
+    """Like `known_keys`, but an alias gives the account that it was merged into."""
+    return {player_id: kept or account for player_id, account, kept in _known(set(player_ids))}
+
+
+def _known(player_ids: set[str]) -> list[tuple[str, int, int | None]]:
+    if not player_ids:
+        return []
+    accounts = Player.objects.filter(external_id__among=player_ids)
+    found = list(accounts.values_list("external_id", "pk", "merged_into"))
+    erased = erased_accounts(player_ids.difference(player_id for player_id, _, _ in found))
+    return found + [(player_id, one.pk, one.merged_into_id) for player_id, one in erased.items()]
 
 
 def people_of(accounts: Collection[int]) -> dict[int, int]:
