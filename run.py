@@ -55,6 +55,7 @@ def main(arguments: list[str]) -> int:
     if arguments[0] == "test":
         install("test")
         os.chdir(ROOT)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
         return become([PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments[1:]])
     if arguments[0] == "lint":
         install("lint")

@@ -1,3 +1,4 @@
+import atexit
 import gc
 import os
 import re
@@ -36,6 +37,8 @@ class CommandLine(ManagementUtility):
 def collect_garbage_rarely() -> None:
     """Bulk work makes millions of short-lived tuples, and by default Python collects after every 700."""
     gc.set_threshold(50_000, 20, 20)
+    # Its last collections, on the way out, would take a quarter of a short command's time.
+    atexit.register(gc.freeze)
 
 
 def main() -> None:
