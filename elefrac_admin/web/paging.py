@@ -46,13 +46,14 @@ class Window:
         if not _may_be_blank(self._rows, first):
             return list(stably_ordered(everything)[part])
         # No one index puts blanks last in both directions, so they are read apart.
-        blank, then = f"{first.lstrip('-')}__isnull", _terms(self._rows, others)
-        filled = everything.filter(**{blank: False}).order_by(first, *then)
+        column, then = first.lstrip("-"), _terms(self._rows, others)
+        # A blank is not equal to itself. With `isnull`, SQLite would pass over a joined table's index.
+        filled = everything.filter(**{column: F(column)}).order_by(first, *then)
         rows = list(filled[part])
         if len(rows) == part.stop - part.start:
             return rows
         before = part.start + len(rows) if rows else filled.count()
-        blanks = everything.filter(**{blank: True}).order_by(*then)
+        blanks = everything.filter(**{f"{column}__isnull": True}).order_by(*then)
         return rows + list(blanks[max(0, part.start - before) : part.stop - before])
 
 

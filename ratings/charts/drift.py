@@ -44,4 +44,5 @@ def _series(snapshots: Sequence[DailySnapshot], *fields: str) -> list[Sequence[A
     rows: dict[Any, list[Any]] = {day - DAY: [None] * len(fields) for day in resumes}
     rows |= {s.day: [round(getattr(s, field), 3) for field in fields] for s in thinned(snapshots)}
     days = sorted(rows)
-    return [days, *([rows[day][position] for day in days] for position in range(len(fields)))]
+    # Each day is sent a dozen times, so it is turned into text once.
+    return [list(map(str, days)), *([rows[day][position] for day in days] for position in range(len(fields)))]

@@ -61,3 +61,17 @@ def test_a_page_about_one_subject_reads_only_its_matches(last_match, admin, addr
         assert admin.get(address.format(match=last_match.pk)).status_code == 200
 
     assert reading_all_of_history(visit) == []
+
+
+@pytest.mark.parametrize("column", ["gap", "-gap", "win_chance", "played_at", "-winner"])
+def test_a_long_list_of_matches_is_sorted_along_an_index(last_match, admin, monkeypatch, column):
+    monkeypatch.setattr("elefrac_admin.web.paging.Window.goes_on", True)
+    with CaptureQueriesContext(connection) as queries:
+        admin.get(f"/matches/?sort={column}")
+    sorting = next(query["sql"] for query in queries if query["sql"].endswith("LIMIT 25"))
+
+    with connection.cursor() as cursor:
+        plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {sorting}").fetchall())
+
+    assert '"ratings_match"' in sorting
+    assert "B-TREE FOR ORDER BY" not in plan

@@ -13,10 +13,13 @@ from matchmaking.models import Lobby
 from ratings.models import Match, Participant, Player
 
 
+def is_reported() -> Exists:
+    """Says whether a lobby has its result."""
+    return Exists(Match.objects.filter(external_id=OuterRef("external_id"), has_result=True))
+
+
 def lobbies_without_result() -> QuerySet[Lobby]:
-    return Lobby.objects.filter(
-        ~Exists(Match.objects.filter(external_id=OuterRef("external_id"), has_result=True))
-    )
+    return Lobby.objects.filter(~is_reported())
 
 
 def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Value, When
 from django.db.models.lookups import Exact
@@ -12,7 +12,7 @@ from django.utils import timezone
 from matchmaking.core.filing import LONGEST_MATCH
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.results.clocks import clock_error
-from matchmaking.services.results.rosters import lobbies_without_result
+from matchmaking.services.results.rosters import is_reported
 from ratings.core.records import MODES_WITHOUT_SIDES
 from ratings.models import Generation, MatchRating
 
@@ -53,33 +53,36 @@ class Alert(NamedTuple):
 
 def overdue_lobbies() -> QuerySet[Lobby]:
     """Team lobbies whose match must be over by now, with or without a result."""
-    return Lobby.objects.filter(
-        ~Q(mode__in=MODES_WITHOUT_SIDES),
-        formed_at__lt=timezone.now() - LONGEST_MATCH,
-        written_off=False,
-        cancelled=False,
-    )
+    return Lobby.objects.filter(_states_without_result()["missing"])
 
 
 def missing_lobbies() -> QuerySet[Lobby]:
-    return overdue_lobbies() & lobbies_without_result()
+    return in_state(Lobby.objects.all(), "missing")
 
 
 def lobbies_with_state() -> QuerySet[Lobby]:
     """Each with a `state` from `LOBBY_STATES`."""
-    state = Case(
-        When(~Exists(lobbies_without_result().filter(pk=OuterRef("pk"))), then=Value("reported")),
-        When(cancelled=True, then=Value("cancelled")),
-        When(written_off=True, then=Value("written_off")),
-        When(Exists(overdue_lobbies().filter(pk=OuterRef("pk"))), then=Value("missing")),
-        default=Value("waiting"),
-    )
-    return Lobby.objects.annotate(state=state)
+    conditions = {"reported": Q(is_reported())} | _states_without_result()
+    cases = [When(condition, then=Value(state)) for state, condition in conditions.items()]
+    return Lobby.objects.annotate(state=Case(*cases))
 
 
-def in_state(lobbies: QuerySet[Any], state: str) -> QuerySet[Any]:
-    """Filters `lobbies_with_state`, without working out the state of a million that were reported."""
-    return (lobbies if state == "reported" else lobbies & lobbies_without_result()).filter(state=state)
+def in_state(lobbies: QuerySet[Lobby], state: str) -> QuerySet[Lobby]:
+    """The database can plan for these conditions, as it cannot for a filter on `state`."""
+    if state == "reported":
+        return lobbies.filter(is_reported())
+    return lobbies.filter(_states_without_result()[state], ~is_reported())
+
+
+def _states_without_result() -> dict[str, Q]:
+    is_expected = Q(cancelled=False, written_off=False)
+    must_be_over = ~Q(mode__in=MODES_WITHOUT_SIDES) & Q(formed_at__lt=timezone.now() - LONGEST_MATCH)
+    return {
+        "cancelled": Q(cancelled=True),
+        "written_off": Q(cancelled=False, written_off=True),
+        "missing": is_expected & must_be_over,
+        "waiting": is_expected & ~must_be_over,
+    }
 
 
 def held_results() -> QuerySet[ReceivedResult]:
