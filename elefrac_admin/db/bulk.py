@@ -75,13 +75,14 @@ def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[
 
 def read_floats(rows: models.QuerySet[Any], *names: str) -> NDArray[np.float64]:
     """One array for each of these numeric or boolean fields, with NaN for null. Rows come in no order."""
-    sql, parameters = rows.order_by().values_list(*names).query.sql_with_params()
+    query = rows.order_by().values_list(*names).query
+    sql, parameters = query.sql_with_params()
     with connection.cursor() as cursor:
         if connection.vendor != "postgresql":
             cursor.execute(sql, parameters)
             return np.fromiter(chain.from_iterable(cursor.fetchall()), float).reshape(-1, len(names)).T
         # Whole columns, so that no Python object is made for a value.
-        flags = [isinstance(field, models.BooleanField) for field in _fields(rows.model, names)]
+        flags = [isinstance(query.resolve_ref(name).output_field, models.BooleanField) for name in names]
         values = (f"c{n}{'::int' if flag else ''}::float8" for n, flag in enumerate(flags))
         arrays = ", ".join(f"array_send(array_agg(coalesce({value}, 'NaN')))" for value in values)
         cursor.execute(

@@ -1,18 +1,16 @@
 """What the warnings about a lobby are judged by, for many rated matches at once."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from matchmaking.core.batch_parties import Parties
-from matchmaking.core.parties import LobbyPlace
 from ratings.core.batches import Batch
 from ratings.core.ledger import Array
 from ratings.core.records import SIDES
 
-# For each match id, it says where the lobby had each player.
-Lobbies = Mapping[str, Mapping[int, LobbyPlace]]
+# Where a lobby had one player. `match` is its match's place in the batch, and no team or party is 0.
+LOBBY_PLACE = np.dtype([(name, "i8") for name in ("match", "player", "team", "party")])
 
 
 class Figures(NamedTuple):
@@ -30,8 +28,8 @@ class Figures(NamedTuple):
     parties: Parties
 
 
-def figures_of(batch: Batch, ratings: Array, lobbies: Lobbies) -> Figures:
-    """`ratings` has each seat's rating before its match."""
+def figures_of(batch: Batch, ratings: Array, lobbies: Array) -> Figures:
+    """`ratings` has each seat's rating before its match, and `lobbies` is an array of `LOBBY_PLACE`."""
     means, spreads = [], []
     for side, size in zip(SIDES, batch.side_sizes, strict=True):
         on_side = batch.seats["team"] == side
@@ -59,19 +57,21 @@ def figures_of(batch: Batch, ratings: Array, lobbies: Lobbies) -> Figures:
     )
 
 
-def _beside_lobbies(batch: Batch, lobbies: Lobbies) -> tuple[Array, Array]:
+def _beside_lobbies(batch: Batch, lobbies: Array) -> tuple[Array, Array]:
     """Counts who changed sides in each match, and gives each seat's party: its lobby's, if none is named."""
-    moved, parties = np.zeros(len(batch.matches), int), batch.seats["party"].copy()
-    for n, match_id in enumerate(batch.match_ids):
-        lobby = lobbies.get(match_id)
-        if not lobby:
-            continue
-        own = slice(batch.bounds[n], batch.bounds[n + 1])
-        places = [lobby.get(player, LobbyPlace(None, None)) for player in batch.seats["player"][own].tolist()]
-        teams = batch.seats["team"][own].tolist()
-        kept = [team == place.team for team, place in zip(teams, places, strict=True) if place.team]
-        # The same teams under each other's numbers are still the same teams.
-        moved[n] = min(kept.count(True), kept.count(False))
-        if not parties[own].any():
-            parties[own] = [place.party or 0 for place in places]
-    return moved, parties
+    team, party = batch.seats["team"], batch.seats["party"]
+    if not len(lobbies):
+        return np.zeros(len(batch.matches), int), party
+    # One number stands for a player in a match, so that all seats can be looked up at once.
+    seated = batch.seats["player"] * len(batch.matches) + batch.owner
+    placed = lobbies["player"] * len(batch.matches) + lobbies["match"]
+    order = placed.argsort()
+    nearest = order.take(placed.searchsorted(seated, sorter=order), mode="clip")
+    places = lobbies[nearest]
+    places[placed[nearest] != seated] = 0
+
+    kept = batch.per_match(places["team"] == team)
+    # The same teams under each other's numbers are still the same teams.
+    moved = np.minimum(kept, batch.per_match(places["team"] > 0) - kept).astype(int)
+    names_parties = batch.per_match(party != 0) > 0
+    return moved, np.where(names_parties[batch.owner], party, places["party"])

@@ -8,7 +8,7 @@ import numpy as np
 
 from matchmaking.core.parties import LobbyPlace
 from matchmaking.core.rules import BalanceRules
-from matchmaking.core.warning_figures import Figures, figures_of
+from matchmaking.core.warning_figures import LOBBY_PLACE, Figures, figures_of
 from ratings.core.batches import Batch
 from ratings.core.ledger import Array
 from ratings.core.records import SIDES, Appearance, MatchRecord
@@ -56,7 +56,8 @@ def match_warnings(
     match: MatchRecord, ratings: Sequence[float], lobby: Mapping[int, LobbyPlace], rules: BalanceRules
 ) -> list[Finding]:
     """Puts one match's concerns into words. `ratings` are those of its humans before it."""
-    figures = figures_of(Batch.of([match]), np.array(ratings, float), {match.match_id: lobby})
+    places = [(0, player, place.team or 0, place.party or 0) for player, place in lobby.items()]
+    figures = figures_of(Batch.of([match]), np.array(ratings, float), np.array(places, LOBBY_PLACE))
     sizes, shapes = (figures.size_1[0], figures.size_2[0]), []
     for side, size in zip(SIDES, sizes, strict=True):
         parties = sorted(figures.parties.size[figures.parties.team == side].tolist(), reverse=True)

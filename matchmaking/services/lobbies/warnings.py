@@ -1,15 +1,20 @@
-from elefrac_admin.db.bulk import insert_rows
-from matchmaking.core.warning_figures import figures_of
+from collections.abc import Sequence
+
+import numpy as np
+
+from elefrac_admin.db.bulk import insert_rows, read_floats
+from matchmaking.core.warning_figures import LOBBY_PLACE, figures_of
 from matchmaking.core.warnings import concerns_in
-from matchmaking.models import MatchWarning
-from matchmaking.services.lobbies.storage import balance_rules, lobby_places
+from matchmaking.models import Lobby, MatchWarning, Party
+from matchmaking.services.lobbies.storage import MEMBER, balance_rules
 from ratings.core.batches import RatedBatch
+from ratings.core.ledger import Array
 from ratings.models import Generation
 
 
 def store_warnings(generation: Generation, rated: RatedBatch) -> None:
     batch, _, _, terms, _ = rated.only_rated()
-    figures = figures_of(batch, terms["rating_before"], lobby_places(batch.match_ids))
+    figures = figures_of(batch, terms["rating_before"], _lobby_places(batch.match_ids))
     found, keys = concerns_in(figures, balance_rules(generation.rule_set)), batch.matches["key"]
     rows = [
         (generation.pk, key, str(concern))
@@ -17,3 +22,15 @@ def store_warnings(generation: Generation, rated: RatedBatch) -> None:
         for key in keys[has_it].tolist()
     ]
     insert_rows(MatchWarning, ("generation", "match", "concern"), rows)
+
+
+def _lobby_places(match_ids: Sequence[str]) -> Array:
+    """A recalculation reads every lobby, so this makes no object for a player."""
+    lobbies = dict(Lobby.objects.filter(external_id__among=match_ids).values_list("external_id", "pk"))
+    if not lobbies:
+        return np.zeros(0, LOBBY_PLACE)
+    parties = Party.objects.filter(lobby__among=lobbies.values()).annotate(player=MEMBER)
+    lobby, *columns = np.nan_to_num(read_floats(parties, "lobby", "player", "team", "position"))
+    keys = np.array([lobbies.get(match_id, 0) for match_id in match_ids])
+    order = keys.argsort()
+    return np.rec.fromarrays([order[keys.searchsorted(lobby, sorter=order)], *columns], LOBBY_PLACE)
