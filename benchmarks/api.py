@@ -13,7 +13,8 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
@@ -21,7 +22,7 @@ from statistics import median, quantiles
 from typing import Any
 
 COMMAND = [sys.executable, "-m", "elefrac_admin"]
-PLAYERS = 500
+PLAYERS, WAVE = 500, 10_000
 TARGETS_MS = dict.fromkeys(["10-player lobby", "Substitute", "Reroll", "Reading a lobby"], 30)
 TARGETS_MS["10-player result"] = 100
 
@@ -96,6 +97,29 @@ def measure(port: int, key: str, requests: int) -> dict[str, list[float]]:
     return timings
 
 
+def lobbies_during_a_wave(port: int, key: str) -> None:
+    """Times lobbies while the largest wave is formed, most of whose players are new."""
+
+    def timed(path: str, body: object) -> float:
+        start = time.perf_counter()
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request(
+                "POST", f"/api/v1/{path}", json.dumps(body), {"Authorization": f"Bearer {key}"}
+            )
+            if (answer := connection.getresponse()).status != 200:
+                sys.exit(f"{path} answered {answer.status}: {answer.read()!r}")
+        return (time.perf_counter() - start) * 1000
+
+    tickets = [{"party": [f"sim-{player:04}"]} for player in range(1, WAVE + 1)]
+    lobby, times = {"mode": "dominion", "parties": [["a"], ["b"]]}, list[float]()
+    with ThreadPoolExecutor() as pool:
+        wave = pool.submit(timed, "waves", {"wave_id": "wave", "mode": "dominion", "tickets": tickets})
+        while not wave.done():
+            times.append(timed("lobbies", lobby | {"match_id": f"meanwhile-{len(times)}"}))
+            time.sleep(0.1)
+    print(f"A wave of {WAVE:,}: {wave.result():,.0f} ms. The slowest lobby meanwhile: {max(times):,.0f} ms.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--history", type=int, default=10_000)
@@ -104,6 +128,7 @@ def main() -> None:
     options = parser.parse_args()
     with running_site(options.history, options.database_url) as (port, key):
         timings = measure(port, key, options.requests)
+        lobbies_during_a_wave(port, key)
     print("| Request | Median | 95% under | Target |\n|---|---|---|---|")
     for label, times in timings.items():
         target = f"{TARGETS_MS[label]} ms" if label in TARGETS_MS else ""

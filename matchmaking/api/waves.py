@@ -20,7 +20,7 @@ from ratings.models import is_balanced, mode_choices, mode_label
 router = Router(tags=["waves"])
 
 MAX_QUEUE = 10_000
-# The cost of an exact split doubles with each player on a side, and results wait while a wave forms.
+# The cost of an exact split doubles with each player on a side.
 LARGE_SIDE, MAX_QUEUE_FOR_LARGE_SIDES = 13, 500
 MAX_ID_LENGTH = MAX_TEXT_LENGTH - len(match_id_of("", MAX_QUEUE))
 
