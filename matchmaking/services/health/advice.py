@@ -7,12 +7,11 @@ from typing import Any
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from matchmaking.core import advice
 from matchmaking.models import Advice
-from matchmaking.services.health.analysis import BIG_CHANGE, REFRESH_EVERY, count_rated
+from matchmaking.services.health.analysis import BIG_CHANGE, REFRESH_EVERY, count_rated, has_failed_lately
 from matchmaking.services.lab.fitting import read_history, rounded
 from matchmaking.services.lab.rule_sets import copy_rule_set
 from ratings.core.catalogue import AnyRules, model_of
@@ -84,9 +83,7 @@ def request_advice_if_due() -> None:
     last = current_advice(live)
     if last and last.revision == live.revision:
         return
-    if Job.objects.filter(
-        kind="advise", status=Job.Status.FAILED, finished_at__gt=now - REFRESH_EVERY
-    ).exists():
+    if has_failed_lately("advise"):
         return
     rated = count_rated()
     if last is None:

@@ -61,13 +61,17 @@ def count_rated() -> int:
     return sum(matches for _, _, unrated, matches in tallies(Generation.live()) if not unrated)
 
 
+def has_failed_lately(kind: str) -> bool:
+    """A job that fails is not asked for again at once."""
+    since = timezone.now() - REFRESH_EVERY
+    return Job.objects.filter(kind=kind, status=Job.Status.FAILED, finished_at__gt=since).exists()
+
+
 def request_analysis_if_due() -> None:
     last, basis, now = latest_analysis(), current_basis(), timezone.now()
     if last and last.basis == basis:
         return
-    if Job.objects.filter(
-        kind="analyse", status=Job.Status.FAILED, finished_at__gt=now - REFRESH_EVERY
-    ).exists():
+    if has_failed_lately("analyse"):
         return
     rated = count_rated()
     if last is None:
