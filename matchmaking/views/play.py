@@ -101,10 +101,11 @@ class FoundPlayers(ForModerators, Page):
             else Player.objects.none()
         )
         players = sorted(found[: 10 * FOUND_SHOWN], key=lambda player: len(player.name))[:FOUND_SHOWN]
-        rows = [
-            Row(p.external_id, p.name if p.name == p.external_id else f"{p} ({p.external_id})")
-            for p in players
-        ]
+        rows = []
+        for player in players:
+            label = player.name if player.name == player.external_id else f"{player} ({player.external_id})"
+            past_name = player.other_name_matching(typed)
+            rows.append(Row(player.external_id, f"{label}, once called {past_name}" if past_name else label))
         if typed and not any(word_of(typed) in (word_of(p.name), word_of(p.external_id)) for p in players):
             rows.append(Row(typed, f"{typed} (new)"))
         return {"rows": rows, "parties": PARTIES}

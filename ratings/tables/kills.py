@@ -7,13 +7,14 @@ from django.utils import timezone
 from elefrac_admin.web import formats
 from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, CountColumn, NumberColumn, Table
 from ratings.core.kill_skill import COUNTED, Deed
-from ratings.models import KillEffect
+from ratings.models import KillEffect, KillSkill
 from ratings.services.kills.standings import Ranking
+from ratings.tables.players import PlayerColumn
 
 
 class KillSkillTable(Table):
     rank = NumberColumn("Rank", accessor="skill", orderable=False, exclude_from_export=True)
-    player_name = tables.Column("Player", "player__name", linkify=lambda record: record.get_absolute_url())
+    player_name = PlayerColumn(KillSkill.get_absolute_url)
     player_id = tables.Column("Id", "player__external_id", attrs=NOT_ON_PHONES)
     skill = NumberColumn()
     percentile = NumberColumn(

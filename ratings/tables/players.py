@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -34,14 +35,13 @@ class ModeColumn(tables.Column):
 class PlayerColumn(tables.Column):
     """It fits any rows that have a `player`. It says when the page's search found them by a past name."""
 
-    def __init__(self) -> None:
+    def __init__(self, address: Callable[[Any], str] = lambda row: row.player.get_absolute_url()) -> None:
         super().__init__("Player", "player__name")
+        self._address = address
 
     def render(self, record: Any, table: Table) -> str:
         player, sought = record.player, table.request.GET.get("q", "").strip()
-        return format_html(
-            '<a href="{}">{}</a>{}', player.get_absolute_url(), player, found_as(player, sought)
-        )
+        return format_html('<a href="{}">{}</a>{}', self._address(record), player, found_as(player, sought))
 
 
 class PlayerTable(Table):

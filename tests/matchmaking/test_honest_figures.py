@@ -8,7 +8,7 @@ from pytest import approx
 
 from ratings.models import Match, Player
 from tests.support.corrections import correct
-from tests.support.history import HEADER, MINUTE, command, game, import_matches, import_players
+from tests.support.history import HEADER, MINUTE, command, game, import_matches, import_players, with_file
 from tests.support.pages import figures_of, listed, text_of
 
 DAY = timedelta(days=1)
@@ -103,9 +103,12 @@ def test_search_ignores_accents_and_any_letter_case(staff, typed, found):
     assert listed(staff.get("/players/", {"q": typed}), lambda row: row.player.name) == [found]
 
 
-def test_search_says_when_it_matched_a_past_name(staff):
+def test_search_says_when_it_matched_a_past_name(staff, admin):
     import_players("player_id,player_name,levels_at\np,Oldname,2026-01-01\np,Newname,2026-02-01\n")
     import_matches(HEADER + game("m", "p", "q"))
-    for page in ("/search/?q=old", "/players/?q=old", "/cases/find/?name=old"):
+    with_file("import_kills", "match_id,killed_at,killer_id,victim_id\nm,2026-03-01T12:00:00Z,p,q\n")
+    for page in ("/search/?q=old", "/players/?q=old", "/cases/find/?name=old", "/kills/?q=old"):
         assert "Newname once called Oldname" in text_of(staff.get(page))
+    assert '/#kill-skill">Newname</a>' in staff.get("/kills/").text
+    assert "Newname (p), once called Oldname" in admin.get("/play/found/?find=old").text
     assert "once called" not in text_of(staff.get("/search/?q=name"))
