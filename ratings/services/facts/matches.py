@@ -19,7 +19,13 @@ from ratings.services.facts.staging import BeingImported
 from ratings.services.facts.versions import free_ids
 from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.services.players.accounts import Sighting, ensure_players, record_names
-from ratings.services.players.identities import known_keys, people_of, require_distinct
+from ratings.services.players.identities import (
+    Account,
+    known_accounts,
+    known_keys,
+    people_of,
+    require_distinct,
+)
 
 _MATCH_FIELDS = (
     "external_id",
@@ -66,8 +72,7 @@ class MatchWriter:
 
     def __init__(self, touched: Touched, source: MatchImport | None = None) -> None:
         self._touched, self._source = touched, source
-        # For each player id, it holds the person and the account.
-        self._keys: dict[str, tuple[int, int]] = {}
+        self._accounts: dict[str, Account] = {}
         self._people: set[int] = set()
         self._names: dict[tuple[str, str], datetime] = {}
 
@@ -110,7 +115,7 @@ class MatchWriter:
                         self._names[sighting] = at
 
     def names_seen(self) -> list[Sighting]:
-        accounts = {player_id: account for player_id, (_, account) in self._keys.items()}
+        accounts = {player_id: account.key for player_id, account in self._accounts.items()}
         accounts |= known_keys(player_id for player_id, _ in self._names if player_id not in accounts)
         return [
             Sighting(accounts[who], name, at) for (who, name), at in self._names.items() if who in accounts
@@ -118,12 +123,18 @@ class MatchWriter:
 
     def _admit(self, reports: Sequence[MatchReport]) -> None:
         player_ids = {line.player_id for report in reports for line in report.lines if not line.is_bot}
-        accounts = ensure_players(player_ids.difference(self._keys), self._touched, self._source)
-        people = people_of(accounts.values())
-        self._keys |= {player_id: (people[account], account) for player_id, account in accounts.items()}
-        self._people.update(people.values())
-        for report in reports if len(self._people) < len(self._keys) else ():
-            require_distinct(report.match_id, [self._keys[line.player_id][0] for line in report.humans])
+        accounts = known_accounts(player_ids.difference(self._accounts))
+        newcomers = player_ids.difference(self._accounts, accounts)
+        # A staged import's new players are hidden, so they cannot be looked up by id.
+        opened = ensure_players(newcomers, self._touched, self._source)
+        people = people_of(opened.values())
+        accounts |= {player_id: Account(key, people[key]) for player_id, key in opened.items()}
+        self._accounts |= accounts
+        self._people.update(account.person for account in accounts.values())
+        for report in reports if len(self._people) < len(self._accounts) else ():
+            require_distinct(
+                report.match_id, [self._accounts[line.player_id].person for line in report.humans]
+            )
 
     def _lines(self, reports: Sequence[MatchReport], keys: Mapping[str, int]) -> Iterator[tuple[object, ...]]:
         for report in reports:
@@ -144,7 +155,7 @@ class MatchWriter:
                         *_copied(line),
                     )
                 else:
-                    person, account = self._keys[who]
+                    account, person = self._accounts[who]
                     yield match, person, account, "", "", parties.get(who), result, played_as, *_copied(line)
 
 

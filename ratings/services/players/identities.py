@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 from more_itertools import unique_everseen
@@ -15,6 +15,12 @@ from ratings.models import ErasedMatchId, Player
 
 class SamePersonTwice(Refusal):
     pass
+
+
+class Account(NamedTuple):
+    key: int
+    # The account that holds its rating: itself, unless it was merged.
+    person: int
 
 
 def tombstone_of(player_id: str) -> str:
@@ -48,23 +54,24 @@ def stored_ids() -> Iterable[str]:
     return Player.objects.values_list("external_id", flat=True)
 
 
-def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
+def known_accounts(player_ids: Iterable[str]) -> dict[str, Account]:
     """The account of each id that has one."""
-    return {player_id: account for player_id, account, _ in _known(set(player_ids))}
+    wanted = set(player_ids)
+    if not wanted:
+        return {}
+    stored = Player.objects.filter(external_id__among=wanted)
+    rows: list[tuple[str, int, int | None]] = list(stored.values_list("external_id", "pk", "merged_into"))
+    erased = erased_accounts(wanted.difference(player_id for player_id, _, _ in rows))
+    rows += [(player_id, account.pk, account.merged_into_id) for player_id, account in erased.items()]
+    return {player_id: Account(key, merged_into or key) for player_id, key, merged_into in rows}
+
+
+def known_keys(player_ids: Iterable[str]) -> dict[str, int]:
+    return {player_id: account.key for player_id, account in known_accounts(player_ids).items()}
 
 
 def known_people(player_ids: Iterable[str]) -> dict[str, int]:
-    """Like `known_keys`, but an alias gives the account that it was merged into."""
-    return {player_id: kept or account for player_id, account, kept in _known(set(player_ids))}
-
-
-def _known(player_ids: set[str]) -> list[tuple[str, int, int | None]]:
-    if not player_ids:
-        return []
-    accounts = Player.objects.filter(external_id__among=player_ids)
-    found = list(accounts.values_list("external_id", "pk", "merged_into"))
-    erased = erased_accounts(player_ids.difference(player_id for player_id, _, _ in found))
-    return found + [(player_id, one.pk, one.merged_into_id) for player_id, one in erased.items()]
+    return {player_id: account.person for player_id, account in known_accounts(player_ids).items()}
 
 
 def people_of(accounts: Collection[int]) -> dict[int, int]:
