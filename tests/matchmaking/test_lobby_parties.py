@@ -3,7 +3,9 @@
 import pytest
 
 from matchmaking.models import MatchWarning
-from ratings.models import Match, Participant
+from matchmaking.services.lobbies.changing import set_sides
+from matchmaking.services.lobbies.state import find_lobby, parties_of, places_in, sides_of
+from ratings.models import Match, Participant, Player
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, command, game, import_matches, import_players, ledger
 from tests.support.pages import text_of
@@ -57,3 +59,16 @@ def test_a_stored_match_without_parties_shows_its_lobbys_and_keeps_its_ratings(s
     assert "rank 1 of 15 legal splits" in case_page(admin)
     assert MatchWarning.objects.filter(concern="party_shapes").exists()
     assert (ledger(), in_a_party()) == (before, set())
+
+
+def test_new_sides_keep_a_party_whole_unless_they_part_it(server):
+    server.lobby("m", "a b c", "d e", "f")
+    lobby, ids = find_lobby("m"), dict(Player.objects.values_list("pk", "external_id"))
+
+    set_sides(None, lobby, places_in(lobby), [key for key, name in ids.items() if name in "ade"])
+
+    def named(groups):
+        return ["".join(sorted(ids[key] for key in group)) for group in groups]
+
+    assert named(sides_of(places_in(lobby))) == ["ade", "bcf"]
+    assert sorted(named(parties_of(places_in(lobby)))) == ["a", "bc", "de", "f"]
