@@ -8,6 +8,13 @@ from tests.support import example
 from tests.support.history import HEADER, MINUTE, game
 from tests.support.pages import log_in
 
+# A chart answers only near a point, and a player may have been away in the middle of theirs.
+PLACE_OF_A_POINT = """(area) => {
+    const plot = area.closest(".plot");
+    const { xaxis, yaxis } = plot._fullLayout;
+    return { x: xaxis.d2p(plot.data.at(-1).x[5]), y: yaxis.d2p(plot.data.at(-1).y[5]) };
+}"""
+
 
 def test_a_newcomers_tour_of_the_demo(page, demo):
     expect(page.get_by_text("every player and match here is simulated")).to_be_visible()
@@ -22,9 +29,10 @@ def test_a_newcomers_tour_of_the_demo(page, demo):
     expect(page.locator("#teammates")).to_be_visible()
     expect(page.locator("#ledger")).to_be_hidden()
     chart = page.locator(".plot .nsewdrag").first
-    chart.hover()
+    point = chart.evaluate(PLACE_OF_A_POINT)
+    chart.hover(position=point)
     expect(page.locator(".hoverlayer .legend")).to_be_visible()
-    chart.click()
+    chart.click(position=point)
     expect(page.get_by_role("heading", name="Balancing")).to_be_visible()
     page.get_by_text("Other splits").click()
     expect(page.get_by_role("cell", name="Join order")).to_be_visible()

@@ -1,9 +1,12 @@
 import csv
 import json
+from datetime import timedelta
 from statistics import correlation
 
 import pytest
 from django.core.management import CommandError
+from django.db import transaction
+from django.utils import timezone
 
 from matchmaking.models import BalanceDecision, Party
 from matchmaking.services.demo.community import ensure_community, reset_accounts
@@ -99,3 +102,18 @@ def test_a_decision_record_is_never_rewritten(db):
 
 def test_demo_passwords_are_new_every_time(db):
     assert not set(reset_accounts().values()) & set(reset_accounts().values())
+
+
+def test_the_demo_has_the_same_matches_on_any_day_of_the_week(db, monkeypatch):
+    def lines_of_a_demo_made(days_ago):
+        then = timezone.now() - timedelta(days=days_ago)
+        with monkeypatch.context() as patch, transaction.atomic():
+            patch.setattr(timezone, "now", lambda: then)
+            ensure_community(players=30, matches=40)
+            played = Participant.objects.filter(match__external_id__startswith="sim-m").order_by("pk")
+            lines = played.values_list("match__played_at", "player__external_id", "result")
+            found = [((then.date() - at.date()).days, *rest) for at, *rest in lines]
+            transaction.set_rollback(True)
+        return found
+
+    assert lines_of_a_demo_made(0) == lines_of_a_demo_made(3) != []

@@ -52,7 +52,9 @@ class Simulation:
         days: int,
         seed: int,
         pitch: Pitch | None = None,
+        first_weekday: int | None = None,
     ) -> None:
+        self._first_weekday = first_day.weekday() if first_weekday is None else first_weekday
         self._players, self._first_day, self._days = players, first_day, days
         self._by_id = {player.player_id: player for player in players}
         self._appetites = list(accumulate(player.appetite for player in players))
@@ -71,7 +73,7 @@ class Simulation:
     def _timetable(self, matches: int) -> Iterator[tuple[datetime, datetime]]:
         """Evenings, busier at weekends. Matches do not overlap."""
         days = [self._first_day + timedelta(days=offset) for offset in range(self._days)]
-        crowds = [1.8 if day.weekday() >= 4 else 1.0 for day in days]
+        crowds = [1.8 if (self._first_weekday + offset) % 7 >= 4 else 1.0 for offset in range(self._days)]
         for day, count in sorted(Counter(self._random.choices(days, crowds, k=matches)).items()):
             slot = EVENING_LASTS / count
             for position in range(count):

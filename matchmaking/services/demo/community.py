@@ -1,5 +1,6 @@
 """Fills an empty database with a simulated community."""
 
+import calendar
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
@@ -52,7 +53,9 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             ]
             touched = PlayerNews(reports).store()
             _adopt_stored_keys(community)
-            played = list(Simulation(community, first_day, DAYS, SEED).run(matches))
+            # With the real weekday, each day of the week would give the demo other matches.
+            simulation = Simulation(community, first_day, DAYS, SEED, first_weekday=calendar.TUESDAY)
+            played = list(simulation.run(matches))
             server, _ = create_key(Actor.on_command_line(), "Simulated server")
             _store_lobbies(played, server)
             delivered, troubled = split_off_troubled([match.report for match in played])
