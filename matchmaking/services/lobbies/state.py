@@ -5,13 +5,13 @@ from enum import StrEnum
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from django.db.models import Exists
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import NotFound
 from matchmaking.models import ApiKey, Lobby, LobbyChange, ReceivedResult
 from matchmaking.services.lobbies.storage import MEMBER
+from matchmaking.services.results.rosters import is_reported
 from ratings.core.records import SIDES
 from ratings.models import Match, Player
 from ratings.services.players.identities import people_of, present_match_id
@@ -63,8 +63,7 @@ def match_of(lobby: Lobby) -> Match | None:
 
 def state_of(lobby: Lobby) -> State:
     """Reads it afresh, however old `lobby` is."""
-    result = Match.objects.filter(external_id=lobby.external_id, has_result=True)
-    is_finished, is_cancelled = Lobby.objects.values_list(Exists(result), "cancelled").get(pk=lobby.pk)
+    is_finished, is_cancelled = Lobby.objects.values_list(is_reported(), "cancelled").get(pk=lobby.pk)
     if is_finished:
         return State.FINISHED
     return State.CANCELLED if is_cancelled else State.OPEN
