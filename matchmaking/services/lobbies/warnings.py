@@ -14,7 +14,7 @@ from ratings.models import Generation
 
 def store_warnings(generation: Generation, rated: RatedBatch) -> None:
     batch, _, _, terms, _ = rated.only_rated()
-    figures = figures_of(batch, terms["rating_before"], _lobby_places(batch.match_ids))
+    figures = figures_of(batch, terms["rating_before"], _places_as_array(batch.match_ids))
     found, keys = concerns_in(figures, balance_rules(generation.rule_set)), batch.matches["key"]
     rows = [
         (generation.pk, key, str(concern))
@@ -24,7 +24,7 @@ def store_warnings(generation: Generation, rated: RatedBatch) -> None:
     insert_rows(MatchWarning, ("generation", "match", "concern"), rows)
 
 
-def _lobby_places(match_ids: Sequence[str]) -> Array:
+def _places_as_array(match_ids: Sequence[str]) -> Array:
     """A recalculation reads every lobby, so this makes no object for a player."""
     lobbies = dict(Lobby.objects.filter(external_id__among=match_ids).values_list("external_id", "pk"))
     if not lobbies:
