@@ -53,20 +53,27 @@ def running_site(history: int, database_url: str) -> Iterator[tuple[int, str]]:
                 server.terminate()
 
 
+def send(connection: HTTPConnection, key: str, path: str, body: object) -> tuple[bytes, float]:
+    """Returns the answer, and the milliseconds that it took."""
+    start = time.perf_counter()
+    sent = None if body is None else json.dumps(body)
+    connection.request("POST" if sent else "GET", path, sent, {"Authorization": f"Bearer {key}"})
+    answer = connection.getresponse()
+    content = answer.read()
+    milliseconds = (time.perf_counter() - start) * 1000
+    if answer.status != 200:
+        sys.exit(f"{path} answered {answer.status}: {content!r}")
+    return content, milliseconds
+
+
 def measure(port: int, key: str, requests: int) -> dict[str, list[float]]:
     connection, random = HTTPConnection("127.0.0.1", port), Random(1)
     timings: dict[str, list[float]] = defaultdict(list)
 
     def timed(label: str, path: str, body: object = None) -> Any:
-        start = time.perf_counter()
-        sent = None if body is None else json.dumps(body)
-        connection.request("POST" if sent else "GET", path, sent, {"Authorization": f"Bearer {key}"})
-        answer = connection.getresponse()
-        content = answer.read()
-        timings[label].append((time.perf_counter() - start) * 1000)
-        if answer.status != 200:
-            sys.exit(f"{path} answered {answer.status}: {content!r}")
-        return sent and json.loads(content)
+        content, milliseconds = send(connection, key, path, body)
+        timings[label].append(milliseconds)
+        return body and json.loads(content)
 
     for number in range(requests):
         match = {"match_id": f"benchmark-{number:06}", "mode": "dominion"}
@@ -101,14 +108,9 @@ def lobbies_during_a_wave(port: int, key: str) -> None:
     """Times lobbies while the largest wave is formed, most of whose players are new."""
 
     def timed(path: str, body: object) -> float:
-        start = time.perf_counter()
         with closing(HTTPConnection("127.0.0.1", port)) as connection:
-            connection.request(
-                "POST", f"/api/v1/{path}", json.dumps(body), {"Authorization": f"Bearer {key}"}
-            )
-            if (answer := connection.getresponse()).status != 200:
-                sys.exit(f"{path} answered {answer.status}: {answer.read()!r}")
-        return (time.perf_counter() - start) * 1000
+            _, milliseconds = send(connection, key, f"/api/v1/{path}", body)
+        return milliseconds
 
     tickets = [{"party": [f"sim-{player:04}"]} for player in range(1, WAVE + 1)]
     lobby, times = {"mode": "dominion", "parties": [["a"], ["b"]]}, list[float]()
