@@ -4,24 +4,18 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
-import numpy as np
 from django.db import connection, models
 from django.db.models import Max, Min
 from more_itertools import chunked, spy
-from numpy.typing import NDArray
 
 # Comfortably under SQLite's limit on a query's parameters.
 KEYS_PER_QUERY = 5000
 ROWS_PER_DELETE = 20_000
 # Longer than a writer that waits for SQLite leaves between two tries.
 PAUSE_SECONDS = 0.015
-
-# How PostgreSQL sends an array of floats: a header, then each value behind its length.
-_ARRAY_HEADER, _ARRAY_ITEM = 20, np.dtype([("length", ">i4"), ("value", ">f8")])
 
 Key = TypeVar("Key")
 
@@ -71,27 +65,6 @@ def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[
         else:
             assignments = ", ".join(f"{column} = %s" for column in columns)
             cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", adapted)
-
-
-def read_floats(rows: models.QuerySet[Any], *names: str) -> NDArray[np.float64]:
-    """One array for each of these numeric or boolean fields, with NaN for null. Rows come in no order."""
-    query = rows.order_by().values_list(*names).query
-    sql, parameters = query.sql_with_params()
-    with connection.cursor() as cursor:
-        if connection.vendor != "postgresql":
-            cursor.execute(sql, parameters)
-            return np.fromiter(chain.from_iterable(cursor.fetchall()), float).reshape(-1, len(names)).T
-        # Whole columns, so that no Python object is made for a value.
-        flags = [isinstance(query.resolve_ref(name).output_field, models.BooleanField) for name in names]
-        values = (f"c{n}{'::int' if flag else ''}::float8" for n, flag in enumerate(flags))
-        arrays = ", ".join(f"array_send(array_agg(coalesce({value}, 'NaN')))" for value in values)
-        cursor.execute(
-            f"SELECT {arrays} FROM ({sql}) AS t ({', '.join(f'c{n}' for n in range(len(names)))})", parameters
-        )
-        sent = cursor.fetchone()
-    return np.array(
-        [np.frombuffer((column or b"")[_ARRAY_HEADER:], _ARRAY_ITEM)["value"] for column in sent], float
-    )
 
 
 def delete_gradually(rows: models.QuerySet[Any]) -> None:

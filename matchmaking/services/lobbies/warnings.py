@@ -2,7 +2,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elefrac_admin.db.bulk import insert_rows, read_floats
+from elefrac_admin.db.bulk import insert_rows
+from elefrac_admin.db.columns import read_columns
 from matchmaking.core.warning_figures import LOBBY_PLACE, figures_of
 from matchmaking.core.warnings import concerns_in
 from matchmaking.models import Lobby, MatchWarning, Party
@@ -30,7 +31,7 @@ def _places_as_array(match_ids: Sequence[str]) -> Array:
     if not lobbies:
         return np.zeros(0, LOBBY_PLACE)
     parties = Party.objects.filter(lobby__among=lobbies.values()).annotate(player=MEMBER)
-    lobby, *columns = np.nan_to_num(read_floats(parties, "lobby", "player", "team", "position"))
+    lobby, *columns = np.nan_to_num(read_columns(parties, "lobby", "player", "team", "position"))
     keys = np.array([lobbies.get(match_id, 0) for match_id in match_ids])
     order = keys.argsort()
     return np.rec.fromarrays([order[keys.searchsorted(lobby, sorter=order)], *columns], LOBBY_PLACE)

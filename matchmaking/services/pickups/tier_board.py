@@ -8,7 +8,7 @@ from django.db.models import Case, F, IntegerField, QuerySet, Value, When
 from django.db.models.functions import Abs, Cast, NullIf
 from more_itertools import map_reduce
 
-from elefrac_admin.db.bulk import read_floats
+from elefrac_admin.db.columns import read_columns
 from ratings.core.tiers import ENOUGH_TIERED, TIER_POINTS, TIERS, tier_floors
 from ratings.models import Generation, PlayerRating
 from ratings.services.players.tiers import tiers_of
@@ -56,6 +56,6 @@ class Board:
         tiered = settled.filter(player__among=list(self._tiers)).values_list("rating", "player")
         if len(tiered) >= ENOUGH_TIERED:
             return tier_floors([(rating, self._tiers[player]) for rating, player in tiered])
-        (everyone,) = np.sort(read_floats(settled, "rating"))
+        (everyone,) = np.sort(read_columns(settled, "rating"))
         sample = everyone[:: 1 + len(everyone) // RATINGS_SAMPLED].tolist()
         return tier_floors([(rating, "") for rating in sample])

@@ -11,7 +11,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from more_itertools import chunked
 
-from elefrac_admin.db.bulk import read_floats
+from elefrac_admin.db.columns import read_columns
 from ratings.core.adjustments import Adjustment, Adjustments, Carry
 from ratings.core.batches import MATCH, MATCHES_PER_BATCH, NO_WINNER, SEAT, STATS, Batch, map_number
 from ratings.core.catalogue import AnyRules, model_of
@@ -25,6 +25,8 @@ RATING_ORDER = ("played_at", "external_id")
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
 FEW_PLAYERS = 2000
 PERSON = Coalesce("player__merged_into", "player")
+_MATCH_FIELDS = ("pk", "external_id", "played_at", "mode", "winner", "pvp_stats", "voided")
+_DETAILS = ("team_1_score", "team_2_score", "map")
 _RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS, "score")
 _KEPT_AS_NAN = (*STATS, "score")
 
@@ -37,31 +39,13 @@ def read_batches(
     Rating needs no placement or class, so those are read only `in_detail`. A preview passes the modes
     that it would have rated or unrated.
     """
-    fields = (*_RATED_FIELDS, "placement") if in_detail else _RATED_FIELDS
-    for page in _pages(matches):
-        keys, match_ids, times, modes, winners, pvp_stats, voided, scores_1, scores_2, maps = zip(
-            *page, strict=True
-        )
-        owner, (line_keys, *columns) = _scoreboards(np.array(keys), fields)
-        is_human = ~np.isnan(columns[0])
-        seats = np.zeros(is_human.sum(), SEAT)
-        for name, column in zip(fields, columns, strict=True):
-            seats[name] = column[is_human] if name in _KEPT_AS_NAN else np.nan_to_num(column[is_human])
-
-        facts = np.zeros(len(page), MATCH)
-        facts["key"], facts["at"], facts["mode"] = keys, list(map(microseconds, times)), modes
-        facts["winner"] = [NO_WINNER if winner is None else winner for winner in winners]
-        facts["humans"] = np.bincount(owner[is_human], minlength=len(page))
-        rated = TEAM_MODES if set(modes) <= set(Mode) else rated_modes()
-        is_rated = {mode: mode in rated for mode in set(modes)} | dict(as_if_rated or {})
-        facts["rated_mode"] = [is_rated[mode] for mode in modes]
-        facts["pvp_stats"], facts["voided"] = pvp_stats, voided
-        facts["team_1_score"], facts["team_2_score"], facts["margin"] = scores_1, scores_2, np.nan
-        facts["map"] = list(map(map_number, maps))
-        facts["had_bots"][owner[~is_human]] = True
-        facts["fair_stats"] = facts["pvp_stats"] & ~facts["had_bots"]
-        classes = _classes(np.array(keys), line_keys[is_human]) if in_detail else None
-        yield Batch(match_ids, times, facts, seats, classes)
+    remaining = ordered = matches.order_by(*RATING_ORDER).values_list(*_MATCH_FIELDS, *_DETAILS)
+    while page := list(remaining[:MATCHES_PER_BATCH]):
+        batch = _batch_of(page, in_detail, as_if_rated or {})
+        yield batch
+        if len(page) < MATCHES_PER_BATCH:
+            return
+        remaining = ordered.filter(after(batch.times[-1], batch.match_ids[-1]))
 
 
 def read_keyed(keys: Iterable[int], *, in_detail: bool = False) -> Iterator[Batch]:
@@ -78,12 +62,10 @@ def read_humans(matches: Sequence[int]) -> list[tuple[int, list[int]]]:
     """Returns each match's key, with those of its humans."""
     if not matches:
         return []
-    owner, (_, player) = _scoreboards(np.array(matches), ["player"])
-    human = ~np.isnan(player)
-    players, bounds = (
-        player[human].astype(int).tolist(),
-        np.searchsorted(owner[human], range(len(matches) + 1)),
-    )
+    owner, lines = _scoreboards(np.array(matches), ["player"])
+    is_human = ~np.isnan(lines["player"])
+    players = lines["player"][is_human].astype(int).tolist()
+    bounds = np.searchsorted(owner[is_human], range(len(matches) + 1))
     return [(key, players[start:end]) for key, (start, end) in zip(matches, pairwise(bounds), strict=True)]
 
 
@@ -168,45 +150,40 @@ def players_in(matches: QuerySet[Match]) -> set[int]:
     return set(appearances.values_list("player", flat=True).distinct())
 
 
-def _pages(matches: QuerySet[Match]) -> Iterator[list[Any]]:
-    fields = (
-        "pk",
-        "external_id",
-        "played_at",
-        "mode",
-        "winner",
-        "pvp_stats",
-        "voided",
-        "team_1_score",
-        "team_2_score",
-        "map",
-    )
-    remaining = ordered = matches.order_by(*RATING_ORDER).values_list(*fields)
-    while page := list(remaining[:MATCHES_PER_BATCH]):
-        yield page
-        if len(page) < MATCHES_PER_BATCH:
-            return
-        remaining = ordered.filter(after(page[-1][2], page[-1][1]))
+def _batch_of(page: list[Any], in_detail: bool, as_if_rated: Mapping[str, bool]) -> Batch:
+    keys, ids, times, modes, winners, pvp_stats, voided, scores_1, scores_2, maps = zip(*page, strict=True)
+    fields = (*_RATED_FIELDS, "placement", "player_class") if in_detail else _RATED_FIELDS
+    owner, lines = _scoreboards(np.array(keys), fields)
+    is_human = ~np.isnan(lines["player"])
+    classes = lines.pop("player_class")[is_human] if in_detail else None
+    seats = np.zeros(is_human.sum(), SEAT)
+    for name, column in lines.items():
+        seats[name] = column[is_human] if name in _KEPT_AS_NAN else np.nan_to_num(column[is_human])
+
+    facts = np.zeros(len(page), MATCH)
+    facts["key"], facts["at"], facts["mode"] = keys, list(map(microseconds, times)), modes
+    facts["winner"] = [NO_WINNER if winner is None else winner for winner in winners]
+    facts["humans"] = np.bincount(owner[is_human], minlength=len(page))
+    rated = TEAM_MODES if set(modes) <= set(Mode) else rated_modes()
+    facts["rated_mode"] = [as_if_rated.get(mode, mode in rated) for mode in modes]
+    facts["pvp_stats"], facts["voided"] = pvp_stats, voided
+    facts["team_1_score"], facts["team_2_score"], facts["margin"] = scores_1, scores_2, np.nan
+    facts["map"] = list(map(map_number, maps))
+    facts["had_bots"][owner[~is_human]] = True
+    facts["fair_stats"] = facts["pvp_stats"] & ~facts["had_bots"]
+    return Batch(ids, times, facts, seats, classes)
 
 
-def _lines_of(keys: Array) -> QuerySet[Participant]:
-    """It may hold other matches' lines too: keys mostly follow time, and a range is quicker than a list."""
+def _scoreboards(keys: Array, fields: Sequence[str]) -> tuple[Array, dict[str, Array]]:
+    """Gives, for each line of these matches in turn, its match's place among them, and these fields."""
+    # Keys mostly follow time, and a range is quicker than a list, even if it holds other matches too.
     low, high = int(keys.min()), int(keys.max())
-    if high - low <= 2 * len(keys):
-        return Participant.objects.filter(match__gte=low, match__lte=high)
-    return Participant.objects.filter(match__among=keys.tolist())
-
-
-def _scoreboards(keys: Array, fields: Sequence[str]) -> tuple[Array, Array]:
-    """Gives, for each line of these matches in turn, its match's place, its key and these fields."""
-    columns = read_floats(_lines_of(keys), "match", "id", *fields)
+    which = (
+        Q(match__gte=low, match__lte=high) if high - low <= 2 * len(keys) else Q(match__among=keys.tolist())
+    )
+    match, line_key, *columns = read_columns(Participant.objects.filter(which), "match", "id", *fields)
     by_key = keys.argsort()
-    owner = by_key[np.searchsorted(keys, columns[0], sorter=by_key)]
-    wanted = np.flatnonzero(keys[owner] == columns[0])
-    order = wanted[np.lexsort((columns[1, wanted], owner[wanted]))]
-    return owner[order], columns[1:, order]
-
-
-def _classes(keys: Array, line_keys: Array) -> Array:
-    named = dict(_lines_of(keys).exclude(player_class="").values_list("pk", "player_class"))
-    return np.array([named.get(key, "") for key in line_keys.astype(int).tolist()], object)
+    owner = by_key[np.searchsorted(keys, match, sorter=by_key)]
+    wanted = np.flatnonzero(keys[owner] == match)
+    order = wanted[np.lexsort((line_key[wanted], owner[wanted]))]
+    return owner[order], {name: column[order] for name, column in zip(fields, columns, strict=True)}

@@ -1,0 +1,51 @@
+"""Reads whole columns as arrays. The database packs each one, so that no object is made for a number."""
+
+import json
+from typing import Any
+
+import numpy as np
+from django.db import models
+from numpy.typing import NDArray
+
+
+class _Column(models.Aggregate):
+    """It is every value of a field: as JSON if that is text, and otherwise as a run of numbers."""
+
+    output_field = models.BinaryField()
+    empty_result_set_value = np.zeros(0)
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        if self._holds(models.CharField):
+            return self.as_sql(
+                compiler, connection, template="array_to_json(array_agg(%(expressions)s))::text"
+            )
+        cast = "::int::float8" if self._holds(models.BooleanField) else "::float8"
+        template = f"string_agg(float8send(coalesce(%(expressions)s{cast}, 'NaN')), '')"
+        return self.as_sql(compiler, connection, template=template)
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        value = "%(expressions)s"
+        if self._holds(models.CharField):
+            return self.as_sql(compiler, connection, function="json_group_array")
+        if self._holds(models.FloatField):
+            # Left to itself SQLite rounds to 15 digits. Whole numbers are far quicker to write as such.
+            whole, exact = f"CAST({value} AS INTEGER)", f"printf('%%%%!.20e', {value})"
+            value = f"CASE WHEN {value} = {whole} THEN {whole} WHEN {value} IS NOT NULL THEN {exact} END"
+        return self.as_sql(compiler, connection, template=f"group_concat(coalesce({value}, 'nan'))")
+
+    def convert_value(self, packed: Any, expression: Any, connection: Any) -> NDArray[Any]:
+        if packed is None:
+            return np.zeros(0)
+        if self._holds(models.CharField):
+            return np.array(json.loads(packed), object)
+        if connection.vendor == "postgresql":
+            return np.frombuffer(packed, ">f8").astype(float)
+        return np.loadtxt([packed], delimiter=",", ndmin=1)
+
+    def _holds(self, kind: type) -> bool:
+        return isinstance(self.get_source_fields()[0], kind)
+
+
+def read_columns(rows: models.QuerySet[Any], *names: str) -> list[NDArray[Any]]:
+    """Numbers and booleans come as floats, with NaN for null. The columns share an order, which is any."""
+    return list(rows.aggregate(**{f"every_{name}": _Column(name) for name in names}).values())
