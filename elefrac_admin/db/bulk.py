@@ -11,8 +11,7 @@ from django.db import connection, models
 from django.db.models import Max, Min
 from more_itertools import chunked, spy
 
-# Comfortably under SQLite's limit on a query's parameters.
-KEYS_PER_QUERY = 5000
+ROWS_PER_STEP = 5000
 ROWS_PER_DELETE = 20_000
 # Longer than a writer that waits for SQLite leaves between two tries.
 PAUSE_SECONDS = 0.015
@@ -21,8 +20,8 @@ Key = TypeVar("Key")
 
 
 def in_batches(keys: Iterable[Key]) -> Iterator[list[Key]]:
-    """Lists that are short enough for an `__in` lookup."""
-    return chunked(keys, KEYS_PER_QUERY)
+    """Splits long work into steps that need little memory, and hold a lock only briefly."""
+    return chunked(keys, ROWS_PER_STEP)
 
 
 def insert_rows(

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 
 class _Column(models.Aggregate):
-    """It is every value of a field: as JSON if that is text, and otherwise as a run of numbers."""
+    """Gathers every value of a field: text as JSON, and numbers as bytes or a list of digits."""
 
     output_field = models.BinaryField()
-    empty_result_set_value = np.zeros(0)
+    empty_result_set_value: Any = np.zeros(0)
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         if self._holds(models.CharField):
@@ -23,7 +23,7 @@ class _Column(models.Aggregate):
         template = f"string_agg(float8send(coalesce(%(expressions)s{cast}, 'NaN')), '')"
         return self.as_sql(compiler, connection, template=template)
 
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         value = "%(expressions)s"
         if self._holds(models.CharField):
             return self.as_sql(compiler, connection, function="json_group_array")

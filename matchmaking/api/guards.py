@@ -47,9 +47,8 @@ class Utf8Json(Parser):
 
 def json_of(request: Any) -> Any:
     if not hasattr(request, "json"):
-        request.json = json.loads(
-            body_text(request), strict=False
-        )  # Some servers leave control characters bare.
+        # Some servers leave control characters bare.
+        request.json = json.loads(body_text(request), strict=False)
     return request.json
 
 
@@ -64,57 +63,37 @@ def refusal(status: int, detail: str, **more: object) -> JsonResponse:
 
 
 def explain_errors(api: NinjaAPI) -> None:
-    api.add_exception_handler(AuthenticationError, _unauthenticated)
-    api.add_exception_handler(HttpError, _unreadable)
-    api.add_exception_handler(ValidationError, _invalid)
-    api.add_exception_handler(NotAResult, _not_a_result)
-    api.add_exception_handler(TooManyCalls, _too_many)
-    api.add_exception_handler(Refusal, _refused)
-    api.add_exception_handler(OperationalError, _unavailable)
+    for kind in (HttpError, AuthenticationError, ValidationError, Refusal, OperationalError):
+        api.add_exception_handler(kind, _answer_error)
 
 
-def _unauthenticated(request: HttpRequest, error: Any) -> JsonResponse:
-    response = refusal(401, "The key is missing, wrong or revoked. Send it as `Authorization: Bearer KEY`.")
-    response["WWW-Authenticate"] = "Bearer"
-    return response
-
-
-def _unreadable(request: HttpRequest, error: Any) -> JsonResponse:
-    if error.status_code != 400:
-        return refusal(error.status_code, str(error))
-    return _field_errors([("body", f"it is not valid UTF-8 JSON ({error.__cause__})")])
-
-
-def _invalid(request: HttpRequest, error: Any) -> JsonResponse:
-    # A location begins with where Ninja looked, and the name of the endpoint's argument.
-    return _field_errors(
-        [
-            (".".join(map(str, e["loc"][2:])) or "body", e["msg"].removeprefix("Value error, "))
-            for e in error.errors
-        ]
-    )
-
-
-def _not_a_result(request: HttpRequest, error: Any) -> JsonResponse:
-    return _field_errors([error.remark])
+def _answer_error(request: HttpRequest, error: Any) -> JsonResponse:
+    match error:
+        case AuthenticationError():
+            detail = "The key is missing, wrong or revoked. Send it as `Authorization: Bearer KEY`."
+            return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+        case HttpError(status_code=400):
+            return _field_errors([("body", f"it is not valid UTF-8 JSON ({error.__cause__})")])
+        case HttpError():
+            return refusal(error.status_code, str(error))
+        case ValidationError():
+            # A location begins with where Ninja looked, and the name of the endpoint's argument.
+            fields = [".".join(map(str, found["loc"][2:])) or "body" for found in error.errors]
+            messages = [found["msg"].removeprefix("Value error, ") for found in error.errors]
+            return _field_errors(list(zip(fields, messages, strict=True)))
+        case NotAResult():
+            return _field_errors([error.remark])
+        case TooManyCalls():
+            headers = {"Retry-After": str(error.seconds_to_wait)}
+            return JsonResponse({"detail": str(error)}, status=429, headers=headers)
+        case OperationalError():
+            logger.error("The database is unavailable: %s", error)
+            detail = "The database is busy or down. Send the same request again."
+            return come_back_later(refusal(503, detail), error)
+    return refusal({Forbidden: 403, Conflict: 409, NotFound: 404}.get(type(error), 422), str(error))
 
 
 def _field_errors(errors: list[tuple[str, str]]) -> JsonResponse:
     shown = errors[:ERRORS_SHOWN]
     detail = "; ".join(f"{field}: {message}" for field, message in shown)
     return refusal(422, detail, errors=[{"field": field, "message": message} for field, message in shown])
-
-
-def _too_many(request: HttpRequest, error: Any) -> JsonResponse:
-    response = refusal(429, str(error))
-    response["Retry-After"] = str(error.seconds_to_wait)
-    return response
-
-
-def _refused(request: HttpRequest, error: Any) -> JsonResponse:
-    return refusal({Forbidden: 403, Conflict: 409, NotFound: 404}.get(type(error), 422), str(error))
-
-
-def _unavailable(request: HttpRequest, error: Any) -> JsonResponse:
-    logger.error("The database is unavailable: %s", error)
-    return come_back_later(refusal(503, "The database is busy or down. Send the same request again."), error)

@@ -96,9 +96,8 @@ class Batch:
         humans = []
         for seat, played_as in zip(self.seats.tolist(), classes, strict=True):
             player, *counts, damage, score, team, party, placement, left, joined_late = seat
-            stats = [None if isnan(count) else int(count) for count in counts] + [
-                None if isnan(damage) else damage
-            ]
+            stats: list[float | None] = [None if isnan(count) else int(count) for count in counts]
+            stats.append(None if isnan(damage) else damage)
             rest = (left, joined_late, placement or None, played_as or None, None if isnan(score) else score)
             humans.append(Appearance._make((player, team or None, party or None, *stats, *rest)))
         facts = self.matches[["key", "mode", "winner", "had_bots", "pvp_stats", "voided"]].tolist()
@@ -218,12 +217,8 @@ def in_order(batches: Sequence[Batch]) -> Batch:
     matches, seats = np.concatenate([b.matches for b in batches]), np.concatenate([b.seats for b in batches])
     order = sorted(range(len(ids)), key=lambda n: (times[n], ids[n]))
     places = np.argsort(order).repeat(matches["humans"])
-    return Batch(
-        [ids[n] for n in order],
-        [times[n] for n in order],
-        matches[order],
-        seats[places.argsort(kind="stable")],
-    )
+    seats = seats[places.argsort(kind="stable")]
+    return Batch([ids[n] for n in order], [times[n] for n in order], matches[order], seats)
 
 
 def with_other_versions(

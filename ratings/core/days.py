@@ -17,9 +17,8 @@ def days_and_modes(matches: Array) -> tuple[list[tuple[date, str]], Array]:
     """Lists the days and modes of a batch's matches, and gives each match's place in that list."""
     modes, mode = np.unique(matches["mode"], return_inverse=True)
     keys, place = np.unique(matches["at"] // (DAY // INSTANT) * len(modes) + mode, return_inverse=True)
-    return [
-        (EPOCH.date() + key // len(modes) * DAY, str(modes[key % len(modes)])) for key in keys.tolist()
-    ], place
+    places = [(EPOCH.date() + key // len(modes) * DAY, str(modes[key % len(modes)])) for key in keys.tolist()]
+    return places, place
 
 
 def day_of(moment: datetime) -> date:

@@ -70,14 +70,8 @@ class DaySummaries:
         pool = np.searchsorted(self._pools, lines.pool)
         np.maximum.at(self._standings[_MATCHES], (pool, players), terms["number"])
         latest = terms["number"] == self._standings[_MATCHES, pool, players]
-        after = [
-            terms["rating_after"],
-            terms["rd_after"],
-            terms["volatility_after"],
-            terms["number"],
-            lines.at,
-        ]
-        self._standings[:, pool[latest], players[latest]] = np.array(after)[:, latest]
+        after = [terms[name] for name in ("rating_after", "rd_after", "volatility_after", "number")]
+        self._standings[:, pool[latest], players[latest]] = np.array([*after, lines.at])[:, latest]
 
     def _close_days_before(self, stop: date) -> None:
         day = self._day or stop

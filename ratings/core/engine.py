@@ -79,20 +79,9 @@ class Engine:
         states = all_states[used]
         loop, player_record = _loop_of(type(self.model))
         players = np.zeros(batch.matches["humans"].max(initial=0), player_record)
-        facts = (
-            batch.matches,
-            np.flatnonzero(is_rated),
-            batch.bounds,
-            batch.seats,
-            rows,
-            adjusted,
-            adjustments,
-        )
-        loop.run(
-            (*facts, self.model.rules),
-            (states, players, forecasts, lines, score_terms),
-            compiled=self._compiled,
-        )
+        facts = (batch.matches, np.flatnonzero(is_rated), batch.bounds, batch.seats)
+        reads = (*facts, rows, adjusted, adjustments, self.model.rules)
+        loop.run(reads, (states, players, forecasts, lines, score_terms), compiled=self._compiled)
         all_states[used] = states
         return RatedBatch(batch, unrated, forecasts, lines, score_terms if len(score_terms) else None)
 
@@ -162,19 +151,17 @@ class Engine:
             players, rated_at = batch.seats["player"], self._states.reshape(-1)["rated_at"][rows]
             last_match: dict[int, datetime | None] = {}
             for seat in np.flatnonzero(rated_seats & self.adjustments.may_apply(players, rated_at)):
-                since = last_match.get(
-                    rows[seat], None if isnan(rated_at[seat]) else moment_of(rated_at[seat])
-                )
+                before_batch = None if isnan(rated_at[seat]) else moment_of(rated_at[seat])
+                since = last_match.get(rows[seat], before_batch)
                 at = last_match[rows[seat]] = batch.times[batch.owner[seat]]
                 carry, points = self.adjustments.net(players[seat], since, at)
-                if carry or points:
-                    carried = (
-                        (carry.rating, carry.rd, microseconds(carry.at) if carry.at else nan)
-                        if carry
-                        else found[0][:3]
-                    )
+                if carry:
+                    carried_at = microseconds(carry.at) if carry.at else nan
                     adjusted[seat] = len(found)
-                    found.append((*carried, points))
+                    found.append((carry.rating, carry.rd, carried_at, points))
+                elif points:
+                    adjusted[seat] = len(found)
+                    found.append((nan, nan, nan, points))
         return adjusted, np.array(found, ADJUSTMENT)
 
 

@@ -31,9 +31,8 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
                 if not isnan(adjustment.rating):
                     rating, rd, since = adjustment.rating, adjustment.rd, adjustment.at
                 if not isnan(since):
-                    rd = float(
-                        formulas.grown_rd(rd, max(0.0, (match.at - since) / MICROSECONDS_A_WEEK), rules)
-                    )
+                    weeks = max(0.0, (match.at - since) / MICROSECONDS_A_WEEK)
+                    rd = float(formulas.grown_rd(rd, weeks, rules))
                 player.rating, player.rd, player.matches = rating + adjustment.points, rd, state.matches
                 formulas.recall(player, state.own_figure)
 

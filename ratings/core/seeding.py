@@ -149,17 +149,12 @@ class Origins:
 
     def _seed(self, start: Origin, seen: _Evidence) -> Origin:
         r = self._rules
+        progression = (start.progress, seen.matches)
         signals = (
             Signal("win_loss", *seen.win_loss.summary(), r.seed_win_loss_half, r.seed_win_loss_weight),
             Signal("impact", *seen.impact.summary(), r.seed_impact_half, r.seed_impact_weight),
             Signal("royale", *seen.royale.summary(), r.seed_royale_half, r.seed_royale_weight),
-            Signal(
-                "progression",
-                start.progress,
-                seen.matches,
-                r.seed_progression_half,
-                r.seed_progression_weight,
-            ),
+            Signal("progression", *progression, r.seed_progression_half, r.seed_progression_weight),
         )
         seed = r.centre + r.seed_range * tanh(r.seed_gain * signal_total(signals))
         return start._replace(rating=seed, signals=signals)

@@ -36,9 +36,8 @@ def closest_gaps(batch: Batch, ratings: Array) -> tuple[Array, Array]:
         if len(shape) > MOST_PARTIES_TRIED:
             for match in matches:
                 own = zip(shape, sums[bounds[match] :].tolist(), strict=False)
-                best = closest_splits([(Member(n, s / size, 0),) * size for n, (size, s) in enumerate(own)])[
-                    0
-                ]
+                members = [(Member(n, summed / size, 0),) * size for n, (size, summed) in enumerate(own)]
+                best = closest_splits(members)[0]
                 differences[match], gaps[match] = best.head_count_difference, best.gap()
             continue
         differences[matches], weights = _most_even_splits(shape)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matchmaking.core.batch_parties import Parties
-from matchmaking.core.health.sum_tables import Row, SumTable, tabulate
+from matchmaking.core.health.sum_tables import Row, SumTable, tabulate, total
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.ledger import INSTANT, Array
 from ratings.core.records import Winner
@@ -77,16 +77,13 @@ class Groups:
         favourites = [f"The favourite in {self._mode_labels.get(name, name)}" for name in modes.tolist()]
         yield favourites, matches, mode, np.sign(rated.forecasts[:, 2] - 0.5)
 
-        written = [] if batch.classes is None else batch.classes.tolist()
-        titles = {name: f"Class: {name.title()}" for name in set(written) - {""}}
-        places = {title: n for n, title in enumerate(sorted(set(titles.values())))}
-        classed = np.flatnonzero(list(map(bool, written)))
-        yield (
-            list(places),
-            owner[classed],
-            np.array([places[titles[c]] for c in written if c], int),
-            sign[classed],
-        )
+        if batch.classes is not None:
+            classed = np.flatnonzero(batch.classes != "")
+            written = batch.classes[classed].tolist()
+            titles = sorted({name.title() for name in set(written)})
+            places = {name: titles.index(name.title()) for name in set(written)}
+            group = np.array([places[name] for name in written], int)
+            yield [f"Class: {title}" for title in titles], owner[classed], group, sign[classed]
 
     def _are_returning(self, batch: Batch) -> Array:
         times, previous = batch.matches["at"][batch.owner], []
@@ -115,11 +112,7 @@ def records(sums: SumTable) -> list[Record]:
 
 def overall(bands: SumTable) -> Record | None:
     """Adds up the favourites of every band."""
-    return (
-        record_of("Favourites", [sum(column) for column in zip(*bands.values(), strict=True)])
-        if bands
-        else None
-    )
+    return record_of("Favourites", total(bands.values())) if bands else None
 
 
 def _results(

@@ -98,11 +98,8 @@ def _drafted_gaps(rated: RatedBatch, tiers: Mapping[int, str]) -> Array:
         picked += drafted_order(players[first:last], tiers, match_id) if is_even else range(last - first)
     first_seat, size = batch.bounds[batch.owner], batch.matches["humans"]
     sign = np.where((np.arange(len(players)) - first_seat) % 2, -1, 1)
-    return np.where(
-        size % 2,
-        np.nan,
-        abs(batch.per_match(sign * ratings.take(first_seat + np.array(picked, int)))) / (size / 2),
-    )
+    lead = batch.per_match(sign * ratings.take(first_seat + np.array(picked, int)))
+    return np.where(size % 2, np.nan, abs(lead) / (size / 2))
 
 
 def _score_tables(rated: RatedBatch, cell: Array) -> dict[int, SumTable]:

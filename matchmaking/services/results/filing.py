@@ -110,11 +110,8 @@ def _store(result: ReceivedResult, match_id: str, touched: Touched) -> None:
 
 def _count(result: ReceivedResult, match_id: str, status: Status | None) -> None:
     result.counted_as = ""
-    move(
-        result,
-        status or (Status.ACCEPTED if match_id == result.claimed_id else Status.REFILED),
-        under=match_id,
-    )
+    usual = Status.ACCEPTED if match_id == result.claimed_id else Status.REFILED
+    move(result, status or usual, under=match_id)
     # The same game, held under a wrong id, would count twice if it were filed as well.
     for copy in ReceivedResult.objects.filter(fingerprint=result.fingerprint, status=Status.HELD):
         if copy.hold != Hold.REPEAT or copy.claimed_id == match_id:

@@ -7,7 +7,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -157,12 +157,9 @@ def _without_spectators(rows: list[_Row], mode: str | None, warnings: list[Remar
 
 
 def _drop_what_is_not_rated(row: _Row, mode: str | None) -> Iterator[Remark]:
-    not_rated: Collection[str] = (
-        "discord_id",
-        *NAME_FIELDS,
-        *SCORE_FIELDS,
-        *["placement"] * bool(mode and has_sides(mode)),
-    )
+    not_rated = ["discord_id", *NAME_FIELDS, *SCORE_FIELDS]
+    if mode and has_sides(mode):
+        not_rated.append("placement")
     if row.values.get("is_bot"):  # only its being there counts
         not_rated = list(row.problems)
         row.values.setdefault("player_id", "bot")

@@ -49,15 +49,15 @@ Move = tuple[str, str]
 
 def recover_results(progress: Progress, *, preview: bool, basis: str | None = None) -> Report:
     """A preview does the same work, and rolls it back."""
-    suspects = [report.match_id for report in _misfits(_with_lobby(), progress)]
+    with_lobby = _unvouched().filter(external_id__in=Lobby.objects.values("external_id"))
+    suspects = [report.match_id for report in _misfits(with_lobby, progress)]
     progress("Pairing scoreboards with rosters")
     with ratings_lock():
         before, touched, withdrawn = usable_matches(), Touched(), []
         _correct_statuses()
-        for batch in in_batches(suspects):
-            for misfit in list(_misfits(_unvouched().filter(external_id__in=batch), progress)):
-                _withdraw(misfit, touched)
-                withdrawn.append(misfit.match_id)
+        for misfit in list(_misfits(_unvouched().filter(external_id__among=suspects), progress)):
+            _withdraw(misfit, touched)
+            withdrawn.append(misfit.match_id)
         withdrawn += _reinstate_held_rosters(touched)
         moves = _place_held(touched) + _pair_stored(touched)
         mark_stale(touched)
@@ -96,15 +96,8 @@ def _unvouched() -> QuerySet[Match]:
     """Stored results that no admin has filed or corrected."""
     by_hand = ReceivedResult.objects.filter(by_hand=True).values("filed_under")
     corrected = Correction.objects.in_force(Correction.Kind.VOID, Correction.Kind.EDIT).values("match_id")
-    return (
-        Match.objects.filter(has_result=True)
-        .exclude(external_id__in=by_hand)
-        .exclude(external_id__in=corrected)
-    )
-
-
-def _with_lobby() -> QuerySet[Match]:
-    return _unvouched().filter(external_id__in=Lobby.objects.values("external_id"))
+    results = Match.objects.filter(has_result=True)
+    return results.exclude(external_id__in=by_hand).exclude(external_id__in=corrected)
 
 
 def _without_lobby() -> QuerySet[Match]:
@@ -127,12 +120,9 @@ def _reinstate_held_rosters(touched: Touched) -> list[str]:
     """A roster is held when it finds other players' scoreboard under its id. Returns the ids won back."""
     reinstated = []
     for held in ReceivedResult.objects.filter(status=Status.HELD, hold=Hold.SHARED_ID, by_hand=False):
-        occupants = (
-            []
-            if held.report.has_result
-            else as_reported(_without_lobby().filter(external_id=held.claimed_id))
-        )
-        for occupant in occupants:
+        if held.report.has_result:
+            continue
+        for occupant in as_reported(_without_lobby().filter(external_id=held.claimed_id)):
             if compare(occupant, Roster.of(held.report)).fit == Fit.NONE:
                 _withdraw(occupant, touched)
                 file_under(held, held.claimed_id, touched)

@@ -17,9 +17,8 @@ def with_margin(
     if isnan(margin):
         return shift, removed
     exact = clamp(margin, -WIDEST_MARGIN, WIDEST_MARGIN) * rules.team_score_scale - lead
-    return shift + rules.team_score_weight * (exact - shift), removed + rules.team_score_weight * (
-        1 - removed
-    )
+    weight = rules.team_score_weight
+    return shift + weight * (exact - shift), removed + weight * (1 - removed)
 
 
 def learn_from_own_scores(lineup: Lineup, rules: TeamSkillRules) -> None:

@@ -25,12 +25,8 @@ def check(correction: Correction) -> None:
         raise Refusal("The player has no match in that range that is not void already.")
     if correction.kind == Kind.ADJUST and correction.since and correction.since > timezone.now():
         raise Refusal("An adjustment cannot be dated in the future.")
-    if (
-        correction.kind == Kind.ERASE
-        and player
-        and player.person.tombstone
-        and not correction.changes.get("words")
-    ):
+    is_erased = player and player.person.tombstone
+    if correction.kind == Kind.ERASE and is_erased and not correction.changes.get("words"):
         raise Refusal(
             "This identity is erased, so its names are no longer known. Give the words to look for."
         )
@@ -44,12 +40,11 @@ def check(correction: Correction) -> None:
 
 def check_outcome(correction: Correction) -> None:
     """Call it once the correction is enacted, since several edits of one match add up."""
-    if correction.kind == Kind.EDIT and any(
-        "team" in line for line in correction.changes.get("lines", {}).values()
-    ):
-        lines = Participant.objects.filter(
-            match__external_id=correction.match_id,
-        ).exclude(match__mode__in=MODES_WITHOUT_SIDES)
+    if correction.kind != Kind.EDIT:
+        return
+    if any("team" in line for line in correction.changes.get("lines", {}).values()):
+        lines = Participant.objects.filter(match__external_id=correction.match_id)
+        lines = lines.exclude(match__mode__in=MODES_WITHOUT_SIDES)
         if len(set(lines.exclude(team=None).values_list("team"))) == 1:
             raise Refusal("That puts everyone on one side. To cancel the match, void it.")
 
@@ -72,9 +67,8 @@ def _check_match(correction: Correction) -> None:
     match = Match.objects.filter(external_id=correction.match_id).first()
     if match is None:
         raise Refusal(f"No match has the id {correction.match_id}.")
-    if correction.kind == Kind.VOID and Correction.objects.in_force(Kind.VOID).filter(
-        match_id=match.external_id
-    ):
+    voids = Correction.objects.in_force(Kind.VOID).filter(match_id=match.external_id)
+    if correction.kind == Kind.VOID and voids.exists():
         raise Refusal(f"{match} is already voided.")
     if correction.kind == Kind.EDIT and correction.changes.get("of") != match.fingerprint:
         raise Refusal(f"{match} has been given another result since this edit was proposed.")
@@ -98,8 +92,5 @@ def _edited_meanwhile(match: Match, changes: dict[str, Any]) -> bool:
 
 def shared_matches(first: Player, second: Player) -> QuerySet[Match]:
     together = Count("participants", filter=Q(participants__player__in=[first.person_key, second.person_key]))
-    return (
-        Match.objects.filter(pk__in=first.person.appearances.values("match"))
-        .alias(n=together)
-        .filter(n__gt=1)
-    )
+    of_the_first = Match.objects.filter(pk__in=first.person.appearances.values("match"))
+    return of_the_first.alias(n=together).filter(n__gt=1)

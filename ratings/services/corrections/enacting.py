@@ -9,13 +9,12 @@ from typing import Any
 
 from django.db.models import Min, QuerySet
 
-from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.errors import Refusal
 from ratings.core.records import result_for
 from ratings.models import CarriedRating, Correction, KillFeed, Match, MatchImport, Participant, Player
 from ratings.services.corrections.withdrawing import restore, withdraw
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import PERSON, players_in
+from ratings.services.facts.reading import PERSON
 from ratings.services.kills.feeds import choose_feeds
 from ratings.services.kills.ledger import mark_kills_stale
 
@@ -42,9 +41,8 @@ def enact(correction: Correction) -> tuple[Touched, list[str]]:
             side_effects = (withdraw if is_applied else restore)(correction.match_import, touched)
             refresh_edits_of(correction.match_import, touched)
         case Kind.KILLS:
-            choose_feeds(
-                list(Match.objects.filter(kill_feeds__correction=correction).values_list("pk", flat=True))
-            )
+            fed = Match.objects.filter(kill_feeds__correction=correction)
+            choose_feeds(list(fed.values_list("pk", flat=True)))
     refresh_voids(touched)
     return touched, side_effects
 
@@ -65,9 +63,8 @@ def refresh_voids(touched: Touched) -> None:
         return
     now = set(Match.objects.filter(voided=True).values_list("pk", flat=True))
     for voided, keys in ((True, due - now), (False, now - due)):
-        for batch in in_batches(keys):
-            Match.objects.filter(pk__in=batch).update(voided=voided)
-            _touch(batch, touched)
+        Match.objects.filter(pk__among=keys).update(voided=voided)
+        _touch(keys, touched)
 
 
 def voided_by(correction: Correction) -> QuerySet[Match]:
@@ -81,9 +78,7 @@ def require_uncorrected(matches: Collection[Match]) -> None:
     """Replacing or moving a corrected result would leave its corrections on another game."""
     # A void may outlive a roster's completion. An edit is about lines that would be gone.
     ids = [match.external_id for match in matches if match.has_result or match.before_edits]
-    if ids and (
-        correction := Correction.objects.in_force(Kind.VOID, Kind.EDIT).filter(match_id__in=ids).first()
-    ):
+    if correction := Correction.objects.in_force(Kind.VOID, Kind.EDIT).filter(match_id__in=ids).first():
         raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
 
 
@@ -134,9 +129,8 @@ def _refresh_edits(match: Match, touched: Touched) -> None:
 
     match.winner = next((edit["winner"] for edit in reversed(edits) if "winner" in edit), reported["winner"])
     match.has_result = reported["has_result"] or match.winner is not None
-    for name, value in _late_values(
-        match, reported.setdefault("details", {}), [e.get("details", {}) for e in edits]
-    ).items():
+    details = [edit.get("details", {}) for edit in edits]
+    for name, value in _late_values(match, reported.setdefault("details", {}), details).items():
         setattr(match, name, value)
     for line in lines:
         own = [edit.get("lines", {}).get(str(line.account_id), {}) for edit in edits]
@@ -154,10 +148,7 @@ def _refresh_edits(match: Match, touched: Touched) -> None:
 
 
 def _late_values(row: object, reported: dict[str, Any], edits: list[dict[str, Any]]) -> dict[str, Any]:
-    """Returns what to store.
-
-    A score may be reported later, so `reported` holds one only while it is edited.
-    """
+    """Returns what to store. A score may come later, so `reported` holds one only while it is edited."""
     edited = {name: value for edit in edits for name, value in edit.items()}
     undone = {name: reported.pop(name) for name in reported.keys() - edited.keys()}
     for name in edited:
@@ -165,10 +156,7 @@ def _late_values(row: object, reported: dict[str, Any], edits: list[dict[str, An
     return undone | edited
 
 
-def _touch(keys: list[int], touched: Touched) -> None:
-    for batch in in_batches(keys):
-        matches = Match.objects.filter(pk__in=batch)
-        touched.matches += set(batch) - set(touched.matches)
-        touched.players |= players_in(matches)
-        touched.reach_back_to(matches.aggregate(first=Min("played_at"))["first"])
-        mark_kills_stale(KillFeed.objects.filter(match__in=batch))
+def _touch(keys: Collection[int], touched: Touched) -> None:
+    touched.matches += set(keys) - set(touched.matches)
+    touched.reach_players_of(Match.objects.filter(pk__among=keys))
+    mark_kills_stale(KillFeed.objects.filter(match__among=keys))

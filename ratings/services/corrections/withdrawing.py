@@ -6,7 +6,7 @@ another match needs it.
 
 from typing import Any
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, QuerySet
 
 from elefrac_admin.db.bulk import update_rows
 from elefrac_admin.errors import Refusal
@@ -15,7 +15,6 @@ from ratings.models import Correction, IsLive, Kill, Match, MatchImport, Partici
 from ratings.models.derived import DerivedRow
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.details import Filling, fill_in
-from ratings.services.facts.reading import players_in
 from ratings.services.facts.versions import free_ids, swap_versions
 from ratings.services.kills.feeds import attach_waiting_feeds, release_feeds
 from ratings.services.players.accounts import record_names
@@ -73,24 +72,20 @@ def restore(source: MatchImport, touched: Touched) -> list[str]:
 def _touch(matches: QuerySet[Match], touched: Touched) -> None:
     touched.added.update(matches.values_list("pk", flat=True))
     touched.matches += touched.added
-    touched.players |= players_in(matches)
-    touched.reach_back_to(matches.aggregate(first=Min("played_at"))["first"])
+    touched.reach_players_of(matches)
 
 
 def _about(matches: QuerySet[Match]) -> list[str]:
     kinds = (Correction.Kind.VOID, Correction.Kind.EDIT, Correction.Kind.KILLS)
     corrections = Correction.objects.in_force(*kinds).filter(match_id__in=matches.values("external_id"))
-    kills = Kill.objects.filter(feed__match__in=matches, feed__in_force=True).values_list(
-        "feed__match__external_id"
-    )
+    kills = Kill.objects.filter(feed__match__in=matches, feed__in_force=True)
+    kills_by_match = kills.values_list("feed__match__external_id").annotate(Count("pk"))
+    corrected = list(map(str, corrections))
+    with_kills = [f"{match_id} ({counted(count, 'kill')})" for match_id, count in kills_by_match]
     return named_in_notes(
         {
-            "These corrections are about its matches, and hold for any that are stored again": list(
-                map(str, corrections)
-            ),
-            "These matches have kills, which count only while their match is stored": [
-                f"{match_id} ({counted(count, 'kill')})" for match_id, count in kills.annotate(Count("pk"))
-            ],
+            "These corrections are about its matches, and hold for any that are stored again": corrected,
+            "These matches have kills, which count only while their match is stored": with_kills,
         }
     )
 

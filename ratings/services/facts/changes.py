@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db.models import Min, QuerySet
+
 from elefrac_admin.db.bulk import insert_rows
-from ratings.models import Generation, StaleMark
+from ratings.models import Generation, Match, Participant, StaleMark
 
 # After a change that is further back than this, all history is rated again.
 MOST_MATCHES_TRACED = 10_000
@@ -24,6 +26,12 @@ class Touched:
 
     def reach_back_to(self, moment: datetime | None) -> None:
         self.since = min(filter(None, [self.since, moment]), default=None)
+
+    def reach_players_of(self, matches: QuerySet[Match]) -> None:
+        """It reaches everyone who is in these matches now, from the first of them on."""
+        appearances = Participant.objects.filter(match__in=matches, player__isnull=False)
+        self.players.update(appearances.values_list("player", flat=True).distinct())
+        self.reach_back_to(matches.aggregate(first=Min("played_at"))["first"])
 
 
 def mark_stale(touched: Touched) -> None:

@@ -9,12 +9,12 @@ from django.db.models import F, Prefetch, QuerySet
 
 from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import tidy_name
+from ratings.core.batches import STATS
 from ratings.core.records import Result, mode_of
 from ratings.core.reports import MATCH_DETAILS, MatchReport, ScoreLine
 from ratings.models import Match, MatchImport, Participant
 from ratings.services.corrections.enacting import refresh_voids, require_uncorrected
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import players_in
 from ratings.services.facts.staging import BeingImported
 from ratings.services.facts.versions import free_ids
 from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
@@ -27,28 +27,10 @@ from ratings.services.players.identities import (
     require_distinct,
 )
 
-_MATCH_FIELDS = (
-    "external_id",
-    "played_at",
-    "mode",
-    "has_result",
-    "winner",
-    "pvp_stats",
-    "fingerprint",
-    *MATCH_DETAILS,
-)
-_COPIED_FIELDS = (
-    "team",
-    "exiles",
-    "assists",
-    "times_exiled",
-    "damage",
-    "left",
-    "joined_late",
-    "placement",
-    "score",
-)
+_MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
 _LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
+# These are stored just as a line reports them.
+_COPIED_FIELDS = ("team", *STATS, "left", "joined_late", "placement", "score")
 _copied = attrgetter(*_COPIED_FIELDS)
 # A report keeps a class's colour codes, because stored fingerprints hold them.
 _shown_class = lru_cache(maxsize=1024)(tidy_name)
@@ -92,10 +74,10 @@ class MatchWriter:
         self._admit(reports)
         _clear(list(replaced.values()), self._touched)
         updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
-        update_rows(Match, _MATCH_FIELDS, updates)
+        update_rows(Match, (*_MATCH_FIELDS, *MATCH_DETAILS), updates)
         source = self._source and self._source.pk
         new = [(*_match_row(r), source) for r in reports if r.match_id not in replaced]
-        insert_rows(Match, (*_MATCH_FIELDS, "imported_by"), new)
+        insert_rows(Match, (*_MATCH_FIELDS, *MATCH_DETAILS, "imported_by"), new)
 
         keys = dict(under_these_ids.values_list("external_id", "pk"))
         insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports, keys))
@@ -131,10 +113,10 @@ class MatchWriter:
         accounts |= {player_id: Account(key, people[key]) for player_id, key in opened.items()}
         self._accounts |= accounts
         self._people.update(account.person for account in accounts.values())
-        for report in reports if len(self._people) < len(self._accounts) else ():
-            require_distinct(
-                report.match_id, [self._accounts[line.player_id].person for line in report.humans]
-            )
+        if len(self._people) < len(self._accounts):  # Two of the accounts have been merged.
+            for report in reports:
+                present = [self._accounts[line.player_id].person for line in report.humans]
+                require_distinct(report.match_id, present)
 
     def _lines(self, reports: Sequence[MatchReport], keys: Mapping[str, int]) -> Iterator[tuple[object, ...]]:
         for report in reports:
@@ -143,20 +125,11 @@ class MatchWriter:
                 who, result = line.player_id, str(line.result or "")
                 played_as = _shown_class(line.player_class) if line.player_class else ""
                 if line.is_bot:
-                    yield (
-                        match,
-                        None,
-                        None,
-                        who,
-                        line.player_name or who,
-                        None,
-                        result,
-                        played_as,
-                        *_copied(line),
-                    )
+                    identity: tuple[object, ...] = (None, None, who, line.player_name or who, None)
                 else:
                     account, person = self._accounts[who]
-                    yield match, person, account, "", "", parties.get(who), result, played_as, *_copied(line)
+                    identity = (person, account, "", "", parties.get(who))
+                yield match, *identity, result, played_as, *_copied(line)
 
 
 def remove_match(match: Match, touched: Touched) -> None:
@@ -203,8 +176,7 @@ def _score_line(who: Participant) -> ScoreLine:
 def _clear(matches: Sequence[Match], touched: Touched) -> None:
     if matches:
         require_uncorrected(matches)
-        touched.players |= players_in(Match.objects.filter(pk__in=[match.pk for match in matches]))
-        touched.reach_back_to(min(match.played_at for match in matches))
+        touched.reach_players_of(Match.objects.filter(pk__among=[match.pk for match in matches]))
         touched.took_back_a_result |= any(match.has_result for match in matches)
         release_feeds([match for match in matches if match.has_result])
         Participant.objects.filter(match__in=matches).delete()

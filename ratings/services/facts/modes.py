@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from itertools import count
 
-from django.db.models import Min
 from django.utils.text import slugify
 from more_itertools import consume
 
@@ -17,7 +16,6 @@ from elefrac_admin.tablefile.values import folded
 from ratings.core.records import MAX_MODE_KEY, MODE_SPELLINGS
 from ratings.models import AddedMode, Generation, Match, added_modes
 from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.facts.reading import players_in
 from ratings.services.ledger.comparison import compare_with_live
 from ratings.services.ledger.full_replay import FullReplay
 from ratings.services.ledger.generations import ratings_lock
@@ -97,20 +95,17 @@ def set_rated(key: str, is_rated: bool, progress: Progress, *, preview: bool, ba
     history = FullReplay(live.rules, live.cutover, as_if_rated={key: is_rated})
     consume(history.batches(progress))
     report = compare_with_live(history, _basis(live)).report(preview=preview)
-    report.notes.insert(
-        0, f"{mode} {'would be' if preview else 'is now'} {'rated' if is_rated else 'unrated'}."
-    )
+    verb = "would be" if preview else "is now"
+    report.notes.insert(0, f"{mode} {verb} {'rated' if is_rated else 'unrated'}.")
     if preview:
         return report
     with ratings_lock():
         require_basis(basis, _basis(Generation.live()))
         if AddedMode.objects.filter(key=key, is_rated=not is_rated).update(is_rated=is_rated):
             matches = Match.objects.filter(mode=key)
-            keys, since = (
-                list(matches.values_list("pk", flat=True)),
-                matches.aggregate(at=Min("played_at"))["at"],
-            )
-            mark_stale(Touched(since, players_in(matches), keys))
+            touched = Touched(matches=list(matches.values_list("pk", flat=True)))
+            touched.reach_players_of(matches)
+            mark_stale(touched)
         record_outcome(report)
     rate_waiting_changes(progress)
     return report

@@ -145,11 +145,6 @@ def read_carried(players: Collection[int] | None = None) -> list[Carry]:
     return [Carry(player, at, rating, np.inf if rd is None else rd) for player, at, rating, rd in rows]
 
 
-def players_in(matches: QuerySet[Match]) -> set[int]:
-    appearances = Participant.objects.filter(match__in=matches, player__isnull=False)
-    return set(appearances.values_list("player", flat=True).distinct())
-
-
 def _batch_of(page: list[Any], in_detail: bool, as_if_rated: Mapping[str, bool]) -> Batch:
     keys, ids, times, modes, winners, pvp_stats, voided, scores_1, scores_2, maps = zip(*page, strict=True)
     fields = (*_RATED_FIELDS, "placement", "player_class") if in_detail else _RATED_FIELDS

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
@@ -11,7 +10,6 @@ from elefrac_admin.errors import Refusal
 from ratings.core.reports import MATCH_DETAILS
 from ratings.models import ImportedChange, Match, Participant
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import players_in
 from ratings.services.kills.feeds import keep_feeds, release_feeds
 from ratings.services.players.identities import people_of, require_distinct
 
@@ -42,21 +40,17 @@ def swap_versions(changes: Sequence[ImportedChange], touched: Touched) -> None:
     matches, present = Match.objects.filter(pk__among=keys), versions_of(keys)
     if edited := matches.filter(before_edits__isnull=False).first():
         raise Refusal(f"{edited} has been edited since the import. Undo that edit first.")
-    touched.players |= players_in(matches)
+    touched.reach_players_of(matches)
     release_feeds(list(matches.filter(has_result=True)))
     Participant.objects.filter(match__among=keys).delete()
     for change in changes:
-        _store(change.match_key, change.other_version or {})
-        for version in (change.other_version or {}, present[change.match_key]):
-            touched.reach_back_to(datetime.fromisoformat(version["played_at"]))
-        change.fingerprint, change.other_version = (
-            (change.other_version or {})["fingerprint"],
-            present[change.match_key],
-        )
+        other = change.other_version or {}
+        _store(change.match_key, other)
+        change.fingerprint, change.other_version = other["fingerprint"], present[change.match_key]
         change.save()
     keep_feeds(list(matches))
     touched.matches += keys
-    touched.players |= players_in(matches)
+    touched.reach_players_of(matches)
 
 
 def _store(key: int, version: dict[str, Any]) -> None:

@@ -49,11 +49,7 @@ def read_lines(generation: Generation, which: Q, *, oldest_first: bool = False) 
     for chunk in chunked(rows.iterator(MATCHES_PER_READ), MATCHES_PER_READ):
         packed, matches, times, modes = zip(*chunk, strict=True)
         sizes = [len(lines) // LINE.itemsize for lines in packed]
-        of_match = (
-            matches,
-            list(map(microseconds, times)),
-            list(map(generation.model.pool_for, modes)),
-        )
+        of_match = (matches, list(map(microseconds, times)), list(map(generation.model.pool_for, modes)))
         yield Lines(np.frombuffer(b"".join(packed), LINE), *(np.repeat(column, sizes) for column in of_match))
 
 
@@ -65,10 +61,8 @@ def played_by(generation: Generation, players: Collection[int]) -> Q:
 
 def ledger_ends(generation: Generation, players: Collection[int], as_of: datetime | None = None) -> Standings:
     """The standing after each player's last rated match in each pool, for those who have one."""
-    stored = PlayerRating.objects.filter(generation=generation, matches__gt=0).values_list(
-        "player", "ledger_ends"
-    )
-    ends = {player: ends_from_json(by_pool) for player, by_pool in stored.filter(player__among=players)}
+    stored = PlayerRating.objects.filter(generation=generation, matches__gt=0, player__among=players)
+    ends = {player: ends_from_json(pools) for player, pools in stored.values_list("player", "ledger_ends")}
     if as_of is None:
         return ends
     ahead = [

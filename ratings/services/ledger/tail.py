@@ -1,13 +1,12 @@
 """The matches that a change of facts reaches, and rating them again in place. Hold `ratings_lock`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, Q
-from more_itertools import unique_everseen
 
 from ratings.core.batches import Batch
 from ratings.core.days import day_of
@@ -78,21 +77,17 @@ class Tail:
             return None
         tail = cls(generation, touched.matches, stale, set(touched.players), touched.players, touched.since)
         tail.players.update(player for batch in tail.batches for player in batch.seats["player"].tolist())
-        if any(map(tail._has_later_lines, tail.batches)) or _first_changed_origin(
-            generation, touched.players
-        ):
+        if any(map(tail._has_later_lines, tail.batches)):
             return None
-        return tail
+        return None if _first_changed_origin(generation, touched.players) else tail
 
     @classmethod
     def of_marked_latest(cls, generation: Generation) -> "Tail":
         """It is the marked players and matches that the generation lacks, where those need no rewinding."""
         marks = generation.stale_marks
         rated = MatchRating.objects.filter(generation=generation, match=OuterRef("pk"))
-        lacking = Match.objects.filter(~Exists(rated), pk__in=marks.values("match_key")).order_by(
-            *RATING_ORDER
-        )
-        times = dict(lacking.values_list("pk", "played_at")[:MOST_MATCHES_IN_PLACE])
+        lacking = Match.objects.filter(~Exists(rated), pk__in=marks.values("match_key"))
+        times = dict(lacking.order_by(*RATING_ORDER).values_list("pk", "played_at")[:MOST_MATCHES_IN_PLACE])
         rosters = read_humans(list(times))
         ends = ledger_ends(generation, {human for _, humans in rosters for human in humans})
         latest = {}
@@ -117,14 +112,18 @@ class Tail:
     def rewound_engine(self) -> Engine:
         """Returns an engine that stands where these players did before the tail."""
         generation = self.generation
-        undone: Iterator[Any] = read_lines(generation, Q(match__among=self.stale)) if self.stale else iter(())
-        resumed = rewound(self.stored_ends, undone)
+        resumed = rewound(self.stored_ends, read_lines(generation, Q(match__among=self.stale)))
         origins = read_origins(generation.rules, generation.cutover, self.players - resumed.keys())
         adjustments = read_adjustments(generation.rules, self.players)
         engine = Engine(generation.rules, origins, generation.cutover, adjustments, resumed)
         if generation.model.reads_conditions:
-            for mode, *first in unique_everseen(self._places(), key=lambda place: place[0]):
-                engine.conditions.remember(mode, read_earlier_facts(mode, *first))
+            modes_seen = set()
+            for batch in self.batches:
+                for n, mode in enumerate(batch.matches["mode"].tolist()):
+                    if mode not in modes_seen:
+                        modes_seen.add(mode)
+                        earlier = read_earlier_facts(mode, batch.times[n], batch.match_ids[n])
+                        engine.conditions.remember(mode, earlier)
         return engine
 
     def replay(self) -> None:
@@ -152,11 +151,6 @@ class Tail:
     def _stored(self) -> list[Any]:
         fields = ("ledger_ends", "origin_record", "first_rated_at", "last_played_at")
         return _stored_ratings(self.generation, self.players, *fields)
-
-    def _places(self) -> Iterator[tuple[Any, ...]]:
-        """Gives each match's mode, time and id."""
-        for batch in self.batches:
-            yield from zip(batch.matches["mode"].tolist(), batch.times, batch.match_ids, strict=True)
 
     def _has_later_lines(self, batch: Batch) -> bool:
         """Says whether anyone in a batch of one match has already been rated for a later one.

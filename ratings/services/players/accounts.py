@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import folded_name, tidy_name
 from ratings.core.reports import FURTHEST_AHEAD
 from ratings.models import IsLive, MatchImport, Player, PlayerName
@@ -55,42 +55,33 @@ def record_names(
     for player, name, at in sightings:
         seen[player][name] = max(at, seen[player].get(name, at))
 
-    for batch in in_batches(seen):
-        accounts = Player.with_hidden.filter(pk__among=batch, tombstone="")
-        current, stored, changed = {}, set(), []
-        for player, shown, player_id, key, name, at, is_live in accounts.values_list(
-            "pk",
-            "name",
-            "external_id",
-            "names__pk",
-            "names__name",
-            "names__last_seen_at",
-            IsLive("names__imported_by"),
-        ):
-            current[player], own = (shown, player_id), seen[player]
-            stored.add((player, name))
-            if key and not is_live and name in own:
-                changed.append((own[name], source and source.pk, key))
-            elif key and is_live:
-                # A name that was stored untidied now comes tidy when the same report is sent again.
-                if tidy_name(name) != name and own.get(tidy_name(name)) == at:
-                    del own[tidy_name(name)]
-                if own.get(name, at) > at:
-                    changed.append((own[name], None, key))
-                own[name] = max(at, own.get(name, at))
+    accounts = Player.with_hidden.filter(pk__among=seen, tombstone="")
+    of_names = ("names__pk", "names__name", "names__last_seen_at", IsLive("names__imported_by"))
+    rows = accounts.values_list("pk", "name", "external_id", *of_names)
+    current, stored, changed = {}, set(), []
+    for player, shown, player_id, key, name, at, is_live in rows:
+        current[player], own = (shown, player_id), seen[player]
+        stored.add((player, name))
+        if key and not is_live and name in own:
+            changed.append((own[name], source and source.pk, key))
+        elif key and is_live:
+            # A name that was stored untidied now comes tidy when the same report is sent again.
+            if tidy_name(name) != name and own.get(tidy_name(name)) == at:
+                del own[tidy_name(name)]
+            if own.get(name, at) > at:
+                changed.append((own[name], None, key))
+            own[name] = max(at, own.get(name, at))
 
-        new = [
-            (player, name, folded_name(name), at, source and source.pk)
-            for player in current
-            for name, at in seen[player].items()
-            if (player, name) not in stored
-        ]
-        insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at", "imported_by"), new)
-        update_rows(PlayerName, ["last_seen_at", "imported_by"], changed)
-        latest = {player: _latest(seen[player]) or player_id for player, (_, player_id) in current.items()}
-        update_rows(
-            Player, ["name"], [(name, key) for key, name in latest.items() if name != current[key][0]]
-        )
+    new = [
+        (player, name, folded_name(name), at, source and source.pk)
+        for player in current
+        for name, at in seen[player].items()
+        if (player, name) not in stored
+    ]
+    insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at", "imported_by"), new)
+    update_rows(PlayerName, ["last_seen_at", "imported_by"], changed)
+    latest = {player: _latest(seen[player]) or player_id for player, (_, player_id) in current.items()}
+    update_rows(Player, ["name"], [(name, key) for key, name in latest.items() if name != current[key][0]])
 
 
 def _latest(names: dict[str, datetime]) -> str:
