@@ -32,13 +32,16 @@ def unknown_fields(model: type[BaseModel], sent: Any) -> list[str]:
 
 
 def _unknown(model: type[BaseModel], sent: Any) -> Iterator[tuple[str, ...]]:
+    if not isinstance(sent, dict):
+        return
     fields = _fields_of(model)
-    for name, value in sent.items() if isinstance(sent, dict) else ():
+    for name, value in sent.items():
+        entry_model = fields.get(name)
         if name not in fields:
             yield (name,)
-        elif (of_entries := fields[name]) and isinstance(value, list):
+        elif entry_model and isinstance(value, list):
             for position, entry in enumerate(value):
-                yield from ((name, str(position), *path) for path in _unknown(of_entries, entry))
+                yield from ((name, str(position), *path) for path in _unknown(entry_model, entry))
 
 
 @cache

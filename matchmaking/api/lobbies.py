@@ -17,7 +17,7 @@ from matchmaking.services.lobbies.state import find_lobby, places_in, players_by
 from matchmaking.services.results.winners import Outcome, report_lobby
 from ratings.core.records import Winner
 
-router = Router(tags=["lobbies"])
+router = Router(tags=["lobbies"], exclude_defaults=True)
 
 
 class LeaveIn(Body):
@@ -58,10 +58,10 @@ class LobbyNowOut(Answer):
     reason: str = Field(default="", description="Only if the teams are null, or a reroll changed nothing")
 
 
-_CHANGE: dict[str, Any] = {"response": answers(LobbyNowOut, 404, 409), "exclude_defaults": True}
+CHANGE_ANSWERS = answers(LobbyNowOut, 404, 409)
 
 
-@router.post("lobbies", response=answers(schemas.LobbyOut, 409), exclude_defaults=True)
+@router.post("lobbies", response=answers(schemas.LobbyOut, 409))
 def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
     """Splits parties into two sides. Asking again gives the first answer, whatever has changed since."""
     sides = forming.form_lobby(
@@ -70,16 +70,14 @@ def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
     return {"match_id": body.match_id, **sides._asdict()}
 
 
-@router.post(
-    "lobbies/{path:match_id}/join", response=answers(schemas.JoinOut, 404, 409), exclude_defaults=True
-)
+@router.post("lobbies/{path:match_id}/join", response=answers(schemas.JoinOut, 404, 409))
 def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dict[str, Any]:
     """Finds the side for a party that arrives after the split."""
     team, reason = forming.join_lobby(server_of(request), match_id, body.party)
     return {"team": team, "reason": reason}
 
 
-@router.post("lobbies/{path:match_id}/leave", **_CHANGE)
+@router.post("lobbies/{path:match_id}/leave", response=CHANGE_ANSWERS)
 def leave_lobby(request: HttpRequest, match_id: str, body: LeaveIn) -> dict[str, Any]:
     """Takes players out before play. Nobody else moves."""
     lobby = find_lobby(match_id)
@@ -87,7 +85,7 @@ def leave_lobby(request: HttpRequest, match_id: str, body: LeaveIn) -> dict[str,
     return _described(match_id, lobby)
 
 
-@router.post("lobbies/{path:match_id}/substitute", **_CHANGE)
+@router.post("lobbies/{path:match_id}/substitute", response=CHANGE_ANSWERS)
 def substitute(request: HttpRequest, match_id: str, body: SubstituteIn) -> dict[str, Any]:
     """Gives one player's place to another. Nobody else moves."""
     lobby = find_lobby(match_id)
@@ -95,14 +93,14 @@ def substitute(request: HttpRequest, match_id: str, body: SubstituteIn) -> dict[
     return _described(match_id, lobby)
 
 
-@router.post("lobbies/{path:match_id}/reroll", **_CHANGE)
+@router.post("lobbies/{path:match_id}/reroll", response=CHANGE_ANSWERS)
 def reroll_lobby(request: HttpRequest, match_id: str, body: RerollLobbyIn) -> dict[str, Any]:
     """Gives the lobby the best split of its present players that it has not had yet."""
     lobby = find_lobby(match_id)
     return _described(match_id, lobby, changing.reroll(server_of(request), lobby, body.attempt))
 
 
-@router.post("lobbies/{path:match_id}/cancel", **_CHANGE)
+@router.post("lobbies/{path:match_id}/cancel", response=CHANGE_ANSWERS)
 def cancel_lobby(request: HttpRequest, match_id: str, body: CancelIn | None = None) -> dict[str, Any]:
     """Calls the game off. It is never reported missing, and a result for it is held."""
     lobby = find_lobby(match_id)
@@ -110,9 +108,7 @@ def cancel_lobby(request: HttpRequest, match_id: str, body: CancelIn | None = No
     return _described(match_id, lobby)
 
 
-@router.post(
-    "lobbies/{path:match_id}/result", response=answers(schemas.ResultOut, 404, 409), exclude_defaults=True
-)
+@router.post("lobbies/{path:match_id}/result", response=answers(schemas.ResultOut, 404, 409))
 def report_winner(request: HttpRequest, match_id: str, body: WinnerIn) -> dict[str, Any]:
     """Reports who won, for the lobby's present sides. A different winner later is held."""
     outcome = Outcome(**dict(body))._replace(winner=Winner.DRAW if body.winner == "draw" else body.winner)
@@ -120,7 +116,7 @@ def report_winner(request: HttpRequest, match_id: str, body: WinnerIn) -> dict[s
 
 
 # It comes last, because its path would also take the others' last part for a part of the id.
-@router.get("lobbies/{path:match_id}", response=answers(LobbyNowOut, 404), exclude_defaults=True)
+@router.get("lobbies/{path:match_id}", response=answers(LobbyNowOut, 404))
 def read_lobby(request: HttpRequest, match_id: str) -> dict[str, Any]:
     """Describes a lobby as it stands now."""
     return _described(match_id, find_lobby(match_id))

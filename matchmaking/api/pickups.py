@@ -16,9 +16,10 @@ from matchmaking.services.lobbies.state import places_in, sides_of
 from matchmaking.services.pickups import queues
 from matchmaking.services.pickups.repeats import answer_once
 from ratings.models import Player
+from ratings.services.ledger.generations import ratings_lock
 from ratings.services.players.finding import find_or_add_player
 
-router = Router(tags=["pickups"])
+router = Router(tags=["pickups"], exclude_defaults=True)
 
 
 class QueueIn(Body):
@@ -84,7 +85,7 @@ class PickupOut(Answer):
 ANSWERS = answers(PickupOut, 403, 404, 409)
 
 
-@router.post("add", response=ANSWERS, exclude_defaults=True)
+@router.post("add", response=ANSWERS)
 def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     """Signs a player up. After a roll or a clear, it opens the queue's next pickup."""
 
@@ -95,32 +96,32 @@ def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     return _answer(request, body, add)
 
 
-@router.post("remove", response=ANSWERS, exclude_defaults=True)
+@router.post("remove", response=ANSWERS)
 def remove_from_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Takes a player out of an open pickup."""
     return _answer(request, body, lambda: queues.remove(body.pickup(), body.player()))
 
 
-@router.post("roll", response=ANSWERS, exclude_defaults=True)
+@router.post("roll", response=ANSWERS)
 def roll_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Splits a full pickup into a lobby, for anyone in it. Asking again gives the same teams."""
     return _answer(request, body, lambda: queues.roll(body.pickup(), body.player(), server_of(request)))
 
 
-@router.post("reroll", response=ANSWERS, exclude_defaults=True)
+@router.post("reroll", response=ANSWERS)
 def reroll_pickup(request: HttpRequest, body: RerollIn) -> dict[str, Any]:
     """Gives its lobby other teams, for a trustee."""
     server = server_of(request)
     return _answer(request, body, lambda: queues.reroll(body.pickup(), body.player(), body.replaces, server))
 
 
-@router.post("clear", response=ANSWERS, exclude_defaults=True)
+@router.post("clear", response=ANSWERS)
 def clear_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Calls a pickup off, for a trustee, and cancels its lobby unless that has been played."""
     return _answer(request, body, lambda: queues.clear(body.pickup(), body.player(), server_of(request)))
 
 
-@router.post("status", response=answers(PickupOut, 404), exclude_defaults=True)
+@router.post("status", response=answers(PickupOut, 404))
 def pickup_status(request: HttpRequest, body: QueueIn) -> dict[str, Any]:
     """Describes the queue's latest pickup."""
     return _answer(request, body, lambda: queues.current_pickup(body.queue))
@@ -131,7 +132,7 @@ def _answer(request: HttpRequest, body: QueueIn, act: Callable[[], Pickup]) -> d
     if body.request_id:
         asked = [server_of(request).name, request.path, body.model_dump(mode="json")]
         return _with_names(answer_once(asked, lambda: _described(act())))
-    with queues.pickups_lock():
+    with ratings_lock():
         return _with_names(_described(act()))
 
 
@@ -141,8 +142,10 @@ def _described(pickup: Pickup) -> dict[str, Any]:
     players, stored = ([], None) if called_off else (queues.players_in(pickup), pickup.drafts.last())
     draft = None
     if stored:
-        sides = sides_of(places_in(pickup.lobby)) if pickup.lobby else map(stored.draft.team, (1, 2))
-        draft = dict(zip(("team_1", "team_2"), sides, strict=True)) | {
+        team_1, team_2 = sides_of(places_in(pickup.lobby)) if pickup.lobby else map(stored.draft.team, (1, 2))
+        draft = {
+            "team_1": team_1,
+            "team_2": team_2,
             "draft_number": stored.number,
             "close": stored.draft.is_close,
         }
@@ -159,23 +162,20 @@ def _described(pickup: Pickup) -> dict[str, Any]:
 
 def _with_names(described: dict[str, Any]) -> dict[str, Any]:
     pickup, draft = Pickup.objects.get(pk=described["pickup_id"]), described["draft"]
-    players = Player.with_hidden.in_bulk(
-        described["players"] + (draft["team_1"] + draft["team_2"] if draft else [])
-    )
-
-    def named(keys: list[int]) -> list[dict[str, str | None]]:
-        return [
-            {
-                "player_id": player.external_id,
-                "player_name": player.name,
-                "discord_id": player.discord_id or None,
-            }
-            for player in map(players.__getitem__, keys)
-        ]
-
+    drafted = draft["team_1"] + draft["team_2"] if draft else []
+    named = {
+        player.pk: {
+            "player_id": player.external_id,
+            "player_name": player.name,
+            "discord_id": player.discord_id or None,
+        }
+        for player in Player.with_hidden.filter(pk__in=described["players"] + drafted)
+    }
+    if draft:
+        draft = draft | {side: [named[key] for key in draft[side]] for side in ("team_1", "team_2")}
     return described | {
         "queue": pickup.queue,
-        "players": named(described["players"]),
-        "draft": draft and draft | {side: named(draft[side]) for side in ("team_1", "team_2")},
+        "players": [named[key] for key in described["players"]],
+        "draft": draft,
         "match_id": str(pickup.lobby) if described["match_id"] else None,
     }

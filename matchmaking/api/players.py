@@ -22,7 +22,7 @@ from ratings.services.players.identities import present_match_id
 from ratings.services.players.reports import report_players
 from ratings.services.players.results import record_by_mode
 
-router = Router(tags=["players"])
+router = Router(tags=["players"], exclude_defaults=True)
 
 _CATEGORIES = {folded(word): category for category in Case.Category for word in (category, category.label)}
 
@@ -52,25 +52,25 @@ class ComplaintOut(Answer):
     status: Literal["received"]
 
 
-@router.post("players", response=answers(schemas.PlayersOut), exclude_defaults=True)
+@router.post("players", response=answers(schemas.PlayersOut))
 def report_player_details(request: HttpRequest, body: schemas.PlayersIn) -> dict[str, Any]:
     """Stores names and levels. Levels decide where a new player's rating starts."""
     return report_players([player.report() for player in body.players])._asdict()
 
 
-@router.get("players", response=answers(RecordOut, 404, 409), exclude_defaults=True)
+@router.get("players", response=answers(RecordOut, 404, 409))
 def find_player_record(request: HttpRequest, discord_id: Query[Text]) -> dict[str, Any]:
     """Gives the wins and losses of the player with this Discord id."""
     return _record_of(find_player(None, discord_id))
 
 
-@router.get("players/{path:player_id}", response=answers(RecordOut, 404), exclude_defaults=True)
+@router.get("players/{path:player_id}", response=answers(RecordOut, 404))
 def read_player_record(request: HttpRequest, player_id: str) -> dict[str, Any]:
     """Gives a player's wins and losses."""
     return _record_of(find_player(player_id, None))
 
 
-@router.post("complaints", response=answers(ComplaintOut, 404, 409), exclude_defaults=True)
+@router.post("complaints", response=answers(ComplaintOut, 404, 409))
 def complain(request: HttpRequest, body: ComplaintIn) -> dict[str, Any]:
     """Opens a case about a match for moderators, or joins the one that it has."""
     match = Match.objects.filter(external_id=present_match_id(body.match_id)).first()

@@ -26,15 +26,11 @@ def _one_lobby(parties: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
     return parties
 
 
-def at_most(limit: int, entries: str) -> BeforeValidator:
-    """Counts a list before its entries are validated, which for a huge one would take seconds."""
-
-    def check(sent: Any) -> Any:
-        if isinstance(sent, list) and len(sent) > limit:
-            raise ValueError(f"expected at most {limit:,} {entries}, and there are {len(sent):,}")
-        return sent
-
-    return BeforeValidator(check)
+def _few_enough(sent: Any) -> Any:
+    """Counts the parties before they are validated, which for a huge list would take seconds."""
+    if isinstance(sent, list) and len(sent) > MAX_PLAYERS:
+        raise ValueError(f"expected at most {MAX_PLAYERS} players in a lobby, and there are {len(sent):,}")
+    return sent
 
 
 def _from_discord_id(sent: Any) -> Any:
@@ -112,9 +108,9 @@ class PlayersOut(Answer):
 class LobbyIn(Body):
     match_id: Text
     mode: AnyMode
-    parties: Annotated[
-        list[Party], AfterValidator(_one_lobby), at_most(MAX_PLAYERS, "players in a lobby")
-    ] = Field(min_length=1, description="In join order")
+    parties: Annotated[list[Party], AfterValidator(_one_lobby), BeforeValidator(_few_enough)] = Field(
+        min_length=1, description="In join order"
+    )
     formed_at: Moment | None = None
     keep_apart: list[Annotated[list[PlayerId], Field(min_length=2, max_length=2)]] = Field(
         default=[], max_length=MAX_PAIRS, description="Pairs to put on opposite sides, where that is possible"

@@ -17,7 +17,7 @@ from matchmaking.request_fields import AnyMode, Body, Moment, Placement, Text
 from matchmaking.services.lobbies.waves import SentTicket, receive_wave
 from ratings.models import is_balanced, mode_choices, mode_label
 
-router = Router(tags=["waves"])
+router = Router(tags=["waves"], exclude_defaults=True)
 
 MAX_QUEUE = 10_000
 # The cost of an exact split doubles with each player on a side.
@@ -84,7 +84,7 @@ class WaveOut(Answer):
     waiting: list[WaitingOut]
 
 
-@router.post("waves", response=answers(WaveOut, 409), exclude_defaults=True)
+@router.post("waves", response=answers(WaveOut, 409))
 def form_wave(request: HttpRequest, body: WaveIn) -> dict[str, Any]:
     """Makes lobbies of a whole queue, and says who waits. Asking again gives the same answer."""
     sent = [SentTicket(ticket.party, ticket.accepted) for ticket in body.tickets]

@@ -30,12 +30,8 @@ _SHAPES_ON_A_LINE = 8
 
 
 def gap_by_size(sizes: Mapping[int, GapFigures]) -> Chart:
-    return chart(
-        "Mean gap by lobby size",
-        _gaps(sizes),
-        xaxis={"title": "Players", "dtick": 2},
-        yaxis_rangemode="tozero",
-    )
+    players = {"title": "Players", "dtick": 2}
+    return chart("Mean gap by lobby size", _gaps(sizes), xaxis=players, yaxis_rangemode="tozero")
 
 
 def gap_by_week(weeks: Mapping[date, GapFigures]) -> Chart:
@@ -103,10 +99,8 @@ def _points(
 ) -> Trace:
     """Each with its 95% interval. A hollow point rests on too few matches to tell."""
     known = [(x, estimate) for x, estimate in estimates.items() if estimate]
-    above, below = (
-        [abs(getattr(e, end) - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]
-        for end in ("high", "low")
-    )
+    above = [abs(e.high - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]
+    below = [abs(e.low - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]
     return scatter(
         name,
         [x for x, _ in known],

@@ -10,13 +10,6 @@ def activity_chart(weeks: Sequence[Week]) -> Chart:
     mondays = [week.monday for week in weeks]
     traces = [
         bars("Rated", mondays, [week.rated for week in weeks], width=BAR_WIDTH_MS),
-        bars(
-            "Not rated",
-            mondays,
-            [week.unrated for week in weeks],
-            GREY,
-            width=BAR_WIDTH_MS,
-            hatch="/",
-        ),
+        bars("Not rated", mondays, [week.unrated for week in weeks], GREY, width=BAR_WIDTH_MS, hatch="/"),
     ]
     return count_chart("Matches each week", traces, barmode="stack", xaxis_hoverformat="Week of %e %b %Y")

@@ -53,6 +53,6 @@ class CorrectionFilter(filters.FilterSet):
 
     def in_state(self, corrections: CorrectionQuerySet, name: str, state: str) -> QuerySet[Correction]:
         """An undo that was asked for is a proposal too."""
-        return (
-            corrections.waiting() if state == Correction.State.PROPOSED else corrections.filter(state=state)
-        )
+        if state == Correction.State.PROPOSED:
+            return corrections.waiting()
+        return corrections.filter(state=state)

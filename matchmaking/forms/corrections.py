@@ -67,10 +67,8 @@ class EditForm(CorrectionForm):
         )
         self._sided = has_sides(subject.mode)
         winner: Any = self.fields["winner"]
-        winner.choices = [
-            *([] if self._sided else [("", "None")]),
-            *(Match._meta.get_field("winner").choices or []),
-        ]
+        results = list(Match._meta.get_field("winner").choices or [])
+        winner.choices = results if self._sided else [("", "None"), *results]
         winner.initial, winner.required = subject.winner, self._sided
         self.initial.update({name: getattr(subject, name) for name in MATCH_DETAILS})
         self.of_match = [self[name] for name in ("winner", *MATCH_DETAILS)]
@@ -140,10 +138,9 @@ class VoidPlayerForm(CorrectionForm):
         require_order(self, "since", "until")
 
     def details(self) -> dict[str, Any]:
-        edges = {"since": time.min, "until": time.max}
         return {
-            name: timezone.make_aware(datetime.combine(self.cleaned_data[name], at))
-            for name, at in edges.items()
+            "since": timezone.make_aware(datetime.combine(self.cleaned_data["since"], time.min)),
+            "until": timezone.make_aware(datetime.combine(self.cleaned_data["until"], time.max)),
         }
 
 
@@ -151,10 +148,7 @@ class MergeForm(CorrectionForm):
     kind = Kind.MERGE
     explanation = "History is rated again as if one account had played every match of both."
 
-    dropped = forms.CharField(
-        label="The other account's id or exact name",
-        max_length=MAX_TEXT_LENGTH,
-    )
+    dropped = forms.CharField(label="The other account's id or exact name", max_length=MAX_TEXT_LENGTH)
     keep = forms.ChoiceField(
         label="Which account stays",
         choices=[("this", "This one"), ("other", "The other one")],

@@ -7,7 +7,6 @@ from elefrac_admin.web.fields import PlainFloatField
 from elefrac_admin.web.forms import DayRangeForm
 from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
 from ratings.core.catalogue import AnyRules, model_of
-from ratings.core.parameters import Parameter
 from ratings.models import RuleSet, team_mode_choices
 
 
@@ -41,10 +40,17 @@ class RuleSetForm(forms.Form):
         values = self._rules._asdict() | balance._asdict()
         super().__init__(**kwargs)
         self.initial = values | {"name": rule_set.name}
+        defaults = self._rules._field_defaults | balance._field_defaults
         for name, parameter in {**rule_set.rating_model.parameters, **BALANCE_PARAMETERS}.items():
-            self.fields[name] = _field(
-                name, parameter, (self._rules._field_defaults | balance._field_defaults)[name]
-            )
+            if isinstance(defaults[name], bool):
+                self.fields[name] = forms.BooleanField(
+                    label=name, help_text=parameter.meaning, required=False
+                )
+            else:
+                low, high = parameter.low, parameter.high
+                help_text = f"{parameter.meaning} From {low:g} to {high:g}."
+                kind: Any = forms.IntegerField if isinstance(defaults[name], int) else PlainFloatField
+                self.fields[name] = kind(label=name, help_text=help_text, min_value=low, max_value=high)
 
     def rules(self) -> AnyRules:
         return self._rules._replace(**{name: self.cleaned_data[name] for name in self._rules._fields})
@@ -60,11 +66,3 @@ class RuleSetForm(forms.Form):
             self.add_error(name, problem)
         if self.balance().even_chance and not model.values_parties:
             self.add_error("even_chance", "Only team skill knows what an extra player is worth.")
-
-
-def _field(name: str, parameter: Parameter, default: object) -> forms.Field:
-    if isinstance(default, bool):
-        return forms.BooleanField(label=name, help_text=parameter.meaning, required=False)
-    help_text = f"{parameter.meaning} From {parameter.low:g} to {parameter.high:g}."
-    kind: Any = forms.IntegerField if isinstance(default, int) else PlainFloatField
-    return kind(label=name, help_text=help_text, min_value=parameter.low, max_value=parameter.high)

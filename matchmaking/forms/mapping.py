@@ -68,9 +68,8 @@ class MappingForm(JobForm):
         self.is_sheet = "team_1" in self._titles or "team_2" in self._titles
         self._layout = with_modes(SHEET if self.is_sheet else MATCHES_FILE, [], has_default=True)
         if self.is_sheet:
-            self._layout = with_side_words(
-                self._layout, [self._titles.get(side, []) for side in ("team_1", "team_2")]
-            )
+            sides = [self._titles.get(side, []) for side in ("team_1", "team_2")]
+            self._layout = with_side_words(self._layout, sides)
         self._words = self._add_word_menus()
         self.words = [self[name] for name in self._words]
 
@@ -113,6 +112,9 @@ class MappingForm(JobForm):
             and ignored.intersection(map(folded, (column.name, *column.stand_ins)))
         ]
         meanings = [(word, chosen[name]) for name, word in self._words.items()]
+        new_modes = [word for word, ours in meanings if ours == NEW_MODE]
+        if chosen["new_mode"]:
+            new_modes.append(chosen["new_mode"])
         source = self._source._replace(
             columns=columns,
             values=[
@@ -121,8 +123,7 @@ class MappingForm(JobForm):
                 if ours not in ("", AS_WRITTEN, NEW_MODE)
             ],
             mode=chosen["new_mode"] or chosen["mode"],
-            new_modes=[word for word, ours in meanings if ours == NEW_MODE]
-            + ([chosen["new_mode"]] if chosen["new_mode"] else []),
+            new_modes=new_modes,
             time_zone=chosen["time_zone"] or "UTC",
             date_order=chosen["date_order"],
             decimal=chosen["decimal"],
@@ -139,9 +140,8 @@ class MappingForm(JobForm):
                 continue
             title = self._titles[column.name][0]
             written = self._survey["words"][self._survey["titles"].index(title)]
-            words = list(
-                {word_of(word): word for word in reversed(written) if not column.means_unknown(word)}.values()
-            )[::-1]
+            spellings = {word_of(word): word for word in reversed(written) if not column.means_unknown(word)}
+            words = list(reversed(spellings.values()))
             unknown = [word for word in words if not column.knows(word)]
             # Where the sides are 0 and 1, their 1 is not ours either.
             for word in words if column.name == "team" and "0" in unknown else unknown:

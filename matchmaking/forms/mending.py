@@ -44,10 +44,26 @@ class MendForm(forms.Form):
             for name in RATED_LINE_FIELDS
             if name in ALWAYS_SHOWN or any(not is_blank(entry.get(name)) for entry in self._players)
         ]
-        self._add_match_fields()
-        for position, entry in enumerate(self._players):
-            self._add_player_fields(position, entry)
         self._flaws_as_sent = dict(read_result(self._sent, result.received_at).flaws)
+
+        values, _ = read_fields(ResultIn, self._sent, only=MATCH_FIELDS)
+        for name in ("match_id", "mode", "pvp_stats"):
+            self.fields[name] = _field(name, values.get(name, self._sent.get(name)))
+        sent_time = _shown(self._sent.get("played_at")) or "nothing"
+        self.fields["played_at"] = MomentField(
+            label="Ended",
+            required=False,
+            initial=values.get("played_at"),
+            help_text=f"In your time zone. The server sent {sent_time}.",
+        )
+
+        for position, entry in enumerate(self._players):
+            values, _ = read_fields(ScoreLineIn, entry)
+            row = {name: _field(name, values.get(name, entry.get(name))) for name in self._columns}
+            row["drop"] = forms.BooleanField(label="Leave out", required=False)
+            for name, field in row.items():
+                field.widget.attrs["aria-label"] = f"{_who(position, entry)}: {field.label}"
+                self.fields[f"players.{position}.{name}"] = field
 
     def headings(self) -> list[str]:
         return [_label(name) for name in self._columns]
@@ -89,25 +105,6 @@ class MendForm(forms.Form):
             for position in self._kept_positions()
         ]
         return self._sent | self._changes("", MATCH_FIELDS) | {"players": players}
-
-    def _add_match_fields(self) -> None:
-        values, _ = read_fields(ResultIn, self._sent, only=MATCH_FIELDS)
-        for name in ("match_id", "mode", "pvp_stats"):
-            self.fields[name] = _field(name, values.get(name, self._sent.get(name)))
-        sent_time = _shown(self._sent.get("played_at")) or "nothing"
-        self.fields["played_at"] = MomentField(
-            label="Ended",
-            required=False,
-            initial=values.get("played_at"),
-            help_text=f"In your time zone. The server sent {sent_time}.",
-        )
-
-    def _add_player_fields(self, position: int, entry: dict[str, Any]) -> None:
-        values, _ = read_fields(ScoreLineIn, entry)
-        fields = {name: _field(name, values.get(name, entry.get(name))) for name in self._columns}
-        for name, field in (fields | {"drop": forms.BooleanField(label="Leave out", required=False)}).items():
-            field.widget.attrs["aria-label"] = f"{_who(position, entry)}: {field.label}"
-            self.fields[f"players.{position}.{name}"] = field
 
     def _kept_positions(self) -> list[int]:
         return [n for n in range(len(self._players)) if not self.cleaned_data[f"players.{n}.drop"]]
@@ -154,6 +151,5 @@ def _label(name: str) -> str:
 
 def _who(position: int, entry: dict[str, Any]) -> str:
     name = entry.get("player_name")
-    return (
-        (isinstance(name, str) and tidy_name(name)) or _shown(entry.get("player_id")) or f"Row {position + 1}"
-    )
+    tidied = tidy_name(name) if isinstance(name, str) else ""
+    return tidied or _shown(entry.get("player_id")) or f"Row {position + 1}"

@@ -24,7 +24,7 @@ PARTIES = "ABCDEFGH"
 
 
 def _ids_of(names: Sequence[str], *, may_add: bool) -> list[str]:
-    """A typed name makes a new player only if that was asked for, so that a slip cannot."""
+    """Reads the players of one game. A name makes a new player only if asked to, so that a slip cannot."""
     known = TypedNames(names)
     try:
         ids = [known.id_of(read_id(name)) for name in names]
@@ -33,14 +33,11 @@ def _ids_of(names: Sequence[str], *, may_add: bool) -> list[str]:
     if known.new and not may_add:
         new = ", ".join(known.new.values())
         raise forms.ValidationError(f"Nobody goes by {new}. Check the spelling, or tick the box to add them.")
-    return ids
-
-
-def _require_one_lobby(ids: Sequence[str]) -> None:
     if twice := next(duplicates_everseen(ids), None):
         raise forms.ValidationError(f"{twice} is there twice.")
     if len(ids) > MAX_PLAYERS:
         raise forms.ValidationError(f"A game holds at most {MAX_PLAYERS} players.")
+    return ids
 
 
 class WhoIsHereForm(forms.Form):
@@ -53,19 +50,16 @@ class WhoIsHereForm(forms.Form):
     @cached_property
     def ticked(self) -> dict[str, str]:
         """Gives each one's party, which is empty for a solo."""
+        if not self.is_bound:
+            return {}
         data: Any = self.data
-        values = (
-            (value for value in data.getlist("here") if value and "\x00" not in value)
-            if self.is_bound
-            else ()
-        )
+        values = [value for value in data.getlist("here") if value and "\x00" not in value]
         return {value: data.get(f"party-{value}", "") for value in values}
 
     def clean(self) -> None:
         if len(self.ticked) < 2:
             raise forms.ValidationError("Tick at least two players.")
         ids = _ids_of(list(self.ticked), may_add=True)
-        _require_one_lobby(ids)
         members = zip(ids, self.ticked.values(), strict=True)
         parties = map_reduce(members, lambda one: one[1] or (one[0],), lambda one: one[0])
         self.cleaned_data["parties"] = list(parties.values())
@@ -108,7 +102,6 @@ class PastResultForm(OutcomeForm):
         if not (first and second):
             raise forms.ValidationError("Each side needs a player.")
         ids = _ids_of(first + second, may_add=self.cleaned_data["may_add"])
-        _require_one_lobby(ids)
         self.cleaned_data["sides"] = [ids[: len(first)], ids[len(first) :]]
 
 

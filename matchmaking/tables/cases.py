@@ -6,14 +6,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 
 from elefrac_admin.web import formats
-from elefrac_admin.web.tables import (
-    NOT_ON_PHONES,
-    PROSE,
-    WRAPPING,
-    CountColumn,
-    Table,
-    TimeColumn,
-)
+from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, WRAPPING, CountColumn, Table, TimeColumn
 from matchmaking.models import Case, Lead
 from matchmaking.tables.matches import MatchTable
 from ratings.models import Correction, Match, Participant, Player
@@ -69,9 +62,9 @@ class FoundMatchTable(MatchTable):
     def render_found(self, record: Match) -> str:
         sought = self.request.GET.get("name", "").strip()
         outcomes = (
-            (player, found_as(player, sought), formats.badge(line.result) if line.result else "")
+            (line.player, found_as(line.player, sought), formats.badge(line.result) if line.result else "")
             for line in self._lines(record)
-            if (player := line.player)
+            if line.player
         )
         return format_html_join("", "<div><b>{}</b>{} {}</div>", outcomes)
 

@@ -10,10 +10,6 @@ from ratings.glossary import TERMS
 from ratings.tables.players import ModeColumn
 
 
-def _lobby_page(record: WaveLobby) -> str:
-    return record.lobby.get_absolute_url()
-
-
 class WaveTable(Table):
     external_id = tables.Column("Wave")
     formed_at = TimeColumn("Formed")
@@ -31,16 +27,12 @@ class WaveTable(Table):
     def render_external_id(self, record: Wave) -> str:
         """The wave's page goes on with the list's search for a player."""
         sought = self.request.GET.get("player")
-        return format_html(
-            '<a href="{}{}">{}</a>',
-            record.get_absolute_url(),
-            f"?{urlencode({'player': sought})}" if sought else "",
-            record,
-        )
+        query = f"?{urlencode({'player': sought})}" if sought else ""
+        return format_html('<a href="{}{}">{}</a>', record.get_absolute_url(), query, record)
 
 
 class WaveLobbyTable(Table):
-    number = tables.Column("Lobby", linkify=_lobby_page)
+    number = tables.Column("Lobby", linkify=lambda record: record.lobby.get_absolute_url())
     gap = NumberColumn(places=1, hint=TERMS["gap"])
     mean_rating = NumberColumn("Mean rating", on_phones=False)
     band = tables.Column("Level band", attrs=NOT_ON_PHONES)

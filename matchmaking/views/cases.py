@@ -30,11 +30,9 @@ class CaseQueue(ListPage):
     filterset_class = CaseFilter
 
     def rows(self) -> QuerySet[Case]:
-        listed = (
-            Case.objects.all()
-            if self.request.GET.get("status")
-            else Case.objects.filter(status=Case.Status.OPEN)
-        )
+        listed = Case.objects.all()
+        if not self.request.GET.get("status"):
+            listed = listed.filter(status=Case.Status.OPEN)
         complaints = Count("notes", filter=Q(notes__kind=Note.Kind.COMPLAINT))
         return (
             listed.annotate(complaints=complaints)
@@ -135,10 +133,8 @@ class CaseAction(Action):
             handling.set_status(self.actor, case, Case.Status(action), text, seen)
             if action != Case.Status.OPEN:
                 following = handling.next_case(self.user)
-                messages.success(
-                    self.request,
-                    f"{case} is closed. {'This is the next.' if following else 'None is left for you.'}",
-                )
+                what_next = "This is the next." if following else "None is left for you."
+                messages.success(self.request, f"{case} is closed. {what_next}")
                 return redirect(following or "cases:queue")
         return redirect(case)
 

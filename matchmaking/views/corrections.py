@@ -56,7 +56,8 @@ class Propose(EditPage):
     def submit(self, form: CorrectionForm) -> HttpResponse:
         correction = deciding.propose(self.actor, form.correction())
         key = self.request.GET.get("case", "")
-        if key.isdecimal() and (case := Case.objects.filter(pk=int(key)).first()):
+        case = Case.objects.filter(pk=int(key)).first() if key.isdecimal() else None
+        if case:
             case.corrections.add(correction)
         return redirect(correction)
 
@@ -66,9 +67,10 @@ class CorrectionPage(Page):
 
     def content(self) -> dict[str, Any]:
         correction = get_object_or_404(Correction, pk=self.kwargs["pk"])
-        preview, effect = (
-            Effect.from_json(stored) if stored else None for stored in (correction.preview, correction.effect)
-        )
+        preview = Effect.from_json(correction.preview) if correction.preview else None
+        effect = Effect.from_json(correction.effect) if correction.effect else None
+        shown = preview or effect
+        mentions = mentions_for_page(correction, preview.mentions) if preview and preview.mentions else []
         job = None if preview else deciding.preview_job(correction)
         history = AuditEntry.objects.filter(subject_type="ratings.correction", subject_id=correction.pk)
         return {
@@ -77,17 +79,13 @@ class CorrectionPage(Page):
             "cases": Case.objects.filter(corrections=correction),
             "edits": edit_rows(correction),
             "preview": preview,
-            "mentions": mentions_for_page(correction, preview.mentions)
-            if preview and preview.mentions
-            else [],
+            "mentions": mentions,
             "job": job,
             "previewing": job and not job.is_finished,
             "replay_pending": Generation.live().stale_marks.exists(),
             "effect": effect,
             "history": history.select_related("user").order_by("pk"),
-            "changed_matches": Match.objects.filter(pk__in=shown.first_matches)
-            if (shown := preview or effect)
-            else [],
+            "changed_matches": Match.objects.filter(pk__in=shown.first_matches) if shown else [],
         }
 
 
@@ -97,10 +95,8 @@ class Decide(Action):
     role_to_view = role_to_change = Role.MODERATOR
 
     def perform(self) -> HttpResponse:
-        correction, form = (
-            get_object_or_404(Correction, pk=self.kwargs["pk"]),
-            DecisionForm(self.request.POST),
-        )
+        correction = get_object_or_404(Correction, pk=self.kwargs["pk"])
+        form = DecisionForm(self.request.POST)
         self.fallback = correction.get_absolute_url()
         if not form.is_valid():
             raise Refusal("A reason is plain text, of at most 4,000 characters.")

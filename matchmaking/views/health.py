@@ -134,10 +134,10 @@ class CalibrationPage(HealthPage):
             by_month = {month: score(measure, sums) for month, sums in months.items()}
             drawn = charts.over_time(measure.label, by_month, measure.coin_flip)
             scores.append((term, measure.label, score(measure, whole), drawn))
-        bands = fairness.records(_whole(cells, "bands"))
-        favourites = fairness.overall(_whole(cells, "bands"))
+        by_band = _whole(cells, "bands")
+        bands = fairness.records(by_band)
         return {
-            "favourites": favourites,
+            "favourites": fairness.overall(by_band),
             "bands": bands,
             "calibration_chart": charts.calibration(bands),
             "scores": scores,
@@ -180,13 +180,12 @@ class DriftSourcesPage(HealthPage):
         # The points that were held at the start are now shared among more players, or fewer.
         spread = (drift.mean_before - live.rules.centre) * (drift.players_before / players - 1)
         rest = drift.change - spread - page["whole"] / players
-        remainders = {"The number of active players changed": spread, self._name_the_rest(live): rest}
+        if mode:
+            cause = "Everything outside this mode"
+        elif live.model.rates_per_mode:
+            cause = "Ratings in players' other modes"
+        else:
+            cause = "Changes since these figures"
+        remainders = {"The number of active players changed": spread, cause: rest}
         shares |= {label: (None, share) for label, share in remainders.items() if abs(share) >= SMALLEST_MOVE}
         return page | {"drift": drift, "since": since, "players": players, "shares": shares}
-
-    def _name_the_rest(self, live: Generation) -> str:
-        if self.asked["mode"]:
-            return "Everything outside this mode"
-        return (
-            "Ratings in players' other modes" if live.model.rates_per_mode else "Changes since these figures"
-        )

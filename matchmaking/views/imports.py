@@ -39,17 +39,11 @@ class MappingPage(FormPage):
         return super().get_form_kwargs() | {"source": source, "survey": self.survey.report["details"]}
 
     def submit(self, form: MappingForm) -> HttpResponse:
-        token = form.cleaned_data["token"]
-        return redirect(
-            start_job(
-                "import_matches",
-                self.actor,
-                form.parameters(),
-                reason=self.survey.reason,
-                preview=True,
-                token=token,
-            )
+        reason, token = self.survey.reason, form.cleaned_data["token"]
+        job = start_job(
+            "import_matches", self.actor, form.parameters(), reason=reason, preview=True, token=token
         )
+        return redirect(job)
 
 
 class TryAnotherWay(Action):

@@ -83,17 +83,13 @@ class RuleSetAction(Action):
             case "copy":
                 return redirect("lab:edit", copy_rule_set(self.actor, rule_set).pk)
             case "compare":
-                return redirect(
-                    start_job(
-                        "compare_rule_sets", self.actor, {"rule_sets": [rule_set.pk], "ignore_cutover": True}
-                    )
-                )
+                compared = {"rule_sets": [rule_set.pk], "ignore_cutover": True}
+                return redirect(start_job("compare_rule_sets", self.actor, compared))
             case "fit":
                 return redirect(start_job("fit_rule_set", self.actor, chosen))
             case "promote":
-                return redirect(
-                    start_job("promote", self.actor, chosen, reason=f"Switch to {rule_set}", preview=True)
-                )
+                reason = f"Switch to {rule_set}"
+                return redirect(start_job("promote", self.actor, chosen, reason=reason, preview=True))
             case "delete":
                 delete_rule_set(self.actor, rule_set)
                 messages.success(self.request, f"{rule_set} is deleted.")

@@ -20,12 +20,8 @@ class LeadList(ListPage):
     filterset_class = LeadFilter
 
     def rows(self) -> QuerySet[Lead]:
-        listed = (
-            Lead.objects.all()
-            if self.request.GET.get("state")
-            else Lead.objects.filter(state=Lead.State.OPEN)
-        )
-        return listed.select_related("player", "partner", "case")
+        listed = Lead.objects.select_related("player", "partner", "case")
+        return listed if self.request.GET.get("state") else listed.filter(state=Lead.State.OPEN)
 
     def content(self) -> dict[str, Any]:
         searches = Job.objects.filter(kind="find_leads", status=Job.Status.SUCCEEDED)

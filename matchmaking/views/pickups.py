@@ -12,12 +12,13 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.tier_draft import totals_of
 from matchmaking.filters.pickups import PickupFilter
 from matchmaking.forms.pickups import AddForm, PickupActionForm, QueueForm, TrusteeForm
-from matchmaking.models import Pickup, PickupDraft, Trustee
+from matchmaking.models import Pickup, Trustee
 from matchmaking.services.pickups import queues
 from matchmaking.tables.pickups import PickupTable
 from matchmaking.views.play import controls_of
 from ratings.core.records import SIDES
 from ratings.models import Player
+from ratings.services.ledger.generations import ratings_lock
 from ratings.services.players.tiers import tiers_of
 
 
@@ -39,28 +40,28 @@ class PickupPage(Page):
         pickup = get_object_or_404(Pickup, pk=self.kwargs["pk"])
         players, drafts = queues.players_in(pickup), list(pickup.drafts.select_related("player", "user"))
         tiers = tiers_of([player.pk for player in players])
-        asked = [stored for stored in drafts if str(stored.number) == self.request.GET.get("draft")]
-        return {
+        page = {
             "pickup": pickup,
             "players": [(player, tiers.get(player.pk)) for player in players],
             "drafts": drafts,
             "queue_form": QueueForm(initial={"mode": pickup.mode, "split": pickup.split}),
             "game": controls_of(pickup.lobby) if pickup.lobby else None,
-            **(_laid_out((asked or drafts)[-1]) if drafts and drafts[-1].draft.picks else {}),
         }
+        if not drafts or not drafts[-1].draft.picks:
+            return page
 
-
-def _laid_out(stored: PickupDraft) -> dict[str, Any]:
-    picks = stored.draft.picks
-    players = Player.with_hidden.in_bulk([pick.player for pick in picks])
-    return {
-        "shown": stored,
-        "picks": [(pick, players[pick.player], totals_of(picks[: n + 1])) for n, pick in enumerate(picks)],
-        "sides": [
-            (side, total, [(players[pick.player], pick.tier) for pick in picks if pick.side == side])
-            for side, total in zip(SIDES, stored.draft.totals, strict=True)
-        ],
-    }
+        by_number = {str(stored.number): stored for stored in drafts}
+        shown = by_number.get(self.request.GET.get("draft", ""), drafts[-1])
+        picks = shown.draft.picks
+        picked = Player.with_hidden.in_bulk([pick.player for pick in picks])
+        return page | {
+            "shown": shown,
+            "picks": [(pick, picked[pick.player], totals_of(picks[: n + 1])) for n, pick in enumerate(picks)],
+            "sides": [
+                (side, total, [(picked[pick.player], pick.tier) for pick in picks if pick.side == side])
+                for side, total in zip(SIDES, shown.draft.totals, strict=True)
+            ],
+        }
 
 
 class AddToPickup(FormPage):
@@ -73,7 +74,7 @@ class AddToPickup(FormPage):
 
     def submit(self, form: AddForm) -> HttpResponse:
         asked = form.cleaned_data
-        with queues.pickups_lock():
+        with ratings_lock():
             for player in asked["players"]:
                 pickup = queues.add(asked["queue"], player, asked["side_size"])
                 audit(self.actor, f"Added to {pickup}", player)
@@ -87,17 +88,18 @@ class PickupAction(Action):
         pickup, form = get_object_or_404(Pickup, pk=self.kwargs["pk"]), PickupActionForm(self.request.POST)
         self.fallback = pickup.get_absolute_url()
         asked = form.cleaned_data if form.is_valid() else {}
+        action, queue = asked.get("action"), QueueForm(self.request.POST)
         if player := asked.get("remove"):
-            with queues.pickups_lock():
+            with ratings_lock():
                 queues.remove(pickup, player)
                 audit(self.actor, f"Removed from {pickup}", player)
-        elif asked.get("action") == "configure" and (queue := QueueForm(self.request.POST)).is_valid():
+        elif action == "configure" and queue.is_valid():
             queues.configure(self.actor, pickup, **queue.cleaned_data)
-        elif asked.get("action") == "roll":
+        elif action == "roll":
             queues.roll(pickup, self.actor)
-        elif asked.get("action") == "reroll":
+        elif action == "reroll":
             queues.reroll(pickup, self.actor, asked["replaces"])
-        elif asked.get("action") == "clear":
+        elif action == "clear":
             queues.clear(pickup, self.actor)
         else:
             raise Refusal("Choose something to do.")

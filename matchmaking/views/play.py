@@ -1,10 +1,11 @@
 """The pages for running a night by hand. Players may be looking on, so they show no rating."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from more_itertools import flatten
 
@@ -52,13 +53,24 @@ class WhoIsHere(ForModerators, FormPage):
     template_name = "play/start.html"
     form_class = WhoIsHereForm
 
+    @cached_property
+    def last_lobby(self) -> Lobby | None:
+        key = self.request.GET.get("after", "")
+        return Lobby.objects.filter(pk=key).first() if key.isdecimal() and len(key) < 18 else None
+
     def get_initial(self) -> dict[str, Any]:
-        last = self._last_lobby()
-        return {"mode": last.mode} if last else {}
+        return {"mode": self.last_lobby.mode} if self.last_lobby else {}
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         context = super().get_context_data(**kwargs)
-        ticked = context["form"].ticked or self._players_of_last_lobby()
+        ticked = dict(context["form"].ticked)
+        if self.last_lobby and not ticked:
+            places = places_in(self.last_lobby)
+            players, letters = players_by_key(places), iter(PARTIES)
+            for keys in parties_of(places):
+                letter = next(letters, "") if len(keys) > 1 else ""
+                ticked |= {players[key].external_id: letter for key in keys}
+
         names = dict(Player.objects.filter(external_id__among=ticked).values_list("external_id", "name"))
         rows = [Row(value, names.get(value, value), True, party) for value, party in ticked.items()]
         rows += [Row(p.external_id, p.name) for p in by_hand.recent_players() if p.external_id not in ticked]
@@ -76,37 +88,22 @@ class WhoIsHere(ForModerators, FormPage):
         lobby = by_hand.start_game(self.actor, form.cleaned_data["mode"], form.cleaned_data["parties"])
         return redirect("play:game", lobby.pk)
 
-    def _last_lobby(self) -> Lobby | None:
-        key = self.request.GET.get("after", "")
-        return Lobby.objects.filter(pk=key).first() if key.isdecimal() and len(key) < 18 else None
-
-    def _players_of_last_lobby(self) -> dict[str, str]:
-        last = self._last_lobby()
-        places = places_in(last) if last else []
-        players, letters, ticked = players_by_key(places), iter(PARTIES), dict[str, str]()
-        for party in parties_of(places):
-            letter = next(letters, "") if len(party) > 1 else ""
-            ticked |= {players[key].external_id: letter for key in party}
-        return ticked
-
 
 class FoundPlayers(ForModerators, Page):
     template_name = "play/found.html"
 
     def content(self) -> dict[str, Any]:
         typed = storable(self.request.GET.get("find", "").strip())
-        found = (
-            Player.objects.matching(typed).filter(tombstone="").order_by("name")
-            if typed
-            else Player.objects.none()
-        )
+        if not typed:
+            return {"rows": [], "parties": PARTIES}
+        found = Player.objects.matching(typed).filter(tombstone="").order_by("name")
         players = sorted(found[: 10 * FOUND_SHOWN], key=lambda player: len(player.name))[:FOUND_SHOWN]
         rows = []
         for player in players:
             label = player.name if player.name == player.external_id else f"{player} ({player.external_id})"
             past_name = player.other_name_matching(typed)
             rows.append(Row(player.external_id, f"{label}, once called {past_name}" if past_name else label))
-        if typed and not any(word_of(typed) in (word_of(p.name), word_of(p.external_id)) for p in players):
+        if not any(word_of(typed) in (word_of(p.name), word_of(p.external_id)) for p in players):
             rows.append(Row(typed, f"{typed} (new)"))
         return {"rows": rows, "parties": PARTIES}
 
@@ -159,7 +156,7 @@ class GameAction(ForModerators, Action):
                 )
             if isinstance(form, OutcomeForm):
                 left = list(map(storable, sent.getlist("left")))
-                _tell_of(self, report_lobby(self.actor, lobby, form.outcome(left)))
+                _tell_of(self.request, report_lobby(self.actor, lobby, form.outcome(left)))
             else:
                 self._change(lobby, **form.cleaned_data)
         return redirect(self.fallback)
@@ -184,7 +181,9 @@ class PastResult(ForModerators, FormPage):
 
     def submit(self, form: PastResultForm) -> HttpResponse:
         asked = form.cleaned_data
-        _tell_of(self, by_hand.enter_result(self.actor, asked["mode"], asked["sides"], form.outcome()))
+        _tell_of(
+            self.request, by_hand.enter_result(self.actor, asked["mode"], asked["sides"], form.outcome())
+        )
         return redirect("play:past")
 
 
@@ -207,10 +206,10 @@ class RemovePair(ForModerators, Action):
         return redirect("play:pairs")
 
 
-def _tell_of(view: Action | FormPage, receipt: Receipt) -> None:
+def _tell_of(request: HttpRequest, receipt: Receipt) -> None:
     if receipt.status == Status.HELD:
-        messages.warning(view.request, f"The result is held in the inbox for an admin. {receipt.reason}")
+        messages.warning(request, f"The result is held in the inbox for an admin. {receipt.reason}")
     else:
-        messages.success(view.request, f"The result is saved, as {receipt.match_id}.")
+        messages.success(request, f"The result is saved, as {receipt.match_id}.")
     for warning in receipt.warnings:
-        messages.warning(view.request, f"Note that {warning.partition(': ')[2]}.")
+        messages.warning(request, f"Note that {warning.partition(': ')[2]}.")

@@ -49,7 +49,8 @@ class SaveTiers(Action):
 
     def perform(self) -> HttpResponse:
         sent, saved = self.request.POST, 0
-        keys = [int(found[1]) for name in sent if (found := re.fullmatch(r"tier-([0-9]{1,18})", name))]
+        fields = (re.fullmatch(r"tier-([0-9]{1,18})", name) for name in sent)
+        keys = [int(field[1]) for field in fields if field]
         for player in Player.objects.filter(pk__in=keys):
             tier, seen = sent.get(f"tier-{player.pk}", ""), sent.get(f"seen-{player.pk}")
             if tier != seen:

@@ -13,7 +13,8 @@ from matchmaking.core.queue_wave import Band
 from matchmaking.core.queue_wave.comparison import TIMERS, Traffic, compare
 from matchmaking.filters.waves import WaveFilter
 from matchmaking.forms.waves import TrafficForm
-from matchmaking.models import Wave
+from matchmaking.models import Wave, WaveLobby
+from matchmaking.models.waves import TicketRecord
 from matchmaking.tables.waves import WaveLobbyTable, WaveTable
 from ratings.models import Player
 from ratings.services.players.identities import with_aliases
@@ -36,41 +37,32 @@ class WavePage(Page):
         count, gap = Count("pk"), Avg("gap")
         bands = wave.lobbies.values("band").annotate(count=count, mean_gap=gap, moved=Sum("moved_up"))
         shapes = wave.lobbies.values("shapes", "mirrored").annotate(count=count, mean_gap=gap)
+
+        waiting = [(place, ticket) for place, ticket in enumerate(wave.tickets, 1) if ticket.wait]
+        page = Paginator(waiting, ROWS_PER_PAGE).get_page(self.request.GET.get("waiting"))
+        players = Player.with_hidden.in_bulk([account for _, ticket in page for account in ticket.accounts])
+        sought = storable(self.request.GET.get("player", "").strip())
         return {
             "wave": wave,
             "widest_gap": wave.lobbies.aggregate(widest=Max("gap"))["widest"],
             "bands": [(wave.rules.label(Band(row["band"])), row) for row in bands.order_by("band")],
             "shapes": shapes.order_by("-count", "shapes"),
             "table": WaveLobbyTable(wave.lobbies.select_related("lobby")).for_request(self.request),
-            **self._waiting(wave),
-            **self._found(wave),
+            "waiting_page": page,
+            "waiting": [(place, [players[key] for key in t.accounts], t.reason) for place, t in page],
+            "sought": sought,
+            "found": self._found(wave, sought) if sought else [],
         }
 
-    def _found(self, wave: Wave) -> dict[str, Any]:
+    def _found(self, wave: Wave, sought: str) -> list[tuple[Player, TicketRecord, WaveLobby | None]]:
         """Gives each player who fits the search, with their ticket and any lobby that it got."""
-        sought = storable(self.request.GET.get("player", "").strip())
-        if not sought:
-            return {}
         tickets = {account: ticket for ticket in wave.tickets for account in ticket.accounts}
         theirs = Player.objects.filter(with_aliases(Player.objects.matching(sought)), pk__among=tickets)
         players = list(theirs.order_by("name")[:ROWS_PER_PAGE])
         numbers = [tickets[player.pk].lobby or 0 for player in players]
-        lobbies = {
-            lobby.number: lobby for lobby in wave.lobbies.filter(number__in=numbers).select_related("lobby")
-        }
-        found = [
-            (player, tickets[player.pk], lobbies.get(tickets[player.pk].lobby or 0)) for player in players
-        ]
-        return {"sought": sought, "found": found}
-
-    def _waiting(self, wave: Wave) -> dict[str, Any]:
-        waiting = [(place, ticket) for place, ticket in enumerate(wave.tickets, 1) if ticket.wait]
-        page = Paginator(waiting, ROWS_PER_PAGE).get_page(self.request.GET.get("waiting"))
-        players = Player.with_hidden.in_bulk([account for _, ticket in page for account in ticket.accounts])
-        return {
-            "waiting_page": page,
-            "waiting": [(place, [players[key] for key in t.accounts], t.reason) for place, t in page],
-        }
+        lobbies = wave.lobbies.filter(number__in=numbers).select_related("lobby")
+        by_number = {lobby.number: lobby for lobby in lobbies}
+        return [(p, tickets[p.pk], by_number.get(tickets[p.pk].lobby or 0)) for p in players]
 
 
 class ComparisonPage(Page):

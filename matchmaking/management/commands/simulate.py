@@ -37,15 +37,11 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> None:
         community = make_community(options["players"], options["seed"])
-        matches = Simulation(
-            community, FIRST_DAY, DAYS, options["seed"], Pitch(options["side_advantage"])
-        ).run(options["matches"])
+        pitch = Pitch(options["side_advantage"])
+        matches = Simulation(community, FIRST_DAY, DAYS, options["seed"], pitch).run(options["matches"])
         header = [column.name for column in MATCHES_FILE.columns]
         self.print_csv(chain([header], (row for match in matches for row in file_rows(match.report))))
         if options["skills"]:
-            skills = [
-                ("player_id", "true_skill"),
-                *((player.player_id, player.skill) for player in community),
-            ]
+            skills = [("player_id", "true_skill"), *((p.player_id, p.skill) for p in community)]
             options["skills"].write_text("".join(csv_lines(skills)), encoding="utf-8")
         self.say(f"Simulated {options['matches']:,} matches among {options['players']:,} players.")

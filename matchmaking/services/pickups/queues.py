@@ -1,8 +1,9 @@
-"""Pickups: players sign up to a named queue, and a full one is drafted. Each call is all or nothing."""
+"""Pickups: players sign up to a named queue, and a full one is drafted. Each call is all or nothing.
+
+A sign-up may open an account and a roll makes a lobby, so pickups share the lock that those take.
+"""
 
 import secrets
-from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -29,22 +30,6 @@ State = Pickup.State
 Caller = Player | Actor
 
 
-class QueueSettings(NamedTuple):
-    """One that is not given stays as it was in the queue's last pickup."""
-
-    side_size: int | None = None
-    mode: str | None = None
-    split: str | None = None
-
-    def given(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if value}
-
-
-def pickups_lock() -> AbstractContextManager[None]:
-    """A sign-up may open an account and a roll makes a lobby, so pickups share the lock that those take."""
-    return ratings_lock()
-
-
 def current_pickup(queue: str) -> Pickup:
     if pickup := Pickup.objects.filter(queue=queue).order_by("pk").last():
         return pickup
@@ -65,16 +50,17 @@ def add(
     split: str | None = None,
 ) -> Pickup:
     """Opens the queue's next pickup if the last one was rolled or cleared, by default with its settings."""
-    asked = QueueSettings(side_size, mode, split).given()
-    with pickups_lock():
+    settings = {"side_size": side_size, "mode": mode, "split": split}
+    asked = {name: value for name, value in settings.items() if value}
+    with ratings_lock():
         pickup = Pickup.objects.filter(queue=queue).order_by("pk").last()
         if pickup is None or pickup.state != State.OPEN:
             usual = (
-                QueueSettings(pickup.side_size, pickup.mode, pickup.split)
+                {name: getattr(pickup, name) for name in settings}
                 if pickup
-                else QueueSettings(USUAL_SIDE_SIZE)
+                else {"side_size": USUAL_SIDE_SIZE}
             )
-            pickup = Pickup.objects.create(queue=queue, **usual.given() | asked)
+            pickup = Pickup.objects.create(queue=queue, **usual | asked)
             _require_splittable(pickup)
         if any(getattr(pickup, name) != value for name, value in asked.items()):
             size, how = pickup.side_size, pickup.get_split_display().lower()
@@ -82,7 +68,8 @@ def add(
                 f"This pickup is {size}v{size} {mode_label(pickup.mode)}, split by {how}. Clear it first, "
                 "or use another queue."
             )
-        if player not in (present := players_in(pickup)):
+        present = players_in(pickup)
+        if player not in present:
             if len(present) == pickup.seats:
                 raise Conflict("This pickup is full. Once it is rolled, the next one opens.")
             pickup.sign_ups.create(player=player)
@@ -90,7 +77,7 @@ def add(
 
 
 def configure(actor: Actor, pickup: Pickup, mode: str, split: str) -> None:
-    with pickups_lock():
+    with ratings_lock():
         pickup.refresh_from_db()
         if pickup.state != State.OPEN:
             raise Conflict("This pickup is no longer open. Change the queue's next one instead.")
@@ -101,7 +88,7 @@ def configure(actor: Actor, pickup: Pickup, mode: str, split: str) -> None:
 
 
 def remove(pickup: Pickup, player: Player) -> Pickup:
-    with pickups_lock():
+    with ratings_lock():
         pickup.refresh_from_db()
         if pickup.state == State.OPEN:
             pickup.sign_ups.filter(with_aliases([player.pk], "player")).delete()
@@ -112,7 +99,7 @@ def remove(pickup: Pickup, player: Player) -> Pickup:
 
 def roll(pickup: Pickup, caller: Caller, server: ApiKey | None = None) -> Pickup:
     """Rolling again changes nothing, so two rolls at once make one draft."""
-    with pickups_lock():
+    with ratings_lock():
         pickup.refresh_from_db()
         _require_not_cleared(pickup)
         present = players_in(pickup)
@@ -133,7 +120,7 @@ def reroll(
     pickup: Pickup, caller: Caller, replaces: int | None = None, server: ApiKey | None = None
 ) -> Pickup:
     """With the number of the draft that it `replaces`, a repeated request changes nothing."""
-    with pickups_lock():
+    with ratings_lock():
         _require_trustee(caller, "reroll")
         pickup.refresh_from_db()
         _require_not_cleared(pickup)
@@ -151,7 +138,7 @@ def reroll(
 
 
 def clear(pickup: Pickup, caller: Caller, server: ApiKey | None = None) -> Pickup:
-    with pickups_lock():
+    with ratings_lock():
         _require_trustee(caller, "clear")
         pickup.refresh_from_db()
         if pickup.state != State.CLEARED:
@@ -215,12 +202,10 @@ def _requester(caller: Caller, server: ApiKey | None) -> Requester:
 
 
 def _require_splittable(pickup: Pickup) -> None:
-    if not has_sides(pickup.mode) or (
-        pickup.split == Pickup.Splitter.BALANCER and not is_balanced(pickup.mode)
-    ):
-        raise Refusal(
-            f"mode: {mode_label(pickup.mode)} is never split by {pickup.get_split_display().lower()}."
-        )
+    by_balancer = pickup.split == Pickup.Splitter.BALANCER
+    if not has_sides(pickup.mode) or (by_balancer and not is_balanced(pickup.mode)):
+        how = pickup.get_split_display().lower()
+        raise Refusal(f"mode: {mode_label(pickup.mode)} is never split by {how}.")
 
 
 def _audit(caller: Caller, action: str, pickup: Pickup) -> None:
@@ -231,10 +216,9 @@ def _audit(caller: Caller, action: str, pickup: Pickup) -> None:
 
 
 def _require_trustee(caller: Caller, verb: str) -> None:
-    if (
-        isinstance(caller, Player)
-        and not Trustee.objects.filter(with_aliases([caller.pk], "player")).exists()
-    ):
+    if isinstance(caller, Actor):
+        return
+    if not Trustee.objects.filter(with_aliases([caller.pk], "player")).exists():
         raise Forbidden(f"Only a trustee can {verb} a pickup.")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.utils import timezone
 
 from matchmaking.models import PickupRequest
-from matchmaking.services.pickups.queues import pickups_lock
+from ratings.services.ledger.generations import ratings_lock
 
 KEPT_FOR = timedelta(days=30)
 
@@ -17,7 +17,7 @@ KEPT_FOR = timedelta(days=30)
 def answer_once(request: object, act: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """`request` is all that was asked, so that an id which is used again for something else is no repeat."""
     digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
-    with pickups_lock():
+    with ratings_lock():
         earlier = PickupRequest.objects.filter(digest=digest).first()
         return (earlier or PickupRequest.objects.create(digest=digest, answer=act())).answer
 

@@ -29,12 +29,10 @@ class Board:
         members = map_reduce(self._tiers, self._tiers.__getitem__)
         self.sizes = {tier: len(members.get(tier, ())) for tier in TIERS}
         ratings = PlayerRating.objects.filter(generation=live)
-        suggestions = [
-            When(
-                provisional=False, **{"rating__gte": floor} if isfinite(floor) else {}, then=TIER_POINTS[tier]
-            )
-            for tier, floor in self._floors(ratings.filter(provisional=False)).items()
-        ]
+        suggestions = []
+        for tier, floor in self._floors(ratings.filter(provisional=False)).items():
+            reaches = {"rating__gte": floor} if isfinite(floor) else {}
+            suggestions.append(When(provisional=False, **reaches, then=TIER_POINTS[tier]))
         letters = [When(player__among=keys, then=Value(tier)) for tier, keys in members.items()]
         points = [When(player__among=keys, then=TIER_POINTS[tier]) for tier, keys in members.items()]
         self.rows: QuerySet[Any] = (
