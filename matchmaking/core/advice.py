@@ -75,10 +75,8 @@ def weigh(
     """Each of the `fitted` rules has seen only the first 60% of the history."""
     winners, place = np.array(history.winners), np.arange(len(history))
     decided = winners != Winner.DRAW
-    settled, unseen = (
-        decided & (place >= WARM_UP * len(history)),
-        decided & (place >= training_size(len(history))),
-    )
+    settled = decided & (place >= WARM_UP * len(history))
+    unseen = decided & (place >= training_size(len(history)))
 
     def chances_of_winners(rules: AnyRules) -> Array:
         chances = history.win_chances(rules)
@@ -104,8 +102,7 @@ def about_one_sided_wins(side_1: int, side_2: int) -> str:
         return ""
     return (
         f"Side {1 if side_1 > side_2 else 2} won {most:,} of {decided:,} matches, so the source probably "
-        "lists sides by "
-        "who won. That does no harm: it is not taken for an advantage of that side."
+        "lists sides by who won. That does no harm: it is not taken for an advantage of that side."
     )
 
 

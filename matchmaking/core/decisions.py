@@ -50,7 +50,7 @@ class Option:
         return 1 if player in self.team_1 else 2
 
     def facing(self, other: "Option") -> "Option":
-        """The same split, numbered so that the most players keep the side they have in `other`."""
+        """Returns the same split, numbered so that the most players keep the side they have in `other`."""
         kept = len({*self.team_1} & {*other.team_1}) + len({*self.team_2} & {*other.team_2})
         if 2 * kept >= len(self.team_1) + len(self.team_2):
             return self
@@ -135,7 +135,7 @@ class Decision:
         return cls(**stored | parts)
 
     def explanation(self) -> str:
-        """One plain sentence on why this split."""
+        """Says in one plain sentence why this split was chosen."""
         shape = self.chosen.shape
         if self.legal_splits == 1 and len(members(self.parties)) == 2:
             return "Two players can only be split one way."
@@ -150,8 +150,11 @@ class Decision:
             among = f"{self.equally_even:,}" if self.is_exact else f"{CLOSEST_TRIED} closest"
             gaps = f"{self.chosen.gap:.1f} points apart, against {self.runners_up[0].gap:.1f} for the closest"
             return f"Of the {among} ways to make a {shape}, this is the closest that {merits}: {gaps}."
-        credit = f", counting {self.short_side_credit:g} points a missing player," if self._credited else ""
-        forced = "Keeping the parties together allowed nothing more even. " if self._lopsided else ""
+        short = abs(len(self.chosen.team_1) - len(self.chosen.team_2))
+        forced = "Keeping the parties together allowed nothing more even. " if short > 1 else ""
+        credit = ""
+        if short and self.short_side_credit:
+            credit = f", counting {self.short_side_credit:g} points a missing player,"
         merit = f"{credit} has the closest mean ratings: {self.chosen.gap:.1f} points apart"
         if self.even_chance:
             merit = f" comes closest to an even chance: {self.chosen.win_chance:.0%} for side 1"
@@ -167,18 +170,11 @@ class Decision:
             gap = f"{wave.matched_gap:.1f} points apart with the handicap for low levels, and {gap} without"
         return f"{unlike}Of the {ways}, this one has the closest mean ratings: {gap}."
 
-    @property
-    def _credited(self) -> bool:
-        return bool(self.short_side_credit) and len(self.chosen.team_1) != len(self.chosen.team_2)
-
-    @property
-    def _lopsided(self) -> bool:
-        return abs(len(self.chosen.team_1) - len(self.chosen.team_2)) > 1
-
 
 def appraise(split: Split, rules: AnyRules) -> Option:
     draw_excess = mean([member.draw_excess for member in members(split.parties)])
-    odds = model_of(rules).forecast(_strengths(split.side_1), _strengths(split.side_2), draw_excess)
+    side_1, side_2 = ([[Strength(m.rating, m.rd) for m in party] for party in side] for side in split)
+    odds = model_of(rules).forecast(side_1, side_2, draw_excess)
     return Option(
         [member.player for party in split.side_1 for member in party],
         [member.player for party in split.side_2 for member in party],
@@ -205,10 +201,9 @@ def decide(
         raise CannotSplit("This lobby has had every split that is as even in numbers.")
     chosen = [{member.player for member in members(side)} for side in choice.split]
     others = [split for split in splits if {member.player for member in members(split.side_1)} not in chosen]
+    ranked = [choice.split, *others[:RUNNERS_UP]]
     return replace(
-        record_choice(
-            parties, [choice.split, *others[:RUNNERS_UP]], match_id, rules, in_join_order=in_join_order
-        ),
+        record_choice(parties, ranked, match_id, rules, in_join_order=in_join_order),
         short_side_credit=balance.short_side_credit,
         even_chance=aims_at_even_chance(rules, balance),
         preferences=list(map(str, choice.decided_by)),
@@ -225,7 +220,7 @@ def record_choice(
     in_join_order: bool = True,
     wave: WaveTerms | None = None,
 ) -> Decision:
-    """The record of choosing the first of `splits`."""
+    """Records the choice of the first of `splits`."""
     if hashlib.sha256(match_id.encode()).digest()[0] % 2:  # so that nobody is always on side 1
         splits = [split.swapped() for split in splits]
     chosen, *runners_up = (appraise(split, rules) for split in splits)
@@ -247,7 +242,3 @@ def record_choice(
         decided_by=decided_by,
         wave=wave,
     )
-
-
-def _strengths(side: Sequence[Party]) -> list[list[Strength]]:
-    return [[Strength(member.rating, member.rd) for member in party] for party in side]

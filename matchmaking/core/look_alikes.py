@@ -17,8 +17,8 @@ def look_alikes(plain_names: dict[str, str], new: Iterable[str]) -> list[tuple[s
     by_remnant = defaultdict(set)
     for name, plain in plain_names.items():
         by_remnant[plain].add(name)
-        for position, character in enumerate(plain) if len(plain) >= SHORTEST_WITH_A_SLIP else ():
-            if not character.isdigit():
+        for position, character in enumerate(plain):
+            if len(plain) >= SHORTEST_WITH_A_SLIP and not character.isdigit():
                 by_remnant[plain[:position] + plain[position + 1 :]].add(name)
     newcomers = set(new)
     groups = (sorted(names) for remnant, names in by_remnant.items() if remnant and len(names) <= MOST_ALIKE)

@@ -73,7 +73,8 @@ def choose_split(
 ) -> Choice | None:
     """Returns `None` if the lobby has had every split. `worths` gives each party as the gap counts it."""
     field = _Field(closest, worths, balance.short_side_credit, by_sum)
-    left, decided_by, best = np.arange(len(field.masks)), [], field.index_of(closest)
+    left, decided_by = np.arange(len(field.masks)), []
+    best = int(field.masks.searchsorted(field.mask_of(member.player for member in members(closest.side_1))))
 
     def narrow(preference: Preference, kept: Array) -> None:
         nonlocal left, best
@@ -132,9 +133,6 @@ class _Field:
         mask = sum({1 << self._bit_of[player] for player in side})
         return mask ^ ((1 << len(self._parties)) - 1) if mask >> (len(self._parties) - 1) else mask
 
-    def index_of(self, split: Split) -> int:
-        return int(self.masks.searchsorted(self.mask_of(member.player for member in members(split.side_1))))
-
     def split(self, index: int) -> Split:
         mask, parties = int(self.masks[index]), list(enumerate(self._parties))
         return Split(*(tuple(party for bit, party in parties if mask >> bit & 1 == side) for side in (0, 1)))
@@ -166,9 +164,8 @@ class _Field:
 
     def _bits(self, masks: Array, bits: Iterable[int]) -> Array:
         as_bytes = masks.astype("<i8").view(np.uint8).reshape(-1, 8)
-        return np.unpackbits(as_bytes, axis=1, count=len(self._parties), bitorder="little").take(
-            list(bits), axis=1
-        )
+        every_bit = np.unpackbits(as_bytes, axis=1, count=len(self._parties), bitorder="little")
+        return every_bit.take(list(bits), axis=1)
 
 
 def _subset_sums(values: Sequence[float], dtype: type) -> Array:

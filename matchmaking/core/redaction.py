@@ -57,22 +57,18 @@ def replaced(text: str, spans: list[tuple[int, int]], mark: str = MARK) -> str:
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    forms = set()
+    for word in words:
+        shortest = SHORTEST_UNSPACED_WORD if re.search(f"[{_UNSPACED}]", word) else SHORTEST_WORD
+        if len(word.strip()) >= shortest:
+            forms |= {unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word)}
     patterns = []
-    forms = {
-        unicodedata.normalize(form, word) for word in words if _is_telling(word) for form in ("NFC", "NFD")
-    }
     for word in sorted(forms, key=lambda word: (-len(word), word)):
         before = f"(?<!{_CONTINUES_A_WORD})" if re.match(_CONTINUES_A_WORD, word[0]) else ""
         after = f"(?!{_CONTINUES_A_WORD})" if re.match(_CONTINUES_A_WORD, word[-1]) else ""
         # A file's name often has something else in place of a space.
         patterns.append(before + r"[\s_.-]*".join(map(re.escape, word.split())) + after)
     return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
-
-
-def _is_telling(word: str) -> bool:
-    return len(word.strip()) >= (
-        SHORTEST_UNSPACED_WORD if re.search(f"[{_UNSPACED}]", word) else SHORTEST_WORD
-    )
 
 
 class Redactor:

@@ -75,10 +75,13 @@ def identify(
     stems = [row.stem for row in rows]
     for as_roster in (False, True):
         for row, stem in zip(rows, stems, strict=True):
-            same = (match for match in unclaimed.get(stem, ()) if row.is_game_of(match, as_roster=as_roster))
-            if not row.stored and (match := next(same, None)):
-                row.stored = match
-                unclaimed[stem].remove(match)
+            if row.stored:
+                continue
+            for match in unclaimed.get(stem, ()):
+                if row.is_game_of(match, as_roster=as_roster):
+                    row.stored = match
+                    unclaimed[stem].remove(match)
+                    break
     if not all(row.stored for row in rows):
         _find_changed(rows, [match for matches in unclaimed.values() for match in matches], seats_of)
 

@@ -122,9 +122,8 @@ def drafted_split(lobby: Sequence[Member], tiers: Mapping[int, str], match_id: s
 def drafted_order(players: Sequence[int], tiers: Mapping[int, str], match_id: str) -> list[int]:
     """Gives the players' places in the order of picking, in which the sides take turns."""
     seed = int.from_bytes(hashlib.sha256(match_id.encode()).digest()[:8])
-    return _best_order(
-        players, [tiers.get(player, DEFAULT_TIER) for player in players], seed, [], USUAL_DRAFT
-    )[0]
+    given = [tiers.get(player, DEFAULT_TIER) for player in players]
+    return _best_order(players, given, seed, [], USUAL_DRAFT)[0]
 
 
 def _best_order(

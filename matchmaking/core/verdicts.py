@@ -56,9 +56,8 @@ _CORRECTED = {
 
 def verdict(evidence: Evidence) -> Verdict:
     finding, explanation = _main_point(evidence)
-    if not evidence.voided and (
-        made := [_CORRECTED[kind] for kind in _CORRECTED if kind in evidence.corrections]
-    ):
+    made = [_CORRECTED[kind] for kind in _CORRECTED if kind in evidence.corrections]
+    if made and not evidence.voided:
         finding = " ".join([*(correction.finding for correction in made), finding])
         explanation = " ".join(correction.reply for correction in made)
     return Verdict(finding, f"Thanks for telling us. We have looked at the match. {explanation}")

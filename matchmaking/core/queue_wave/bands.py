@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from more_itertools import map_reduce
 
@@ -11,15 +10,11 @@ from matchmaking.core.queue_wave.shapes import Sizes, choose_lobbies, total
 from matchmaking.core.queue_wave.tickets import Ticket, first_of_each_size
 
 
-class BandLobbies(NamedTuple):
-    """The tickets fill the lobbies exactly."""
+def share_out(
+    playing: Sequence[Ticket], side_size: int, rules: WaveRules
+) -> Iterator[tuple[Band, list[Ticket], list[Sizes]]]:
+    """Yields each band with its tickets, and the lobbies that they fill exactly."""
 
-    band: Band
-    tickets: list[Ticket]
-    lobbies: list[Sizes]
-
-
-def share_out(playing: Sequence[Ticket], side_size: int, rules: WaveRules) -> Iterator[BandLobbies]:
     def nearness_to_next_band(ticket: Ticket) -> tuple[float, float]:
         return ticket.level or rules.high_band_from, ticket.matched_rating(rules)
 
@@ -31,7 +26,7 @@ def share_out(playing: Sequence[Ticket], side_size: int, rules: WaveRules) -> It
         pool = sorted(left_over + own, key=nearness_to_next_band)
         lobbies = choose_lobbies(_sizes(pool), later_bands, side_size)
         staying, left_over = first_of_each_size(pool, total(lobbies))
-        yield BandLobbies(band, staying, lobbies)
+        yield band, staying, lobbies
 
 
 def _sizes(tickets: Sequence[Ticket]) -> Sizes:

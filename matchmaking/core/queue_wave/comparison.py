@@ -5,7 +5,6 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from matchmaking.core.parties import Split
 from matchmaking.core.queue_wave.forming import form_wave
 from matchmaking.core.queue_wave.tickets import Entrant, Ticket, known_levels
 from matchmaking.core.splits import closest_splits
@@ -81,9 +80,8 @@ def simulated_queue(players: int, traffic: Traffic, random: Random) -> list[Tick
     while players:
         size = 1
         if random.random() * 100 < traffic.party_percent:
-            size = min(
-                players, traffic.side_size, *random.choices(list(PARTY_SIZES), list(PARTY_SIZES.values()))
-            )
+            (drawn,) = random.choices(list(PARTY_SIZES), list(PARTY_SIZES.values()))
+            size = min(drawn, players, traffic.side_size)
         usual_level = TOP_LEVEL * random.betavariate(1.2, 1.5)
         levels = [round(clamp(random.gauss(usual_level, 2), 1, TOP_LEVEL)) for _ in range(size)]
         entrants = (Entrant(next(keys), random.gauss(900 + 6 * level, 150), RD, level) for level in levels)
@@ -107,21 +105,20 @@ def first_come(arrivals: Sequence[Arrival], side_size: int) -> Iterator[Start]:
     """A party joins the oldest lobby with room on a side. A full one starts at once, by the closest split."""
     filling: list[list[list[Ticket]]] = []
     for second, ticket in arrivals:
-        lobby = next(
-            (sides for sides in filling if min(map(_players, sides)) + ticket.size <= side_size), None
-        )
+        with_room = (sides for sides in filling if min(map(_players, sides)) + ticket.size <= side_size)
+        lobby = next(with_room, None)
         if lobby is None:
             lobby = [[], []]
             filling.append(lobby)
         # The fuller side if it fits, which keeps the other free for a large party.
-        max((side for side in lobby if _players(side) + ticket.size <= side_size), key=_players).append(
-            ticket
-        )
+        fitting = (side for side in lobby if _players(side) + ticket.size <= side_size)
+        max(fitting, key=_players).append(ticket)
         tickets = lobby[0] + lobby[1]
         if _players(tickets) == 2 * side_size:
             filling.remove(lobby)
             (split,) = closest_splits([ticket.party for ticket in tickets])
-            yield Start(second, tickets, split.gap(), _mirrors(split))
+            mirrored = sorted(map(len, split.side_1)) == sorted(map(len, split.side_2))
+            yield Start(second, tickets, split.gap(), mirrored)
 
 
 def outcome_of(starts: Sequence[Start], arrivals: Sequence[Arrival]) -> Outcome:
@@ -143,7 +140,3 @@ def outcome_of(starts: Sequence[Start], arrivals: Sequence[Arrival]) -> Outcome:
 
 def _players(tickets: Sequence[Ticket]) -> int:
     return sum(ticket.size for ticket in tickets)
-
-
-def _mirrors(split: Split) -> bool:
-    return sorted(map(len, split.side_1)) == sorted(map(len, split.side_2))

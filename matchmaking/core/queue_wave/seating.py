@@ -6,22 +6,13 @@ from collections.abc import Sequence
 from matchmaking.core.queue_wave.shapes import Sizes, pack_sides, total
 from matchmaking.core.queue_wave.tickets import Ticket, Wait, first_of_each_size
 
-Waiting = list[tuple[Ticket, Wait]]
 
-
-def seat(queue: Sequence[Ticket], side_size: int) -> tuple[list[Ticket], Waiting]:
+def seat(queue: Sequence[Ticket], side_size: int) -> tuple[list[Ticket], list[tuple[Ticket, Wait]]]:
     """Those who play fill whole lobbies exactly."""
-    ready, waiting = _screen(sorted(queue), side_size)
-    playing, left_over = first_of_each_size(ready, _places([ticket.size for ticket in ready], side_size))
-    enough_left = sum(ticket.size for ticket in left_over) >= 2 * side_size
-    waiting += [(ticket, _why_left_over(ticket, playing, enough_left)) for ticket in left_over]
-    return playing, sorted(waiting)
-
-
-def _screen(queue: Sequence[Ticket], side_size: int) -> tuple[list[Ticket], Waiting]:
-    ready, waiting = [], []
+    ready: list[Ticket] = []
+    waiting: list[tuple[Ticket, Wait]] = []
     queued: set[int] = set()
-    for ticket in queue:
+    for ticket in sorted(queue):
         players = {entrant.player for entrant in ticket.entrants}
         if not ticket.accepted:
             waiting.append((ticket, Wait.NOT_ACCEPTED))
@@ -32,7 +23,17 @@ def _screen(queue: Sequence[Ticket], side_size: int) -> tuple[list[Ticket], Wait
         else:
             ready.append(ticket)
             queued |= players
-    return ready, waiting
+
+    playing, left_over = first_of_each_size(ready, _places([ticket.size for ticket in ready], side_size))
+    enough_left = sum(ticket.size for ticket in left_over) >= 2 * side_size
+    for ticket in left_over:
+        if not enough_left and not playing:
+            waiting.append((ticket, Wait.TOO_FEW_PLAYERS))
+        elif not enough_left and ticket.position > playing[-1].position:
+            waiting.append((ticket, Wait.QUEUED_LAST))
+        else:
+            waiting.append((ticket, Wait.NO_FIT))
+    return playing, sorted(waiting)
 
 
 def _places(sizes: Sequence[int], side_size: int) -> Sizes:
@@ -47,11 +48,3 @@ def _places(sizes: Sequence[int], side_size: int) -> Sizes:
             else:  # every earlier party of this size is needed too
                 needed.add(size)
     return total(pack_sides(parties, side_size)[:sides])
-
-
-def _why_left_over(ticket: Ticket, playing: Sequence[Ticket], enough_left: bool) -> Wait:
-    if enough_left:
-        return Wait.NO_FIT
-    if not playing:
-        return Wait.TOO_FEW_PLAYERS
-    return Wait.QUEUED_LAST if ticket.position > playing[-1].position else Wait.NO_FIT

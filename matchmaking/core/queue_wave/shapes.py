@@ -41,7 +41,11 @@ def choose_lobbies(band: Sizes, later_bands: Sizes, side_size: int) -> list[Size
     band = band - total(lobbies)
     if not later_bands:
         return lobbies + _paired(pack_sides(band, side_size))
-    for lobby in _unlike_lobbies(band + later_bands, side_size):
+
+    # These parties would wait if only like shapes met.
+    everyone = band + later_bands
+    unmirrored = everyone - total(_mirrored_lobbies(everyone, Counter(), side_size))
+    for lobby in _paired(pack_sides(unmirrored, side_size)):
         if lobby <= band and _all_can_play(band + later_bands - lobby, side_size):
             lobbies.append(lobby)
             band = band - lobby
@@ -57,12 +61,6 @@ def _mirrored_lobbies(band: Sizes, later_bands: Sizes, side_size: int) -> list[S
             lobbies += [lobby] * copies
             band = band - _times(lobby, copies)
     return lobbies
-
-
-def _unlike_lobbies(parties: Sizes, side_size: int) -> list[Sizes]:
-    """Seats the parties that would wait if only like shapes met."""
-    mirrored = _mirrored_lobbies(parties, Counter(), side_size)
-    return _paired(pack_sides(parties - total(mirrored), side_size))
 
 
 def _paired(sides: list[Sizes]) -> list[Sizes]:

@@ -16,7 +16,7 @@ from ratings.core.batches import Batch
 from ratings.core.days import start_of
 from ratings.core.engine import Engine
 from ratings.core.records import SIDES, TEAM_MODES, LevelReport, Mode
-from ratings.core.reports import MatchReport, ScoreLine
+from ratings.core.reports import MatchReport
 from ratings.core.rules import PUBLISHED
 from ratings.core.seeding import Origins
 
@@ -91,25 +91,30 @@ class Simulation:
 
         decision, late_joiner, details = None, None, dict[str, Any]()
         if mode in TEAM_MODES:
-            decision = decide(
-                [self._rated(p, formed_at) for p in parties], match_id, PUBLISHED, PUBLISHED_BALANCE
-            )
+            rated = [self._rated(party, formed_at) for party in parties]
+            decision = decide(rated, match_id, PUBLISHED, PUBLISHED_BALANCE)
             teams = {player: decision.chosen.team_of(player.key) for player in present}
             if late_joiner := self._late_joiner(teams, formed_at, moment):
                 teams[late_joiner[0]] = late_joiner[1]
             lines, details = self._scoreboards.of_teams(teams, late_joiner[0] if late_joiner else None)
         elif mode == Mode.CUSTOM:
-            lines, details = self._scoreboards.of_teams(
-                {player: 1 + index % 2 for index, player in enumerate(present)}, None
-            )
+            teams = {player: 1 + index % 2 for index, player in enumerate(present)}
+            lines, details = self._scoreboards.of_teams(teams, None)
         else:
             lines = self._scoreboards.of_placements(present, bots=4 if mode == Mode.BATTLE_ROYALE else 0)
 
         party_of = {
             p.player_id: f"p{n}" for n, party in enumerate(parties, 1) if len(party) > 1 for p in party
         }
-        named = tuple(line if line.is_bot else self._identify(line, party_of, moment) for line in lines)
-        report = MatchReport(match_id, played_at, mode, named, **details)
+        named = []
+        for line in lines:
+            if not line.is_bot:
+                player, party_id = self._by_id[line.player_id], party_of.get(line.player_id)
+                line = line._replace(
+                    player_name=player.name_at(moment), party_id=party_id, player_class=player.player_class
+                )
+            named.append(line)
+        report = MatchReport(match_id, played_at, mode, tuple(named), **details)
         return SimulatedMatch(formed_at, parties, decision, late_joiner, report)
 
     def _gather(self, size: int, moment: float) -> list[Group]:
@@ -122,18 +127,13 @@ class Simulation:
                 party += [f for f in party[0].friends if f.is_around(moment) and f not in present][:room]
             parties.append(party)
             present += party
-            partner = self._trading_partner(party[0], moment)
-            if partner and partner not in present and len(present) < size:
-                parties.append([partner])
-                present.append(partner)
+            # Traders queue apart at the same moment, and hope that the balancer puts them on opposite sides.
+            if party[0].pact and self._random.random() <= QUEUES_WITH_PARTNER:
+                partner = party[0].pact.partner_of(party[0])
+                if partner.is_around(moment) and partner not in present and len(present) < size:
+                    parties.append([partner])
+                    present.append(partner)
         return parties
-
-    def _trading_partner(self, player: SimulatedPlayer, moment: float) -> SimulatedPlayer | None:
-        """Traders queue apart at the same moment, and hope that the balancer puts them on opposite sides."""
-        if player.pact is None or self._random.random() > QUEUES_WITH_PARTNER:
-            return None
-        partner = player.pact.partner_of(player)
-        return partner if partner.is_around(moment) else None
 
     def _someone(self, moment: float, present: Group) -> SimulatedPlayer:
         for _ in range(50):
@@ -156,11 +156,3 @@ class Simulation:
         sides = ([player for player in teams if teams[player] == team] for team in SIDES)
         split = Split(*((self._rated(side, formed_at),) for side in sides))
         return self._someone(moment, list(teams)), side_for_late_joiners(split)
-
-    def _identify(self, line: ScoreLine, party_of: dict[str, str], moment: float) -> ScoreLine:
-        player = self._by_id[line.player_id]
-        return line._replace(
-            player_name=player.name_at(moment),
-            party_id=party_of.get(line.player_id),
-            player_class=player.player_class,
-        )

@@ -50,7 +50,8 @@ class Scoreboards:
         """Returns the lines, and the match's scores, map and duration."""
         random = self._random
         leavers = [player for player in teams if random.random() < player.leave_chance]
-        pacts = [p.pact for p in teams if p.pact and p is p.pact.giver and _opposed(p, p.pact.taker, teams)]
+        pacts = [p.pact for p in teams if p.pact and p is p.pact.giver and p.pact.taker in teams]
+        pacts = [pact for pact in pacts if teams[pact.giver] != teams[pact.taker]]
         givers = [pact.giver for pact in pacts]
         held_back = {player: self._held_back(player, owes_a_win=player in givers) for player in teams}
         side_1, side_2 = (
@@ -71,26 +72,22 @@ class Scoreboards:
                 pact.settle()
 
         lobby_skill = mean([player.skill - held_back[player] for player in teams])
-        lines = [
-            self._stats(
-                player, lobby_skill, held_back[player], share=0.4 if player in leavers else 1.0
-            )._replace(
-                team=team,
-                result=results[team],
-                left=player in leavers,
-                joined_late=player is late,
-                score=self._own_score(player.skill - held_back[player] - lobby_skill),
+        lines = []
+        for player, team in teams.items():
+            left = player in leavers
+            line = self._stats(player, lobby_skill, held_back[player], share=0.4 if left else 1.0)
+            above_lobby = player.skill - held_back[player] - lobby_skill
+            form = exp(above_lobby / 700) if self._pitch.scores_follow_skill else 1.0
+            score = float(round(40 * form * self._for_scores.lognormvariate(0, 0.4)))
+            lines.append(
+                line._replace(
+                    team=team, result=results[team], left=left, joined_late=player is late, score=score
+                )
             )
-            for player, team in teams.items()
-        ]
         if len(teams) % 2 and random.random() < 0.15:
             short = min(SIDES, key=list(teams.values()).count)
             lines.append(_bot(1)._replace(team=short, result=results[short]))
         return lines, self._details(lead, played_on)
-
-    def _own_score(self, above_lobby: float) -> float:
-        form = exp(above_lobby / 700) if self._pitch.scores_follow_skill else 1.0
-        return float(round(40 * form * self._for_scores.lognormvariate(0, 0.4)))
 
     def _details(self, lead: float, played_on: str) -> dict[str, Any]:
         size = abs(
@@ -133,10 +130,6 @@ class Scoreboards:
             times_exiled=around(7 / form),
             damage=around(1600 * form),
         )
-
-
-def _opposed(player: SimulatedPlayer, other: SimulatedPlayer, teams: dict[SimulatedPlayer, int]) -> bool:
-    return other in teams and teams[other] != teams[player]
 
 
 def _bot(number: int) -> ScoreLine:
