@@ -9,13 +9,13 @@ from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.uploads import on_this_machine
 from matchmaking.forms.jobs import MatchesUploadForm, PubobotUploadForm
 from matchmaking.forms.lab import CompareForm
-from matchmaking.services import lab
 from matchmaking.services.cases import leads
 from matchmaking.services.health import advice, analysis
 from matchmaking.services.imports.importing import import_history
 from matchmaking.services.imports.opening import open_history
 from matchmaking.services.imports.pubobot import PubobotDump
 from matchmaking.services.imports.survey import survey
+from matchmaking.services.lab import comparing, fitting
 from matchmaking.services.lab.comparing import why_outdated
 from matchmaking.services.pickups.repeats import forget_old_requests
 from matchmaking.services.results import intake, recovery
@@ -81,7 +81,7 @@ def advise(progress: Progress) -> Report:
 def compare_rule_sets(progress: Progress, rule_sets: list[int], ignore_cutover: bool) -> Report:
     """Runs rule sets over history beside the live one, without touching a rating."""
     chosen = list(RuleSet.objects.filter(pk__in=rule_sets).order_by("pk"))
-    return lab.compare_rule_sets(chosen, progress, ignore_cutover=ignore_cutover)
+    return comparing.compare_rule_sets(chosen, progress, ignore_cutover=ignore_cutover)
 
 
 @job("Fit a rule set", details_template="lab/comparison.html", why_outdated=why_outdated)
@@ -90,7 +90,7 @@ def fit_rule_set(progress: Progress, rule_set: int) -> Report:
     start = RuleSet.objects.filter(pk=rule_set).first()
     if not start:
         raise Refusal("That rule set has been deleted, so nothing was done.")
-    return lab.fit_rule_set(start, progress)
+    return fitting.fit_rule_set(start, progress)
 
 
 @receiver(sweeping)

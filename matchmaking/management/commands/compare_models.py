@@ -4,7 +4,7 @@ from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, progress_bar
 from elefrac_admin.web.formats import number, percent
-from matchmaking.services.lab import compare_models
+from matchmaking.services.lab.fitting import compare_models
 
 
 class Command(ProductCommand):

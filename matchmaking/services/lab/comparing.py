@@ -9,7 +9,6 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
 from matchmaking.services.lab.scores import scores_of
 from matchmaking.services.lab.trials import Trial, trial_of
-from ratings.core.catalogue import AnyRules
 from ratings.core.numbers import mean
 from ratings.models import Generation, PlayerRating, RuleSet
 from ratings.services.ledger.comparison import biggest_first
@@ -20,14 +19,13 @@ MOVERS_SHOWN = 5
 def compare_rule_sets(
     rule_sets: Sequence[RuleSet], progress: Progress, *, ignore_cutover: bool = True
 ) -> Report:
-    """Each beside the live one, on the last 40% of the matches, which no fit has seen."""
+    """Scores each beside the live one, on the last 40% of the matches, which no fit has seen."""
     live = Generation.live()
     compared = list(dict.fromkeys([live.rule_set, *rule_sets]))
+    cutover = None if ignore_cutover else live.cutover
     progress("Replaying matches")  # Nobody would see it from inside the snapshot.
     with read_snapshot():
-        trials = [
-            trial_of(rule_set, None if ignore_cutover else live.cutover, progress) for rule_set in compared
-        ]
+        trials = [trial_of(rule_set, cutover, progress) for rule_set in compared]
     scored = len(trials[0].predictions)
     if not scored:
         raise Refusal("There is no rated match to compare them on.")
@@ -64,24 +62,23 @@ def _columns(rule_sets: Sequence[RuleSet], trials: Sequence[Trial], live: Genera
     """The first is the baseline."""
     listed = set(PlayerRating.objects.filter(generation=live).values_list("player", flat=True))
     current = {player: rating for player, rating, _ in trials[0].standings if player in listed}
-    return [
-        {
-            "name": rule_set.name,
-            "key": rule_set.pk,
-            "fingerprint": rule_set.fingerprint,
-            "cautions": rule_set.rating_model.cautions(),
-        }
-        | scores_of(trial.predictions, trials[0].predictions)
-        | {"given": mean([max(p.chance, 1 - p.chance) for p in trial.predictions if p.winner] or [0.5])}
-        | trial.balance
-        | _ratings(trial.standings, rule_set.rules, current)
-        for rule_set, trial in zip(rule_sets, trials, strict=True)
-    ]
-
-
-def _ratings(
-    standings: Sequence[tuple[int, float, int]], rules: AnyRules, current: dict[int, float]
-) -> dict[str, Any]:
-    played = [rating for _, rating, matches in standings if matches] or [rules.centre]
-    moves = biggest_first(current, {player: rating for player, rating, _ in standings})
-    return {"spread": pstdev(played), "drift": mean(played) - rules.centre, "movers": moves[:MOVERS_SHOWN]}
+    columns = []
+    for rule_set, trial in zip(rule_sets, trials, strict=True):
+        centre = rule_set.rules.centre
+        played = [rating for _, rating, matches in trial.standings if matches] or [centre]
+        moves = biggest_first(current, {player: rating for player, rating, _ in trial.standings})
+        columns.append(
+            {
+                "name": rule_set.name,
+                "key": rule_set.pk,
+                "fingerprint": rule_set.fingerprint,
+                "cautions": rule_set.rating_model.cautions(),
+                **scores_of(trial.predictions, trials[0].predictions),
+                "given": mean([max(p.chance, 1 - p.chance) for p in trial.predictions if p.winner] or [0.5]),
+                **trial.balance,
+                "spread": pstdev(played),
+                "drift": mean(played) - centre,
+                "movers": moves[:MOVERS_SHOWN],
+            }
+        )
+    return columns

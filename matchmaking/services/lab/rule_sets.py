@@ -54,9 +54,6 @@ def delete_rule_set(actor: Actor, rule_set: RuleSet) -> None:
             for name, value in rules._asdict().items()
             if value != rules._field_defaults[name]
         )
-        audit(
-            actor,
-            "Deleted a rule set",
-            detail="; ".join([f"{draft} ({draft.get_model_display()})", *unusual]),
-        )
+        title = f"{draft} ({draft.get_model_display()})"
+        audit(actor, "Deleted a rule set", detail="; ".join([title, *unusual]))
         draft.delete()

@@ -55,11 +55,11 @@ def trial_of(rule_set: RuleSet, cutover: datetime | None, progress: Progress) ->
         predictions += map(Prediction, chances.tolist(), winners.tolist())
         lobbies += _as_played(rated.where((numbers >= 0) & (numbers % step == 0)), rule_set.rules)
         seen += len(numbers)
-    standings = {
-        player: history.engine.standing(player) for player in Player.objects.values_list("pk", flat=True)
-    }
-    listed = [(player, now.rating, now.matches) for player, now in standings.items()]
-    return Trial(rateable, predictions, _balance(lobbies, rule_set), listed)
+    standings = []
+    for player in Player.objects.values_list("pk", flat=True):
+        now = history.engine.standing(player)
+        standings.append((player, now.rating, now.matches))
+    return Trial(rateable, predictions, _balance(lobbies, rule_set), standings)
 
 
 def _as_played(rated: RatedBatch, rules: AnyRules) -> Iterator[Split]:
