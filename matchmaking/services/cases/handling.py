@@ -24,22 +24,19 @@ MOVES: dict[str, set[Case.Status]] = {
 
 
 def case_about(match: Match) -> Case | None:
-    """The one about this game or, failing that, about another result that had its id."""
-    found = Case.objects.filter(Q(match_id=match.external_id) | Q(fingerprint=match.fingerprint)).order_by(
-        "pk"
-    )
+    """Returns the case about this game or, failing that, about another result that had its id."""
+    found = Case.objects.filter(Q(match_id=match.external_id) | Q(fingerprint=match.fingerprint))
     return max(
-        found,
+        found.order_by("pk"),
         key=lambda c: (c.fingerprint == match.fingerprint, c.match_id == match.external_id),
         default=None,
     )
 
 
 def match_of(case: Case) -> Match | None:
-    """Its game, wherever that has been filed since. Failing that, whatever now has its id."""
-    elsewhere = ReceivedResult.objects.filter(fingerprint=case.fingerprint).values_list(
-        "filed_under", flat=True
-    )
+    """Returns the case's game, wherever that has been filed since, or else whatever now has its id."""
+    results = ReceivedResult.objects.filter(fingerprint=case.fingerprint)
+    elsewhere = results.values_list("filed_under", flat=True)
     found = Match.objects.filter(external_id__in=[case.match_id, *elsewhere]).order_by("pk")
     return max(
         found, key=lambda m: (m.fingerprint == case.fingerprint, m.external_id == case.match_id), default=None
@@ -104,7 +101,7 @@ def open_case(actor: Actor, category: str, players: Iterable[int], match: Match 
 
 
 def rating_changes(match: Match) -> dict[str, float]:
-    """They are by account, which a later merge does not alter."""
+    """Gives the changes by account, which a later merge does not alter."""
     by_person = changes_by_player(Generation.live(), match)
     accounts = match.participants.values_list("account", "player")
     return {str(account): by_person[person].change for account, person in accounts if person in by_person}
@@ -151,14 +148,11 @@ def set_status(
 
 
 def next_case(user: User) -> Case | None:
-    """The oldest open case that is free or the user's own, and that they did not play in."""
-    waiting = Case.objects.filter(Q(owner=None) | Q(owner=user), status=Case.Status.OPEN)
-    return waiting.exclude(players__in=accounts_of(user)).order_by("opened_at", "pk").first()
-
-
-def accounts_of(user: User) -> list[int]:
+    """Returns the oldest open case that is free or the user's own, and that they did not play in."""
     people = [player.person_key for player in user.players.all()]
-    return list(Player.objects.filter(with_aliases(people)).values_list("pk", flat=True))
+    accounts = list(Player.objects.filter(with_aliases(people)).values_list("pk", flat=True))
+    waiting = Case.objects.filter(Q(owner=None) | Q(owner=user), status=Case.Status.OPEN)
+    return waiting.exclude(players__in=accounts).order_by("opened_at", "pk").first()
 
 
 @transaction.atomic
@@ -168,7 +162,9 @@ def link_staff_account(actor: Actor, player: Player, user: User | None) -> None:
 
 
 def _require_no_news(notes: QuerySet[Note], last_seen: int | None) -> None:
-    if last_seen is not None and (news := notes.filter(pk__gt=last_seen).order_by("pk")):
+    if last_seen is None:
+        return
+    if news := notes.filter(pk__gt=last_seen).order_by("pk"):
         done = [f"{note.author or 'someone'} {note.deed}" for note in news]
         raise Conflict(f"Nothing was changed, because since you opened this page {', and '.join(done)}.")
 

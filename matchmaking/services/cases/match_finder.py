@@ -10,7 +10,7 @@ MATCHES_SHOWN = 15
 
 
 def find_matches(named: QuerySet[Player], other_name: str, around: datetime | None) -> list[Match]:
-    """The matches of any of these players, and of someone else with the other name, nearest in time first."""
+    """Finds these players' matches with someone else of the other name, nearest in time first."""
     lines = Participant.objects.filter(player__in=named)
     if other_name:
         beside = Participant.objects.filter(

@@ -31,9 +31,8 @@ class Answer(NamedTuple):
 def answers_to(case: Case, notes: Sequence[Note], review: MatchReview, judgement: Judgement) -> list[Answer]:
     answers = []
     for category in dict.fromkeys(filter(None, [case.category, *(note.category for note in notes)])):
-        accused = list(
-            {note.about.person: None for note in notes if note.about and note.category == category}
-        )
+        named = (note.about.person for note in notes if note.about and note.category == category)
+        accused = list(dict.fromkeys(named))
         if category == Category.LEAVING:
             answers.append(_about_leaving(review, accused))
         elif category == Category.WRONG_RESULT:
@@ -58,43 +57,32 @@ def open_leads(players: Collection[int]) -> QuerySet[Lead]:
 
 
 def _about_the_teams(review: MatchReview, judgement: Judgement) -> Answer:
-    evidence, rank = [review.margin.sentence, judgement.unusual], judgement.evidence.rank
+    sentences, rank = [review.margin.sentence, judgement.unusual], judgement.evidence.rank
     if rank:
-        evidence.insert(
-            0,
-            f"The sides as played rank {rank:,} of "
-            f"{counted(judgement.evidence.legal_splits, 'legal split')}.",
-        )
-    return Answer(
-        "Were the teams fair?",
-        judgement.verdict.finding,
-        [(one, "") for one in evidence if one],
-        judgement.verdict.reply,
-    )
+        splits = counted(judgement.evidence.legal_splits, "legal split")
+        sentences.insert(0, f"The sides as played rank {rank:,} of {splits}.")
+    evidence = [(sentence, "") for sentence in sentences if sentence]
+    return Answer("Were the teams fair?", judgement.verdict.finding, evidence, judgement.verdict.reply)
 
 
 def _about_leaving(review: MatchReview, accused: list[Player]) -> Answer:
-    leavers = [line.player for seat in review.seats if (line := seat.participant).left and line.player]
+    participants = (seat.participant for seat in review.seats)
+    leavers = [line.player for line in participants if line.left and line.player]
     lines = Participant.objects.filter(
         IsLive("match__imported_by"), player__isnull=False, match__has_result=True
     )
     lines = lines.exclude(match__mode__in=MODES_WITHOUT_SIDES)
     evidence = []
     for player in dict.fromkeys([*accused, *leavers]):
-        left = list(
-            lines.filter(player=player)
-            .order_by("-match__played_at")
-            .values_list("left", flat=True)[:MATCHES_IN_A_RECORD]
-        )
-        record = (
-            f"{player} has left {sum(left)} of their last {counted(len(left), 'team match', 'team matches')}"
-        )
-        evidence.append((f"{record} ({sum(left) / max(1, len(left)):.0%}).", player.get_absolute_url()))
+        theirs = lines.filter(player=player).order_by("-match__played_at")
+        left = list(theirs.values_list("left", flat=True)[:MATCHES_IN_A_RECORD])
+        games, share = counted(len(left), "team match", "team matches"), sum(left) / max(1, len(left))
+        record = f"{player} has left {sum(left)} of their last {games} ({share:.0%})."
+        evidence.append((record, player.get_absolute_url()))
     if evidence:
         everyone = list(lines.order_by("-pk").values_list("left", flat=True)[:LINES_FOR_THE_USUAL])
-        evidence.append(
-            (f"Players in general leave {sum(everyone) / max(1, len(everyone)):.1%} of theirs.", "")
-        )
+        usual = sum(everyone) / max(1, len(everyone))
+        evidence.append((f"Players in general leave {usual:.1%} of theirs.", ""))
     if leavers:
         finding = f"The scoreboard says that {' and '.join(map(str, leavers))} left."
         reply = (
@@ -121,19 +109,18 @@ def _about_the_result(match: Match) -> Answer:
     if standing:
         finding = f"{standing.sender} reported {reported}, at {exact_time(standing.received_at)}."
         evidence.append(("That report is kept as it came.", standing.get_absolute_url()))
+    elif match.imported_by and match.imported_by.job:
+        job = match.imported_by.job
+        finding = f"{job.parameters['source']['name']}, imported by {job.who}, gave {reported}."
+        evidence.append(("The import has its own page.", job.get_absolute_url()))
     else:
-        job = match.imported_by.job if match.imported_by else None
-        source = f"{job.parameters['source']['name']}, imported by {job.who}," if job else "An imported file"
-        finding = f"{source} gave {reported}."
-        evidence += [("The import has its own page.", job.get_absolute_url())] if job else []
+        finding = f"An imported file gave {reported}."
     if as_reported(Match.objects.filter(pk=match.pk))[0].scores_disagree:
         evidence.append(("The scores disagree with that result.", ""))
     others = [r for r in results if r.fingerprint != match.fingerprint and r.report.has_result]
     for other in others:
-        told = (
-            f"{other.sender} also reported {_outcome(other.report.winner, '')}, which is "
-            f"{other.get_status_display().lower()}."
-        )
+        outcome, status = _outcome(other.report.winner, ""), other.get_status_display().lower()
+        told = f"{other.sender} also reported {outcome}, which is {status}."
         evidence.append((told, other.get_absolute_url()))
     if not others:
         evidence.append(("Nobody has reported anything else for this match.", ""))
@@ -159,21 +146,13 @@ def _about_conduct(category: Case.Category, review: MatchReview, accused: list[P
     for player in accused:
         line = seats[player].line if player in seats else None
         if line:
-            stats = (
-                f" Their impact was {line.impact:.2f}, where {line.owed:.2f} was expected."
-                if line.impact is not None and line.owed is not None
-                else ""
-            )
-            evidence.append(
-                (
-                    f"This was rated match number {line.number:,} for {player}.{stats}",
-                    player.get_absolute_url(),
-                )
-            )
+            told = f"This was rated match number {line.number:,} for {player}."
+            if line.impact is not None and line.owed is not None:
+                told += f" Their impact was {line.impact:.2f}, where {line.owed:.2f} was expected."
+            evidence.append((told, player.get_absolute_url()))
     who = " or ".join(map(str, accused)) or "anyone in this match"
-    finding = (
-        f"The nightly search has {counted(len(leads), 'open lead') if leads else 'no open lead'} on {who}."
-    )
+    found = counted(len(leads), "open lead") if leads else "no open lead"
+    finding = f"The nightly search has {found} on {who}."
     if category == Category.CHEATING:
         evidence.append(("Results alone cannot show cheating. Ask for a recording.", ""))
     reply = (

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from matchmaking.core.decisions import Decision, Handicap, Option, appraise, decide
-from matchmaking.core.parties import Member, Party, Split, members
+from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
 from matchmaking.models import BalanceDecision, Lobby, LobbyChange
@@ -56,18 +56,12 @@ def latest_record(lobby: Lobby) -> Record | None:
 def review_record(
     record: Record, played: Split | None = None, live: RuleSet | None = None
 ) -> BalancingReview:
-    return _review(
-        record.lobby.external_id,
-        record,
-        record.decision,
-        record.decision.explanation(),
-        played,
-        live or record.rule_set or Generation.live().rule_set,
-    )
+    decision, rule_set = record.decision, live or record.rule_set or Generation.live().rule_set
+    return _review(record.lobby.external_id, record, decision, decision.explanation(), played, rule_set)
 
 
 def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> BalancingReview | None:
-    """The same figures for an imported match, from the ratings before it. `None` if it is too large."""
+    """Reviews an imported match from the ratings before it, or returns `None` if it is too large."""
     try:
         parties = played.parties
         decision = decide(parties, match_id, rule_set.rules, balance_rules(rule_set), in_join_order=False)
@@ -91,12 +85,10 @@ def _review(
     played: Split | None,
     rule_set: RuleSet,
 ) -> BalancingReview:
-    options = [
-        (
-            "Chosen" if record else "The balancer's" if decision.preferences else "Closest split",
-            decision.chosen,
-        )
-    ]
+    if record:
+        options = [("Chosen", decision.chosen)]
+    else:
+        options = [("The balancer's" if decision.preferences else "Closest split", decision.chosen)]
     options += [(f"Alternative {rank}", option) for rank, option in enumerate(decision.runners_up, 1)]
     if decision.join_order:
         options.append(("Join order", decision.join_order))
@@ -107,23 +99,19 @@ def _review(
         [member.player for member in members(decision.parties + played_parties)]
     )
 
-    parties = [_named(party, players) for party in decision.parties]
+    parties = [[(players[member.player], member) for member in party] for party in decision.parties]
     same_players = as_played and _players_of(as_played) == _players_of(decision.chosen)
     baseline = as_played if as_played and same_players else options[0][1]
 
     def row(label: str, option: Option) -> OptionRow:
-        return OptionRow(
-            label,
-            option,
-            _difference(option, baseline, players),
-            bool(as_played and as_played.same_teams(option)),
-        )
+        was_played = bool(as_played and as_played.same_teams(option))
+        return OptionRow(label, option, _difference(option, baseline, players), was_played)
 
     rows = [row(label, option) for label, option in options]
     lobby = members(decision.parties)
     tiers = tiers_of([member.player for member in lobby])
     seeds = [match_id, *(f"{match_id} {number}" for number in range(1, DRAFTS_TRIED))]
-    drafts = [drafted for seed in seeds if (drafted := drafted_split(lobby, tiers, seed))]
+    drafts = list(filter(None, (drafted_split(lobby, tiers, seed) for seed in seeds)))
     gaps = [drafted.gap() for drafted in drafts]
     if drafts:
         option = appraise(drafts[0], rule_set.rules).facing(as_played or decision.chosen)
@@ -142,10 +130,6 @@ def _review(
     return BalancingReview(record, decision, sentence, parties, rows, revised_gap, draft_gaps)
 
 
-def _named(party: Party, players: Mapping[int, Player]) -> NamedParty:
-    return [(players[member.player], member) for member in party]
-
-
 def _players_of(option: Option) -> set[int]:
     return {*option.team_1, *option.team_2}
 
@@ -157,13 +141,15 @@ def _difference(option: Option, baseline: Option, players: Mapping[int, Player])
     if option.same_teams(baseline):
         return f"A {option.shape} with a gap of {option.gap:.1f}."
     to_2, to_1 = {*baseline.team_1} & {*option.team_2}, {*baseline.team_2} & {*option.team_1}
-    changes = [f"swap {names(to_2)} and {names(to_1)}"] if to_1 and to_2 else []
-    changes += [f"move {names(to_1 | to_2)} to side {1 if to_1 else 2}"] if bool(to_1) != bool(to_2) else []
-    for word, keys in (
-        ("without", _players_of(baseline) - _players_of(option)),
-        ("with", _players_of(option) - _players_of(baseline)),
-    ):
-        changes += [f"{word} {names(keys)}"] if keys else []
+    changes = []
+    if to_1 and to_2:
+        changes.append(f"swap {names(to_2)} and {names(to_1)}")
+    elif to_1 or to_2:
+        changes.append(f"move {names(to_1 | to_2)} to side {1 if to_1 else 2}")
+    if absent := _players_of(baseline) - _players_of(option):
+        changes.append(f"without {names(absent)}")
+    if added := _players_of(option) - _players_of(baseline):
+        changes.append(f"with {names(added)}")
     shape = "" if option.shape == baseline.shape else f" as a {option.shape},"
     said = ", ".join(changes)
     return f"{said[0].upper()}{said[1:]}:{shape} gap {option.gap:.1f} instead of {baseline.gap:.1f}."

@@ -40,11 +40,9 @@ def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgem
         voided=review.match.voided, rated=review.is_rated, waiting=waiting, corrections=in_force
     )
     if played := review.played:
-        chance = (
-            next(side.win_chance for side in review.sides if side.won)
-            if review.match.winner != Winner.DRAW
-            else None
-        )
+        is_draw = review.match.winner == Winner.DRAW
+        chance = None if is_draw else next(side.win_chance for side in review.sides if side.won)
+        decision = review.balancing.decision if review.balancing else None
         rules, balance = review.generation.rules, balance_rules(review.generation.rule_set)
         proposed = {player for player, place in review.lobby.items() if place.team}
         evidence = evidence._replace(
@@ -57,14 +55,14 @@ def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgem
             players=sum(played.sizes),
             is_rout=review.margin.is_rout,
             changed=has_changed_since_split(review.story),
-            preferences=frozenset(review.balancing.decision.preferences if review.balancing else ()),
+            preferences=frozenset(decision.preferences if decision else ()),
             winners_chance=chance,
         )
-        if review.balancing and (wave := review.balancing.decision.wave):
+        if decision and decision.wave:
             evidence = evidence._replace(
                 from_wave=True,
-                kept_shapes_mirrored=review.balancing.decision.kept_shapes_mirrored,
-                handicapped=bool(wave.handicaps),
+                kept_shapes_mirrored=decision.kept_shapes_mirrored,
+                handicapped=bool(decision.wave.handicaps),
             )
     return Judgement(evidence, verdict(evidence), how_unusual(evidence.winners_chance) if played else "")
 

@@ -31,11 +31,8 @@ def edit_rows(correction: Correction) -> list[EditRow]:
     rows = []
     if "winner" in changes:
         winners = dict(Match._meta.get_field("winner").choices or [])
-        rows.append(
-            EditRow(
-                "The match", "result", str(winners.get(was["winner"], BLANK)), str(winners[changes["winner"]])
-            )
-        )
+        before, after = winners.get(was["winner"], BLANK), winners[changes["winner"]]
+        rows.append(EditRow("The match", "result", str(before), str(after)))
     for field, value in changes.get("details", {}).items():
         rows.append(EditRow("The match", _label(field), _shown(was["details"][field]), _shown(value)))
     players = Player.with_hidden.in_bulk(map(int, changes.get("lines", {})))

@@ -17,14 +17,11 @@ from matchmaking.services.reviews.balancing import (
 )
 from matchmaking.services.reviews.lobby_story import Happening, story_of
 from matchmaking.services.reviews.margins import Margin, margin_of
-from ratings.core.catalogue import AnyRules
 from ratings.core.records import (
     MODES_WITHOUT_SIDES,
     SIDES,
     Change,
-    MatchRecord,
     ScoreTerms,
-    Standing,
     has_sides,
 )
 from ratings.models import Generation, Match, MatchRating, Participant
@@ -99,11 +96,9 @@ class MatchReview(NamedTuple):
             return "a bot played"
         if not self.generation.model.reads_stats:
             return "these rules do not use stats"
-        return (
-            "no stat was reported for everyone"
-            if self.match.pvp_stats
-            else "the stats were not all against humans"
-        )
+        if not self.match.pvp_stats:
+            return "the stats were not all against humans"
+        return "no stat was reported for everyone"
 
 
 def review_match(match: Match) -> MatchReview:
@@ -111,16 +106,13 @@ def review_match(match: Match) -> MatchReview:
     rating = MatchRating.objects.filter(generation=live, match=match).first()
     lines = changes_by_player(live, match)
     score_terms = score_terms_of(live, [match.pk]).get(match.pk, {})
-    seats = [
-        ScoreboardRow(
-            participant,
-            line,
-            bool(line and line.number <= live.rules.provisional_matches),
-            score_terms.get(participant.player_id or 0),
-        )
-        for participant in match.participants.select_related("player")
-        for line in [lines.get(participant.player_id or 0)]
-    ]
+    seats = []
+    for participant in match.participants.select_related("player"):
+        player = participant.player_id or 0
+        line = lines.get(player)
+        provisional = bool(line and line.number <= live.rules.provisional_matches)
+        seats.append(ScoreboardRow(participant, line, provisional, score_terms.get(player)))
+
     (facts,) = read_records(Match.objects.filter(pk=match.pk))
     lobby = lobby_places([match.external_id])[match.external_id]
     if not any(human.party for human in facts.humans):
@@ -128,7 +120,10 @@ def review_match(match: Match) -> MatchReview:
         facts = facts._replace(humans=tuple(h._replace(party=parties.get(h.player)) for h in facts.humans))
         for seat in seats:
             seat.participant.party = parties.get(seat.participant.player_id or 0)
-    played = _as_played(facts, standings_going_into(live, match), live.rules)
+
+    before, played = standings_going_into(live, match), None
+    if before and facts.winner is not None and before.keys() == {human.player for human in facts.humans}:
+        played = split_as_played((h, Member.of(h.player, before[h.player], live.rules)) for h in facts.humans)
 
     formed = Lobby.objects.filter(external_id=match.external_id).first()
     record = latest_record(formed) if formed else None
@@ -156,14 +151,6 @@ def review_match(match: Match) -> MatchReview:
     )
 
 
-def _as_played(facts: MatchRecord, before: dict[int, Standing], rules: AnyRules) -> Split | None:
-    if not before or facts.winner is None or before.keys() != {human.player for human in facts.humans}:
-        return None
-    return split_as_played(
-        (human, Member.of(human.player, before[human.player], rules)) for human in facts.humans
-    )
-
-
 def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow]) -> list[SideReview]:
     def in_display_order(seat: ScoreboardRow) -> tuple[object, ...]:
         who, before = seat.participant, seat.line.rating_before if seat.line else 0
@@ -176,24 +163,20 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow])
             -before,
         )
 
-    def side_of(seat: ScoreboardRow) -> int | None:
-        return seat.participant.team if has_sides(match.mode) or match.winner is not None else None
-
+    is_sided = has_sides(match.mode) or match.winner is not None
     scores: dict[int | None, float | None] = {1: match.team_1_score, 2: match.team_2_score}
     forecasts: dict[int | None, tuple[float | None, float | None]] = {}
     if rating and rating.win_chance is not None:
         forecasts = {1: (rating.mean_1, rating.win_chance), 2: (rating.mean_2, 1 - rating.win_chance)}
-    return [
-        SideReview(
-            team,
-            on_side,
-            bool(team) and match.winner == team,
-            *forecasts.get(team, (None, None)),
-            scores.get(team),
-        )
-        for team in (*SIDES, None)
-        if (on_side := sorted((seat for seat in seats if side_of(seat) == team), key=in_display_order))
-    ]
+    sides = []
+    for team in (*SIDES, None):
+        on_side = [seat for seat in seats if (seat.participant.team if is_sided else None) == team]
+        if on_side:
+            on_side.sort(key=in_display_order)
+            won = bool(team) and match.winner == team
+            mean, win_chance = forecasts.get(team, (None, None))
+            sides.append(SideReview(team, on_side, won, mean, win_chance, scores.get(team)))
+    return sides
 
 
 def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -> list[str]:

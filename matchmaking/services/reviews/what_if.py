@@ -1,15 +1,14 @@
 """Other splits of a lobby that has played, for a moderator to try."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from matchmaking.core.aims import best_splits
 from matchmaking.core.decisions import Option, appraise
-from matchmaking.core.parties import Party, Split, join_order_split, members
+from matchmaking.core.parties import Split, join_order_split, members
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.services.reviews.match import MatchReview
-from ratings.core.catalogue import AnyRules
 from ratings.core.records import SIDES
 from ratings.models import Player
 
@@ -32,7 +31,7 @@ class WhatIf(NamedTuple):
 
 
 def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> WhatIf | None:
-    """Another split of the parties that played: a balancer's, or else the one in `sides`, by party number."""
+    """Tries a balancer's split of the parties that played, or else the one in `sides`, by party number."""
     played = review.played
     if not played or sum(played.sizes) > MAX_PLAYERS:
         return None
@@ -41,26 +40,24 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
     possible = {"join_order": bool(joined), "even_chance": review.generation.model.values_parties}
     balancers = {key: label for key, label in BALANCERS.items() if possible.get(key, True)}
 
-    start = as_played = appraise(played, rules)
-    if balancer in balancers:
-        start, sides = appraise(_split_by(balancer, parties, joined, rules), rules).facing(as_played), {}
+    split = played
+    if balancer == "join_order" and balancer in balancers:
+        position = {member.player: number for number, member in enumerate(members(joined))}
+        in_order = sorted(parties, key=lambda party: position.get(party[0].player, len(position)))
+        split, sides = join_order_split(in_order), {}
+    elif balancer in balancers:
+        credit = TRIED_CREDIT if balancer == "credit" else 0
+        balance = BalanceRules(credit, even_chance=balancer == "even_chance")
+        split, sides = best_splits(parties, 1, rules, balance)[0], {}
+    as_played = appraise(played, rules)
+    start = appraise(split, rules).facing(as_played)
+
     teams = {
         party: 1 if sides.get(f"party-{number}", str(start.team_of(party[0].player))) == "1" else 2
         for number, party in enumerate(parties)
     }
     tried = Split(*(tuple(party for party in parties if teams[party] == side) for side in SIDES))
-    players = {player.pk: player for seat in review.seats if (player := seat.participant.player)}
+    seated = (seat.participant.player for seat in review.seats)
+    players = {player.pk: player for player in seated if player}
     rows = [([players[member.player] for member in party], team) for party, team in teams.items()]
     return WhatIf(rows, balancers, appraise(tried, rules) if all(tried) else None, as_played)
-
-
-def _split_by(
-    balancer: str, parties: Sequence[Party], as_they_joined: Sequence[Party], rules: AnyRules
-) -> Split:
-    if balancer != "join_order":
-        balance = BalanceRules(
-            TRIED_CREDIT if balancer == "credit" else 0, even_chance=balancer == "even_chance"
-        )
-        return best_splits(parties, 1, rules, balance)[0]
-    position = {member.player: number for number, member in enumerate(members(as_they_joined))}
-    return join_order_split(sorted(parties, key=lambda party: position.get(party[0].player, len(position))))
