@@ -1,6 +1,5 @@
 """Whether results are reaching us, and the warnings when they are not."""
 
-from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
@@ -51,17 +50,12 @@ class Alert(NamedTuple):
     link_text: str = "See the lobbies."
 
 
-def overdue_lobbies() -> QuerySet[Lobby]:
-    """Team lobbies whose match must be over by now, with or without a result."""
-    return Lobby.objects.filter(_states_without_result()["missing"])
-
-
 def missing_lobbies() -> QuerySet[Lobby]:
     return in_state(Lobby.objects.all(), "missing")
 
 
 def lobbies_with_state() -> QuerySet[Lobby]:
-    """Each with a `state` from `LOBBY_STATES`."""
+    """Gives each lobby a `state` from `LOBBY_STATES`."""
     conditions = {"reported": Q(is_reported())} | _states_without_result()
     cases = [When(condition, then=Value(state)) for state, condition in conditions.items()]
     return Lobby.objects.annotate(state=Case(*cases))
@@ -120,54 +114,45 @@ def count_missing(since: date | None) -> int:
 
 
 def first_day_counted() -> date | None:
-    edges = (
-        Lobby.objects.order_by("-formed_at").values_list("formed_at", flat=True),
-        ReceivedResult.objects.order_by("-received_at").values_list("received_at", flat=True),
-    )
-    found = [edge for times in edges if (edge := times[MOST_COUNTED:].first())]
+    formed = Lobby.objects.order_by("-formed_at").values_list("formed_at", flat=True)
+    received = ReceivedResult.objects.order_by("-received_at").values_list("received_at", flat=True)
+    edges = [times[MOST_COUNTED:].first() for times in (formed, received)]
+    found = [edge for edge in edges if edge]
     return timezone.localdate(max(found)) if found else None
 
 
 def current_alerts() -> list[Alert]:
-    return [*_quiet_servers(), *_wrong_clocks(), *_missing_share()]
+    now, lobbies_page = timezone.now(), reverse("inbox:lobbies")
+    alerts = []
 
-
-def _quiet_servers() -> Iterator[Alert]:
-    now = timezone.now()
-    servers = ApiKey.objects.filter(revoked_at=None).values_list("name").annotate(heard=Max("last_used_at"))
-    for name, heard in servers.filter(heard__lt=now - QUIET_AFTER).order_by("name"):
+    servers = ApiKey.objects.filter(revoked_at=None).order_by("name")
+    last_heard = servers.values_list("name").annotate(heard=Max("last_used_at"))
+    for name, heard in last_heard.filter(heard__lt=now - QUIET_AFTER):
         text = f"The server {name} has been quiet for {(now - heard).days} days."
-        yield Alert(f"quiet {name} {heard.isoformat()}", text, reverse("inbox:lobbies"))
+        alerts.append(Alert(f"quiet {name} {heard.isoformat()}", text, lobbies_page))
 
-
-def _wrong_clocks() -> Iterator[Alert]:
-    """Each server's latest result decides, so the warning ends when the clock is set right."""
-    now = timezone.now()
-    recent = ReceivedResult.objects.filter(received_at__gte=now - QUIET_AFTER, flaws=[], mended_from=None)
-    for server in ApiKey.objects.filter(revoked_at=None, last_used_at__gte=now - QUIET_AFTER).order_by(
-        "name"
-    ):
-        latest = recent.filter(server=server).order_by("-received_at").defer("body", "record").first()
-        if latest and (
-            error := clock_error(
-                latest.filed_under or latest.claimed_id, latest.played_at, latest.received_at
-            )
-        ):
+    # Each server's latest result decides, so the warning ends when the clock is set right.
+    results = ReceivedResult.objects.filter(received_at__gte=now - QUIET_AFTER, flaws=[], mended_from=None)
+    for server in servers.filter(last_used_at__gte=now - QUIET_AFTER):
+        latest = results.filter(server=server).order_by("-received_at").defer("body", "record").first()
+        if latest is None:
+            continue
+        match_id, url = latest.filed_under or latest.claimed_id, latest.get_absolute_url()
+        if error := clock_error(match_id, latest.played_at, latest.received_at):
             text = f"The clock of the server {server} seems to be off: its latest result is dated {error}."
-            yield Alert(f"clock {server.pk} {now:%G-%V}", text, latest.get_absolute_url(), "See the result.")
+            alerts.append(Alert(f"clock {server.pk} {now:%G-%V}", text, url, "See the result."))
 
-
-def _missing_share() -> Iterator[Alert]:
-    now = timezone.now()
+    # These are the team lobbies whose match must be over by now, with or without a result.
+    overdue = Lobby.objects.filter(_states_without_result()["missing"])
     recent, earlier = Q(formed_at__gte=now - RECENT), Q(formed_at__range=(now - USUAL, now - RECENT))
-    missing, formed = missing_lobbies().filter(recent).count(), overdue_lobbies().filter(recent).count()
+    missing, formed = missing_lobbies().filter(recent).count(), overdue.filter(recent).count()
     if missing < LEAST_MISSING or missing < ALARMING_SHARE * formed:
-        return
+        return alerts
     text = f"{missing:,} of the last week's {formed:,} team lobbies ({missing / formed:.0%}) have no result."
-    if formed_before := overdue_lobbies().filter(earlier).count():
+    if formed_before := overdue.filter(earlier).count():
         usual = missing_lobbies().filter(earlier).count() / formed_before
         text += f" In the four weeks before, it was {usual:.0%}."
-    yield Alert(f"missing {now:%G-%V}", text, f"{reverse('inbox:lobbies')}?state=missing")
+    return [*alerts, Alert(f"missing {now:%G-%V}", text, f"{lobbies_page}?state=missing")]
 
 
 def _from(day: date | None, field: str) -> Q:

@@ -70,7 +70,8 @@ def _post(text: str) -> bool:
     except (OSError, HTTPException, ValueError) as error:
         # The address is a secret, and some errors quote it.
         logger.warning("The webhook failed: %s", str(error).replace(settings.WEBHOOK_URL, "its address"))
-        if isinstance(error, HTTPError) and (pause := _pause_asked(error.headers.get("Retry-After", ""))):
+        retry_after = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
+        if pause := _pause_asked(retry_after):
             Announcement.objects.update_or_create(event=PAUSE, defaults={"at": timezone.now() + pause})
         return False
     return True
