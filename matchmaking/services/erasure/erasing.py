@@ -1,7 +1,7 @@
 """Carries an erasure out. Everything here runs under `ratings_lock`."""
 
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import partial
 from itertools import chain, count
 from typing import Any
@@ -32,8 +32,6 @@ from ratings.core.reports import MatchReport
 from ratings.models import Correction, ErasedMatchId, Event, Match, PastDiscordId, PlayerName
 from ratings.services.players.identities import match_tombstone_of, tombstone_of, without_identities
 
-Chooser = Callable[[list[Mention]], list[tuple[int, int]]]
-
 
 def erase_identity(erasure: Correction, spared: Collection[str] | None) -> None:
     """With no list of `spared` mentions, those are spared that could be about a namesake."""
@@ -43,17 +41,11 @@ def erase_identity(erasure: Correction, spared: Collection[str] | None) -> None:
     if job := unfinished.first():
         raise Refusal(f"{job} could bring the name back. Erase when it has finished.")
 
-    def to_erase(mentions: list[Mention]) -> list[tuple[int, int]]:
-        return [
-            (m.start, m.end) for m in mentions if not (m.is_shared if spared is None else m.key in spared)
-        ]
-
     identity = Identity(erasure)
-    match_ids = _rename_matches(identity, to_erase)
+    match_ids = _rename_matches(identity, spared)
     for text in texts(erasure, identity):
-        cleaned = rewritten(
-            text.field, text.value, identity, partial(_clean, text, identity, to_erase), match_ids
-        )
+        clean = partial(_clean, text, identity, spared)
+        cleaned = rewritten(text.field, text.value, identity, clean, match_ids)
         if cleaned != text.value:
             beside = {"key": name_key(cleaned)} if text.model is Event else {}
             text.model._base_manager.filter(pk=text.row).update(**{text.field: cleaned}, **beside)
@@ -64,17 +56,21 @@ def erase_identity(erasure: Correction, spared: Collection[str] | None) -> None:
     transaction.on_commit(drop_old_copies, robust=True)
 
 
-def _clean(text: Text, identity: Identity, to_erase: Chooser, piece: int, content: str) -> str:
+def _spans_to_erase(mentions: list[Mention], spared: Collection[str] | None) -> list[tuple[int, int]]:
+    return [(m.start, m.end) for m in mentions if not (m.is_shared if spared is None else m.key in spared)]
+
+
+def _clean(text: Text, identity: Identity, spared: Collection[str] | None, piece: int, content: str) -> str:
     if text.is_theirs:
         return identity.words.erase(content)
-    return replaced(content, to_erase(mentions_in(text, piece, content, identity)))
+    return replaced(content, _spans_to_erase(mentions_in(text, piece, content, identity), spared))
 
 
-def _rename_matches(identity: Identity, to_erase: Chooser) -> dict[str, str]:
+def _rename_matches(identity: Identity, spared: Collection[str] | None) -> dict[str, str]:
     """Returns the new id for each old one, whose hash is kept so that a retry is still known."""
     mark, renamed = f"erased-{secrets.token_hex(4)}", {}
     for old, mentions in sorted(in_match_ids(identity).items()):
-        if spans := to_erase(mentions):
+        if spans := _spans_to_erase(mentions, spared):
             stem = _in_the_same_order(old, replaced(old, spans, mark), mark)[: MAX_TEXT_LENGTH - 10]
             new = next(id_ for id_ in chain([stem], (f"{stem}~{n}" for n in count(2))) if _is_free(id_))
             for model, fields in (MATCH_IDS | {ErasedMatchId: ["match_id"]}).items():

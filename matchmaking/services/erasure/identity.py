@@ -25,9 +25,9 @@ class Identity:
         }
         # When someone is erased again, an id that the admin typed is known by its hash.
         erased = {account.tombstone: account.external_id for account in self.accounts}
-        self.stand_ins |= {
-            word: erased[mark] for word in self._typed if (mark := tombstone_of(word)) in erased
-        }
+        for word in self._typed:
+            if stand_in := erased.get(tombstone_of(word)):
+                self.stand_ins[word] = stand_in
         self._ids = {*self.stand_ins, *(account.external_id for account in self.accounts)}
 
     def played_in(self, record: dict) -> bool:
@@ -37,18 +37,14 @@ class Identity:
     def words(self) -> Words:
         """It reads every received result, because the names in a held one reach no account."""
         records = ReceivedResult.objects.values_list("record", flat=True).iterator()
+        lines = (line for record in records for line in record["lines"])
         own = chain(
             self.stand_ins,
             self._typed,
             (account.discord_id for account in self.accounts),
             PlayerName.with_hidden.filter(player__in=self.accounts).values_list("name", flat=True),
             PastDiscordId.objects.filter(player__in=self.accounts).values_list("discord_id", flat=True),
-            (
-                line["player_name"] or ""
-                for r in records
-                for line in r["lines"]
-                if line["player_id"] in self._ids
-            ),
+            (line["player_name"] or "" for line in lines if line["player_id"] in self._ids),
         )
         others = Player.objects.exclude(pk__in=[account.pk for account in self.accounts])
         their_names = PlayerName.objects.filter(player__in=others).values_list("name", flat=True)

@@ -85,10 +85,9 @@ class Text(NamedTuple):
 
 
 def find_mentions(erasure: Correction, *, may_take_long: bool) -> list[str]:
-    if not may_take_long and any(
-        m.objects.all()[MOST_RESULTS_IF_QUICK:].exists() for m in (ReceivedResult, Match)
-    ):
-        raise TooLongToWait
+    for model in (ReceivedResult, Match):
+        if not may_take_long and model.objects.all()[MOST_RESULTS_IF_QUICK:].exists():
+            raise TooLongToWait
     identity = Identity(erasure)
     found = [mention for mentions in in_match_ids(identity).values() for mention in mentions]
     for text in texts(erasure, identity):
@@ -119,9 +118,9 @@ def texts(erasure: Correction, identity: Identity) -> Iterator[Text]:
         for batch in in_batches(list(rows.values_list("pk", flat=True))):
             for row in list(rows.filter(pk__in=batch).values("pk", *fields, *beside)):
                 is_theirs = (model, row["pk"]) in own or (bool(beside) and identity.played_in(row["record"]))
-                yield from (
-                    Text(model, row["pk"], field, row[field], is_theirs) for field in fields if row[field]
-                )
+                for field in fields:
+                    if row[field]:
+                        yield Text(model, row["pk"], field, row[field], is_theirs)
 
 
 def in_match_ids(identity: Identity) -> dict[str, list[Mention]]:
@@ -130,8 +129,10 @@ def in_match_ids(identity: Identity) -> dict[str, list[Mention]]:
     for model, fields in MATCH_IDS.items():
         for field in fields:
             for key, match_id in model._base_manager.order_by("pk").values_list("pk", field).iterator():
+                if match_id in found:
+                    continue
                 text = Text(model, key, field, match_id, is_theirs=False)
-                if match_id not in found and (mentions := mentions_in(text, 0, match_id, identity)):
+                if mentions := mentions_in(text, 0, match_id, identity):
                     found[match_id] = mentions
     return found
 
@@ -163,11 +164,9 @@ def rewritten(
             return match_ids[part]
         return clean_next(part) if isinstance(part, str) else part
 
-    return (
-        Redactor(identity.stand_ins, clean_next, match_ids).json_text(value)
-        if field == "body"
-        else walk(value)
-    )
+    if field == "body":
+        return Redactor(identity.stand_ins, clean_next, match_ids).json_text(value)
+    return walk(value)
 
 
 def _pieces(field: str, value: Any, identity: Identity) -> list[str]:
