@@ -181,9 +181,8 @@ class PastResult(ForModerators, FormPage):
 
     def submit(self, form: PastResultForm) -> HttpResponse:
         asked = form.cleaned_data
-        _tell_of(
-            self.request, by_hand.enter_result(self.actor, asked["mode"], asked["sides"], form.outcome())
-        )
+        receipt = by_hand.enter_result(self.actor, asked["mode"], asked["sides"], form.outcome())
+        _tell_of(self.request, receipt)
         return redirect("play:past")
 
 

@@ -25,12 +25,13 @@ COMPLAINTS = [
 
 def add_disputes() -> None:
     for days_old, (concern, category, text) in zip((3, 2, 1), COMPLAINTS, strict=True):
-        played = Match.objects.filter(played_at__lt=timezone.now() - timedelta(days=days_old), winner__gt=0)
-        played = played.exclude(external_id__in=Case.objects.values("match_id"))
-        if match := played.filter(matchwarning_rows__concern=concern).order_by("played_at").last():
-            loser = match.participants.exclude(team=match.winner).exclude(player=None).earliest("pk")
-            case = file_complaint(
-                Actor.on_command_line(), match, category, f"(Simulated) {text}", loser.player
-            )
-            Case.objects.filter(pk=case.pk).update(opened_at=timezone.now() - timedelta(days=days_old))
+        opened_at = timezone.now() - timedelta(days=days_old)
+        played = Match.objects.filter(
+            played_at__lt=opened_at, winner__gt=0, matchwarning_rows__concern=concern
+        )
+        match = played.exclude(external_id__in=Case.objects.values("match_id")).order_by("played_at").last()
+        if match:
+            loser = match.participants.exclude(team=match.winner).exclude(player=None).earliest("pk").player
+            case = file_complaint(Actor.on_command_line(), match, category, f"(Simulated) {text}", loser)
+            Case.objects.filter(pk=case.pk).update(opened_at=opened_at)
     refresh_leads(unobserved)

@@ -12,13 +12,13 @@ from elefrac_admin.jobs.reporting import unobserved
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
-from matchmaking.core.simulation.community import SimulatedPlayer, make_community
+from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import SimulatedMatch, Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
 from matchmaking.services.demo.cases import add_disputes
 from matchmaking.services.demo.events import add_events
-from matchmaking.services.demo.inbox import misdeliver, split_off_troubled
+from matchmaking.services.demo.inbox import misdeliver
 from matchmaking.services.demo.kills import add_kills
 from matchmaking.services.demo.pickups import add_pickups
 from matchmaking.services.demo.waves import add_waves
@@ -27,6 +27,7 @@ from matchmaking.services.lobbies.forming import why_not_balanced
 from matchmaking.services.lobbies.storage import NewLobby, store_lobbies, store_parties
 from matchmaking.services.servers.api_keys import create_key
 from ratings.core.days import start_of
+from ratings.core.records import TEAM_MODES
 from ratings.core.reports import PlayerReport
 from ratings.models import Generation, Player
 from ratings.services.facts.changes import mark_stale
@@ -52,13 +53,19 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
                 for p in community
             ]
             touched = PlayerNews(reports).store()
-            _adopt_stored_keys(community)
+            keys = known_keys(player.player_id for player in community)
+            for player in community:
+                player.key = keys[player.player_id]
+
             # With the real weekday, each day of the week would give the demo other matches.
             simulation = Simulation(community, first_day, DAYS, SEED, first_weekday=calendar.TUESDAY)
             played = list(simulation.run(matches))
             server, _ = create_key(Actor.on_command_line(), "Simulated server")
             _store_lobbies(played, server)
-            delivered, troubled = split_off_troubled([match.report for match in played])
+
+            # The last few team matches go wrong, so that no later lobby was balanced on their results.
+            troubled = [match.report for match in played if match.report.mode in TEAM_MODES][-4:]
+            delivered = [match.report for match in played if match.report not in troubled]
             put_matches(delivered, touched)
             ReceivedResult.objects.bulk_create(
                 ReceivedResult.of(
@@ -81,7 +88,7 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
 
 
 def reset_accounts() -> dict[str, str]:
-    """An account for each role, by name, each with a new password."""
+    """Makes sure of an account for each role, and returns their new passwords by name."""
     actor, passwords = Actor.on_command_line(), {name: secrets.token_hex(8) for name in ACCOUNTS}
     for name, role in ACCOUNTS.items():
         if user := User.objects.filter(username=name).first():
@@ -93,12 +100,6 @@ def reset_accounts() -> dict[str, str]:
     return passwords
 
 
-def _adopt_stored_keys(community: Sequence[SimulatedPlayer]) -> None:
-    keys = known_keys(player.player_id for player in community)
-    for player in community:
-        player.key = keys[player.player_id]
-
-
 def _store_lobbies(played: Sequence[SimulatedMatch], server: ApiKey) -> None:
     lobbies, late_parties = [], []
     for formed_at, parties, decision, late_joiner, report in played:
@@ -107,8 +108,7 @@ def _store_lobbies(played: Sequence[SimulatedMatch], server: ApiKey) -> None:
         lobbies.append(NewLobby(lobby, [[player.key for player in party] for party in parties], decision))
         if late_joiner:
             player, team = late_joiner
-            late_parties.append(
-                (Party(lobby=lobby, position=len(parties) + 1, team=team, joined_late=True), [player.key])
-            )
+            late = Party(lobby=lobby, position=len(parties) + 1, team=team, joined_late=True)
+            late_parties.append((late, [player.key]))
     store_lobbies(lobbies, Generation.live().rule_set)
     store_parties(late_parties)

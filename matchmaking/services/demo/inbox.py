@@ -9,14 +9,7 @@ from django.utils import timezone
 from matchmaking.models import ApiKey, ReceivedResult
 from matchmaking.services.results.intake import receive_result
 from matchmaking.services.results.reading import Reading
-from ratings.core.records import TEAM_MODES
 from ratings.core.reports import MatchReport
-
-
-def split_off_troubled(reports: Sequence[MatchReport]) -> tuple[list[MatchReport], list[MatchReport]]:
-    """The last few team matches go wrong, so that no later lobby was balanced on their results."""
-    troubled = [report for report in reports if report.mode in TEAM_MODES][-4:]
-    return [report for report in reports if report not in troubled], troubled
 
 
 def misdeliver(server: ApiKey, delivered: Sequence[MatchReport], troubled: Sequence[MatchReport]) -> None:

@@ -1,6 +1,6 @@
 """Simulated kill feeds, in which each player dies as often as their scoreboard says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from random import Random
 
@@ -21,7 +21,8 @@ def add_kills(reports: Sequence[MatchReport], seed: int) -> None:
     matches = stored_matches(report.match_id for report in recent)
     keys = known_keys({line.player_id for report in recent for line in report.humans})
 
-    def feed(report: MatchReport) -> Iterator[NewKill]:
+    kills = []
+    for report in recent:
         match = matches[report.match_id]
         game = Game(match.pk, match.played_at, match.fingerprint)
         for victim in report.humans:
@@ -32,6 +33,5 @@ def add_kills(reports: Sequence[MatchReport], seed: int) -> None:
             for killer in random.choices(report.humans, odds, k=victim.times_exiled or 0):
                 at = report.played_at - timedelta(seconds=random.randrange(600))
                 duel = keys[killer.player_id], keys[victim.player_id]
-                yield NewKill(game, at, *duel, False, random.choice(WEAPONS), None)
-
-    FeedNews([kill for report in recent for kill in feed(report)]).store()
+                kills.append(NewKill(game, at, *duel, False, random.choice(WEAPONS), None))
+    FeedNews(kills).store()

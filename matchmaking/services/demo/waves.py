@@ -32,9 +32,8 @@ def add_waves(server: ApiKey, community: Sequence[SimulatedPlayer], seed: int) -
         formed_at = now - timedelta(minutes=minutes_ago)
         wave = receive_wave(server, f"sim-wave{number}", mode, side_size, sent, formed_at)
         for lobby in range(1, wave.lobby_count + 1):
-            receive_result(
-                server, Reading(_played(wave, lobby, parties, formed_at + LONGEST_MATCH, random)), ""
-            )
+            report = _played(wave, lobby, parties, formed_at + LONGEST_MATCH, random)
+            receive_result(server, Reading(report), "")
 
 
 def _queue(around: Sequence[SimulatedPlayer], random: Random) -> list[list[SimulatedPlayer]]:

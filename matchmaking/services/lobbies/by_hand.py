@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.utils import timezone
-from more_itertools import unique_everseen
+from more_itertools import take, unique_everseen
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
@@ -51,9 +51,8 @@ def recent_players() -> list[Player]:
     rated = PlayerRating.objects.filter(generation=Generation.live())
     played = rated.exclude(last_played_at=None).order_by("-last_played_at").values_list("player", flat=True)
     others = rated.filter(last_played_at=None).order_by("-player").values_list("player", flat=True)
-    keys = list(unique_everseen([*waiting, *played[:PLAYERS_OFFERED], *others[:PLAYERS_OFFERED]]))[
-        :PLAYERS_OFFERED
-    ]
+    latest_first = [*waiting, *played[:PLAYERS_OFFERED], *others[:PLAYERS_OFFERED]]
+    keys = take(PLAYERS_OFFERED, unique_everseen(latest_first))
     players = Player.objects.filter(tombstone="").in_bulk(keys)
     return [players[key] for key in keys if key in players]
 

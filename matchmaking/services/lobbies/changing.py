@@ -58,12 +58,10 @@ def substitute(by: Requester, lobby: Lobby, going_id: str, coming_id: str) -> No
                 if list(map(people_of(earlier.players).get, earlier.players)) == [going, coming]:
                     return
         require_open(lobby)
-        if place is None or is_in:
-            raise Conflict(
-                f"in: {coming_id} is in this lobby already."
-                if place
-                else f"out: {going_id} is not in this lobby."
-            )
+        if place is None:
+            raise Conflict(f"out: {going_id} is not in this lobby.")
+        if is_in:
+            raise Conflict(f"in: {coming_id} is in this lobby already.")
         coming = coming or admit(lobby.external_id, [coming_id])[coming_id]
         party = Party(
             lobby=lobby, position=next_position(lobby), team=place.team, joined_late=place.joined_late
@@ -77,9 +75,9 @@ def reroll(by: Requester, lobby: Lobby, attempt: int | None = None) -> str:
     """Returns why the sides stay as they are, if they do. A server numbers its attempts, and staff do not."""
     with ratings_lock():
         changes = list(lobby.changes.all())
-        repeated = (change for change in changes if attempt and (change.attempt or 0) >= attempt)
-        if earlier := next(repeated, None):
-            return earlier.reason
+        for earlier in changes:
+            if attempt and (earlier.attempt or 0) >= attempt:
+                return earlier.reason
         require_open(lobby)
         places, live = places_in(lobby), Generation.live()
         players = {place.player for place in places}

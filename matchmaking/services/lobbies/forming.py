@@ -88,9 +88,8 @@ def join_lobby(by: Requester, match_id: str, party: Sequence[str]) -> tuple[int 
 
         team = None
         if not lobby.unbalanced_because:
-            side_1, side_2 = _rated(
-                Generation.live(), lobby.mode, sides_of(places), max(lobby.formed_at, timezone.now())
-            )
+            moment = max(lobby.formed_at, timezone.now())
+            side_1, side_2 = _rated(Generation.live(), lobby.mode, sides_of(places), moment)
             team = side_for_late_joiners(Split((side_1,), (side_2,)))
         late = Party(lobby=lobby, position=next_position(lobby), team=team, joined_late=True)
         store_parties([(late, list(keys.values()))])
@@ -123,9 +122,8 @@ def decide_for(
 ) -> Decision:
     balance = balance_rules(live.rule_set)
     wishes = wishes_of(lobby, {player for party in parties for player in party}, balance)._replace(had=had)
-    return decide(
-        _rated(live, lobby.mode, parties, moment), lobby.external_id, live.rules, balance, wishes=wishes
-    )
+    rated = _rated(live, lobby.mode, parties, moment)
+    return decide(rated, lobby.external_id, live.rules, balance, wishes=wishes)
 
 
 def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:

@@ -22,9 +22,15 @@ LOBBY_FILE = Layout(
 
 
 def balance_file(source: Source, match_id: str, rules: BalanceRules) -> tuple[dict[str, Any], list[str]]:
-    """The sides and their gap, and remarks for the person who asked."""
+    """Returns the sides and their gap, and remarks for the person who asked."""
     file = TableFile(source, LOBBY_FILE)
-    rows = _read_players(file)
+    rows: dict[str, dict[str, Any]] = {}
+    for number, values in file.rows():
+        if values["player_id"] in rows:
+            file.problems.add(number, "player_id", values["player_id"], "this player is already in the lobby")
+        rows[values["player_id"]] = values
+        if len(rows) > MAX_PLAYERS:
+            raise Refusal(f"A lobby holds at most {MAX_PLAYERS} players, and row {number} is one more.")
     if rows and not file.has_column("rating"):
         raise Refusal("The header lacks the column rating.")
 
@@ -32,9 +38,8 @@ def balance_file(source: Source, match_id: str, rules: BalanceRules) -> tuple[di
     parties = defaultdict(list)
     for key, player_id in enumerate(ids):
         row = rows[player_id]
-        parties[row.get("party_id", key)].append(
-            Member(key, row.get("rating", PUBLISHED.centre), PUBLISHED.start_rd)
-        )
+        member = Member(key, row.get("rating", PUBLISHED.centre), PUBLISHED.start_rd)
+        parties[row.get("party_id", key)].append(member)
     try:
         decision = decide([tuple(party) for party in parties.values()], match_id, PUBLISHED, rules)
     except CannotSplit as reason:
@@ -46,14 +51,3 @@ def balance_file(source: Source, match_id: str, rules: BalanceRules) -> tuple[di
     if unrated := [player_id for player_id in ids if "rating" not in rows[player_id]]:
         notes.append(f"Counted at the starting rating, for lack of one: {', '.join(unrated)}.")
     return {"team_1": team_1, "team_2": team_2, "gap": round(chosen.gap, 9)}, notes
-
-
-def _read_players(file: TableFile) -> dict[str, dict[str, Any]]:
-    rows: dict[str, dict[str, Any]] = {}
-    for number, values in file.rows():
-        if values["player_id"] in rows:
-            file.problems.add(number, "player_id", values["player_id"], "this player is already in the lobby")
-        rows[values["player_id"]] = values
-        if len(rows) > MAX_PLAYERS:
-            raise Refusal(f"A lobby holds at most {MAX_PLAYERS} players, and row {number} is one more.")
-    return rows

@@ -64,10 +64,12 @@ def receive_wave(
             queue = _rated_queue(wave, asked, live)
         formed = form_wave(wave_id, queue, side_size, live.rules, PUBLISHED_WAVES)
         _describe(wave, asked, formed)
-        lobbies = [_new_lobby(wave, lobby) for lobby in formed.lobbies]
-        summaries = [
-            _summary(wave, new.lobby, lobby) for new, lobby in zip(lobbies, formed.lobbies, strict=True)
-        ]
+        lobbies, summaries = [], []
+        for lobby in formed.lobbies:
+            row = Lobby(external_id=lobby.match_id, mode=mode, formed_at=wave.formed_at, server=server)
+            parties = [[entrant.player for entrant in ticket.entrants] for ticket in lobby.tickets]
+            lobbies.append(NewLobby(row, parties, lobby.decision))
+            summaries.append(_summary(wave, row, lobby))
 
         with ratings_lock():
             if earlier := Wave.objects.filter(external_id=wave_id).first():
@@ -81,7 +83,7 @@ def receive_wave(
 
 
 def _as_asked(sent: Sequence[SentTicket], accounts: Mapping[str, int]) -> list[TicketRecord]:
-    """Accounts, not people, so that a merge between two tries does not make it a different queue."""
+    """Records accounts, not people, so that a merge between two tries does not make a different queue."""
     return [TicketRecord(sorted(accounts.get(id_, NO_ACCOUNT) for id_ in t.party), t.accepted) for t in sent]
 
 
@@ -104,7 +106,14 @@ def _open_accounts_gradually(player_ids: Sequence[str]) -> dict[str, int]:
 def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) -> list[Ticket]:
     people = people_of([account for ticket in asked for account in ticket.accounts])
     standings = standings_at(live, set(people.values()), wave.formed_at, wave.mode)
-    levels = _levels(list(standings))
+
+    # Levels only rise, so a person's is the highest Mage Rank reported for any of their accounts.
+    levels: dict[int, int | None] = {}
+    for batch in in_batches(list(standings)):
+        reports = Levels.objects.filter(with_aliases(batch, "player"))
+        by_person = reports.values(person=Coalesce("player__merged_into", "player"))
+        levels |= by_person.annotate(level=Max("mage_rank")).values_list("person", "level")
+
     entrants = {
         person: Entrant(person, now.rating, now.rd, levels.get(person), live.model.draw_excess(now))
         for person, now in standings.items()
@@ -113,16 +122,6 @@ def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) ->
         Ticket(position, tuple(entrants[people[account]] for account in ticket.accounts), ticket.accepted)
         for position, ticket in enumerate(asked)
     ]
-
-
-def _levels(people: Sequence[int]) -> Mapping[int, int | None]:
-    """Levels only rise, so it is the highest Mage Rank reported for any of a person's accounts."""
-    levels: dict[int, int | None] = {}
-    for batch in in_batches(people):
-        reports = Levels.objects.filter(with_aliases(batch, "player"))
-        by_person = reports.values(person=Coalesce("player__merged_into", "player"))
-        levels |= by_person.annotate(level=Max("mage_rank")).values_list("person", "level")
-    return levels
 
 
 def _first_taken(match_ids: Sequence[str]) -> Lobby | Match | None:
@@ -144,14 +143,6 @@ def _describe(wave: Wave, asked: Sequence[TicketRecord], formed: FormedWave) -> 
     wave.waited = sum(ticket.size for ticket, _ in formed.waiting)
     wave.lobby_count = len(formed.lobbies)
     wave.mean_gap = mean([lobby.decision.chosen.gap for lobby in formed.lobbies]) if formed.lobbies else None
-
-
-def _new_lobby(wave: Wave, formed: FormedLobby) -> NewLobby:
-    return NewLobby(
-        Lobby(external_id=formed.match_id, mode=wave.mode, formed_at=wave.formed_at, server=wave.server),
-        [[entrant.player for entrant in ticket.entrants] for ticket in formed.tickets],
-        formed.decision,
-    )
 
 
 def _summary(wave: Wave, stored: Lobby, lobby: FormedLobby) -> WaveLobby:

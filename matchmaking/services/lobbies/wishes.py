@@ -28,9 +28,8 @@ def wishes_of(lobby: Lobby, players: Collection[int], balance: BalanceRules) -> 
 
 
 def kept_apart() -> list[Pair]:
-    return list(
-        KeptApart.objects.values_list(*(Coalesce(f"{one}__merged_into", one) for one in ("first", "second")))
-    )
+    first, second = Coalesce("first__merged_into", "first"), Coalesce("second__merged_into", "second")
+    return list(KeptApart.objects.values_list(first, second))
 
 
 def keep_apart(actor: Actor, one: Player, other: Player) -> None:
@@ -54,13 +53,11 @@ def stop_keeping_apart(actor: Actor, key: int) -> None:
 def _recent_sides(lobby: Lobby, players: Collection[int]) -> list[list[int]]:
     """A lobby counts until its result comes, because the next game is often formed before that."""
     matches = Match.objects.filter(played_at__lte=lobby.formed_at, voided=False).order_by("-played_at")
-    lines = Participant.objects.filter(
-        match__among=list(matches.values_list("pk", flat=True)[:GAMES_SEARCHED])
-    )
     lobbies = Lobby.objects.filter(formed_at__lte=lobby.formed_at, cancelled=False).order_by("-formed_at")
-    parties = Party.objects.filter(
-        lobby__among=list(lobbies.values_list("pk", flat=True)[:GAMES_SEARCHED])
-    ).order_by()
+    match_keys = list(matches.values_list("pk", flat=True)[:GAMES_SEARCHED])
+    lobby_keys = list(lobbies.values_list("pk", flat=True)[:GAMES_SEARCHED])
+    lines = Participant.objects.filter(match__among=match_keys)
+    parties = Party.objects.filter(lobby__among=lobby_keys).order_by()
     games: dict[str, tuple[datetime, dict[int, list[int]]]] = {}
     for rows in (
         parties.values_list("lobby__external_id", "lobby__formed_at", "team", MEMBER),

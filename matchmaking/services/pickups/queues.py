@@ -55,11 +55,9 @@ def add(
     with ratings_lock():
         pickup = Pickup.objects.filter(queue=queue).order_by("pk").last()
         if pickup is None or pickup.state != State.OPEN:
-            usual = (
-                {name: getattr(pickup, name) for name in settings}
-                if pickup
-                else {"side_size": USUAL_SIDE_SIZE}
-            )
+            usual = {"side_size": USUAL_SIDE_SIZE}
+            if pickup:
+                usual = {name: getattr(pickup, name) for name in settings}
             pickup = Pickup.objects.create(queue=queue, **usual | asked)
             _require_splittable(pickup)
         if any(getattr(pickup, name) != value for name, value in asked.items()):
