@@ -97,7 +97,7 @@ def _gaps(figures: Mapping[Any, GapFigures]) -> list[Trace]:
 def _points(
     name: str, estimates: Mapping[Any, Estimate | None], colour: str = VIOLET, shape: str = "circle"
 ) -> Trace:
-    """Each with its 95% interval. A hollow point rests on too few matches to tell."""
+    """Draws each estimate with its 95% interval. A hollow point rests on too few matches to tell."""
     known = [(x, estimate) for x, estimate in estimates.items() if estimate]
     above = [abs(e.high - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]
     below = [abs(e.low - e.value) if e.n >= LEAST_FOR_A_BAR else None for _, e in known]

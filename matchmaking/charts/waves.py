@@ -8,7 +8,7 @@ BINS = 10
 
 
 def spread_chart(description: str, axis: str, waves: Sequence[float], first_come: Sequence[float]) -> Chart:
-    """How many lobbies of each method fall in each range of a figure."""
+    """Shows how many lobbies of each method fall in each range of a figure."""
     width = max(1, int(np.ceil(max([0, *waves, *first_come]) / BINS)))
     edges = np.arange(BINS + 1) * width
     ranges = [f"{low}–{low + width}" for low in edges[:-1]]

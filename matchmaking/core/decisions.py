@@ -109,7 +109,7 @@ class Decision:
 
     @property
     def kept_shapes_mirrored(self) -> bool:
-        """Whether a wave passed over some equal sides because their parties did not mirror."""
+        """Says whether a wave passed over some equal sides because their parties did not mirror."""
         return self.wave is not None and 0 < self.wave.mirrored_splits < self.equally_even
 
     def to_json(self) -> dict[str, Any]:

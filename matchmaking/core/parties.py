@@ -57,7 +57,7 @@ class Split(NamedTuple):
         return abs(size_1 - size_2)
 
     def gap(self, short_side_credit: float = 0.0) -> float:
-        """The difference in mean rating, after the credit for each player that a side is short."""
+        """Returns the difference in mean rating, after the credit for each player that a side is short."""
         size_1, size_2 = self.sizes
         lead = mean_rating(self.side_1) - mean_rating(self.side_2)
         return abs(lead + short_side_credit * (size_1 - size_2))
@@ -78,7 +78,7 @@ def split_as_played(seats: Iterable[tuple[Appearance, Member]]) -> Split:
 
 
 def join_order_split(parties: Sequence[Party]) -> Split:
-    """The baseline: each party in turn goes to the side with fewer players."""
+    """Makes the baseline: each party in turn goes to the side with fewer players."""
     side_1: list[Party] = []
     side_2: list[Party] = []
     for party in parties:
@@ -87,6 +87,6 @@ def join_order_split(parties: Sequence[Party]) -> Split:
 
 
 def side_for_late_joiners(split: Split) -> int:
-    """The shorter side or, of equal sides, the weaker."""
+    """Picks the shorter side or, of equal sides, the weaker."""
     side_1, side_2 = ((len(members(side)), mean_rating(side) if members(side) else 0) for side in split)
     return 1 if side_1 <= side_2 else 2

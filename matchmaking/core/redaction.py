@@ -43,7 +43,7 @@ class Words:
         return [(start, end) for start, end in found if not any(a <= start and end <= b for a, b in theirs)]
 
     def is_shared(self, word: str) -> bool:
-        """Whether someone else goes by exactly this too."""
+        """Says whether someone else goes by exactly this too."""
         return bool(self._shared.fullmatch(word))
 
     def erase(self, text: str) -> str:
@@ -84,7 +84,7 @@ class Redactor:
         self._stand_ins, self._clean_text, self._match_ids = stand_ins, clean_text, match_ids or {}
 
     def json_text(self, text: str) -> str:
-        """Untouched, spacing and all, unless it mentions the person."""
+        """Leaves the text untouched, spacing and all, unless it mentions the person."""
         if not text:
             return text
         sent = json.loads(text, strict=False)

@@ -7,7 +7,7 @@ from ratings.core.reports import MatchReport
 
 
 def game_of(report: MatchReport, kept_ids: Mapping[str, str]) -> Hashable:
-    """Its time, players, sides and result, whichever side is called the first.
+    """Identifies a game by its time, players, sides and result, whichever side is called the first.
 
     `kept_ids` gives the id that each merged one stands for.
     """

@@ -31,7 +31,7 @@ class CannotSplit(ValueError):
 
 
 def count_splits(parties: Sequence[Party]) -> Counter[int]:
-    """How many legal splits there are of each difference in head count."""
+    """Counts the legal splits of each difference in head count."""
     differences: Counter[int] = Counter()
     players = sum(map(len, parties))
     for size, ways in _pinned_side_sizes(parties).items():
@@ -42,7 +42,7 @@ def count_splits(parties: Sequence[Party]) -> Counter[int]:
 def closest_splits(
     parties: Sequence[Party], count: int = 1, short_side_credit: float = 0.0, *, by_sum: bool = False
 ) -> list[Split]:
-    """The `count` best splits, best first: by difference in head count, then by gap in means or sums."""
+    """Returns the `count` best splits in order: by difference in head count, then by gap in means or sums."""
     players = len(members(parties))
     if players > MAX_PLAYERS:
         raise CannotSplit(f"A lobby holds at most {MAX_PLAYERS} players, and this one has {players}.")
@@ -64,13 +64,13 @@ def closest_splits(
 
 
 def count_mirrored_splits(parties: Sequence[Party]) -> int:
-    """How many splits give each side as many parties of every size as the other."""
+    """Counts the splits that give each side as many parties of every size as the other."""
     of_each_size = Counter(map(len, parties)).values()
     return prod(0 if count % 2 else comb(count, count // 2) for count in of_each_size) // 2
 
 
 def closest_equal_splits(parties: Sequence[Party], count: int, *, mirrored: bool) -> list[Split]:
-    """The `count` closest rating sums, best first, among the splits into equal or into mirrored sides."""
+    """Returns the `count` splits into equal, or mirrored, sides with the closest rating sums, best first."""
     size_of = _size_by_shape(parties) if mirrored else len
     search = _Search(parties, 0.0, by_sum=True, size_of=size_of, halve=len(parties) > FEW_PARTIES)
     candidates = sorted(search.closest(sum(map(size_of, parties)) // 2, count))
@@ -86,7 +86,7 @@ def _size_by_shape(parties: Sequence[Party]) -> Callable[[Party], int]:
 
 
 def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = False) -> int:
-    """1 for the best of its parties' legal splits. Equally good ones share a rank."""
+    """Returns 1 for the best of its parties' legal splits. Equally good ones share a rank."""
     parties, difference = split.parties, split.head_count_difference
     players, search = len(members(parties)), _Search(parties, short_side_credit, by_sum)
     more_even = sum(ways for other, ways in count_splits(parties).items() if other < difference)
@@ -162,7 +162,7 @@ class _Search:
         self._low, self._high = _Half(self._free[:middle], size_of), _Half(self._free[middle:], size_of)
 
     def closest(self, size: int, count: int) -> Iterator[tuple[float, int]]:
-        """Gaps and masks that include the `count` best in which the pinned side has `size` players."""
+        """Yields gaps and masks, among them the `count` best that give the pinned side `size` players."""
         wanted, gap_per_point = self._aim(size)
         found: list[tuple[float, _Subsets, int, _Subsets, int]] = []
         limit = inf
@@ -185,7 +185,7 @@ class _Search:
         return closer
 
     def _aim(self, size: int) -> tuple[float, float]:
-        """The ideal rating sum of the pinned party's teammates, and the gap that each point off costs."""
+        """Returns the ideal rating sum of the pinned party's teammates, and the gap per point off it."""
         if self._by_sum:
             return self._total / 2 - _rating_sum([self._pinned]), 2.0
         other = self._players - size
@@ -194,7 +194,7 @@ class _Search:
         return ideal_sum - _rating_sum([self._pinned]), gap_per_point
 
     def _subsets(self, size: int) -> Iterator[tuple[_Subsets, _Subsets]]:
-        """Each way of sharing the pinned side's free seats between the halves, the likeliest first."""
+        """Yields each way of sharing the pinned side's free seats between the halves, the likeliest first."""
         seats = size - self._size_of(self._pinned)
         for low_seats in sorted(self._low.sizes, key=lambda low_seats: abs(2 * low_seats - seats)):
             if seats - low_seats in self._high.sizes:
@@ -209,7 +209,7 @@ class _Search:
 def _nearest_pairs(
     left: _Sums, right: _Sums, wanted: float, count: int, limit: float
 ) -> Iterator[tuple[float, int, int]]:
-    """Misses and index pairs, among them the `count` nearest `wanted` within `limit`. `right` is sorted."""
+    """Yields misses and index pairs, with the `count` nearest `wanted` within `limit`. `right` is sorted."""
     needs = wanted - left
     above = right.searchsorted(needs[::-1])[::-1]  # NumPy is quicker with values that rise
     best_misses = np.minimum(

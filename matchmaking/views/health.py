@@ -102,7 +102,7 @@ class BacktestPage(HealthPage):
         }
 
     def _lately_and_before(self, analysis: Analysis) -> dict[str, GapFigures]:
-        """The range's last days beside the rest of it, or nothing if either has no match."""
+        """Sets the range's last days beside the rest of it, or gives nothing if either has no match."""
         last = min(self.until, self.latest)
         cut = last - DAY * DAYS_LATELY
         spans = {

@@ -64,7 +64,7 @@ class SaveTiers(Action):
 
 
 class SetTier(Action):
-    """One player's, for a script."""
+    """Sets one player's tier, for a script."""
 
     role_to_view = role_to_change = Role.MODERATOR
     fallback = "pickups:board"

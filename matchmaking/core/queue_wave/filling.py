@@ -34,7 +34,7 @@ class _Ladder:
         self._taken = 0
 
     def points(self, count: int) -> float:
-        """The rating sum of the next tickets."""
+        """Sums the ratings of the next tickets."""
         return self._points[self._taken + count] - self._points[self._taken]
 
     def take(self, count: int) -> list[Ticket]:

@@ -11,7 +11,7 @@ Sizes = Counter[int]
 
 @cache
 def shapes(side_size: int) -> list[Sizes]:
-    """Large parties first, which spares the solos: 5, 4+1, 3+2, 3+1+1, 2+2+1, 2+1+1+1, all solos."""
+    """Large parties come first, to spare the solos: 5, 4+1, 3+2, 3+1+1, 2+2+1, 2+1+1+1, all solos."""
 
     def partitions(seats: int, largest: int) -> Iterator[list[int]]:
         if not seats:

@@ -52,7 +52,7 @@ def known_levels(tickets: Iterable[Ticket]) -> list[int]:
 def first_of_each_size(
     tickets: Iterable[Ticket], places: Mapping[int, int]
 ) -> tuple[list[Ticket], list[Ticket]]:
-    """Those that get one of the places for parties of their size, and the rest."""
+    """Returns the tickets that get one of the places for parties of their size, and the rest."""
     free = Counter(places)
     placed: list[Ticket] = []
     rest: list[Ticket] = []

@@ -71,7 +71,7 @@ class Simulation:
             yield match
 
     def _timetable(self, matches: int) -> Iterator[tuple[datetime, datetime]]:
-        """Evenings, busier at weekends. Matches do not overlap."""
+        """Matches are in the evening, more of them at weekends, and do not overlap."""
         days = [self._first_day + timedelta(days=offset) for offset in range(self._days)]
         crowds = [1.8 if (self._first_weekday + offset) % 7 >= 4 else 1.0 for offset in range(self._days)]
         for day, count in sorted(Counter(self._random.choices(days, crowds, k=matches)).items()):

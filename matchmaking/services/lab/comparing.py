@@ -59,7 +59,7 @@ def why_outdated(details: dict[str, Any]) -> str:
 
 
 def _columns(rule_sets: Sequence[RuleSet], trials: Sequence[Trial], live: Generation) -> list[dict[str, Any]]:
-    """The first is the baseline."""
+    """The first rule set is the baseline."""
     listed = set(PlayerRating.objects.filter(generation=live).values_list("player", flat=True))
     current = {player: rating for player, rating, _ in trials[0].standings if player in listed}
     columns = []

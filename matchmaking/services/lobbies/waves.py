@@ -47,7 +47,7 @@ def receive_wave(
     sent: Sequence[SentTicket],
     formed_at: datetime | None = None,
 ) -> Wave:
-    """Its `tickets` are in the order of those sent."""
+    """The wave's `tickets` are in the order of those sent."""
     player_ids = [player_id for ticket in sent for player_id in ticket.party]
     wave_id = present_match_id(wave_id)
     wave = Wave(external_id=wave_id, mode=mode, side_size=side_size, server=server)

@@ -37,7 +37,7 @@ def current_pickup(queue: str) -> Pickup:
 
 
 def players_in(pickup: Pickup) -> list[Player]:
-    """They are in the order in which they came. Accounts that have since been merged hold one seat."""
+    """The players are in the order in which they came. Accounts that have since been merged hold one seat."""
     sign_ups = pickup.sign_ups.select_related("player__merged_into").order_by("pk")
     return list(unique_everseen(sign_up.player.person for sign_up in sign_ups))[: pickup.seats]
 
