@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 from more_itertools import map_reduce
 
@@ -49,12 +49,20 @@ class FeedNews:
         self._kills = kills
         self._by_game = map_reduce(kills, lambda kill: kill.game)
         self._digests = {game: _digest(own) for game, own in self._by_game.items()}
+
+        filed = Q(match__in=[game.match for game in self._by_game if game.match])
+        held = Q(match=None, match_fingerprint__in=[g.fingerprint for g in self._by_game if not g.match])
         stored = map_reduce(
-            _feeds_of(self._by_game), lambda feed: Game(feed.match_id, feed.played_at, feed.match_fingerprint)
+            KillFeed.objects.filter(filed | held),
+            lambda feed: Game(feed.match_id, feed.played_at, feed.match_fingerprint),
         )
-        self.novelty = {
-            game: _novelty(digest, stored.get(game, [])) for game, digest in self._digests.items()
-        }
+        self.novelty: dict[Game, Novelty] = {}
+        for game, digest in self._digests.items():
+            same = [feed for feed in stored.get(game, []) if feed.digest == digest]
+            if same:
+                self.novelty[game] = Novelty.SAME if same[0].in_force else Novelty.SET_ASIDE
+            else:
+                self.novelty[game] = Novelty.DIFFERENT if game in stored else Novelty.FIRST
 
     def store(self) -> None:
         feeds = {
@@ -99,7 +107,8 @@ def release_feeds(matches: Collection[Match]) -> None:
 def keep_feeds(completed: Collection[Match]) -> None:
     """A roster that has been replaced passes its kills to the scoreboard that came."""
     for feed in KillFeed.objects.filter(match__in=completed).select_related("match"):
-        if match := feed.match:
+        match = feed.match
+        if match:
             feed.played_at, feed.match_fingerprint = match.played_at, match.fingerprint
             feed.counts_from = min(feed.counts_from, match.played_at)
             feed.save()
@@ -130,20 +139,6 @@ def _supersession(feed: KillFeed) -> Correction:
         feed.save(update_fields=["correction"])
         audit(Actor.automatic(), "Applied: replace a kill feed", feed.correction, feed.correction.reason)
     return feed.correction
-
-
-def _feeds_of(games: Collection[Game]) -> list[KillFeed]:
-    def of(batch: list[Game]) -> QuerySet[KillFeed]:
-        held = Q(match=None, match_fingerprint__in=[game.fingerprint for game in batch if not game.match])
-        return KillFeed.objects.filter(Q(match__in=[game.match for game in batch if game.match]) | held)
-
-    return [feed for batch in in_batches(games) for feed in of(batch)]
-
-
-def _novelty(digest: str, stored: Sequence[KillFeed]) -> Novelty:
-    if same := [feed for feed in stored if feed.digest == digest]:
-        return Novelty.SAME if same[0].in_force else Novelty.SET_ASIDE
-    return Novelty.DIFFERENT if stored else Novelty.FIRST
 
 
 def _digest(kills: Sequence[NewKill]) -> str:

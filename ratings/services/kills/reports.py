@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import basis_of, require_basis
@@ -89,15 +88,12 @@ def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFil
     people = known_people(player_ids)
     seated: dict[int | None, dict[int, int]] = defaultdict(dict)
     bots = set()
-    for batch in in_batches(game.match for game in games.values()):
-        lines = Participant.objects.filter(match__in=batch).values_list(
-            "match", "player", "account", "bot_id"
-        )
-        for match, person, account, bot_id in lines:
-            if person and account:
-                seated[match][person] = account
-            else:
-                bots.add((match, bot_id))
+    lines = Participant.objects.filter(match__in=[game.match for game in games.values()])
+    for match, person, account, bot_id in lines.values_list("match", "player", "account", "bot_id"):
+        if person and account:
+            seated[match][person] = account
+        else:
+            bots.add((match, bot_id))
 
     kills = []
     for number, values in rows:

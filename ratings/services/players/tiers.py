@@ -5,7 +5,6 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.errors import Conflict, Refusal
 from ratings.core.tiers import TIERS
 from ratings.models import Generation, Player, TierChange
@@ -37,7 +36,8 @@ def tiers_of(people: Collection[int] | None = None) -> dict[int, str]:
     An alias's tier stands in for a missing one.
     """
     tiered = Player.objects.exclude(tier="").order_by("-pk")
-    batches = [tiered] if people is None else [tiered.filter(with_aliases(b)) for b in in_batches(people)]
-    rows = [row for batch in batches for row in batch.values_list("pk", "merged_into", "tier")]
+    if people is not None:
+        tiered = tiered.filter(with_aliases(people))
+    rows = list(tiered.values_list("pk", "merged_into", "tier"))
     inherited = {person: tier for _, person, tier in rows if person}
     return inherited | {key: tier for key, person, tier in rows if not person}
