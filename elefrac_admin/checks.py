@@ -90,11 +90,10 @@ def check_database_and_jobs() -> Findings:
     if not admins().exists():
         yield checks.Error("There is no admin.", hint="Run createsuperuser.", id="elefrac.E005")
     if worker_silence():
-        hint = (
-            "Start the site with serve."
-            if settings.EMBEDDED_WORKER
-            else "Start Redis, a worker and the scheduler."
-        )
+        if settings.EMBEDDED_WORKER:
+            hint = "Start the site with serve."
+        else:
+            hint = "Start Redis, a worker and the scheduler."
         yield checks.Error("No worker is alive, so no job runs.", hint=hint, id="elefrac.E006")
     if overdue := overdue_kinds():
         yield checks.Error(
@@ -139,7 +138,7 @@ def _about_the_last_backup() -> Findings:
 
 
 def _database_files() -> list[Path]:
+    if connection.vendor != "sqlite":
+        return []
     name = connection.settings_dict["NAME"]
-    return (
-        [Path(f"{name}{ending}") for ending in ("", "-wal", "-shm")] if connection.vendor == "sqlite" else []
-    )
+    return [Path(f"{name}{ending}") for ending in ("", "-wal", "-shm")]

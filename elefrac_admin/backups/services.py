@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import cast
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -61,7 +61,11 @@ def back_up_and_rotate(progress: Progress) -> Report:
     report = back_up(_new_backup_path("backup"), progress)
     for old in sorted(settings.BACKUP_DIR.glob("backup-*Z.sqlite3"))[: -settings.BACKUPS_KEPT]:
         old.unlink(missing_ok=True)
-    _discard_abandoned_drafts()
+    # A killed backup leaves its draft, which would outlive the backups and any identity erased since.
+    for scratch in settings.BACKUP_DIR.glob(".backup-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - scratch.stat().st_mtime > DRAFT_ABANDONED_AFTER.total_seconds():
+                shutil.rmtree(scratch)
     if not settings.EMBEDDED_WORKER:  # any worker may have made it
         report.notes.append(f"The file is on {socket.gethostname()}.")
     return report
@@ -88,33 +92,21 @@ def restore(path: Path, actor: Actor, reason: str, progress: Progress) -> Report
         copy = shutil.copyfile(path, Path(scratch) / "copy")
         _require_intact(copy)
         with sqlite_file(copy) as file, transaction.atomic():
-            report = _replace_site(file, progress)
+            lock_all_tables()
+            if running := Job.objects.filter(status=Job.Status.RUNNING).first():
+                raise Refusal(f"{running} is running. Restore when it has finished.")
+            replaced = _new_backup_path("before-restore")
+            back_up(replaced, progress)
+
+            notes = [f"What they replaced is saved as {replaced}.", "Everyone is logged out."]
+            for _, about_access in restoring.send(None, backup=file.alias):
+                notes.extend(cast(list[str], about_access))
+            rows = replace_all_rows(file, progress)
+
+            report = Report(f"Restored {rows:,} rows.", notes)
             job.finished_at, job.report = timezone.now(), vars(report)
             enter(job, actor, reason)
     return report
-
-
-def _replace_site(file: Any, progress: Progress) -> Report:
-    lock_all_tables()
-    if running := Job.objects.filter(status=Job.Status.RUNNING).first():
-        raise Refusal(f"{running} is running. Restore when it has finished.")
-    replaced = _new_backup_path("before-restore")
-    back_up(replaced, progress)
-    answers: list[Any] = restoring.send(None, backup=file.alias)
-    about_access = [note for _, notes in answers for note in notes]
-    rows = replace_all_rows(file, progress)
-    return Report(
-        f"Restored {rows:,} rows.",
-        [f"What they replaced is saved as {replaced}.", "Everyone is logged out.", *about_access],
-    )
-
-
-def _discard_abandoned_drafts() -> None:
-    """A killed backup leaves its draft, which would outlive the backups and any identity erased since."""
-    for scratch in settings.BACKUP_DIR.glob(".backup-*"):
-        with suppress(FileNotFoundError):
-            if time.time() - scratch.stat().st_mtime > DRAFT_ABANDONED_AFTER.total_seconds():
-                shutil.rmtree(scratch)
 
 
 def _new_backup_path(prefix: str) -> Path:

@@ -94,11 +94,9 @@ class Job(models.Model):
 
     @property
     def seconds(self) -> float | None:
-        return (
-            (self.finished_at - self.started_at).total_seconds()
-            if self.finished_at and self.started_at
-            else None
-        )
+        if self.started_at and self.finished_at:
+            return (self.finished_at - self.started_at).total_seconds()
+        return None
 
     @property
     def lock_name(self) -> str:

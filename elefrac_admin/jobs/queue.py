@@ -63,9 +63,8 @@ def preview_again(stale: Job) -> None:
 
 
 def applied_from(preview: Job) -> Job | None:
-    return Job.objects.filter(
-        token=uuid5(preview.token, _digest(preview.kind, False, preview.parameters))
-    ).first()
+    request = _digest(preview.kind, False, preview.parameters)
+    return Job.objects.filter(token=uuid5(preview.token, request)).first()
 
 
 @transaction.atomic

@@ -33,11 +33,15 @@ job_succeeded = Signal()
 
 def run_queued(job_id: int) -> None:
     """If the database goes away meanwhile, no outcome can be stored, and a sweep queues the job again."""
-    job = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).first()
+    still_queued = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED)
+    job = still_queued.first()
     if job is None:
         return
     with suppress(Busy), process_lock(job.lock_name, wait=False):
-        if _claim(job):
+        claimed = still_queued.update(
+            status=Job.Status.RUNNING, started_at=timezone.now(), attempts=F("attempts") + 1
+        )
+        if claimed:
             outcome = _execute(job, unobserved)
             beat()  # the sweeps may all have been waiting behind this job
             _finish(job, **outcome)
@@ -68,15 +72,6 @@ def recover_interrupted() -> None:
                 Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
 
 
-def _claim(job: Job) -> bool:
-    claimed = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(
-        status=Job.Status.RUNNING,
-        started_at=timezone.now(),
-        attempts=F("attempts") + 1,
-    )
-    return bool(claimed)
-
-
 def _execute(job: Job, watcher: Progress) -> dict[str, Any]:
     job.refresh_from_db(fields=["report"])
     if job.report:  # an earlier attempt stored the work, and a replay rates whatever it left
@@ -92,12 +87,8 @@ def _execute(job: Job, watcher: Progress) -> dict[str, Any]:
         return {"status": Job.Status.FAILED, "error": str(refusal)}
     except Exception as error:
         # A command prints the cause itself; a worker has only its log.
-        logger.log(
-            logging.DEBUG if job.channel == Channel.COMMAND else logging.ERROR,
-            "%s failed",
-            job,
-            exc_info=True,
-        )
+        level = logging.DEBUG if job.channel == Channel.COMMAND else logging.ERROR
+        logger.log(level, "%s failed", job, exc_info=True)
         return {"status": Job.Status.FAILED, "error": f"{type(error).__name__}: {error}"}
     return {"status": Job.Status.SUCCEEDED, "report": asdict(report)}
 

@@ -30,9 +30,9 @@ class JobList(ListPage):
         return Job.objects.select_related("user")
 
     def content(self) -> dict[str, Any]:
-        startable = (kind for kind in KINDS.values() if kind.form)
+        startable = sorted((kind for kind in KINDS.values() if kind.form), key=lambda kind: kind.title)
         return super().content() | {
-            "groups": sorted(map_reduce(sorted(startable, key=lambda kind: kind.title), _group_of).items()),
+            "groups": sorted(map_reduce(startable, _group_of).items()),
             "busy": Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).exists(),
         }
 
@@ -101,9 +101,8 @@ class BlankFile(StaffView):
         form = _startable(kind).form
         if not (form and issubclass(form, UploadForm) and form.layout):
             raise Http404
-        return csv_download(
-            f"{form.layout.name}.csv", csv_lines([[column.name for column in form.layout.columns]])
-        )
+        header = [column.name for column in form.layout.columns]
+        return csv_download(f"{form.layout.name}.csv", csv_lines([header]))
 
 
 def _startable(name: str) -> JobKind:

@@ -26,11 +26,9 @@ class StaffOnlyMiddleware(LoginRequiredMiddleware):
         if not request.user.is_authenticated:
             to_login = self.handle_no_permission(request, view_func)
             # A page that polls would otherwise look for its own parts in the login page.
-            return (
-                HttpResponseClientRedirect(to_login["Location"])
-                if "HX-Request" in request.headers
-                else to_login
-            )
+            if "HX-Request" in request.headers:
+                return HttpResponseClientRedirect(to_login["Location"])
+            return to_login
 
         view = getattr(view_func, "view_class", view_func)
         needed = getattr(view, "role_to_view", Role.STAFF)

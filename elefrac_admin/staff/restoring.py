@@ -22,7 +22,8 @@ def carry_logins_into(backup: str) -> list[str]:
     for saved in User.objects.using(backup).order_by("username"):
         present = on_site.pop(saved.username, None)
         if present and _knows_better(present, saved):
-            if changes := _carry_account(present, saved, backup):
+            changes = _carry_account(present, saved, backup)
+            if changes:
                 kept.append(f"{saved} ({', '.join(changes)})")
         elif saved.role > Role.NONE:
             live_again.append(f"{saved} ({saved.role.label})")

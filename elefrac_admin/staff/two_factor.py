@@ -35,10 +35,8 @@ def set_required(admin: User, required: bool) -> None:
                 raise Refusal("Set up two-factor login for your own account first.")
             _end_logins(User.objects.filter(has_two_factor=False))
         LoginPolicy.objects.update_or_create(pk=1, defaults={"requires_two_factor": required})
-        audit(
-            Actor.on_page(admin),
-            "Required two-factor login" if required else "Made two-factor login optional",
-        )
+        action = "Required two-factor login" if required else "Made two-factor login optional"
+        audit(Actor.on_page(admin), action)
 
 
 def set_up(user: User, key: str, code: str) -> list[str]:

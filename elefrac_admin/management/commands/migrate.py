@@ -21,9 +21,8 @@ class Command(migrate.Command):
         was_set_up = {app for app, _ in applied} >= {"jobs", "ratings", "matchmaking"}
         try:
             if is_behind(executor) and was_set_up and not only_looks:
-                self.stderr.write(
-                    f"Saved the site as it was to {back_up_before_upgrade(applied)}.", style_func=str
-                )
+                backup = back_up_before_upgrade(applied)
+                self.stderr.write(f"Saved the site as it was to {backup}.", style_func=str)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
         super().handle(*args, **options)
