@@ -4,7 +4,9 @@ A figure is written as the plain data that Plotly draws. Its graph objects would
 of a page, so only the tests pass figures through them.
 """
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 # Legible on both the light and the dark background.
@@ -64,14 +66,11 @@ def band(
     """Shades between two lines. Each unbroken run is its own shape, or Plotly would fill across the gaps."""
     outline_x: list[Any] = []
     outline_y: list[Any] = []
-    run: list[int] = []
-    for index in range(len(x) + 1):
-        if index < len(x) and low[index] is not None:
-            run.append(index)
-        elif run:
-            outline_x += [x[i] for i in run + run[::-1]] + [None]
-            outline_y += [high[i] for i in run] + [low[i] for i in run[::-1]] + [None]
-            run = []
+    for is_gap, run in groupby(zip(x, low, high, strict=True), lambda point: point[1] is None):
+        if not is_gap:
+            run_x, run_low, run_high = zip(*run, strict=True)
+            outline_x += [*run_x, *reversed(run_x), None]
+            outline_y += [*run_high, *reversed(run_low), None]
     shared = {"mode": "lines", "line": {"width": 0}, "legendgroup": name}
     return [
         scatter(name, outline_x, outline_y, fill="toself", fillcolor=wash, hoverinfo="skip", **shared),
@@ -97,7 +96,7 @@ def guide(y: float) -> dict[str, Any]:
 
 def thinned(points: Sequence[Point]) -> list[Point]:
     """At most about `MAX_POINTS` evenly spaced points, the last always among them."""
-    step = -(-len(points) // MAX_POINTS) or 1
+    step = math.ceil(len(points) / MAX_POINTS) or 1
     return list(points[::-step])[::-1]
 
 

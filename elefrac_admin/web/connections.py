@@ -40,11 +40,8 @@ class Channel(LimitedChannel):
 
     def readable(self) -> bool:
         # A client that stops reading a download would keep its thread for ever.
-        if (
-            self.total_outbufs_len
-            and self.socket
-            and time.time() - self.last_activity > self.adj.channel_timeout
-        ):
+        is_stalled = self.total_outbufs_len and time.time() - self.last_activity > self.adj.channel_timeout
+        if is_stalled and self.socket:
             with suppress(OSError):
                 self.socket.shutdown(socket.SHUT_RDWR)
         return super().readable()

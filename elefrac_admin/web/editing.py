@@ -25,7 +25,10 @@ class EditPage(FormPage):
     lock = ""
 
     def get_form(self, form_class: Any = None) -> Any:
-        return _with_version(super().get_form(form_class))
+        form = super().get_form(form_class)
+        version = json.dumps(_stored_values(form))
+        form.fields[SEEN] = forms.CharField(widget=forms.HiddenInput, required=False, initial=version)
+        return form
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         with write_lock(self.lock) if self.lock else nullcontext():
@@ -47,12 +50,6 @@ class EditPage(FormPage):
             "The form now has those changes, except where you made your own. Check it, and send it again.",
         )
         return self.form_invalid(form)
-
-
-def _with_version(form: forms.Form) -> forms.Form:
-    version = json.dumps(_stored_values(form))
-    form.fields[SEEN] = forms.CharField(widget=forms.HiddenInput, required=False, initial=version)
-    return form
 
 
 def _stored_values(form: forms.Form) -> dict[str, str]:

@@ -20,9 +20,8 @@ class DayFilter(filters.DateFilter):
         if day is None:
             return rows
         lookup, edge = ("gte", day) if self.lookup_expr == "gte" else ("lt", day + timedelta(days=1))
-        return rows.filter(
-            **{f"{self.field_name}__{lookup}": timezone.make_aware(datetime.combine(edge, time.min))}
-        )
+        midnight = timezone.make_aware(datetime.combine(edge, time.min))
+        return rows.filter(**{f"{self.field_name}__{lookup}": midnight})
 
 
 class YesNoFilter(filters.TypedChoiceFilter):
@@ -40,23 +39,18 @@ class Chip(NamedTuple):
 def active_filters(form: forms.Form, query: QueryDict) -> list[Chip]:
     chips = []
     for name, value in form.cleaned_data.items():
-        if query.get(name):
-            others = query.copy()
-            del others[name]
-            others.pop("page", None)
-            chips.append(
-                Chip(
-                    str(form[name].label),
-                    _shown(form.fields[name], value, str(query[name])),
-                    others.urlencode(),
-                )
-            )
+        typed = query.get(name)
+        if not typed:
+            continue
+        if isinstance(value, Model):
+            shown = str(value)
+        elif isinstance(value, date):
+            shown = formats.day(value)
+        else:
+            choices = getattr(form.fields[name], "choices", [])
+            shown = next((str(label) for key, label in choices if str(key) == typed), typed)
+        others = query.copy()
+        del others[name]
+        others.pop("page", None)
+        chips.append(Chip(str(form[name].label), shown, others.urlencode()))
     return chips
-
-
-def _shown(field: forms.Field, value: object, typed: str) -> str:
-    if isinstance(value, Model):
-        return str(value)
-    if isinstance(value, date):
-        return formats.day(value)
-    return next((str(label) for key, label in getattr(field, "choices", []) if str(key) == typed), typed)

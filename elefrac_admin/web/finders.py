@@ -13,9 +13,6 @@ class PlotlyFinder(BaseFinder):
 
     storage = FileSystemStorage(str(files("plotly") / "package_data"))
 
-    def check(self, **kwargs: Any) -> Any:
-        return []
-
     def find(self, path: str, find_all: bool = False, **kwargs: Any) -> Any:
         if path != BUNDLE:
             return []

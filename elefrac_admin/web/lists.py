@@ -46,8 +46,8 @@ class ListPage(Page):
         if filterset.is_valid():
             bounds = {(each.field_name, each.lookup_expr): name for name, each in filterset.filters.items()}
             for (column, lookup), low in bounds.items():
-                if lookup == "gte" and (high := bounds.get((column, "lte"))):
-                    require_order(filterset.form, low, high)
+                if lookup == "gte" and (column, "lte") in bounds:
+                    require_order(filterset.form, low, bounds[column, "lte"])
         return filterset
 
     def _csv(self) -> Iterator[str]:
@@ -56,6 +56,7 @@ class ListPage(Page):
 
 
 def csv_download(file_name: str, lines: Iterator[str]) -> StreamingHttpResponse:
+    # Unlike `chain`, a generator closes `lines`, and so their snapshot, if the download is broken off.
     def with_byte_order_mark() -> Iterator[str]:
         yield "\ufeff"  # without it, Excel garbles names outside ASCII
         yield from lines

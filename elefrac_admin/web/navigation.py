@@ -41,10 +41,11 @@ class Link(NamedTuple):
 
 @cache
 def _all_links() -> list[Link]:
-    names = (app.name for app in apps.get_app_configs() if module_has_submodule(app.module, "navigation"))
-    return sorted(
-        link for name in names for link in getattr(import_module(f"{name}.navigation"), "LINKS", [])
-    )
+    links: list[Link] = []
+    for app in apps.get_app_configs():
+        if module_has_submodule(app.module, "navigation"):
+            links += getattr(import_module(f"{app.name}.navigation"), "LINKS", [])
+    return sorted(links)
 
 
 def other_methods() -> list[Link]:

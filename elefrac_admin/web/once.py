@@ -36,7 +36,9 @@ def once_middleware(get_response: Callable[[HttpRequest], Any]) -> Callable[[Htt
         if not (is_from_a_page and request.POST.get(TOKEN_FIELD)):
             return get_response(request)
 
-        secret, deadline = _secret_of(request), time.monotonic() + PATIENCE_SECONDS
+        files = [(field, file.name, file.size) for field, sent in request.FILES.lists() for file in sent]
+        secret = json.dumps([request.get_full_path(), sorted(request.POST.lists()), files]).encode()
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             sent, is_first = SentForm.objects.get_or_create(digest=hashlib.sha256(secret).hexdigest())
             if is_first:
@@ -60,11 +62,6 @@ def forget_answers(**which: Any) -> None:
 def forget_old_forms() -> None:
     forget_answers(at__lt=timezone.now() - ANSWER_KEPT_FOR)
     SentForm.objects.filter(at__lt=timezone.now() - TOKEN_KEPT_FOR).delete()
-
-
-def _secret_of(request: HttpRequest) -> bytes:
-    files = [(field, file.name, file.size) for field, sent in request.FILES.lists() for file in sent]
-    return json.dumps([request.get_full_path(), sorted(request.POST.lists()), files]).encode()
 
 
 def _remember(sent: SentForm, secret: bytes, request: HttpRequest, response: Any) -> None:

@@ -39,12 +39,14 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
 
 
 def _listen(host: str, port: int) -> Any:
+    # Waitress would bind with SO_REUSEADDR, which on Windows takes a port that another server is using.
+    addresses: Any = Adjustments(host=host, port=port).listen
     sockets: dict[int, Any] = {}
     lanes: Any = Lanes(longest_queue=connection_limit() // 2)
     server = create_server(
         get_wsgi_application(),
         map=sockets,
-        sockets=_bind(host, port),
+        sockets=[socket.create_server(address, family=family) for family, _, _, address in addresses],
         connection_limit=connection_limit(),
         asyncore_use_poll=True,
         _dispatcher=lanes,
@@ -55,12 +57,6 @@ def _listen(host: str, port: int) -> Any:
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = Channel
     return server
-
-
-def _bind(host: str, port: int) -> list[socket.socket]:
-    """Waitress would bind with SO_REUSEADDR, which on Windows takes a port that another server is using."""
-    addresses: Any = Adjustments(host=host, port=port).listen
-    return [socket.create_server(address, family=family) for family, _, _, address in addresses]
 
 
 def _proxy_trust() -> dict[str, Any]:

@@ -21,10 +21,6 @@ _SPECIAL_PART = re.compile(
 )
 
 
-def without_direction_controls(text: str) -> str:
-    return text.translate(_REMOVALS)
-
-
 def text_direction_middleware(get_response: Handler) -> Handler:
     def keep_the_direction(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
@@ -39,7 +35,7 @@ def text_direction_middleware(get_response: Handler) -> Handler:
 
 def _cleaned(part: str) -> str:
     if not _SPECIAL_PART.fullmatch(part):
-        return without_direction_controls(part)
+        return part.translate(_REMOVALS)
     if part.startswith("<script"):
         return re.sub(r"\\(u[0-9a-f]{4}|.)", lambda escape: "" if escape[0] in _ESCAPED else escape[0], part)
     # A form must send an id back exactly. What a field holds cannot turn anything outside it.
