@@ -16,9 +16,10 @@ def choose_channels(of_rows: Sequence[str | None], asked: Sequence[str], countin
         f"{printable(channel or 'none')} ({counting}: {count:,})"
         for channel, count in rows.most_common(CHANNELS_LISTED)
     )
-    if unknown := [channel for channel in asked if channel not in rows]:
-        held = f"It holds {listed}." if any(rows) else "It has no column channel_id."
-        raise Refusal(f"The dump has no channel {printable(unknown[0])}. {held}")
+    for channel in asked:
+        if channel not in rows:
+            held = f"It holds {listed}." if any(rows) else "It has no column channel_id."
+            raise Refusal(f"The dump has no channel {printable(channel)}. {held}")
     if not asked and len(rows) > 1:
         raise Refusal(
             f"The dump holds several communities: {listed}. Choose with --channel ID, which may be repeated."

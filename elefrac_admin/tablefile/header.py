@@ -15,7 +15,7 @@ from elefrac_admin.logs import printable
 from elefrac_admin.tablefile.formulas import without_unsaved
 from elefrac_admin.tablefile.grids import Grid, NumberedRows
 from elefrac_admin.tablefile.layout import Column, Layout
-from elefrac_admin.tablefile.outline import Outline, outline_of
+from elefrac_admin.tablefile.outline import outline_of
 from elefrac_admin.tablefile.values import folded, word_of
 
 HEADER_WITHIN = 50
@@ -40,7 +40,8 @@ def find_header(grids: list[Grid], layout: Layout, mapped: Mapped = ()) -> Heade
     """The header is the row that names the most columns, which also settles the separator or sheet."""
     _check_mapping(layout, mapped)
     faults: list[Refusal] = []
-    candidates = [header for grid in grids if (header := _best_header(grid, layout, mapped, faults))]
+    headers = [_best_header(grid, layout, mapped, faults) for grid in grids]
+    candidates = [header for header in headers if header]
     if faults and not any(header.names >= set(layout.required) for header in candidates):
         raise faults[0]
     if not candidates:
@@ -53,8 +54,9 @@ def find_header(grids: list[Grid], layout: Layout, mapped: Mapped = ()) -> Heade
     missing = [name for name in layout.required if name not in best.names]
     if missing or absent:
         raise Refusal(_missing_columns_message(best, missing, absent, layout, grids, mapped))
-    if repeated := [name for name, count in Counter(c.name for _, c in best.columns).items() if count > 1]:
-        raise Refusal(f"Row {best.number}, the header, has the column {repeated[0]} more than once.")
+    for name, count in Counter(column.name for _, column in best.columns).items():
+        if count > 1:
+            raise Refusal(f"Row {best.number}, the header, has the column {name} more than once.")
     # One required column is too little to tell: a sheet of matches has player ids too.
     alike = set(layout.required) if len(layout.required) > 1 else best.names
     sheets = [h.grid.sheet for h in candidates if h.grid.sheet and h.names >= alike]
@@ -79,10 +81,6 @@ def names_any_of(grids: list[Grid], layout: Layout, names: set[str], mapped: Map
     return any(header and header.names & names for header in headers)
 
 
-def column_options(pairs: Mapped) -> str:
-    return " ".join(f"--column {shlex.quote(f'{ours}={theirs}')}" for ours, theirs in pairs)
-
-
 def _title_key(title: object) -> str:
     return folded(title) or word_of(title)
 
@@ -105,12 +103,10 @@ def _columns_in(cells: list[object], layout: Layout, mapped: Mapped) -> list[tup
     meanings = {name: [column] for name, column in by_name.items() if name not in remapped}
     titles = [_title_key(cell) if cell is not None else "" for cell in cells]
     for name, column in by_name.items():
-        for stand_in in map(folded, column.stand_ins) if name not in {*remapped, *titles} else ():
-            if stand_in in titles:
-                meanings.setdefault(
-                    stand_in, [replace(column, is_lenient=column.is_lenient or not column.required)]
-                )
-                break
+        stand_ins = [title for title in map(folded, column.stand_ins) if title in titles]
+        if stand_ins and name not in remapped and name not in titles:
+            is_lenient = column.is_lenient or not column.required
+            meanings.setdefault(stand_ins[0], [replace(column, is_lenient=is_lenient)])
     pairs = dict.fromkeys((folded(ours), _title_key(theirs)) for ours, theirs in mapped if theirs)
     meanings |= map_reduce(pairs, lambda pair: pair[1], lambda pair: by_name[pair[0]])
     columns, seen = [], Counter[str]()
@@ -144,7 +140,6 @@ def _missing_columns_message(
         return (
             "This is not UTF-8 text. Save it as CSV UTF-8, or name its encoding, such as --encoding utf-16."
         )
-    outline = outline_of([header.grid] if len(header.columns) > 1 else grids)
     if absent:
         problem = f"The file has no column called {printable(absent[0])!r}."
     elif not header.columns:
@@ -154,29 +149,25 @@ def _missing_columns_message(
     else:
         known = dict(header.columns)
         others = [str(cell) for position, cell in enumerate(header.cells) if cell and position not in known]
-        guesses = (
-            f" Is {near!r} meant as {name}?"
-            for name in missing
-            for near in get_close_matches(name, others, 1)
-        )
-        problem = (
-            f"Row {header.number}, the header, lacks the required column "
-            f"{', '.join(missing)}.{''.join(guesses)}"
-        )
-    return f"{problem}\n{_advice(outline, missing, layout, mapped)}" if outline else problem
+        problem = f"Row {header.number}, the header, lacks the required column {', '.join(missing)}."
+        for name in missing:
+            for near in get_close_matches(name, others, 1):
+                problem += f" Is {near!r} meant as {name}?"
 
-
-def _advice(outline: Outline, missing: list[str], layout: Layout, mapped: Mapped) -> str:
+    outline = outline_of([header.grid] if len(header.columns) > 1 else grids)
+    if not outline:
+        return problem
     titles = printable(", ".join(title[:60] for title in outline.titles[:TITLES_LISTED] if title))
     guessed = layout.guess(outline) if layout.guess else layout.guess_by_title(outline.titles)
     given = {folded(ours) for ours, theirs in mapped if theirs in outline.titles}
-    options = column_options(
-        [(o, theirs) for o, theirs in guessed if folded(o) not in {folded(theirs), *given}]
+    options = " ".join(
+        f"--column {shlex.quote(f'{ours}={theirs}')}"
+        for ours, theirs in guessed
+        if folded(ours) not in {folded(theirs), *given}
     )
     advice = (
         f"These options would fit: {printable(options)}" if options else "Name one with --column OURS=THEIRS."
     )
-    lacks_mode = "mode" in missing and "mode" not in dict(guessed)
-    return f"Its columns are {titles}. {advice}" + (
-        "\nGive its matches a mode with --mode NAME." * lacks_mode
-    )
+    if "mode" in missing and "mode" not in dict(guessed):
+        advice += "\nGive its matches a mode with --mode NAME."
+    return f"{problem}\nIts columns are {titles}. {advice}"

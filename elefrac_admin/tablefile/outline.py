@@ -1,7 +1,6 @@
 """What a file holds, before anyone has said what its columns mean."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
@@ -39,10 +38,9 @@ def outline_of(grids: list[Grid]) -> Outline | None:
             continue
         filled = [sum(map(bool, cells)) for _, cells in rows]
         first = next(n for n, count in enumerate(filled) if count > max(filled) / 2)
-        (_, titles), alike = rows[first], Counter(len(cells) for _, cells in rows)
-        regular = len(rows) if grid.sheet else alike[len(titles)]
+        header_row, titles = rows[first]
+        regular = len(rows) if grid.sheet else sum(len(cells) == len(titles) for _, cells in rows)
         body = [(cells + [""] * len(titles))[: len(titles)] for _, cells in rows[first + 1 :]]
-        outlines.append(
-            ((len(titles) > 1, regular, len(titles)), Outline(grid, rows[first][0], titles, body))
-        )
+        score = (len(titles) > 1, regular, len(titles))
+        outlines.append((score, Outline(grid, header_row, titles, body)))
     return max(outlines, key=lambda scored: scored[0])[1] if outlines else None

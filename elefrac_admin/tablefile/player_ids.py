@@ -51,12 +51,18 @@ class PlayerIds:
             f"The ids {' and '.join(map(repr, ids))} look alike, but count as different players."
             for ids in list(filter(self._in_file.intersection, alike))[:SLIPS_SHOWN]
         ]
-        rounded = [(one, found) for one in sorted(self._round) if (found := _originals_among(one, everyone))]
-        notes += [
-            f"The id {one} counts as a player of its own, but looks rounded: {likely_player(found)}."
-            for one, found in rounded[:SLIPS_SHOWN]
-        ]
-        if _all_end_in_zeros(self._in_file):
+        rounded = []
+        for one in sorted(self._round):
+            found = _originals_among(one, everyone)
+            if found:
+                rounded.append(
+                    f"The id {one} counts as a player of its own, but looks rounded: {likely_player(found)}."
+                )
+        notes += rounded[:SLIPS_SHOWN]
+
+        # Chance alone would not end every long number in zeros.
+        tails = "".join(text[SAFE_DIGITS:] for text in self._in_file if text.isdecimal())
+        if len(tails) >= UNLIKELY_ZEROS and not tails.strip("0"):
             notes.append("Every long player id ends in zeros. Check that no spreadsheet has rounded them.")
         return notes
 
@@ -72,15 +78,8 @@ def _originals_among(player_id: str, in_order: Sequence[str]) -> list[str]:
     bounds = bounds_of_originals(player_id)
     if not bounds:
         return []
-    return originals(
-        player_id, in_order[bisect_left(in_order, bounds[0]) : bisect_right(in_order, bounds[1])]
-    )
-
-
-def _all_end_in_zeros(ids: Iterable[str]) -> bool:
-    """Whether there are long numbers, and all end in more zeros than chance would give them."""
-    tails = "".join(text[SAFE_DIGITS:] for text in ids if text.isdecimal())
-    return len(tails) >= UNLIKELY_ZEROS and not tails.strip("0")
+    low, high = bounds
+    return originals(player_id, in_order[bisect_left(in_order, low) : bisect_right(in_order, high)])
 
 
 def _appearance(text: str) -> str:

@@ -30,13 +30,11 @@ class Problems:
         if not count or self.skip_bad:
             return
         amount = "1 error" if count == 1 else f"{count}{' or more' if count >= COLLECTED else ''} errors"
-        heading = f"{self._file_name} has {amount}, so none of it was used."
-        more = [f"The first {SHOWN} are shown."] if count > SHOWN else []
-        raise Refusal(
-            "\n".join(
-                [heading, *(line for _, line in sorted(self.found)[:SHOWN]), *more, self._advice]
-            ).strip()
-        )
+        lines = [f"{self._file_name} has {amount}, so none of it was used."]
+        lines += [line for _, line in sorted(self.found)[:SHOWN]]
+        if count > SHOWN:
+            lines.append(f"The first {SHOWN} are shown.")
+        raise Refusal("\n".join([*lines, self._advice]).strip())
 
 
 class Unheeded(Problems):

@@ -44,13 +44,17 @@ class Source(NamedTuple):
         ]
         options += [("column", "=".join(pair)) for pair in self.columns]
         options += [("value", "=".join(pair)) for pair in self.values]
-        options += [("add-mode", name) for name in self.new_modes] + [
-            ("channel", id_) for id_ in self.channels
-        ]
-        flags = [
-            f"--{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}" for flag, value in options
-        ]
-        return " ".join([shlex.quote(self.name), *flags, *["--skip-bad"] * self.skip_bad])
+        options += [("add-mode", name) for name in self.new_modes]
+        options += [("channel", channel) for channel in self.channels]
+
+        words = [shlex.quote(self.name)]
+        for flag, value in options:
+            # After a space, a value that starts with a dash would be taken for a flag.
+            joint = "=" if value.startswith("-") else " "
+            words.append(f"--{flag}{joint}{shlex.quote(value)}")
+        if self.skip_bad:
+            words.append("--skip-bad")
+        return " ".join(words)
 
 
 def read_pair(text: str, shape: str) -> list[str]:

@@ -28,13 +28,13 @@ KEPT_FOR = timedelta(days=7)
 
 def store_upload(file: "File[Any]") -> str:
     """Returns the digest of its content, which names it: a second click finds the first one's copy."""
-    content = hashlib.sha256()
-    for piece in _pieces(file):
-        content.update(piece)
-    digest = content.hexdigest()
+    file.seek(0)
+    digest = hashlib.file_digest(file, "sha256").hexdigest()
     with write_lock("uploads"):
         if not UploadPiece.objects.filter(digest=digest).exists():
-            for position, piece in enumerate(_pieces(file)):
+            file.seek(0)
+            # Django's `chunks` would give a file that is held in memory as one piece.
+            for position, piece in enumerate(iter(partial(file.read, PIECE_BYTES), b"")):
                 UploadPiece.objects.create(digest=digest, position=position, content=piece)
     return digest
 
@@ -75,11 +75,6 @@ def discard_old_uploads() -> None:
 
 def discard_all_uploads() -> None:
     UploadPiece.objects.all().delete()
-
-
-def _pieces(file: "File[Any]") -> Iterator[bytes]:
-    file.seek(0)
-    return iter(partial(file.read, PIECE_BYTES), b"")
 
 
 @contextmanager

@@ -40,11 +40,11 @@ class Workbook:
 
         shown = lru_cache(VALUES_REMEMBERED)(self._shown)
         is_uncalculated = options.get("fullCalcOnLoad") in _TRUE
-        self.sheets = [
-            Sheet(sheet.attrib["name"], archive, link.path, shown, is_uncalculated)
-            for sheet in book.iterfind("{*}sheets/{*}sheet")
-            if (link := links.get(sheet.get(_LINK_ID, ""))) and link.kind == "worksheet"
-        ]
+        self.sheets: list[Sheet] = []
+        for sheet in book.iterfind("{*}sheets/{*}sheet"):
+            link = links.get(sheet.get(_LINK_ID, ""))
+            if link and link.kind == "worksheet":
+                self.sheets.append(Sheet(sheet.attrib["name"], archive, link.path, shown, is_uncalculated))
 
     def _shown(self, kind: str, style: str, text: str) -> object:
         match kind:
