@@ -25,9 +25,6 @@ class Site(models.Model):
     def words(self) -> dict[str, str]:
         return STAT_WORDS | self.stat_words
 
-    def word_for(self, stat: str) -> str:
-        return self.words[stat]
-
 
 @once_a_request
 def current_site() -> Site:

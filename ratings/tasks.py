@@ -67,14 +67,11 @@ def promote(
     """Rates all history under another rule set, and makes that live in one step."""
     plan = Plan(rule_set=rule_set)
     chosen = plan.unsaved_generation(Generation.live()).rule_set
-    if (
-        fingerprint and basis is None and not preview
-    ):  # a job that was queued by data format 1 has this in place of a basis
+    # A job that was queued by data format 1 has a fingerprint in place of a basis.
+    if fingerprint and basis is None and not preview:
         require_basis(fingerprint, chosen.fingerprint)
-    note = note_for_players(chosen.rating_model)
-    return _recalculate(
-        progress, preview, plan, basis, [f"Rules: {chosen}.", *chosen.rating_model.cautions()], note=note
-    )
+    notes = [f"Rules: {chosen}.", *chosen.rating_model.cautions()]
+    return _recalculate(progress, preview, plan, basis, notes, note=note_for_players(chosen.rating_model))
 
 
 @job("Import players", form=PlayersUploadForm, has_preview=True)
@@ -140,9 +137,8 @@ def catch_up(progress: Progress) -> Report:
 @job("Void a match", has_preview=True, details_template="ratings/movers.html")
 def void_match(progress: Progress, preview: bool, reason: str, match_id: str) -> Report:
     """Voids a match, and rates everything after it again. It can be undone on the Corrections page."""
-    return _correct(
-        Correction(kind=Correction.Kind.VOID, reason=reason, match_id=match_id), progress, preview
-    )
+    voiding = Correction(kind=Correction.Kind.VOID, reason=reason, match_id=match_id)
+    return _correct(voiding, progress, preview)
 
 
 @job("Merge players", has_preview=True, details_template="ratings/movers.html")
@@ -181,9 +177,8 @@ def _recalculate(
 
     if preview:
         return describe(recalculation.preview(progress, plan))
-    return describe(
-        recalculation.recalculate(progress, plan, basis, lambda done: record_outcome(describe(done)))
-    )
+    comparison = recalculation.recalculate(progress, plan, basis, lambda done: record_outcome(describe(done)))
+    return describe(comparison)
 
 
 def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:

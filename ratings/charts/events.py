@@ -24,6 +24,8 @@ def win_rate_chart(factions: Sequence[FactionRate]) -> Chart:
             for label, faction in zip(labels, played, strict=True)
             if faction.estimate and faction.is_small_sample == small
         }
+        if not shown:
+            continue
         whiskers = {
             "array": [rate.high - rate.value for rate in shown.values()],
             "arrayminus": [rate.value - rate.low for rate in shown.values()],
@@ -31,11 +33,8 @@ def win_rate_chart(factions: Sequence[FactionRate]) -> Chart:
             "thickness": 1.5,
             "width": 0,
         }
-        if shown:
-            rates = [round(rate.value, 4) for rate in shown.values()]
-            traces.append(
-                bars(name, list(shown), rates, colour, hatch, error_y=whiskers, marker_opacity=0.55)
-            )
+        rates = [round(rate.value, 4) for rate in shown.values()]
+        traces.append(bars(name, list(shown), rates, colour, hatch, error_y=whiskers, marker_opacity=0.55))
     return chart(
         "Win rate by faction, with 95% intervals",
         traces,

@@ -57,11 +57,10 @@ class PlayerTable(Table):
         order_by = "-rating"
 
     def render_rating(self, record: PlayerRating) -> str:
+        rating = formats.number(record.rating)
         if not record.pool:
-            return formats.number(record.rating)
-        return format_html(
-            '<small class="muted">{}</small> {}', mode_label(record.pool), formats.number(record.rating)
-        )
+            return rating
+        return format_html('<small class="muted">{}</small> {}', mode_label(record.pool), rating)
 
     @cached_property
     def _matches_needed(self) -> int:
@@ -103,39 +102,35 @@ class LedgerTable(Table):
 
     def __init__(self, ledger: list[Any], live: Generation, player: int) -> None:
         unused = {"weight", "growth"} - live.model.ledger_terms
-        super().__init__(
-            ledger, exclude=unused if live.model.reads_scores else {*unused, *ScoreTerms._fields}
-        )
+        if not live.model.reads_scores:
+            unused.update(ScoreTerms._fields)
+        super().__init__(ledger, exclude=unused)
         self._live, self._player = live, player
 
     def complete(self, records: list[Any]) -> None:
-        by_match = score_terms_of(self._live, [line.match for line in records if isinstance(line, MatchLine)])
-        self._score_terms = {
-            match: terms.get(self._player, ScoreTerms()) for match, terms in by_match.items()
-        }
+        matches = [line.match for line in records if isinstance(line, MatchLine)]
+        self._score_terms = score_terms_of(self._live, matches)
 
     def render_for_margin(self, record: Any) -> str:
-        return formats.change(self._terms_of(record).for_margin if isinstance(record, MatchLine) else None, 2)
+        points = self._terms_of(record).for_margin if isinstance(record, MatchLine) else None
+        return formats.change(points, 2)
 
     def render_for_own_score(self, record: Any) -> str:
-        return formats.change(
-            self._terms_of(record).for_own_score if isinstance(record, MatchLine) else None, 2
-        )
+        points = self._terms_of(record).for_own_score if isinstance(record, MatchLine) else None
+        return formats.change(points, 2)
 
     def render_bonus(self, record: MatchLine) -> str:
         terms = self._terms_of(record)
         return formats.change(record.bonus - terms.for_margin - terms.for_own_score, 2)
 
     def _terms_of(self, line: MatchLine) -> ScoreTerms:
-        return self._score_terms.get(line.match, ScoreTerms())
+        return self._score_terms.get(line.match, {}).get(self._player, ScoreTerms())
 
     def render_number(self, record: Any) -> str:
         return formats.BLANK if isinstance(record, AdjustmentLine) else str(record.number)
 
     def render_score(self, record: Any) -> str:
         if isinstance(record, AdjustmentLine):
-            return formats.badge(
-                "Carried over" if record.correction.kind == Correction.Kind.CARRY else "Adjusted by hand",
-                "accent",
-            )
+            is_carried = record.correction.kind == Correction.Kind.CARRY
+            return formats.badge("Carried over" if is_carried else "Adjusted by hand", "accent")
         return record.result

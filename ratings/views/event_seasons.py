@@ -25,15 +25,11 @@ class SeasonList(Page):
 
     def content(self) -> dict[str, Any]:
         calendar, days = Calendar(), list(Event.objects.counting().values_list("date", flat=True))
-        return {
-            "seasons": [
-                (
-                    season,
-                    [(period, sum(map(period.span.holds, days))) for period in calendar.periods_of(season)],
-                )
-                for season in reversed(calendar.seasons(timezone.localdate()))
-            ]
-        }
+        listed = []
+        for season in reversed(calendar.seasons(timezone.localdate())):
+            periods = [(period, sum(map(period.span.holds, days))) for period in calendar.periods_of(season)]
+            listed.append((season, periods))
+        return {"seasons": listed}
 
 
 class DefineSeason(EditPage):
@@ -76,13 +72,12 @@ class ActOnSeason(Action):
         match form.cleaned_data["action"]:
             case "lock":
                 seasons.lock_period(self.actor, span)
-                messages.success(self.request, "The period is locked, and its win rates are frozen.")
+                done = "The period is locked, and its win rates are frozen."
             case "unlock":
                 seasons.unlock_period(self.actor, span)
-                messages.success(
-                    self.request, "The period is unlocked, and its win rates follow its results."
-                )
+                done = "The period is unlocked, and its win rates follow its results."
             case "remove":
                 seasons.remove_season(self.actor, span.first)
-                messages.success(self.request, "The season is removed. Its events count in their half-years.")
+                done = "The season is removed. Its events count in their half-years."
+        messages.success(self.request, done)
         return redirect(self.fallback)

@@ -63,8 +63,9 @@ class EditEvent(EnterEvent):
         key = self.request.GET.get("version")
         if key is None:
             return None
-        if found := [version for version in self.event.versions.all() if str(version.pk) == key]:
-            return found[0]
+        for version in self.event.versions.all():
+            if str(version.pk) == key:
+                return version
         raise Http404
 
     def get_initial(self) -> dict[str, Any]:

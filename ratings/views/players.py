@@ -1,3 +1,4 @@
+from itertools import dropwhile
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,7 +9,6 @@ from django.utils import timezone
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from ratings.charts.players import Point, rating_chart
-from ratings.core.rules import Rules
 from ratings.core.seeding import level_share, signal_total
 from ratings.filters.players import PlayerFilter
 from ratings.models import Correction, Generation, Player, PlayerRating
@@ -22,7 +22,6 @@ from ratings.services.players.history import (
     full_ledger,
     match_lines,
     recent_part,
-    since_first_match,
 )
 from ratings.services.players.results import best_scores, recent_teammates, record_by_mode
 from ratings.signals import showing_player
@@ -55,12 +54,11 @@ class PlayerPage(Page):
         player, live = get_object_or_404(Player, pk=self.kwargs["pk"]), Generation.live()
         current = PlayerRating.objects.filter(generation=live, player=player).first()
         recent = None if "all" in self.request.GET else recent_part(player.pk)
+        answers = showing_player.send(Player, player=player)
         return {
             "player": player,
             "recent": recent,
-            "oddities": [
-                odd for _, found in showing_player.send(Player, player=player) for odd in found or ()
-            ],
+            "oddities": [odd for _, found in answers for odd in found or ()],
             "past_names": player.names.exclude(name=player.name).order_by("-last_seen_at"),
             "aliases": player.aliases.all(),
             "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
@@ -82,9 +80,11 @@ class PlayerPage(Page):
         ledger = full_ledger(current, lines, adjustments_of(current.player_id))
         is_partial = bool(recent) and 0 < len(lines) < current.matches
         if is_partial:
-            ledger = since_first_match(ledger)
+            # Without the earlier matches, the adjustments among them would not add up.
+            ledger = list(dropwhile(lambda line: not isinstance(line, MatchLine), ledger))
         adjustments = [line.change for line in ledger if isinstance(line, AdjustmentLine)]
-        return {
+        table = LedgerTable(ledger, live, current.player_id).for_request(self.request, LEDGER_ROWS_PER_PAGE)
+        shown = {
             "brought_forward": lines[0].rating_before if is_partial else None,
             "adjusted": sum(adjustments) if adjustments else None,
             "current": current,
@@ -99,17 +99,20 @@ class PlayerPage(Page):
             "by_mode": by_mode,
             "rule_set": live.rule_set,
             "model": live.model,
-            **(_origin_parts(current, live.model.rules) if live.model.has_seeds else {}),
             "totals": {
                 "glicko": sum(line.terms.weight * line.terms.glicko_change for line in lines),
                 "bonus": sum(line.terms.weight * line.terms.bonus for line in lines),
                 "catch_up": sum(line.terms.growth for line in lines),
             },
-            "ledger": LedgerTable(ledger, live, current.player_id).for_request(
-                self.request, LEDGER_ROWS_PER_PAGE
-            ),
+            "ledger": table,
             "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,
         }
+        if live.model.has_seeds:
+            origin, rules = current.origin, live.model.rules
+            shown["rank_progress"] = level_share(origin.mage_rank, rules.full_rank)
+            shown["mastery_progress"] = level_share(origin.class_mastery, rules.full_mastery)
+            shown["signal_total"] = signal_total(origin.signals)
+        return shown
 
     def _choose_pool(self, live: Generation, current: PlayerRating) -> dict[str, Any]:
         """Every mode's standing. `current` is made to show the one that the address asks for."""
@@ -120,14 +123,6 @@ class PlayerPage(Page):
         if asked in by_mode:
             current.show(asked, by_mode[asked], live.rules.provisional_matches)
         return by_mode
-
-
-def _origin_parts(current: PlayerRating, rules: Rules) -> dict[str, float]:
-    return {
-        "rank_progress": level_share(current.origin.mage_rank, rules.full_rank),
-        "mastery_progress": level_share(current.origin.class_mastery, rules.full_mastery),
-        "signal_total": signal_total(current.origin.signals),
-    }
 
 
 def _trajectory(ledger: list[Any], current: PlayerRating) -> list[Point]:

@@ -17,6 +17,7 @@ class Command(CorrectionCommand):
     def subject(self, **options: Any) -> dict[str, Any]:
         ids = [options["keep_id"], options["drop_id"]]
         keys = known_keys(ids)
-        if unknown := [player_id for player_id in ids if player_id not in keys]:
-            raise Refusal(f"No player has the id {unknown[0]}.")
+        for player_id in ids:
+            if player_id not in keys:
+                raise Refusal(f"No player has the id {player_id}.")
         return {"keep": keys[ids[0]], "drop": keys[ids[1]]}

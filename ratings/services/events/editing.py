@@ -60,7 +60,8 @@ def edit_event(actor: Actor, event: Event, typed: TypedEvent, versions_seen: int
         _require_free(typed.name, typed.date, but=event)
         before = results_of(event)
         results, notes = _read_results(typed, event, before)
-        if changes := _changes(event, before, typed, results):
+        changes = _changes(event, before, typed, results)
+        if changes:
             keep_version(event)
             event.results.all().delete()
             _write(event, typed, results)

@@ -65,8 +65,10 @@ def _stated_players(rows: Sequence[Row], problems: Problems) -> int | None:
     if not stated:
         return None
     first_row, players = stated[0]
-    if other := next((claim for claim in stated if claim[1] != players), None):
-        problems.add(other[0], "event_players", other[1], f"row {first_row} gives this event {players}")
-    elif players < len(rows):
+    for row, claimed in stated:
+        if claimed != players:
+            problems.add(row, "event_players", claimed, f"row {first_row} gives this event {players}")
+            return players
+    if players < len(rows):
         problems.add(first_row, "event_players", players, f"expected at least {len(rows)}, the event's rows")
     return players

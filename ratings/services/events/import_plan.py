@@ -64,26 +64,22 @@ class EventImportPlan:
 
     def _sort(self, report: EventReport) -> None:
         called = report.date, name_key(report.name)
-        event = self._events.get(called)
-        if not event:
-            if self._was_stored_once(report):
-                self.outdated.append(report)
-                return
-            if event := self._under_another_name(report):
+        event, was_stored_once = self._events.get(called), self._was_stored_once(report)
+        if not event and not was_stored_once:
+            event = self._under_another_name(report)
+            if event:
                 self.renamed.append((report.name, event.name))
         stored = self._results[event.pk] if event else []
         if event and self._is_within(report, event.players, stored):
             self.unchanged.append(report)
-        elif self._was_stored_once(report):
+        elif was_stored_once:
             self.outdated.append(report)
         else:
             report_repeats(report.entries, self.accounts, {r.account for r in stored}, self._problems)
-            if event is None:
-                self.new.append(report)
-            elif (added := self._additions(report, event, stored)).entries or added.players != event.players:
-                self.extended.append(added)
+            if event:
+                self._extend(event, report, stored)
             else:
-                self.unchanged.append(report)
+                self.new.append(report)
 
     def _under_another_name(self, report: EventReport) -> Event | None:
         """One that was renamed on its page, or one of that day with the very same results."""
@@ -112,7 +108,7 @@ class EventImportPlan:
         fits = report.players in (None, players or len(results))
         return fits and len(reported) == len(report.entries) and reported <= _comparable(results)
 
-    def _additions(self, report: EventReport, event: Event, stored: list[StoredResult]) -> Extension:
+    def _extend(self, event: Event, report: EventReport, stored: list[StoredResult]) -> None:
         added = self._unknown_entries(report.entries, stored)
         players, rows = event.players or report.players, len(stored) + len(added)
         if report.players not in (None, players):
@@ -121,7 +117,10 @@ class EventImportPlan:
         elif players and players < rows:
             problem = f"with those stored, the event would have {rows} results, but only {players} players"
             self._problems.add((added or report.entries)[-1].row, "event", report.name, problem)
-        return Extension(event, players, added)
+        if added or players != event.players:
+            self.extended.append(Extension(event, players, added))
+        else:
+            self.unchanged.append(report)
 
     def _unknown_entries(self, entries: list[Entry], stored: list[StoredResult]) -> list[Entry]:
         accounts = [self.accounts[entry.player_id] for entry in entries if entry.player_id in self.accounts]

@@ -65,17 +65,16 @@ def _describe(plan: EventImportPlan, file: TableFile) -> Report:
     if plan.outdated:
         parts.append(f"{len(plan.outdated):,} skipped")
     events = len(plan.new) + len(plan.unchanged) + len(plan.extended) + len(plan.outdated)
-    return Report(f"{counted(events, 'event')}: {', '.join(parts)}.", _notes(plan) + file.notes())
+    summary = f"{counted(events, 'event')}: {', '.join(parts)}."
 
-
-def _notes(plan: EventImportPlan) -> list[str]:
     entries = [entry for report in plan.new for entry in report.entries]
     entries += [entry for extension in plan.extended for entry in extension.entries]
     days = [report.date for report in plan.new] + [extension.event.date for extension in plan.extended]
     calendar, today = Calendar(), timezone.localdate()
 
     notes = [f"New results: {len(entries):,}."] if entries else []
-    if newcomers := {entry.player_id for entry in entries} - plan.accounts.keys():
+    newcomers = {entry.player_id for entry in entries} - plan.accounts.keys()
+    if newcomers:
         notes.append(f"New players: {len(newcomers):,}.")
     if plan.outdated:
         notes.append(
@@ -94,4 +93,4 @@ def _notes(plan: EventImportPlan) -> list[str]:
         notes.append(f"In a locked period, and scored at its frozen win rates: {counted(late, 'event')}.")
     if early := sum(day > today for day in days):
         notes.append(f"Dated in the future: {early:,}. Check the date order.")
-    return notes
+    return Report(summary, notes + file.notes())

@@ -69,8 +69,9 @@ def event_table(event: Event, rates: PeriodRates) -> list[Placing]:
 def season_table(season: Season, calendar: Calendar) -> list[SeasonLine]:
     events, rules = Event.objects.counting().filter(date__range=season.span), season.rules
     scores = _scores(events, rates_in(calendar.periods_of(season)))
+    best_first = sorted(scores, key=lambda score: (-float(score.points), score.event.date, score.event.key))
     lines = []
-    for person, own in map_reduce(sorted(scores, key=_best_first), lambda score: score.person).items():
+    for person, own in map_reduce(best_first, lambda score: score.person).items():
         counted, dropped = counted_and_dropped(own, lambda score: score.event.pk, rules)
         total = sum(score.points for score in counted)
         lines.append(SeasonLine(0, person, float(total), counted, dropped))
@@ -89,10 +90,6 @@ def export_rows(on: date | None = None) -> list[Sequence[object]]:
             for line in season_table(season, calendar)
         ]
     return [EXPORT_COLUMNS, *rows]
-
-
-def _best_first(score: Score) -> tuple[float, date, str]:
-    return -float(score.points), score.event.date, score.event.key
 
 
 def _scores(events: Iterable[Event], periods: Sequence[PeriodRates]) -> Iterator[Score]:

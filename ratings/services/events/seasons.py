@@ -29,7 +29,19 @@ def define_season(actor: Actor, plan: SeasonPlan, replacing: date | None = None)
         season = Calendar().season_on(replacing) if replacing else Season()
         before = f" Before: {_described(season)}" if season.pk else ""
         _require_room(plan, season)
-        _store(plan, season)
+
+        spans = divided(plan.span, plan.patches)
+        locked = list(season.periods.exclude(locked_at=None)) if season.pk else []
+        for period in locked:
+            if period.span not in spans or plan.rounding_step != season.rounding_step:
+                raise Conflict(f"This would change the locked period {period}. Unlock it first.")
+            spans.remove(period.span)
+
+        season.name, season.rounding_step = plan.name, plan.rounding_step
+        season.first_day, season.last_day = plan.span
+        season.save()
+        season.periods.filter(locked_at=None).delete()
+        Period.objects.bulk_create(Period(season=season, first_day=s.first, last_day=s.last) for s in spans)
         audit(actor, "Defined a season", season, _described(season) + before)
     return season
 
@@ -86,8 +98,9 @@ def _require_room(plan: SeasonPlan, season: Season) -> None:
     first, last = plan.span
     if last < first:
         raise Refusal("The season ends before it starts.")
-    if outside := [day for day in plan.patches if not plan.span.holds(day)]:
-        raise Refusal(f"The patch of {outside[0]} is outside the season.")
+    for day in plan.patches:
+        if not plan.span.holds(day):
+            raise Refusal(f"The patch of {day} is outside the season.")
     others = Season.objects.exclude(pk=season.pk)
     if other := others.filter(first_day__lte=last, last_day__gte=first).first():
         raise Conflict(f"These days overlap {other}, which runs from {other.first_day} to {other.last_day}.")
@@ -95,20 +108,6 @@ def _require_room(plan: SeasonPlan, season: Season) -> None:
     namesake = named_half_year(plan.name)
     if others.filter(name=plan.name).exists() or (namesake and not namesake.overlaps(plan.span)):
         raise Conflict(f"Another season is called {plan.name}.")
-
-
-def _store(plan: SeasonPlan, season: Season) -> None:
-    spans = divided(plan.span, plan.patches)
-    locked = list(season.periods.exclude(locked_at=None)) if season.pk else []
-    for period in locked:
-        if period.span not in spans or plan.rounding_step != season.rounding_step:
-            raise Conflict(f"This would change the locked period {period}. Unlock it first.")
-        spans.remove(period.span)
-    season.name, season.rounding_step = plan.name, plan.rounding_step
-    season.first_day, season.last_day = plan.span
-    season.save()
-    season.periods.filter(locked_at=None).delete()
-    Period.objects.bulk_create(Period(season=season, first_day=first, last_day=last) for first, last in spans)
 
 
 def _described(season: Season) -> str:

@@ -32,7 +32,8 @@ class _Event(NamedTuple):
 
 
 def mark_kills_stale(feeds: QuerySet[KillFeed]) -> None:
-    if since := feeds.aggregate(since=Min("counts_from"))["since"]:
+    since = feeds.aggregate(since=Min("counts_from"))["since"]
+    if since:
         StaleKills.objects.create(since=since)
         Generation.note_a_change()
 
@@ -125,10 +126,8 @@ class _Replay:
         rows: Any = kills.values_list("feed__match", "killed_at", *people, "by_bot", "weapon", level, "pk")
         remaining = rows.filter(killed_at__gte=self._since)
         while batch := list(remaining[:KILLS_PER_STEP]):
-            matches = {
-                match.key: match
-                for match in read_records(Match.objects.filter(pk__among={row[0] for row in batch}))
-            }
+            played = Match.objects.filter(pk__among={row[0] for row in batch})
+            matches = {match.key: match for match in read_records(played)}
             for match, at, killer, victim, by_bot, weapon, arms_level, _ in batch:
                 deed = deed_of(matches[match], killer, victim, by_bot)
                 arms_level = self._rules.default_arms_level if arms_level is None else arms_level

@@ -35,9 +35,8 @@ class Ranking:
 
     def percentile(self, skill: int) -> float | None:
         """The share of the other players who are lower."""
-        return (
-            self._below[bisect_left(self._skills, skill)] / (self.players - 1) if self.players > 1 else None
-        )
+        others = self.players - 1
+        return self._below[bisect_left(self._skills, skill)] / others if others > 0 else None
 
 
 def trajectory(player: Player) -> list[tuple[datetime, int]]:

@@ -13,11 +13,11 @@ class DiscordIdHistory:
         self._now, self._live = now, live
         self._replaced_at: dict[str, dict[str, datetime]] = defaultdict(dict)
         self._unsaved: set[tuple[str, str]] = set()
-        if player_ids := {report.player_id for report in reports if report.discord_id}:
+        player_ids = {report.player_id for report in reports if report.discord_id}
+        if player_ids:
             past = PastDiscordId.objects.filter(player__external_id__among=player_ids)
-            for player_id, discord_id, at in past.values_list(
-                "player__external_id", "discord_id", "replaced_at"
-            ):
+            rows = past.values_list("player__external_id", "discord_id", "replaced_at")
+            for player_id, discord_id, at in rows:
                 self._replaced_at[player_id][discord_id] = at
 
     def follow(

@@ -33,7 +33,16 @@ PLAYERS_FILE = Layout(
 def import_players(source: Source, progress: Progress, *, preview: bool) -> Report:
     progress("Reading the file")
     file = TableFile(source, PLAYERS_FILE, stored_ids=stored_ids)
-    reports = _read_reports(file)
+    found: dict[object, tuple[int, PlayerReport]] = {}
+    for row in file.rows():
+        report = PlayerReport(**row.values)
+        first_row, first = found.setdefault((report.player_id, report.levels_at), (row.number, report))
+        if report != first:
+            problem = (
+                f"row {first_row} describes this player differently; keep one, or give each its levels_at"
+            )
+            file.problems.add(row.number, "player_id", report.player_id, problem)
+    reports = [report for _, report in found.values()]
     if preview:
         return _describe(PlayerNews(reports), file)
 
@@ -52,16 +61,3 @@ def _describe(news: PlayerNews, file: TableFile) -> Report:
     counts = news.counts
     summary = f"{counted(sum(counts), 'player')}: {counts.created:,} new, {counts.updated:,} updated"
     return Report(f"{summary}, {counts.unchanged:,} unchanged.", news.notes + file.notes())
-
-
-def _read_reports(file: TableFile) -> list[PlayerReport]:
-    found: dict[object, tuple[int, PlayerReport]] = {}
-    for row in file.rows():
-        report = PlayerReport(**row.values)
-        first_row, first = found.setdefault((report.player_id, report.levels_at), (row.number, report))
-        if report != first:
-            problem = (
-                f"row {first_row} describes this player differently; keep one, or give each its levels_at"
-            )
-            file.problems.add(row.number, "player_id", report.player_id, problem)
-    return [report for _, report in found.values()]

@@ -1,7 +1,6 @@
 """A player's ledger, with adjustments and carried ratings in their places."""
 
 from datetime import datetime
-from itertools import dropwhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,10 +86,8 @@ def match_lines(
 def adjustments_of(player: int) -> list[Correction | CarriedRating]:
     theirs = Q(player=player) | Q(player__merged_into=player)
     carried = CarriedRating.objects.in_force().filter(theirs).select_related("correction")
-    return [
-        *carried,
-        *Correction.objects.in_force(Correction.Kind.ADJUST).filter(theirs).order_by("since", "pk"),
-    ]
+    by_hand = Correction.objects.in_force(Correction.Kind.ADJUST).filter(theirs).order_by("since", "pk")
+    return [*carried, *by_hand]
 
 
 def full_ledger(
@@ -99,28 +96,20 @@ def full_ledger(
     """It runs from the oldest line to the newest."""
     ledger: list[Any] = []
     for event in sorted([*lines, *adjustments], key=lambda event: _time_of(event) or EPOCH):
-        number, before = (
-            (ledger[-1].number, ledger[-1].rating_after) if ledger else (0, current.origin.rating)
-        )
         if isinstance(event, MatchLine):
             ledger.append(event)
-        elif isinstance(event, CarriedRating):
+            continue
+        # An adjustment has no number of its own, and sorts just after the line before it.
+        number = (ledger[-1].number if ledger else 0) + 1e-6
+        before = ledger[-1].rating_after if ledger else current.origin.rating
+        if isinstance(event, CarriedRating):
             at = event.at or current.first_rated_at or event.correction.applied_at or EPOCH
-            ledger.append(
-                AdjustmentLine(
-                    event.correction, number + 1e-6, at, before, event.rating - before, event.rating
-                )
-            )
+            change = event.rating - before
+            ledger.append(AdjustmentLine(event.correction, number, at, before, change, event.rating))
         elif isinstance(event, Correction) and event.since and event.points:
-            ledger.append(
-                AdjustmentLine(event, number + 1e-6, event.since, before, event.points, before + event.points)
-            )
+            after = before + event.points
+            ledger.append(AdjustmentLine(event, number, event.since, before, event.points, after))
     return ledger
-
-
-def since_first_match(ledger: list[Any]) -> list[Any]:
-    """For a ledger that lacks the earlier matches, whose earlier adjustments would not add up."""
-    return list(dropwhile(lambda line: not isinstance(line, MatchLine), ledger))
 
 
 def _time_of(event: Any) -> datetime | None:

@@ -64,9 +64,8 @@ def best_scores(player: Player, recent: Recent | None = None) -> list[BestScore]
     for stat in BEST_OF:
         lines = _counted(player, recent).filter(**{f"{stat}__gt": 0}).select_related("match")
         if line := lines.order_by(f"-{stat}", "match__played_at").first():
-            scores.append(
-                BestScore(f"Most {current_site().word_for(stat).lower()}", getattr(line, stat), line)
-            )
+            word = current_site().words[stat].lower()
+            scores.append(BestScore(f"Most {word}", getattr(line, stat), line))
     return scores
 
 
