@@ -59,7 +59,7 @@ def sqlite_file(path: Path, as_of: Migrations = ()) -> Iterator[DatabaseWrapper]
 
 
 def _create_tables(file: DatabaseWrapper, executor: MigrationExecutor, as_of: Migrations) -> None:
-    """It works straight from the models, because going through the migrations takes seconds."""
+    """Builds the tables straight from the models, because going through the migrations takes seconds."""
     with file.schema_editor() as editor:
         for model in _registry(as_of).get_models():
             if model._meta.managed and not model._meta.proxy:

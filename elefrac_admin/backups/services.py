@@ -72,7 +72,7 @@ def back_up_and_rotate(progress: Progress) -> Report:
 
 
 def back_up_before_upgrade(applied: Migrations) -> Path:
-    """It keeps the old schema, so that the old version can restore it.
+    """The file keeps the old schema, so that the old version can restore it.
 
     A service that fails and is restarted writes the same file again, and cannot fill the disk.
     """

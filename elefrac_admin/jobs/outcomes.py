@@ -27,7 +27,7 @@ def running_job() -> Job | None:
 
 
 def running_actor() -> Actor:
-    """It is whoever started the job under way."""
+    """Returns whoever started the job under way."""
     job = _running.get()
     return Actor(Channel(job.channel), job.user) if job else Actor.on_command_line()
 

@@ -21,7 +21,7 @@ class JobKind:
     form: type[JobForm] | None = None
     has_preview: bool = False
     details_template: str = ""
-    # It offers ways on from a failure.
+    # This template offers ways on from a failure.
     failure_template: str = ""
     # The route to which a finished job's page leads. It is given the job's key.
     next_page: str = ""

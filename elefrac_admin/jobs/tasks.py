@@ -44,7 +44,7 @@ def job(title: str, **options: Any) -> Callable[[Work], Work]:
 
 @shared_task(name="jobs.start_nightly")
 def start_nightly() -> None:
-    """It acts once a day, however many schedulers ask."""
+    """Starts the nightly jobs once a day, however many schedulers ask."""
     token = uuid5(NAMESPACE_OID, f"nightly {(timezone.now() - NIGHT_BEGINS).date()}")
     for kind in KINDS.values():
         if kind.nightly:

@@ -41,7 +41,7 @@ def change_role(actor: Actor, user: User, role: Role) -> None:
 
 @transaction.atomic
 def set_password(actor: Actor, user: User, password: str) -> None:
-    """It also ends the account's other logins and lifts any lockout."""
+    """A new password also ends the account's other logins and lifts any lockout."""
     user.set_password(password)
     user.save(update_fields=["password"])
     unlock_login(username=user.username)

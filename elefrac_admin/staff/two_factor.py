@@ -60,7 +60,7 @@ def turn_off(user: User) -> None:
 
 
 def reset(actor: Actor, user: User) -> None:
-    """It is for someone who has lost both the app and the recovery codes."""
+    """A reset is for someone who has lost both the app and the recovery codes."""
     with write_lock("staff"):
         _remove(actor, user, "Reset two-factor login")
 

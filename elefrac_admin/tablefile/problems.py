@@ -38,7 +38,7 @@ class Problems:
 
 
 class Unheeded(Problems):
-    """It serves a second reading of rows whose problems are collected elsewhere."""
+    """Ignores problems, for a second reading of rows whose problems are collected elsewhere."""
 
     def __init__(self) -> None:
         super().__init__("")

@@ -19,7 +19,7 @@ CHANGES_SHOWN = 10
 
 
 class EditPage(FormPage):
-    """It shows a form whose initial values are what is stored."""
+    """A page with a form whose initial values are what is stored."""
 
     # The write lock that `submit` takes, so that nothing can come between the check and the change.
     lock = ""

@@ -12,7 +12,7 @@ _UNKNOWN = (None, "")
 
 
 def number(value: float | None, places: int = 0) -> str:
-    """It has no thousands separator, as ratings are written."""
+    """Writes a number with no thousands separator, as ratings are written."""
     return BLANK if value in _UNKNOWN else f"{value:z.{places}f}".replace("-", "−")
 
 
@@ -21,12 +21,12 @@ def count(value: float | None) -> str:
 
 
 def score(value: float | None) -> str:
-    """It has as many decimals as it needs, up to two."""
+    """Writes a score with as many decimals as it needs, up to two."""
     return BLANK if value is None else f"{value:z,.2f}".rstrip("0").rstrip(".").replace("-", "−")
 
 
 def clock(seconds: int) -> str:
-    """It is written as 12:34, or 1:02:03."""
+    """Writes a length of time as 12:34, or 1:02:03."""
     minutes, hours = seconds // 60 % 60, seconds // 3600
     return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
 
@@ -66,7 +66,7 @@ def moment(value: datetime | None) -> str:
 
 
 def exact_time(value: datetime) -> str:
-    """It is plain text, so it names its zone: the reader's, or that of whoever started the job."""
+    """Plain text must name its zone: the reader's, or that of whoever started the job."""
     return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S} {timezone.get_current_timezone_name()}"
 
 

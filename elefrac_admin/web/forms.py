@@ -29,7 +29,7 @@ class DayRangeForm(forms.Form):
         require_order(self, "since", "until")
 
     def presets(self, latest: date) -> list[Preset]:
-        """They end on the last day with data, so that they work on an old history too."""
+        """The ranges end on the last day with data, so that they work on an old history too."""
         asked = {name: self.data[name] for name in self.fields if self.data.get(name)}
         others = {name: value for name, value in asked.items() if name not in ("since", "until")}
         queries = {

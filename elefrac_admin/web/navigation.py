@@ -31,7 +31,7 @@ class Link(NamedTuple):
     label: str
     route: str
     role: Role = Role.STAFF
-    # It counts the work that waits on that page.
+    # This counts the work that waits on the page.
     waiting: Callable[[], int] | None = None
 
     @property

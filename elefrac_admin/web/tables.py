@@ -75,7 +75,7 @@ def _reader(accessor: str) -> Callable[[Any], Any]:
 
 
 class ExplainedColumn(tables.Column):
-    """Its header offers the `hint`."""
+    """A column whose header offers the `hint`."""
 
     def __init__(self, *args: Any, hint: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -7,7 +7,7 @@ from elefrac_admin.web.charts import TEAL, Chart, chart, line, thinned
 
 
 def kill_skill_chart(points: Sequence[tuple[datetime, int]]) -> Chart:
-    """It runs by kill, because matches are minutes long and days apart, and dates would draw steps."""
+    """The axis counts kills. Matches are minutes long and days apart, so dates would draw steps."""
     shown = thinned(list(enumerate(points, 1)))
     trace = line(
         "Kill skill",

@@ -8,7 +8,7 @@ from ratings.models import Player
 
 
 class NameFilter(filters.FilterSet):
-    """It fits any rows that have a `player`."""
+    """Searches any rows that have a `player`."""
 
     q = filters.CharFilter(label="Player's name or id", method="search")
 

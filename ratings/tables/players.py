@@ -33,7 +33,7 @@ class ModeColumn(tables.Column):
 
 
 class PlayerColumn(tables.Column):
-    """It fits any rows that have a `player`. It says when the page's search found them by a past name."""
+    """Links to a row's `player`, and says when the page's search found them by a past name."""
 
     def __init__(self, address: Callable[[Any], str] = lambda row: row.player.get_absolute_url()) -> None:
         super().__init__("Player", "player__name")

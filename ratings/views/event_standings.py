@@ -116,7 +116,7 @@ class EventPage(StandingsPage):
 
 
 def latest_placings(player: Player) -> list[Placing]:
-    """It feeds `events/player.html`."""
+    """Returns what `events/player.html` shows."""
     entered = Event.objects.counting().filter(results__account__in=[player, *player.aliases.all()])
     events = list(entered.distinct().order_by("-date", "key")[:EVENTS_ON_A_PLAYERS_PAGE])
     if not events:

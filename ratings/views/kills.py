@@ -41,7 +41,7 @@ class Settings(EditPage):
 
 
 def player_section(player: Player) -> dict[str, Any] | None:
-    """It feeds `kills/player.html`."""
+    """Returns what `kills/player.html` shows."""
     own = KillSkill.objects.filter(player=player).first()
     if not own:
         return None

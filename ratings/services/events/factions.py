@@ -62,7 +62,7 @@ class PeriodRates:
 
 
 def rates_in(periods: Sequence[Period]) -> list[PeriodRates]:
-    """It takes periods in order of time, and needs one query."""
+    """The periods must be in order of time. One query serves them all."""
     results = EventResult.objects.filter(
         event__deleted=False, event__date__range=(periods[0].first_day, periods[-1].last_day)
     )

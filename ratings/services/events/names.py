@@ -13,7 +13,7 @@ NAMES_SHOWN = 3
 
 
 class EventNames:
-    """They name only a player who has no name yet, or who is known from nothing but the `edited` event."""
+    """Names only the players who have no name yet, or are known from nothing but the `edited` event."""
 
     def __init__(self, entries: Iterable[tuple[date, Entry]], edited: Event | None = None) -> None:
         named = [(day, entry.player_id, entry.player_name) for day, entry in entries if entry.player_name]

@@ -47,7 +47,7 @@ def define_season(actor: Actor, plan: SeasonPlan, replacing: date | None = None)
 
 
 def remove_season(actor: Actor, day: date) -> None:
-    """Its days go back to the half-years. No event is touched."""
+    """The season's days go back to the half-years. No event is touched."""
     with ratings_lock():
         season = Calendar().season_on(day)
         if not season.pk:

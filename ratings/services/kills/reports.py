@@ -117,7 +117,7 @@ def _game(match: Match) -> Game:
 
 
 def _new_kill(game: Game, kill: KillReport, people: dict[str, int], seated: dict[int, int]) -> NewKill:
-    """It uses the scoreboard's accounts for these people, so that undoing a merge parts them alike."""
+    """A kill uses the scoreboard's accounts for its people, so that undoing a merge parts them alike."""
     killer, victim = (seated.get(people.get(id_ or "", 0)) for id_ in (kill.killer_id, kill.victim_id))
     by_bot = kill.killer_id is not None and killer is None
     return NewKill(game, kill.killed_at, killer, victim, by_bot, kill.weapon, kill.arms_level)

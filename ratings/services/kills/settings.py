@@ -10,7 +10,7 @@ from ratings.services.ledger.updating import rate_if_quick
 
 
 def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[int, int | None]) -> None:
-    """They apply to all of history. `arms_levels` is by weapon key."""
+    """The settings apply to all of history. `arms_levels` is by weapon key."""
     with ratings_lock():
         pairs = zip(KillRules._fields, KillSettings.rules(), rules, strict=True)
         changes = [f"{name}: {old} to {new}" for name, old, new in pairs if old != new]

@@ -99,7 +99,7 @@ def import_ratings(
 
 
 def _read(file: TableFile, channels: Sequence[str], conversion: Conversion) -> tuple[list[Carried], int]:
-    """It also counts the rows that have no rating."""
+    """Returns the ratings, and the number of rows that have none."""
     rows = list(file.rows())
     chosen = choose_channels([row.values.get("channel_id") for row in rows], channels, "players")
     people = known_people(row.values["player_id"] for row in rows)

@@ -56,7 +56,7 @@ class Recent(NamedTuple):
 
 
 def recent_part(player: int, mode: str = "") -> Recent | None:
-    """It is `None` if they have played few enough matches to show them all."""
+    """Returns `None` if the player has few enough matches to show them all."""
     theirs = Participant.objects.filter(IsLive("match__imported_by"), player=player)
     if not theirs[LONG_HISTORY:].exists():
         return None
@@ -70,7 +70,7 @@ def recent_part(player: int, mode: str = "") -> Recent | None:
 def match_lines(
     generation: Generation, player: int, pool: str, recent: Recent | None = None
 ) -> list[MatchLine]:
-    """They come oldest first."""
+    """The lines come oldest first."""
     which = Q(match__among=recent.matches) if recent else played_by(generation, [player])
     history = RatingHistory.objects.filter(which, generation=generation)
     rows = history.values_list("match", "played_at", "mode", "lines")
@@ -93,7 +93,7 @@ def adjustments_of(player: int) -> list[Correction | CarriedRating]:
 def full_ledger(
     current: PlayerRating, lines: list[MatchLine], adjustments: list[Correction | CarriedRating]
 ) -> list[Any]:
-    """It runs from the oldest line to the newest."""
+    """The ledger runs from the oldest line to the newest."""
     ledger: list[Any] = []
     for event in sorted([*lines, *adjustments], key=lambda event: _time_of(event) or EPOCH):
         if isinstance(event, MatchLine):

@@ -31,7 +31,7 @@ def set_tier(actor: Actor, player: Player, tier: str, seen: str | None = None) -
 
 
 def tiers_of(people: Collection[int] | None = None) -> dict[int, str]:
-    """It lists those of the people who have one, or everyone who does.
+    """Returns the tiers of these people, or of everyone. Whoever has none is left out.
 
     An alias's tier stands in for a missing one.
     """
