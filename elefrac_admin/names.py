@@ -24,7 +24,7 @@ _STROKES = str.maketrans("øłđħı", "oldhi")
 
 
 def folded_name(name: str) -> str:
-    """What searches compare, so that letter case, accents and full-width forms do not matter."""
+    """Gives what searches compare, so that letter case, accents and full-width forms do not matter."""
     if name.isascii():
         return name.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold())).casefold()
@@ -32,7 +32,7 @@ def folded_name(name: str) -> str:
 
 
 def composed(text: str) -> str:
-    """One form for text that looks the same, whether a Mac composed it or it came from a web page."""
+    """Gives one form to text that looks the same, whether a Mac composed it or a web page."""
     return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\u00a0", " ")
 
 

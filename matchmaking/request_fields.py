@@ -63,7 +63,7 @@ def read_fields(
 
 
 def problem_in(error: Mapping[str, Any]) -> str:
-    """One of pydantic's errors, to follow the name of its field."""
+    """Words one of pydantic's errors to follow the name of its field."""
     message = error["msg"].removeprefix("Value error, ")
     return message[:1].lower() + message[1:]
 

@@ -37,7 +37,7 @@ def audit(actor: Actor, action: str, subject: Model | None = None, detail: str =
 
 
 def attach_subjects(entries: Iterable[AuditEntry]) -> None:
-    """One query for each kind of subject."""
+    """Makes one query for each kind of subject."""
     for label, group in map_reduce(entries, lambda entry: entry.subject_type).items():
         if label:
             subjects = apps.get_model(label)._default_manager.in_bulk([entry.subject_id for entry in group])

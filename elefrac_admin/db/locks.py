@@ -33,7 +33,7 @@ def process_lock(name: str, *, wait: bool = True) -> Iterator[None]:
 
 
 def is_held(name: str) -> bool:
-    """Whether some other process or thread has this process lock."""
+    """Says whether some other process or thread has this process lock."""
     with suppress(Busy), process_lock(name, wait=False):
         return False
     return True

@@ -10,7 +10,7 @@ SECONDS_BETWEEN_TRIES = 0.1
 
 
 def overwrite_what_is_deleted() -> None:
-    """It holds for this connection, from now on."""
+    """The setting holds for this connection, from now on."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA secure_delete = ON")

@@ -10,7 +10,7 @@ class Problems:
     """What is wrong with a file, row by row."""
 
     def __init__(self, file_name: str, *, skip_bad: bool = False, advice: str = "") -> None:
-        """With `skip_bad`, they are only collected. Whoever reads the rows must then leave those out."""
+        """With `skip_bad`, problems are only collected. Whoever reads the rows must leave those out."""
         self._file_name, self.skip_bad, self._advice = file_name, skip_bad, advice
         self.found: list[tuple[int, str]] = []
 

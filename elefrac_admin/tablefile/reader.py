@@ -125,7 +125,7 @@ class TableFile:
         return moment.astimezone(_zone(self._source.time_zone))
 
     def is_midnight(self, moment: datetime) -> bool:
-        """It is how a date without a time is read."""
+        """A date without a time is read as midnight."""
         return self.as_local(moment).time() == time.min
 
     @property
@@ -152,7 +152,7 @@ class TableFile:
         return name in self._header.names
 
     def notes(self) -> list[str]:
-        """What was assumed or ignored, once the rows are read."""
+        """Says what was assumed or ignored, once the rows are read."""
         unknown = [
             str(cell)
             for position, cell in enumerate(self._header.cells)

@@ -26,7 +26,7 @@ class RowShapes:
         return filter(self.is_data, body)
 
     def flaw(self, cells: list[object], *, is_last: bool) -> str:
-        """What is wrong with a row of data as a whole, if anything."""
+        """Says what is wrong with a row of data as a whole, if anything."""
         first = str(cells[0])
         if is_last and folded(first) in TOTAL_LABELS:
             return "looks like a total; delete it or, if it is data, move it up"

@@ -65,7 +65,7 @@ def discard_upload(source: Source) -> None:
 
 
 def discard_old_uploads() -> None:
-    """One that no job names yet has only just arrived."""
+    """An upload that no job names yet has only just arrived."""
     for digest in list(UploadPiece.objects.filter(position=0).values_list("digest", flat=True)):
         jobs = Job.objects.filter(parameters__source__upload=digest)
         recent = Q(finished_at=None) | Q(finished_at__gt=timezone.now() - KEPT_FOR)

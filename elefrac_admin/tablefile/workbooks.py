@@ -77,7 +77,7 @@ _is_date_format = lru_cache(is_date_format)
 
 
 def _number_formats(archive: Archive, path: str) -> dict[str, str]:
-    """By the number of the style, as cells write it."""
+    """Gives each format by the number of its style, as cells write that."""
     styles = archive.tree(path)
     codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
     for own in styles.iterfind("{*}numFmts/{*}numFmt"):

@@ -137,7 +137,7 @@ def _answer(request: HttpRequest, body: QueueIn, act: Callable[[], Pickup]) -> d
 
 
 def _described(pickup: Pickup) -> dict[str, Any]:
-    """It gives players by key, because it may be stored, and a stored name would outlive an erasure."""
+    """The answer may be stored, so it gives players by key: a name would outlive an erasure."""
     called_off = pickup.state == Pickup.State.CLEARED
     players, stored = ([], None) if called_off else (queues.players_in(pickup), pickup.drafts.last())
     draft = None

@@ -73,7 +73,7 @@ def favoured(records: Sequence[Record]) -> Chart:
 
 
 def drift_sources(days: Mapping[date, Mapping[str, float]]) -> Chart:
-    """It takes each day's points by source, oldest first. A source keeps its style under every filter."""
+    """Takes each day's points by source, oldest first. A source keeps its style under every filter."""
     shown, traces = thinned([day.isoformat() for day in days]), []
     for source, shape, colour in zip(
         map(str, Source), _SOURCE_SHAPES, [VIOLET, TEAL, AMBER, GREY] * 2, strict=True

@@ -9,7 +9,7 @@ from ratings.core.ledger import Array
 
 
 class Parties(NamedTuple):
-    """It has an entry for each party, match by match. One that was found on both sides counts as two."""
+    """Each array has an entry for each party, match by match. A party on both sides counts as two."""
 
     match: Array
     team: Array

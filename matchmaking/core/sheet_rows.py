@@ -33,7 +33,7 @@ class StoredRow(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class SheetRow:
-    """Its report has an empty id, and midnight for a time, unless the sheet gave them."""
+    """A row's report has an empty id, and midnight for a time, unless the sheet gave them."""
 
     number: int
     day: date

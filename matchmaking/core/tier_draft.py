@@ -129,7 +129,7 @@ def drafted_order(players: Sequence[int], tiers: Mapping[int, str], match_id: st
 def _best_order(
     players: Sequence[int], tiers: Sequence[str], seed: int, seen: Sequence[object], rules: DraftRules
 ) -> tuple[list[int], int]:
-    """It also returns how many drafts were tried."""
+    """Returns the order of picking, and how many drafts were tried."""
     random, points = Random(seed), [TIER_POINTS[tier] for tier in tiers]
     tried: list[tuple[tuple[bool, int, bool], int, list[int]]] = []
     while len(tried) < rules.most_tries:

@@ -102,7 +102,7 @@ class EditForm(CorrectionForm):
             raise forms.ValidationError("Nothing is changed yet.")
 
     def details(self) -> dict[str, Any]:
-        """It holds only what differs, so that two edits of different things can be undone separately."""
+        """Gives only what differs, so that two edits of different things can be undone separately."""
         changes: dict[str, Any] = {
             "of": self.subject.fingerprint,
             "was": {"winner": self.subject.winner, "lines": {}},

@@ -14,7 +14,7 @@ class ScoreField(PlainFloatField):
 
 
 class DurationField(forms.CharField):
-    """It gives seconds, and takes what a file's cell may hold."""
+    """This field gives seconds, and takes what a file's cell may hold."""
 
     widget = forms.TextInput({"placeholder": "12:34"})
 

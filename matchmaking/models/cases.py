@@ -55,7 +55,7 @@ class Case(models.Model):
 
     @property
     def categories(self) -> str:
-        """Its own, then those of later complaints."""
+        """Lists the case's own category, then those of later complaints."""
         named = dict.fromkeys([self.category, *(note.category for note in self.notes.all())])
         return ", ".join(self.Category(category).label for category in named if category)
 
@@ -90,7 +90,7 @@ class Note(models.Model):
 
     @property
     def deed(self) -> str:
-        """What its author did, to follow their name."""
+        """Says what the note's author did, in words that follow their name."""
         return self.text.lower() if self.kind == self.Kind.EVENT else f"added a {self.kind}"
 
 

@@ -63,7 +63,7 @@ class SignUp(models.Model):
 
 
 class PickupDraft(models.Model):
-    """It names players by key, and is never rewritten. A reroll is the next number.
+    """A draft names players by key, and is never rewritten. A reroll is the next number.
 
     One that the balancer made has no picks, because its lobby holds that record.
     """

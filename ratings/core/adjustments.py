@@ -23,7 +23,7 @@ class Adjustment(NamedTuple):
 
 
 class Carry(NamedTuple):
-    """It replaces the player's rating and RD. With no time, it replaces their start."""
+    """A carry replaces the player's rating and RD. With no time, it replaces their start."""
 
     player: int
     at: datetime | None

@@ -51,7 +51,7 @@ SEAT = np.dtype(
 
 @lru_cache(maxsize=4096)
 def map_number(name: str) -> int:
-    """It is the same in every process, whatever the letter case, and 0 for no map."""
+    """The number is the same in every process, whatever the letter case, and 0 for no map."""
     return int.from_bytes(hashlib.sha256(name.casefold().encode()).digest()[:7]) if name else 0
 
 
@@ -91,7 +91,7 @@ class Batch:
         return cls(ids, times, np.array(matches, MATCH), np.array(seats, SEAT), classes)
 
     def records(self) -> Iterator[MatchRecord]:
-        """They have no map, because a batch keeps only a number for it."""
+        """The records have no map, because a batch keeps only a number for it."""
         classes = [None] * len(self.seats) if self.classes is None else self.classes.tolist()
         humans = []
         for seat, played_as in zip(self.seats.tolist(), classes, strict=True):
@@ -115,7 +115,7 @@ class Batch:
 
     @cached_property
     def owner(self) -> Array:
-        """It gives each seat's match, by its place in the batch."""
+        """Gives each seat's match, by its place in the batch."""
         return np.repeat(np.arange(len(self.matches)), self.matches["humans"])
 
     @cached_property
@@ -138,7 +138,7 @@ class Batch:
         return Batch(ids, times, self.matches[chosen], self.seats[seats], classes)
 
     def last_played(self) -> dict[int, datetime]:
-        """It is by player. Custom Match counts in no statistic."""
+        """Gives the time of each player's latest match. Custom Match counts in no statistic."""
         counted = (self.matches["mode"] != Mode.CUSTOM)[self.owner]
         players, latest = np.unique(self.seats["player"][counted][::-1], return_index=True)
         matches = self.owner[counted][::-1][latest].tolist()

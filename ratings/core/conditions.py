@@ -55,7 +55,7 @@ class Conditions:
 
 
 def margins(facts: Array) -> Array:
-    """It is NaN without scores, without enough earlier ones, or if they disagree with the result."""
+    """A margin is NaN without scores, without enough earlier ones, or if they contradict the result."""
     lead = np.where(np.sign(facts["lead"]) == _net_wins(facts), facts["lead"], nan)
     is_sized = abs(lead) > 0
     logs = np.round(np.log(np.where(is_sized, abs(lead), 1)) * _UNIT).astype(np.int64)

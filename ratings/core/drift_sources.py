@@ -77,7 +77,7 @@ class DriftAccount:
         self._between_matches(players, rated_at, rating, at[~first])
 
     def flows(self) -> Flows:
-        """They run on past the last match, to the day when everyone would have gone inactive. Ask once."""
+        """Flows run on past the last match, until everyone would have gone inactive. Ask once."""
         ends = [
             (player, microseconds(end.rated_at), end.rating, np.inf)
             for player in self._engine.first_rated_at

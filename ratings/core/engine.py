@@ -97,13 +97,13 @@ class Engine:
         }
 
     def standing(self, player: int, before: datetime | None = None, pool: str | None = None) -> Standing:
-        """It is in the player's main pool, unless one is named."""
+        """Gives the standing in the player's main pool, unless another is named."""
         ends = self.ends_of(player)
         last = ends.get(main_pool(ends) if pool is None else pool)
         return self.adjustments.applied(player, last or self.model.start(self.origin(player).rating), before)
 
     def origin(self, player: int) -> Origin:
-        """It is right only for a player who was not resumed."""
+        """The origin is right only for a player who was not resumed."""
         return self.origins.of(player, self.first_rated_at.get(player))
 
     def _number_of(self, pool: str) -> int:

@@ -94,6 +94,6 @@ def counted_and_dropped(
 
 
 def places(scores: Sequence[float]) -> list[int]:
-    """Each score's place. Equal scores share one, as in 1, 2, 2, 4."""
+    """Gives each score's place. Equal scores share one, as in 1, 2, 2, 4."""
     ascending = sorted(scores)
     return [len(scores) - bisect_right(ascending, score) + 1 for score in scores]

@@ -13,7 +13,7 @@ LEAST_INFORMATION = 1e-12
 
 
 def g(phi: float) -> float:
-    """How much an opponent's uncertainty discounts a game."""
+    """Says how much an opponent's uncertainty discounts a game."""
     return 1 / sqrt(1 + 3 * phi * phi / (pi * pi))
 
 

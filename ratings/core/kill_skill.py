@@ -47,7 +47,7 @@ class Move(NamedTuple):
 
 
 def kill_points(killer: int, victim: int, arms_level: int, rules: KillRules) -> tuple[int, int]:
-    """What the killer gains and the victim loses, from their skills."""
+    """Returns what the killer gains and the victim loses, from their skills."""
     total = killer + victim
     if killer > victim:
         gain = total**2 // killer**2

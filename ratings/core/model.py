@@ -73,7 +73,7 @@ class RatingModel(ABC):
         return self.rules.start_rd if rd is None else clamp(rd, 1.0, self.rules.start_rd)
 
     def carries(self, as_given: Iterable[Carry]) -> list[Carry]:
-        """One that was given no RD has an infinite one."""
+        """Bounds the RD of each carry. A carry that was given no RD comes with an infinite one."""
         return [c._replace(rd=self.carried_rd(None if c.rd == inf else c.rd)) for c in as_given]
 
     @property

@@ -92,7 +92,7 @@ class MatchReport(NamedTuple):
 
     @property
     def has_result(self) -> bool:
-        """It is false for a roster that still waits for its scoreboard."""
+        """A roster that still waits for its scoreboard has no result."""
         if has_sides(self.mode):
             return self.winner is not None
         figures = ((line.result, line.placement, line.exiles, line.damage) for line in self.lines)
@@ -159,7 +159,7 @@ class MatchReport(NamedTuple):
         return cls(**stored | typed)
 
     def as_record(self, key_of: Callable[[str], int] = hash) -> MatchRecord:
-        """It serves rating in memory, without storing the match first."""
+        """A record can be rated in memory, without storing the match first."""
         parties = self.party_numbers()
         humans = tuple(
             Appearance(

@@ -13,7 +13,7 @@ class CorrectionQuerySet(models.QuerySet["Correction"]):
         return self.filter(state=Correction.State.APPLIED, kind__in=kinds).order_by("applied_at", "pk")
 
     def waiting(self) -> "CorrectionQuerySet":
-        """Those on which an admin has to decide."""
+        """Picks the corrections on which an admin has to decide."""
         return self.filter(models.Q(state=Correction.State.PROPOSED) | models.Q(undo_is_asked=True))
 
 

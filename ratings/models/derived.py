@@ -85,7 +85,7 @@ class RatingHistory(MatchRow):
 
     @property
     def score_terms(self) -> dict[int, ScoreTerms]:
-        """They are by player, and none if the rules had no such terms."""
+        """Gives the terms by player, or none if the rules had no such terms."""
         terms = map(ScoreTerms._make, np.frombuffer(self.score_lines or b"", SCORE_TERMS).tolist())
         return dict(zip((change.player for change in self.changes), terms, strict=False))
 

@@ -100,7 +100,7 @@ class Season(models.Model):
 
 
 class Period(models.Model):
-    """It runs from one balance patch to the next. A season's periods cover it exactly."""
+    """A period runs from one balance patch to the next. A season's periods cover it exactly."""
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="periods")
     first_day = models.DateField()

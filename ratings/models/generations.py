@@ -47,7 +47,7 @@ class RuleSet(models.Model):
 
     @property
     def is_team_skill(self) -> bool:
-        """It is a released name. Ask `rating_model` what it can do instead."""
+        """This is a released name. Ask `rating_model` what it can do instead."""
         return self.model == self.Model.TEAM_SKILL
 
     @property

@@ -54,7 +54,7 @@ class KillFeed(models.Model):
 
 
 class Kill(models.Model):
-    """It is stored as reported, by account. Bots have none. Within one moment, keys hold the order given."""
+    """A kill is stored as reported, by account. Bots have none. Within a moment, keys hold the order."""
 
     feed = models.ForeignKey(KillFeed, models.CASCADE, related_name="kills")
     killed_at = models.DateTimeField(db_index=True)

@@ -58,7 +58,7 @@ class Match(HasMode):
 
     @property
     def lead(self) -> float | None:
-        """It is side 1's score less side 2's."""
+        """The lead is side 1's score less side 2's."""
         return (
             None
             if self.team_1_score is None or self.team_2_score is None

@@ -10,7 +10,7 @@ _LABELS = dict(MODE_CHOICES)
 
 
 class AddedMode(models.Model):
-    """It has two sides. Its key never changes, because matches and their fingerprints hold it."""
+    """An added mode has two sides. Its key never changes, because matches and fingerprints hold it."""
 
     key = models.CharField(max_length=MAX_MODE_KEY, unique=True)
     name = models.CharField(max_length=100)

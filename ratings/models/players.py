@@ -103,7 +103,7 @@ class PlayerName(models.Model):
 
 
 class PastDiscordId(models.Model):
-    """One that the player gave up, so that an old file cannot bring it back."""
+    """An id that a player gave up is kept, so that an old file cannot bring it back."""
 
     player = models.ForeignKey(Player, models.CASCADE, related_name="past_discord_ids", db_index=False)
     discord_id = models.CharField(max_length=MAX_TEXT_LENGTH)

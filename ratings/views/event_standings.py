@@ -40,7 +40,7 @@ class StandingsPage(Page):
         return self.asked["on"] or latest_event_day()
 
     def searched(self, lines: Sequence[Line]) -> list[Line]:
-        """Those of the players asked for, who keep their places."""
+        """Picks the standings of the players asked for, who keep their places."""
         if not self.asked["q"]:
             return list(lines)
         found = set(Player.objects.matching(self.asked["q"]).values_list("pk", flat=True))

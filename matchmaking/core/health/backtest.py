@@ -43,7 +43,7 @@ class Backtest(NamedTuple):
 
     @property
     def rating_predicts(self) -> bool:
-        """Its favourites win clearly more than half of their games, and its chances beat a coin's."""
+        """Says whether favourites win clearly more than half the time, and chances beat a coin's."""
         if not (self.accuracy and self.log_loss):
             return False
         return self.accuracy.low > 0.5 and self.log_loss.value < scoring.log_loss.coin_flip
@@ -68,7 +68,7 @@ class Backtest(NamedTuple):
         }
 
     def patch_notes(self) -> str:
-        """It holds no player's rating, and speaks of smaller gaps only if gaps have been shown to matter."""
+        """The notes hold no rating, and speak of smaller gaps only if gaps are shown to matter."""
         if not (self.overall.played and self.overall.balanced):
             return "There is no rated match to test yet."
         played, balanced = self.overall.played.value, self.overall.balanced.value

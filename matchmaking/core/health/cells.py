@@ -45,14 +45,14 @@ def cells_of(rated: RatedBatch, groups: Groups, tiers: Mapping[int, str]) -> lis
 
 
 def stretch_of(day: date) -> tuple[date, date]:
-    """Its first and last day."""
+    """Returns the first and last day of this day's stretch."""
     back = min(day.weekday(), day.day - 1)
     ahead = min(6 - day.weekday(), monthrange(day.year, day.month)[1] - day.day)
     return day - back * DAY, day + ahead * DAY
 
 
 def stretch_cells(cells: Iterable[Cell]) -> list[Cell]:
-    """One for each stretch and mode, dated by its first day."""
+    """Makes a cell for each stretch and mode, dated by its first day."""
     stretches = map_reduce(cells, lambda cell: (stretch_of(cell.day)[0], cell.mode))
     return [_added(day, mode, own) for (day, mode), own in stretches.items()]
 

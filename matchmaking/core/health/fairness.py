@@ -68,10 +68,8 @@ class Groups:
         yield ["Returning players"], owner[is_back], 0, sign[is_back]
 
         parties = Parties.of(batch, batch.seats["party"])
-        size, party_sign = (
-            np.clip(parties.size, 2, 4),
-            np.where(parties.team == 1, 1, -1) * (parties.size > 1),
-        )
+        size = np.clip(parties.size, 2, 4)
+        party_sign = np.where(parties.team == 1, 1, -1) * (parties.size > 1)
         yield _PARTY_SIZES, parties.match, size - 2, party_sign
         modes, mode = np.unique(batch.matches["mode"], return_inverse=True)
         favourites = [f"The favourite in {self._mode_labels.get(name, name)}" for name in modes.tolist()]
@@ -106,7 +104,7 @@ def record_of(label: str, row: Row) -> Record:
 
 
 def records(sums: SumTable) -> list[Record]:
-    """It takes the sums of groups or of bands. Classes come last."""
+    """Takes the sums of groups or of bands. Classes come last."""
     return [record_of(label, sums[label]) for label in sorted(sums, key=lambda g: (g.startswith("Class"), g))]
 
 

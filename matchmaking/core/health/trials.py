@@ -20,7 +20,7 @@ HIGHER_MEAN = scoring.accuracy._replace(label="Higher mean")
 
 
 class LobbyGaps(NamedTuple):
-    """One that is too large to split has its played gap as its balanced one."""
+    """A lobby that is too large to split has its played gap as its balanced one."""
 
     match_key: int
     timestamp: float

@@ -38,7 +38,7 @@ def unusual_matches(days: Sequence[DaySums], today: date) -> Iterator[tuple[str,
 
 
 def unusual_drift(days: Sequence[tuple[date, int, float]], today: date) -> Iterator[tuple[str, str]]:
-    """It takes each day's number of active players and their mean rating."""
+    """Takes each day's number of active players and their mean rating."""
     solid = {day: rating for day, players, rating in days if players >= ENOUGH}
     usual = [rating for day, rating in solid.items() if today - USUAL <= day < today - RECENT]
     latest = max((day for day in solid if day >= today - RECENT), default=None)

@@ -42,7 +42,7 @@ class Finding(NamedTuple):
 
 
 def shortlist(p_values: Mapping[Suspect, float]) -> dict[Suspect, float]:
-    """Who stands out among all who were tested (Benjamini-Hochberg), and how strongly.
+    """Finds who stands out among all who were tested (Benjamini-Hochberg), and how strongly.
 
     Strength is -log10 of p times the number tested, so that a pair among thousands and a player among
     dozens can be compared.

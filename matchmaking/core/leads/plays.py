@@ -39,11 +39,9 @@ def read_plays(history: Iterable[RatedBatch]) -> Array:
         winner = batch.matches["winner"][owner]
         plays = np.zeros(len(owner), PLAY)
         plays["match"], plays["place"] = batch.matches["key"][owner], matches + owner
-        plays["player"], plays["number"], plays["left"] = (
-            batch.seats["player"],
-            terms["number"],
-            batch.seats["left"],
-        )
+        plays["player"] = batch.seats["player"]
+        plays["number"] = terms["number"]
+        plays["left"] = batch.seats["left"]
         plays["win_chance"] = np.where(on_side_1, forecasts[owner, 2], 1 - forecasts[owner, 2])
         plays["won"] = np.where(winner == Winner.DRAW, UNKNOWN, winner == batch.seats["team"])
         plays["impact"] = np.where(batch.seats["left"] | batch.seats["joined_late"], np.nan, terms["impact"])

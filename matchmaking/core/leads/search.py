@@ -27,5 +27,5 @@ def leads_in(history: Iterable[RatedBatch]) -> list[Finding]:
 
 
 def find_leads(outcomes: Iterable[Outcome]) -> list[Finding]:
-    """It is the released form of `leads_in`, for outcomes in rating order."""
+    """This is the released form of `leads_in`, for outcomes in rating order."""
     return leads_in(map(RatedBatch.of, chunked(outcomes, MATCHES_PER_BATCH)))

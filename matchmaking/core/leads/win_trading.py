@@ -17,7 +17,7 @@ Pair = tuple[int, int]
 
 
 class _Rivalry(NamedTuple):
-    """It is seen from the first player, who has the lower key."""
+    """A rivalry is seen from the first player, who has the lower key."""
 
     pair: Pair
     wins: Tally
@@ -107,7 +107,7 @@ class WinTrading:
             )
 
     def _scripts(self, rivalry: _Rivalry) -> tuple[Tally, ...]:
-        """How well the results fit each script: the first wins, the second wins, they take turns."""
+        """Tallies how the results fit each script: the first wins, the second wins, they take turns."""
         (first, second), wins, losses = rivalry.pair, rivalry.wins, rivalry.wins.misses()
         # Some players beat the forecast against everybody, which is no sign of a deal with this opponent.
         edge = self._wins[first].surplus_without(wins) - self._wins[second].surplus_without(losses)

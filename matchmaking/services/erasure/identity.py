@@ -11,7 +11,7 @@ from ratings.services.players.identities import tombstone_of, with_aliases
 
 
 class Identity:
-    """It covers an erasure's player, and every account that is merged with theirs."""
+    """An identity covers an erasure's player, and every account that is merged with theirs."""
 
     def __init__(self, erasure: Correction) -> None:
         person = Player.objects.get(pk=erasure.player_id or 0).person_key
@@ -35,7 +35,7 @@ class Identity:
 
     @cached_property
     def words(self) -> Words:
-        """It reads every received result, because the names in a held one reach no account."""
+        """Reads every received result, because the names in a held one reach no account."""
         records = ReceivedResult.objects.values_list("record", flat=True).iterator()
         lines = (line for record in records for line in record["lines"])
         own = chain(

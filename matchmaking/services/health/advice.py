@@ -78,7 +78,7 @@ def dismiss(actor: Actor, key: int) -> None:
 
 
 def request_advice_if_due() -> None:
-    """It is renewed weekly, and sooner after a switch, an import or the hundredth match."""
+    """Advice is renewed weekly, and sooner after a switch, an import or the hundredth match."""
     live, now = Generation.live(), timezone.now()
     last = current_advice(live)
     if last and last.revision == live.revision:
@@ -113,10 +113,8 @@ def _stored(rules: AnyRules) -> RuleSet:
 
 
 def _cautions(history: History, better: RuleSet | None) -> list[str]:
-    cautions, matches = (
-        better.rating_model.cautions() if better and history.has_own_scores else [],
-        history.matches,
-    )
+    cautions = better.rating_model.cautions() if better and history.has_own_scores else []
+    matches = history.matches
     for mode in sorted(set(matches["mode"].tolist())):
         winners = matches["winner"][matches["mode"] == mode].tolist()
         if note := advice.about_one_sided_wins(winners.count(Winner.SIDE_1), winners.count(Winner.SIDE_2)):

@@ -85,11 +85,9 @@ def request_analysis_if_due() -> None:
 
 def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
     started_at, history = timezone.now(), FullReplay(live.rules, None if ignore_cutover else live.cutover)
-    account, groups, tiers = (
-        DriftAccount(history.engine),
-        Groups(live.rules.provisional_matches, dict(mode_choices())),
-        tiers_of(),
-    )
+    account = DriftAccount(history.engine)
+    groups = Groups(live.rules.provisional_matches, dict(mode_choices()))
+    tiers = tiers_of()
     cells = []
     for played in history.batches(progress, in_detail=True):
         rated = played.only_rated()

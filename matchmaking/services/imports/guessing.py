@@ -99,7 +99,7 @@ def guess_meaning(column: str, word: str, words: Sequence[str]) -> str | None:
 
 
 def _sides(outline: Outline) -> Pairs:
-    """They are two columns of lists, or two runs of numbered columns, or two with well-known titles."""
+    """Sides are two columns of lists, or two runs of numbered columns, or two with well-known titles."""
     lists = _columns_of(
         outline,
         [],

@@ -79,10 +79,8 @@ class ImportSummary:
             notes.append(f"New players: {n['newcomers']:,}.")
         if self._times:
             first, last = (day(self._history.file.as_local(at).date()) for at in self._times)
-            players, draws = (
-                counted(len(self._player_ids), "player"),
-                counted(self._winners[Winner.DRAW], "draw"),
-            )
+            players = counted(len(self._player_ids), "player")
+            draws = counted(self._winners[Winner.DRAW], "draw")
             notes.append(f"The new matches run from {first} to {last}, with {players} and {draws}.")
         if note := about_one_sided_wins(self._winners[Winner.SIDE_1], self._winners[Winner.SIDE_2]):
             notes.append(note)

@@ -99,7 +99,7 @@ def join_lobby(by: Requester, match_id: str, party: Sequence[str]) -> tuple[int 
 
 
 def why_not_balanced(mode: str, parties: int) -> str:
-    """It is empty for a lobby that is balanced."""
+    """The reason is empty for a lobby that is balanced."""
     if not is_balanced(mode):
         return f"{mode_label(mode)} is never balanced."
     return "A lobby of one party cannot be split." if parties < 2 else ""

@@ -70,7 +70,7 @@ def state_of(lobby: Lobby) -> State:
 
 
 def places_in(lobby: Lobby) -> list[Place]:
-    """They come in join order."""
+    """Lists the places in join order."""
     return _in_order(
         list(map(Place._make, lobby.parties.values_list(MEMBER, "position", "team", "joined_late")))
     )

@@ -69,7 +69,7 @@ def _store_members(parties: Iterable[tuple[int, Sequence[int]]]) -> None:
 
 
 def lobby_places(match_ids: Collection[str]) -> dict[str, dict[int, LobbyPlace]]:
-    """For each match id, where its lobby had each player. Empty where there is no lobby."""
+    """Gives, for each match id, where its lobby had each player. That is empty with no lobby."""
     members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
     rows = list(members.values_list("lobby__external_id", "position", MEMBER, "team"))
     sizes = Counter((match_id, position) for match_id, position, _, _ in rows)

@@ -9,7 +9,7 @@ TOLERATED = timedelta(minutes=5)
 
 
 def clock_error(match_id: str, played_at: datetime, received_at: datetime) -> str:
-    """What shows that it is off, if anything. A result that is merely old may be from a backlog."""
+    """Says what shows that the clock is off, if anything. A merely old result may be from a backlog."""
     if played_at - received_at > TOLERATED:
         return f"{span(received_at, played_at)} after it arrived"
     lobby = Lobby.objects.filter(external_id=match_id, formed_at__gt=played_at + TOLERATED).first()

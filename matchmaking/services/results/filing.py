@@ -35,7 +35,7 @@ def file_under(result: ReceivedResult, match_id: str, touched: Touched, status: 
 def file_or_hold(
     result: ReceivedResult, target: str | Hold, touched: Touched, status: Status | None = None
 ) -> bool:
-    """It serves the paths that have nobody to refuse."""
+    """Holds a result where `file_under` would refuse it. Returns whether it was filed."""
     if doubt := doubt_about(result):
         target = doubt.hold
     if not isinstance(target, Hold):
@@ -89,7 +89,7 @@ def copies_in_matches(result: ReceivedResult) -> QuerySet[Match]:
 
 
 def mark_held_copies_as_duplicates() -> None:
-    """For after an import, which can store a game that is also waiting in the inbox."""
+    """An import can store a game that is also waiting in the inbox, so call this after one."""
     for result in ReceivedResult.objects.filter(status=Status.HELD).exclude(hold=Hold.REPEAT):
         if match := copies_in_matches(result).first():
             move(result, Status.DUPLICATE, under=match.external_id)
@@ -120,7 +120,7 @@ def _count(result: ReceivedResult, match_id: str, status: Status | None) -> None
 
 
 def _reinstate(replaced: ReceivedResult, match_id: str, touched: Touched) -> bool:
-    """It does so even if the result has been discarded since.
+    """Makes a replaced result count again, even if it has been discarded since.
 
     False if it has been mended, or its game is stored elsewhere.
     """

@@ -106,7 +106,7 @@ def store_reading(
 
 
 def file_abandoned_results() -> None:
-    """Those whose request ended between storing and filing."""
+    """Files the results whose request ended between storing and filing."""
     left = ReceivedResult.objects.filter(
         status=Status.PENDING, received_at__lt=timezone.now() - ABANDONED_AFTER
     )

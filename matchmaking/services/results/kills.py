@@ -8,7 +8,7 @@ from ratings.services.kills.reports import store_kills
 
 
 def take_kills_of(result: ReceivedResult, touched: Touched) -> None:
-    """From its stored body, unless its match has a feed by now. Runs under `ratings_lock`."""
+    """Reads kills from the stored body, unless the match has a feed by now. Hold `ratings_lock`."""
     if not (result.body and result.filed_under):
         return
     kills = read_result(result.sent, result.received_at).kills

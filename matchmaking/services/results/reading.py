@@ -212,7 +212,7 @@ def _read_kills(sent: Any, warnings: list[Remark], mentioned: set[str]) -> list[
 
 
 def _fingerprint_as_sent(sent: dict[str, Any]) -> str:
-    """It is the same for a retry, and never that of a report that could be filed."""
+    """This fingerprint is the same for a retry, and never that of a report that could be filed."""
     entries = (entry if isinstance(entry, dict) else {} for entry in sent["players"])
     lines = sorted(json.dumps([entry.get(name) for name in RATED_LINE_FIELDS]) for entry in entries)
     return hashlib.sha256(json.dumps([*map(sent.get, MATCH_FIELDS), lines]).encode()).hexdigest()

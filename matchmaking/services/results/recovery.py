@@ -78,7 +78,7 @@ def recover_results(progress: Progress, *, preview: bool, basis: str | None = No
 
 
 def usable_matches() -> int:
-    """Those that are rated, or would be without a cutover."""
+    """Counts the matches that are rated, or would be without a cutover."""
     humans = Participant.objects.filter(match=OuterRef("pk"), player__isnull=False)
     both_sides = (Exists(humans.filter(team=team)) for team in SIDES)
     return Match.objects.filter(*both_sides, mode__in=rated_modes(), has_result=True, voided=False).count()

@@ -23,7 +23,7 @@ def lobbies_without_result() -> QuerySet[Lobby]:
 
 
 def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:
-    """Each is its lobby as that stands now, after any changes."""
+    """Gives each lobby's roster as it stands now, after any changes."""
     lobbies = Lobby.objects.filter(external_id__among=match_ids)
     rows = list(
         lobbies.values_list("external_id", "mode", "formed_at", "parties__members__external_id", "cancelled")

@@ -18,7 +18,7 @@ class Happening(NamedTuple):
 
 
 def story_of(lobby: Lobby) -> list[Happening]:
-    """It is empty for a lobby that was played as it was formed."""
+    """A lobby that was played as it was formed has an empty story."""
     changes = list(lobby.changes.exclude(kind=Kind.RESULT).select_related("server", "user"))
     if not changes:
         return []

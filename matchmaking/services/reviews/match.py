@@ -50,7 +50,7 @@ class ScoreboardRow(NamedTuple):
 
     @property
     def for_stats(self) -> float | None:
-        """It is what is left of the bonus, without the parts that came from scores."""
+        """Gives what is left of the bonus, without the parts that came from scores."""
         terms = self.score_terms or ScoreTerms()
         return self.line.bonus - terms.for_margin - terms.for_own_score if self.line else None
 

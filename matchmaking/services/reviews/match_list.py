@@ -6,7 +6,7 @@ from ratings.models import Generation, Match, Participant
 
 
 def listed_matches(generation: Generation) -> QuerySet[Match]:
-    """Each has `unrated`, `gap` and `win_chance`. `unrated` is null while a match waits for a replay."""
+    """Adds `unrated`, `gap` and `win_chance`. `unrated` is null while a match waits for a replay."""
     return (
         Match.objects.annotate(
             derived=FilteredRelation("matchrating_rows", condition=Q(matchrating_rows__generation=generation))

@@ -47,7 +47,7 @@ def best_constants(
 
 
 def _recency_weights(matches: int) -> Array:
-    """They average 1, which leaves the pull of the defaults as it is."""
+    """The weights average 1, which leaves the pull of the defaults as it is."""
     weights = 0.5 ** (np.arange(matches)[::-1] / matches / HALF_LIFE)
     return weights * matches / weights.sum()
 
@@ -88,7 +88,7 @@ class _Search:
         return step / max(1.0, np.abs(step).max(initial=0.0) / LONGEST_STEP)
 
     def _log_odds(self, points: list[Array]) -> Array:
-        """They are those of the side that won, in each match that had a winner."""
+        """Gives the log odds of the side that won, in each match that had a winner."""
         chances = self._model([self.constants(point) for point in points])[self._decided]
         chances = np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE)
         return np.where(self._side_1_won, 1, -1)[:, None] * np.log(chances / (1 - chances))

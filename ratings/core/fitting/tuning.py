@@ -57,7 +57,7 @@ class History:
         return History(chosen, self._levels, self._carried)
 
     def training_part(self) -> "History":
-        """It holds only what a fit reads, because a copy of 60% of a long history would fill the memory."""
+        """Copies only what a fit reads, because 60% of a long history would fill the memory."""
         stop = training_size(len(self))
         return self.part(stop - MOST_MATCHES_FITTED, stop)
 

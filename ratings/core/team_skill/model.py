@@ -123,7 +123,7 @@ class TeamSkillModel(RatingModel):
 
 
 def _from_nothing(name: str, spread: float) -> Tunable:
-    """It starts from nothing, so that a kind of evidence has to earn its weight."""
+    """The constant starts from nothing, so that a kind of evidence has to earn its weight."""
     return _tunable(name, spread, additive=True)
 
 

@@ -33,10 +33,8 @@ def learn_from_own_scores(lineup: Lineup, rules: TeamSkillRules) -> None:
     for player in lineup.players:
         if _has_score(player):
             totals = plus(totals, player.own_score)
-    mean, noise = (
-        sum_of(totals) / count,
-        rules.performance_noise * rules.performance_noise / rules.own_score_weight,
-    )
+    mean = sum_of(totals) / count
+    noise = rules.performance_noise * rules.performance_noise / rules.own_score_weight
 
     precisions = surprises = ZERO
     for player in lineup.players:

@@ -109,7 +109,7 @@ def reject(actor: Actor, correction: Correction) -> None:
 
 
 def ask_for_undo(actor: Actor, correction: Correction, reason: str) -> None:
-    """It then waits for an admin, as a proposal does."""
+    """The request then waits for an admin, as a proposal does."""
     _require_reason(reason, "An undo")
     with ratings_lock():
         _require_move(correction, State.UNDONE)

@@ -177,7 +177,7 @@ def _moves(
 
 
 def _knock_on(live: Generation, rated: RatedBatch, altered: Container[int]) -> int:
-    """How many of the matches would begin from other ratings than they did."""
+    """Counts the matches that would begin from other ratings than they did."""
     keys, times = rated.batch.matches["key"][rated.is_rated].tolist(), rated.batch.times
     stored = MatchRating.objects.filter(generation=live, played_at__range=(times[0], times[-1]))
     means = {key: both for key, *both in stored.values_list("match", "mean_1", "mean_2")}

@@ -32,7 +32,7 @@ class Calendar:
         return next(period for period in self.periods_of(self.season_on(day)) if period.span.holds(day))
 
     def seasons(self, *also_on: date) -> list[Season]:
-        """Those that are defined, have an event or hold one of these days, oldest first."""
+        """Lists the seasons that are defined, have an event or hold one of these days, oldest first."""
         days = [*Event.objects.counting().values_list("date", flat=True).distinct(), *also_on]
         found = {season.first_day: season for season in [*self._defined, *map(self.season_on, days)]}
         return [found[day] for day in sorted(found)]

@@ -82,7 +82,7 @@ class EventImportPlan:
                 self.new.append(report)
 
     def _under_another_name(self, report: EventReport) -> Event | None:
-        """One that was renamed on its page, or one of that day with the very same results."""
+        """Finds an event that was renamed on its page, or one of that day with the very same results."""
         unclaimed = [event for called, event in self._events.items() if called not in self._in_file]
         former = self._formerly.get((report.date, name_key(report.name)))
         if former in unclaimed:

@@ -28,7 +28,7 @@ class Touched:
         self.since = min(filter(None, [self.since, moment]), default=None)
 
     def reach_players_of(self, matches: QuerySet[Match]) -> None:
-        """It reaches everyone who is in these matches now, from the first of them on."""
+        """Adds everyone who is in these matches now, and reaches back to the first match."""
         appearances = Participant.objects.filter(match__in=matches, player__isnull=False)
         self.players.update(appearances.values_list("player", flat=True).distinct())
         self.reach_back_to(matches.aggregate(first=Min("played_at"))["first"])

@@ -35,10 +35,8 @@ def compare_details(reports: Mapping[Match, MatchReport]) -> tuple[list[Filling]
         filling, differing = Filling(match.pk, {}, {}), []
         before_edits = match.before_edits or {}
         for name in MATCH_DETAILS:
-            sent, kept = (
-                getattr(report, name),
-                before_edits.get("details", {}).get(name, getattr(match, name)),
-            )
+            sent = getattr(report, name)
+            kept = before_edits.get("details", {}).get(name, getattr(match, name))
             if sent is not None and kept in (None, ""):
                 filling.details[name] = sent
             elif sent is not None and sent != kept:

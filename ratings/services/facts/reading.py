@@ -49,7 +49,7 @@ def read_batches(
 
 
 def read_keyed(keys: Iterable[int], *, in_detail: bool = False) -> Iterator[Batch]:
-    """They come in rating order, if the keys are."""
+    """The matches come in rating order, if the keys do."""
     for some in chunked(keys, MATCHES_PER_BATCH):
         yield from read_batches(Match.objects.filter(pk__among=some), in_detail=in_detail)
 
@@ -95,7 +95,7 @@ def read_origins(
     as_of: datetime | None = None,
     as_if_rated: Mapping[str, bool] | None = None,
 ) -> Origins:
-    """They are right for `players`, or for everyone. With `as_of`, later matches feed no seed."""
+    """Reads the origins of `players`, or of everyone. With `as_of`, later matches feed no seed."""
     if not model_of(rules).has_seeds:
         return origins_for(rules, {})
     few = players if players is not None and len(players) <= FEW_PLAYERS else None
@@ -126,7 +126,7 @@ def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelR
 
 
 def read_adjustments(rules: AnyRules, players: Collection[int] | None = None) -> Adjustments:
-    """They are right for `players`, or for everyone."""
+    """Reads the adjustments of `players` at least, or of everyone."""
     in_force: Any = Correction.objects.in_force(Correction.Kind.ADJUST, Correction.Kind.CARRY)
     made = list(in_force.values_list("kind", PERSON, "since", "points"))
     by_hand = [Adjustment(*row) for kind, *row in made if kind == Correction.Kind.ADJUST]

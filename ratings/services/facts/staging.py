@@ -21,7 +21,7 @@ DISCARDED_AT_ONCE = 1000
 
 
 class BeingImported(Conflict):
-    """It can be done once the import under way has ended."""
+    """The refused action can be done once the import under way has ended."""
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def go_live(staged: MatchImport, matches: int) -> None:
 
 
 def require_no_import() -> None:
-    """It guards changes of who is who, which would miss the staged matches."""
+    """Guards changes of who is who, which would miss the staged matches."""
     if _staged().exists() and is_held(IMPORT_LOCK):
         raise BeingImported("Matches are being imported. Try again when that has finished.")
 

@@ -40,7 +40,7 @@ def ensure_live_generation() -> None:
 
 
 def current_basis() -> list[int]:
-    """It changes whenever the live ratings or the facts do."""
+    """The basis changes whenever the live ratings or the facts do."""
     live = Generation.live()
     return [live.pk, live.revision]
 
@@ -57,7 +57,7 @@ def make_live(generation: Generation) -> None:
 
 
 def discard_all_but_live() -> None:
-    """Only for the holder of the rebuild lock, who knows that no other generation is being built."""
+    """Hold the rebuild lock, so that no other generation is being built."""
     with ratings_lock():
         Generation.objects.filter(state=Generation.State.BUILDING).update(state=Generation.State.RETIRED)
     for retired in Generation.objects.filter(state=Generation.State.RETIRED):
@@ -67,7 +67,7 @@ def discard_all_but_live() -> None:
 
 
 def discard_abandoned_generations() -> None:
-    """Those that a killed or failed recalculation left, whether half built or half deleted."""
+    """A killed or failed recalculation leaves a generation half built or half deleted."""
     if Generation.objects.exclude(state=Generation.State.LIVE).exists():
         with suppress(Busy), process_lock(REBUILD_LOCK, wait=False):
             discard_all_but_live()

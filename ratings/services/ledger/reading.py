@@ -30,7 +30,7 @@ def changes_by_player(generation: Generation, match: Match) -> dict[int, Change]
 
 
 def score_terms_of(generation: Generation, matches: Collection[int]) -> dict[int, dict[int, ScoreTerms]]:
-    """They are by match, and then by player."""
+    """Gives the terms by match, and then by player."""
     history = RatingHistory.objects.filter(generation=generation, match__among=matches)
     return {row.match_id: row.score_terms for row in history} if generation.model.reads_scores else {}
 

@@ -78,7 +78,7 @@ def recalculate(
 
 
 def preview(progress: Progress = unobserved, plan: Plan = SAME_RULES) -> Comparison:
-    """What `recalculate` would do. Writes nothing."""
+    """Works out what `recalculate` would do, and writes nothing."""
     live = Generation.live()
     planned = plan.unsaved_generation(live)
     history = FullReplay(planned.rules, planned.cutover)
@@ -93,7 +93,7 @@ def _basis(live: Generation, planned: Generation) -> str:
 def _replace_live(
     progress: Progress, plan: Plan, basis: str | None, on_going_live: Callable[[Comparison], object] | None
 ) -> tuple[Comparison, bool]:
-    """It also returns whether every change made meanwhile was rated."""
+    """Returns the comparison, and whether every change made meanwhile was rated."""
     discard_all_but_live()
     with ratings_lock():
         generation = plan.unsaved_generation(live := Generation.live())

@@ -55,7 +55,7 @@ def store_snapshots(generation: Generation, days: Sequence[DaySummary], first: d
 
 
 def tallies(generation: Generation) -> list[tuple[date, str, str, int]]:
-    """They are always up to date: days that have changed since they were stored are counted afresh."""
+    """Tallies are always up to date: days that have changed since they were stored are counted afresh."""
     first = generation.summarised_until or _DAWN
     stored = DailyTally.objects.filter(generation=generation, day__lt=first).values_list(*TALLY)
     return [*stored, *_count_matches(generation, first)]

@@ -49,7 +49,7 @@ class Tail:
 
     @classmethod
     def traced(cls, generation: Generation, touched: Touched) -> "Tail | None":
-        """It is `None` if too much has been played since the change."""
+        """Returns all that the change reaches, or `None` if too much has been played since."""
         players = touched.players
         if touched.since and len(_keys_since(touched.since)) > changes.MOST_MATCHES_TRACED:
             return None
@@ -68,7 +68,7 @@ class Tail:
 
     @classmethod
     def of_latest(cls, generation: Generation, touched: Touched) -> "Tail | None":
-        """It is just the new players, or the one new result, unless that changes what is already rated."""
+        """Returns just the new players or the one new result, unless that changes what is rated."""
         if len(touched.matches) > 1 or touched.took_back_a_result:
             return None
         stale = set(touched.matches) - touched.added
@@ -83,7 +83,7 @@ class Tail:
 
     @classmethod
     def of_marked_latest(cls, generation: Generation) -> "Tail":
-        """It is the marked players and matches that the generation lacks, where those need no rewinding."""
+        """Returns the marked players and matches that the generation lacks, and that need no rewinding."""
         marks = generation.stale_marks
         rated = MatchRating.objects.filter(generation=generation, match=OuterRef("pk"))
         lacking = Match.objects.filter(~Exists(rated), pk__in=marks.values("match_key"))

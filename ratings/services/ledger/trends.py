@@ -66,7 +66,7 @@ class Drift(NamedTuple):
 def drift_between(
     generation: Generation, since: date | None = None, until: date | None = None
 ) -> Drift | None:
-    """By default it ends at the last rated match. After that, players only go inactive one by one."""
+    """The range ends by default at the last rated match. After that, players only go inactive."""
     last = until or last_rated_day(generation) or date.min
     snapshots = DailySnapshot.objects.filter(generation=generation)
     days = list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))
@@ -85,7 +85,7 @@ class Movers(NamedTuple):
 
 
 def biggest_movers(generation: Generation, first: date, last: date) -> Movers:
-    """Those who rose most, and those who fell most, over these UTC days."""
+    """Finds who rose most, and who fell most, over these UTC days."""
     within = Q(played_at__gte=start_of(first), played_at__lt=start_of(last + DAY))
     times = RatingHistory.objects.filter(within, generation=generation).values_list("played_at", flat=True)
     cut_at = times.order_by("-played_at")[MOST_MATCHES_FOR_MOVERS:].first()

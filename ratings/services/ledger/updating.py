@@ -67,7 +67,7 @@ def has_waiting_changes() -> bool:
 
 
 def queue_replay(reason: str) -> None:
-    """It does so only if one is needed and none is under way."""
+    """Queues a job only if one is needed and none is under way."""
     if has_waiting_changes():
         start_job("catch_up", Actor.automatic(), reason=reason)
 

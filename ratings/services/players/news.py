@@ -115,7 +115,7 @@ class PlayerNews:
         return not any(report.levels_at is None or at >= report.levels_at for at in seen)
 
     def _is_outdated(self, report: PlayerReport) -> bool:
-        """Whether later levels are stored. An undated row of a file is as old as the levels that it gives."""
+        """Says whether later levels are stored. An undated row is as old as the levels that it gives."""
         player = self._players.get(report.player_id)
         known = list(player.levels.all()) if player else []
         same = (levels.at for levels in known if _gives(report, levels) and not self._live)

@@ -70,7 +70,7 @@ def best_scores(player: Player, recent: Recent | None = None) -> list[BestScore]
 
 
 def recent_teammates(player: Player, recent: Recent | None = None) -> list[Teammate]:
-    """Those on the same side or, in a mode without sides, in the same party."""
+    """Teammates are on the same side or, in a mode without sides, in the same party."""
     same_side = Q(match__participants__team=F("team"))
     same_party = Q(team=None, match__participants__party=F("party"))
     latest = list(
