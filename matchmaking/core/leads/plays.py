@@ -48,7 +48,7 @@ def read_plays(history: Iterable[RatedBatch]) -> Array:
         plays["slumped"] = form.slumps(plays)
         plays["first_opponent"] = seats + batch.bounds[owner] + size_1[owner] * on_side_1
         plays["opponents"] = np.where(on_side_1, size_2[owner], size_1[owner])
-        parts.append(plays[np.lexsort((~on_side_1, owner))])
+        parts.append(plays.take(np.lexsort((~on_side_1, owner))))
         matches, seats = matches + len(size_1), seats + len(plays)
     return np.concatenate(parts)
 
@@ -56,8 +56,14 @@ def read_plays(history: Iterable[RatedBatch]) -> Array:
 def careers(plays: Array) -> Iterator[tuple[int, Array]]:
     """Gives each player with their plays, oldest first."""
     order = plays["player"].argsort(kind="stable")
-    for own in np.split(order, np.flatnonzero(np.diff(plays["player"][order])) + 1) if len(plays) else ():
-        yield int(plays["player"][own[0]]), plays[own]
+    for own in np.split(order, np.flatnonzero(np.diff(plays["player"][order])) + 1):
+        if len(own):
+            yield int(plays["player"][own[0]]), plays.take(own)
+
+
+def decided(plays: Array) -> Array:
+    """Leaves out the draws. On records, `compress` and `take` are several times quicker than indexing."""
+    return plays.compress(plays["won"] != UNKNOWN)
 
 
 class _Form:

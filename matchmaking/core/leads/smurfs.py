@@ -9,7 +9,7 @@ import numpy as np
 
 from matchmaking.core.leads.chance import Tally
 from matchmaking.core.leads.findings import Finding, LeadKind, latest_matches, shortlist
-from matchmaking.core.leads.plays import UNKNOWN
+from matchmaking.core.leads.plays import decided
 from ratings.core.ledger import Array
 from ratings.core.numbers import mean
 from ratings.core.scoring import Sums
@@ -68,14 +68,14 @@ class Smurfs:
         self._debuts: dict[int, _Debut] = {}
 
     def see(self, player: int, career: Array) -> None:
-        first = career[career["number"] <= FIRST_MATCHES]
+        first = career.compress(career["number"] <= FIRST_MATCHES)
         if len(first) < MIN_MATCHES:
             return
-        decided = first[first["won"] != UNKNOWN]
+        no_draws = decided(first)
         self._debuts[player] = _Debut(
             is_newcomer=first["number"][0] == 1 and first["place"][0] >= OPENING_MATCHES,
             matches=len(first),
-            wins=Tally.of(decided["won"], decided["win_chance"]),
+            wins=Tally.of(no_draws["won"], no_draws["win_chance"]),
             impacts=first["impact"][~np.isnan(first["impact"])].tolist(),
             telling=latest_matches(first[first["won"] == 1]),
         )

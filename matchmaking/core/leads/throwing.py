@@ -9,7 +9,7 @@ import numpy as np
 from matchmaking.core.leads.chance import Habit, Tally
 from matchmaking.core.leads.findings import Finding, LeadKind, latest_matches, shortlist
 from matchmaking.core.leads.habits import Habits
-from matchmaking.core.leads.plays import SLUMP_SHARE, UNKNOWN
+from matchmaking.core.leads.plays import SLUMP_SHARE, UNKNOWN, decided
 from ratings.core.ledger import Array
 
 LEAST_SLUMPING = Habit(hits=4, trials=8)
@@ -25,7 +25,7 @@ class Slumps:
         self.habits = Habits()
 
     def see(self, player: int, career: Array) -> None:
-        losses = career[(career["won"] == 0) & (career["slumped"] != UNKNOWN)]
+        losses = career.compress((career["won"] == 0) & (career["slumped"] != UNKNOWN))
         self.habits.add(player, losses, losses["slumped"] == 1)
 
     def findings(self) -> Iterator[Finding]:
@@ -53,7 +53,7 @@ class LosingRuns:
         self._worst: dict[int, _Run] = {}
 
     def see(self, player: int, career: Array) -> None:
-        plays = career[career["won"] != UNKNOWN]
+        plays = decided(career)
         if len(plays) < MIN_RUN_MATCHES:
             return
         lost, loss_chance = plays["won"] == 0, 1 - plays["win_chance"]

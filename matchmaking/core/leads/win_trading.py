@@ -8,7 +8,7 @@ import numpy as np
 from matchmaking.core.leads.chance import Habit, Tally, at_least, both
 from matchmaking.core.leads.findings import TELLING_MATCHES, Finding, LeadKind, shortlist
 from matchmaking.core.leads.habits import Habits
-from matchmaking.core.leads.plays import SLUMP_SHARE, UNKNOWN
+from matchmaking.core.leads.plays import SLUMP_SHARE, UNKNOWN, decided
 from ratings.core.ledger import Array
 
 MIN_MEETINGS = 8
@@ -55,19 +55,20 @@ class WinTrading:
         self._rivalries: dict[Pair, _Rivalry] = {}
 
     def see(self, player: int, career: Array) -> None:
-        plays = career[career["won"] != UNKNOWN]
+        plays = decided(career)
         self._wins[player] = Tally.of(plays["won"], plays["win_chance"])
         if len(plays) < MIN_MEETINGS:
             return
         # A meeting is one of the player's plays together with an opponent's in the same match.
         own = np.arange(len(plays)).repeat(plays["opponents"])
         theirs = plays["first_opponent"][own] + np.arange(len(own)) - own.searchsorted(own)
-        rivals, rival, met = np.unique(self._plays["player"][theirs], return_inverse=True, return_counts=True)
+        opponents = self._plays["player"][theirs]
         # Only a rival with a higher key counts, so that each pair comes up once.
-        is_regular = (met >= MIN_MEETINGS) & (rivals > player)
+        rivals, met = np.unique(opponents[opponents > player], return_counts=True)
+        is_regular = met >= MIN_MEETINGS
         if is_regular.any():
-            chosen = np.flatnonzero(is_regular[rival])
-            chosen = chosen[rival[chosen].argsort(kind="stable")]
+            chosen = np.flatnonzero(np.isin(opponents, rivals[is_regular]))
+            chosen = chosen[opponents[chosen].argsort(kind="stable")]
             their_slumps = self._plays["slumped"][theirs[chosen]]
             self._add(player, rivals[is_regular], met[is_regular], plays[own[chosen]], their_slumps)
 
