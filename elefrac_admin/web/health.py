@@ -9,10 +9,14 @@ from elefrac_admin.web.outages import come_back_later
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
     if not has_room():
-        return come_back_later(HttpResponse("disk full", content_type="text/plain"))
+        return come_back_later(_plain("disk full"))
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except Error:
-        return come_back_later(HttpResponse("unavailable", content_type="text/plain"))
-    return HttpResponse("ok", content_type="text/plain")
+        return come_back_later(_plain("unavailable"))
+    return _plain("ok")
+
+
+def _plain(text: str) -> HttpResponse:
+    return HttpResponse(text, content_type="text/plain")

@@ -58,8 +58,8 @@ def body_text(request: HttpRequest) -> str:
     return text.encode("utf-8", "backslashreplace").decode().replace("\x00", r"\u0000")
 
 
-def refusal(status: int, detail: str, **more: object) -> JsonResponse:
-    return JsonResponse({"detail": detail, **more}, status=status)
+def refusal(status: int, detail: str, headers: dict[str, str] | None = None, **more: object) -> JsonResponse:
+    return JsonResponse({"detail": detail, **more}, status=status, headers=headers)
 
 
 def explain_errors(api: NinjaAPI) -> None:
@@ -71,7 +71,7 @@ def _answer_error(request: HttpRequest, error: Any) -> JsonResponse:
     match error:
         case AuthenticationError():
             detail = "The key is missing, wrong or revoked. Send it as `Authorization: Bearer KEY`."
-            return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+            return refusal(401, detail, {"WWW-Authenticate": "Bearer"})
         case HttpError(status_code=400):
             return _field_errors([("body", f"it is not valid UTF-8 JSON ({error.__cause__})")])
         case HttpError():
@@ -84,8 +84,7 @@ def _answer_error(request: HttpRequest, error: Any) -> JsonResponse:
         case NotAResult():
             return _field_errors([error.remark])
         case TooManyCalls():
-            headers = {"Retry-After": str(error.seconds_to_wait)}
-            return JsonResponse({"detail": str(error)}, status=429, headers=headers)
+            return refusal(429, str(error), {"Retry-After": str(error.seconds_to_wait)})
         case OperationalError():
             logger.error("The database is unavailable: %s", error)
             detail = "The database is busy or down. Send the same request again."

@@ -9,11 +9,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Max
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 from more_itertools import chunked
 
-from elefrac_admin.db.bulk import in_batches, let_others_write
+from elefrac_admin.db.bulk import let_others_write
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Conflict
 from matchmaking.core.queue_wave import PUBLISHED_WAVES, Entrant, FormedLobby, FormedWave, Ticket, form_wave
@@ -25,6 +24,7 @@ from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES
 from ratings.models import Generation, Levels, Match
+from ratings.services.facts.reading import PERSON
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
 from ratings.services.players.identities import known_keys, people_of, present_match_id, with_aliases
@@ -108,11 +108,8 @@ def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) ->
     standings = standings_at(live, set(people.values()), wave.formed_at, wave.mode)
 
     # Levels only rise, so a person's is the highest Mage Rank reported for any of their accounts.
-    levels: dict[int, int | None] = {}
-    for batch in in_batches(list(standings)):
-        reports = Levels.objects.filter(with_aliases(batch, "player"))
-        by_person = reports.values(person=Coalesce("player__merged_into", "player"))
-        levels |= by_person.annotate(level=Max("mage_rank")).values_list("person", "level")
+    reports = Levels.objects.filter(with_aliases(list(standings), "player"))
+    levels = dict(reports.values_list(PERSON).annotate(Max("mage_rank")))
 
     entrants = {
         person: Entrant(person, now.rating, now.rd, levels.get(person), live.model.draw_excess(now))

@@ -40,17 +40,17 @@ def what_if(review: MatchReview, balancer: str, sides: Mapping[str, str]) -> Wha
     possible = {"join_order": bool(joined), "even_chance": review.generation.model.values_parties}
     balancers = {key: label for key, label in BALANCERS.items() if possible.get(key, True)}
 
-    split = played
-    if balancer == "join_order" and balancer in balancers:
-        position = {member.player: number for number, member in enumerate(members(joined))}
-        in_order = sorted(parties, key=lambda party: position.get(party[0].player, len(position)))
-        split, sides = join_order_split(in_order), {}
-    elif balancer in balancers:
-        credit = TRIED_CREDIT if balancer == "credit" else 0
-        balance = BalanceRules(credit, even_chance=balancer == "even_chance")
-        split, sides = best_splits(parties, 1, rules, balance)[0], {}
-    as_played = appraise(played, rules)
-    start = appraise(split, rules).facing(as_played)
+    start = as_played = appraise(played, rules)
+    if balancer in balancers:
+        if balancer == "join_order":
+            position = {member.player: number for number, member in enumerate(members(joined))}
+            in_order = sorted(parties, key=lambda party: position.get(party[0].player, len(position)))
+            split = join_order_split(in_order)
+        else:
+            credit = TRIED_CREDIT if balancer == "credit" else 0
+            balance = BalanceRules(credit, even_chance=balancer == "even_chance")
+            split = best_splits(parties, 1, rules, balance)[0]
+        start, sides = appraise(split, rules).facing(as_played), {}
 
     teams = {
         party: 1 if sides.get(f"party-{number}", str(start.team_of(party[0].player))) == "1" else 2

@@ -146,13 +146,14 @@ def current_alerts() -> list[Alert]:
     overdue = Lobby.objects.filter(_states_without_result()["missing"])
     recent, earlier = Q(formed_at__gte=now - RECENT), Q(formed_at__range=(now - USUAL, now - RECENT))
     missing, formed = missing_lobbies().filter(recent).count(), overdue.filter(recent).count()
-    if missing < LEAST_MISSING or missing < ALARMING_SHARE * formed:
-        return alerts
-    text = f"{missing:,} of the last week's {formed:,} team lobbies ({missing / formed:.0%}) have no result."
-    if formed_before := overdue.filter(earlier).count():
-        usual = missing_lobbies().filter(earlier).count() / formed_before
-        text += f" In the four weeks before, it was {usual:.0%}."
-    return [*alerts, Alert(f"missing {now:%G-%V}", text, f"{lobbies_page}?state=missing")]
+    if missing >= LEAST_MISSING and missing >= ALARMING_SHARE * formed:
+        share = missing / formed
+        text = f"{missing:,} of the last week's {formed:,} team lobbies ({share:.0%}) have no result."
+        if formed_before := overdue.filter(earlier).count():
+            usual = missing_lobbies().filter(earlier).count() / formed_before
+            text += f" In the four weeks before, it was {usual:.0%}."
+        alerts.append(Alert(f"missing {now:%G-%V}", text, f"{lobbies_page}?state=missing"))
+    return alerts
 
 
 def _from(day: date | None, field: str) -> Q:

@@ -63,8 +63,9 @@ def refresh_voids(touched: Touched) -> None:
         return
     now = set(Match.objects.filter(voided=True).values_list("pk", flat=True))
     for voided, keys in ((True, due - now), (False, now - due)):
-        Match.objects.filter(pk__among=keys).update(voided=voided)
-        _touch(keys, touched)
+        if keys:
+            Match.objects.filter(pk__among=keys).update(voided=voided)
+            _touch(keys, touched)
 
 
 def voided_by(correction: Correction) -> QuerySet[Match]:

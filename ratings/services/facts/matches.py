@@ -27,7 +27,16 @@ from ratings.services.players.identities import (
     require_distinct,
 )
 
-_MATCH_FIELDS = ("external_id", "played_at", "mode", "has_result", "winner", "pvp_stats", "fingerprint")
+_MATCH_FIELDS = (
+    "external_id",
+    "played_at",
+    "mode",
+    "has_result",
+    "winner",
+    "pvp_stats",
+    "fingerprint",
+    *MATCH_DETAILS,
+)
 _LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
 # These are stored just as a line reports them.
 _COPIED_FIELDS = ("team", *STATS, "left", "joined_late", "placement", "score")
@@ -74,10 +83,10 @@ class MatchWriter:
         self._admit(reports)
         _clear(list(replaced.values()), self._touched)
         updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
-        update_rows(Match, (*_MATCH_FIELDS, *MATCH_DETAILS), updates)
+        update_rows(Match, _MATCH_FIELDS, updates)
         source = self._source and self._source.pk
         new = [(*_match_row(r), source) for r in reports if r.match_id not in replaced]
-        insert_rows(Match, (*_MATCH_FIELDS, *MATCH_DETAILS, "imported_by"), new)
+        insert_rows(Match, (*_MATCH_FIELDS, "imported_by"), new)
 
         keys = dict(under_these_ids.values_list("external_id", "pk"))
         insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports, keys))

@@ -25,8 +25,18 @@ RATING_ORDER = ("played_at", "external_id")
 # Beyond this many players, reading everyone's past is quicker than picking theirs out.
 FEW_PLAYERS = 2000
 PERSON = Coalesce("player__merged_into", "player")
-_MATCH_FIELDS = ("pk", "external_id", "played_at", "mode", "winner", "pvp_stats", "voided")
-_DETAILS = ("team_1_score", "team_2_score", "map")
+_MATCH_FIELDS = (
+    "pk",
+    "external_id",
+    "played_at",
+    "mode",
+    "winner",
+    "pvp_stats",
+    "voided",
+    "team_1_score",
+    "team_2_score",
+    "map",
+)
 _RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS, "score")
 _KEPT_AS_NAN = (*STATS, "score")
 
@@ -39,7 +49,7 @@ def read_batches(
     Rating needs no placement or class, so those are read only `in_detail`. A preview passes the modes
     that it would have rated or unrated.
     """
-    remaining = ordered = matches.order_by(*RATING_ORDER).values_list(*_MATCH_FIELDS, *_DETAILS)
+    remaining = ordered = matches.order_by(*RATING_ORDER).values_list(*_MATCH_FIELDS)
     while page := list(remaining[:MATCHES_PER_BATCH]):
         batch = _batch_of(page, in_detail, as_if_rated or {})
         yield batch

@@ -33,8 +33,13 @@ def ratings_lock() -> AbstractContextManager[None]:
 def ensure_live_generation() -> None:
     with ratings_lock():
         for name, (rules, balancing) in PRESETS.items():
-            fields = {"model": model_of(rules).key, "rating": rules._asdict(), "balancing": balancing}
-            RuleSet.objects.get_or_create(name=name, defaults=fields | {"frozen": True})
+            fields = {
+                "model": model_of(rules).key,
+                "rating": rules._asdict(),
+                "balancing": balancing,
+                "frozen": True,
+            }
+            RuleSet.objects.get_or_create(name=name, defaults=fields)
         if not Generation.objects.filter(state=Generation.State.LIVE).exists():
             make_live(Generation.objects.create(rule_set=RuleSet.objects.get(name="published")))
 

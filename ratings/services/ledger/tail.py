@@ -1,12 +1,13 @@
 """The matches that a change of facts reaches, and rating them again in place. Hold `ratings_lock`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, Q
+from more_itertools import unique_everseen
 
 from ratings.core.batches import Batch
 from ratings.core.days import day_of
@@ -112,18 +113,14 @@ class Tail:
     def rewound_engine(self) -> Engine:
         """Returns an engine that stands where these players did before the tail."""
         generation = self.generation
-        resumed = rewound(self.stored_ends, read_lines(generation, Q(match__among=self.stale)))
+        undone = read_lines(generation, Q(match__among=self.stale)) if self.stale else ()
+        resumed = rewound(self.stored_ends, undone)
         origins = read_origins(generation.rules, generation.cutover, self.players - resumed.keys())
         adjustments = read_adjustments(generation.rules, self.players)
         engine = Engine(generation.rules, origins, generation.cutover, adjustments, resumed)
         if generation.model.reads_conditions:
-            modes_seen = set()
-            for batch in self.batches:
-                for n, mode in enumerate(batch.matches["mode"].tolist()):
-                    if mode not in modes_seen:
-                        modes_seen.add(mode)
-                        earlier = read_earlier_facts(mode, batch.times[n], batch.match_ids[n])
-                        engine.conditions.remember(mode, earlier)
+            for mode, *first in unique_everseen(self._places(), key=lambda place: place[0]):
+                engine.conditions.remember(mode, read_earlier_facts(mode, *first))
         return engine
 
     def replay(self) -> None:
@@ -151,6 +148,11 @@ class Tail:
     def _stored(self) -> list[Any]:
         fields = ("ledger_ends", "origin_record", "first_rated_at", "last_played_at")
         return _stored_ratings(self.generation, self.players, *fields)
+
+    def _places(self) -> Iterator[tuple[Any, ...]]:
+        """Gives each match's mode, time and id."""
+        for batch in self.batches:
+            yield from zip(batch.matches["mode"].tolist(), batch.times, batch.match_ids, strict=True)
 
     def _has_later_lines(self, batch: Batch) -> bool:
         """Says whether anyone in a batch of one match has already been rated for a later one.
