@@ -16,6 +16,7 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from matchmaking.core.filing import Hold, Roster, Waiting
 from matchmaking.models import ReceivedResult
+from matchmaking.services.erasure.arrivals import remove_erased_from
 from matchmaking.services.imports.games import Games, HistoryFile
 from matchmaking.services.imports.plan import ImportPlan
 from matchmaking.services.imports.summary import ImportSummary
@@ -36,9 +37,6 @@ from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.accounts import Sighting, record_names
 from ratings.services.players.identities import (
     known_keys,
-    renamed_matches,
-    stand_ins_for,
-    without_identities,
 )
 from ratings.services.players.news import PlayerNews
 
@@ -175,17 +173,7 @@ class _Planner:
 
     def _parts(self, problems: Problems) -> Iterator[Games]:
         for found in self._matches.parts(problems):
-            if stand_ins := stand_ins_for(game.report for game in flatten(found.values())):
-                self.names_someone_erased = True
-                for games in found.values():
-                    games[:] = [
-                        game._replace(report=without_identities(game.report, stand_ins)) for game in games
-                    ]
-            for sent, present in renamed_matches(found).items():
-                self.names_someone_erased = True
-                found[present] = [
-                    game._replace(report=game.report._replace(match_id=present)) for game in found.pop(sent)
-                ]
+            self.names_someone_erased |= remove_erased_from(found)
             yield found
 
     @cached_property

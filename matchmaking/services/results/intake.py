@@ -20,8 +20,8 @@ from matchmaking.core.filing import (
     compare,
     place,
 )
-from matchmaking.core.redaction import Redactor, Words
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
+from matchmaking.services.erasure.arrivals import SentResult, without_erased
 from matchmaking.services.results.clocks import clock_error
 from matchmaking.services.results.filing import file_or_hold, why_held
 from matchmaking.services.results.kills import take_kills_of
@@ -36,7 +36,6 @@ from ratings.services.facts.staging import BeingImported
 from ratings.services.kills.reports import receive_kills
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.updating import rate_if_latest
-from ratings.services.players.identities import renamed_matches, stand_ins_for, without_identities
 
 logger = logging.getLogger(__name__)
 
@@ -78,17 +77,8 @@ def store_reading(
     server: ApiKey | None, reading: Reading, body: str, received_at: datetime, entered_by: User | None = None
 ) -> ReceivedResult:
     """Returns the earlier row, if this is a retry."""
-    report, flaws, warnings = reading.report, _in_words(reading.flaws), _in_words(reading.warnings)
-    stand_ins, renamed = stand_ins_for([report], reading.mentioned), renamed_matches([report.match_id])
-    if stand_ins or renamed:
-        named = [line for line in report.humans if line.player_name]
-        names = [str(line.player_name) for line in named if line.player_id in stand_ins]
-        others = [str(line.player_name) for line in named if line.player_id not in stand_ins]
-        redactor = Redactor(stand_ins, Words([*stand_ins, *names], others).erase, renamed)
-        report = without_identities(report, stand_ins)._replace(
-            match_id=renamed.get(report.match_id, report.match_id)
-        )
-        body, flaws, warnings = redactor.json_text(body), redactor.value(flaws), redactor.value(warnings)
+    sent = SentResult(reading.report, body, _in_words(reading.flaws), _in_words(reading.warnings))
+    report, body, flaws, warnings = without_erased(sent, reading.mentioned)
     result = ReceivedResult.of(
         report,
         server=server,
