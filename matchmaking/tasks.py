@@ -1,16 +1,21 @@
+from datetime import datetime
 from typing import Any
 
 from django.dispatch import receiver
 
+from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.tablefile.uploads import on_this_machine
-from matchmaking.forms.jobs import MatchesUploadForm, PubobotUploadForm
+from elefrac_admin.web.formats import counted
+from matchmaking.forms.jobs import MatchesUploadForm, PubobotUploadForm, RatingsUploadForm
 from matchmaking.forms.lab import CompareForm
 from matchmaking.services.cases import leads
+from matchmaking.services.corrections import deciding
 from matchmaking.services.health import advice, analysis
+from matchmaking.services.imports import carried_ratings
 from matchmaking.services.imports.importing import import_history
 from matchmaking.services.imports.opening import open_history
 from matchmaking.services.imports.pubobot import PubobotDump
@@ -20,7 +25,8 @@ from matchmaking.services.lab.comparing import why_outdated
 from matchmaking.services.pickups.repeats import forget_old_requests
 from matchmaking.services.results import intake, recovery
 from matchmaking.services.servers import webhook
-from ratings.models import RuleSet
+from ratings.models import Correction, RuleSet
+from ratings.services.ledger import updating, verification
 
 _IMPORTING: dict[str, Any] = {"has_preview": True, "details_template": "imports/report.html"}
 
@@ -51,6 +57,56 @@ def survey_file(progress: Progress, source: dict[str, str]) -> Report:
     """Finds a file's columns and words, so that you can say what they mean."""
     with on_this_machine(source) as file:
         return survey(file, progress)
+
+
+@job("Import ratings", form=RatingsUploadForm, has_preview=True, details_template="ratings/movers.html")
+def import_ratings(
+    progress: Progress,
+    preview: bool,
+    source: dict[str, str],
+    centre: float,
+    scale: float,
+    as_of: str | None,
+    basis: str | None = None,
+) -> Report:
+    """Carries ratings over from another system, as one correction that can be undone."""
+    conversion = carried_ratings.Conversion(centre, scale, datetime.fromisoformat(as_of) if as_of else None)
+    with on_this_machine(source) as file:
+        return carried_ratings.import_ratings(file, conversion, progress, preview=preview, basis=basis)
+
+
+@job("Void a match", has_preview=True, details_template="ratings/movers.html")
+def void_match(progress: Progress, preview: bool, reason: str, match_id: str) -> Report:
+    """Voids a match, and rates everything after it again. It can be undone on the Corrections page."""
+    voiding = Correction(kind=Correction.Kind.VOID, reason=reason, match_id=match_id)
+    return _correct(voiding, progress, preview)
+
+
+@job("Merge players", has_preview=True, details_template="ratings/movers.html")
+def merge_players(progress: Progress, preview: bool, reason: str, keep: int, drop: int) -> Report:
+    """Rates two accounts as one. It can be undone on the Corrections page."""
+    merge = Correction(kind=Correction.Kind.MERGE, reason=reason, player_id=keep, dropped_id=drop)
+    return _correct(merge, progress, preview)
+
+
+@job("Undo an import", has_preview=True, details_template="ratings/movers.html")
+def undo_import(progress: Progress, preview: bool, reason: str, match_import: int) -> Report:
+    """Withdraws all that an import of matches added. It can be put back on the Corrections page."""
+    undoing = Correction(kind=Correction.Kind.WITHDRAW, reason=reason, match_import_id=match_import)
+    return _correct(undoing, progress, preview)
+
+
+@job("Preview a correction")
+def preview_correction(progress: Progress, correction: int) -> Report:
+    """Works out what a correction would do, when that means replaying a long history."""
+    deciding.refresh_preview(Correction.objects.get(pk=correction), progress)
+    return Report("The preview is on the correction's page.")
+
+
+@job("Verify ratings", form=JobForm)
+def verify(progress: Progress) -> Report:
+    """Replays all history, and fails if any stored rating differs from it. It changes nothing."""
+    return verification.verify(progress)
 
 
 @job("Recover results", form=JobForm, has_preview=True, details_template="inbox/moves.html")
@@ -91,6 +147,20 @@ def fit_rule_set(progress: Progress, rule_set: int) -> Report:
     if not start:
         raise Refusal("That rule set has been deleted, so nothing was done.")
     return fitting.fit_rule_set(start, progress)
+
+
+def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:
+    progress("Working out the effect")
+    if preview:
+        effect = deciding.preview(correction, progress)
+    else:
+        effect = deciding.propose_and_apply(Actor.on_command_line(), correction, progress)
+        updating.rate_waiting_changes(progress)
+    summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."
+    notes = [
+        f"Matches changed: {effect.changed_matches:,}. Later ones affected: {effect.knock_on_matches:,}."
+    ]
+    return Report(summary, notes + effect.side_effects, {"movers": effect.movers})
 
 
 @receiver(sweeping)

@@ -5,7 +5,6 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
-from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
@@ -17,18 +16,16 @@ from elefrac_admin.web.formats import counted, exact_time
 from ratings.core.announcement import note_for_players
 from ratings.forms.events import EventsUploadForm
 from ratings.forms.kills import KillsUploadForm
-from ratings.forms.players import PlayersUploadForm, RatingsUploadForm, SeedingForm
-from ratings.models import Correction, Generation
-from ratings.services.corrections import deciding
+from ratings.forms.players import PlayersUploadForm, SeedingForm
+from ratings.models import Generation
 from ratings.services.events import importing as event_import
 from ratings.services.facts import modes
 from ratings.services.facts.staging import discard_abandoned_imports
 from ratings.services.kills import reports as kill_reports
-from ratings.services.ledger import nightly, recalculation, updating, verification
+from ratings.services.ledger import nightly, recalculation, updating
 from ratings.services.ledger.comparison import Comparison
 from ratings.services.ledger.generations import discard_abandoned_generations
 from ratings.services.ledger.recalculation import NewCutover, Plan
-from ratings.services.players import carried_ratings
 from ratings.services.players import files as player_files
 
 
@@ -81,22 +78,6 @@ def import_players(progress: Progress, preview: bool, source: dict[str, str]) ->
         return player_files.import_players(file, progress, preview=preview)
 
 
-@job("Import ratings", form=RatingsUploadForm, has_preview=True, details_template="ratings/movers.html")
-def import_ratings(
-    progress: Progress,
-    preview: bool,
-    source: dict[str, str],
-    centre: float,
-    scale: float,
-    as_of: str | None,
-    basis: str | None = None,
-) -> Report:
-    """Carries ratings over from another system, as one correction that can be undone."""
-    conversion = carried_ratings.Conversion(centre, scale, datetime.fromisoformat(as_of) if as_of else None)
-    with on_this_machine(source) as file:
-        return carried_ratings.import_ratings(file, conversion, progress, preview=preview, basis=basis)
-
-
 @job("Change whether a mode is rated", has_preview=True, details_template="ratings/movers.html")
 def rate_mode(
     progress: Progress, preview: bool, mode: str, is_rated: bool, basis: str | None = None
@@ -134,40 +115,6 @@ def catch_up(progress: Progress) -> Report:
     return Report(f"Replayed {counted(updating.rate_waiting_changes(progress), 'match', 'matches')}.")
 
 
-@job("Void a match", has_preview=True, details_template="ratings/movers.html")
-def void_match(progress: Progress, preview: bool, reason: str, match_id: str) -> Report:
-    """Voids a match, and rates everything after it again. It can be undone on the Corrections page."""
-    voiding = Correction(kind=Correction.Kind.VOID, reason=reason, match_id=match_id)
-    return _correct(voiding, progress, preview)
-
-
-@job("Merge players", has_preview=True, details_template="ratings/movers.html")
-def merge_players(progress: Progress, preview: bool, reason: str, keep: int, drop: int) -> Report:
-    """Rates two accounts as one. It can be undone on the Corrections page."""
-    merge = Correction(kind=Correction.Kind.MERGE, reason=reason, player_id=keep, dropped_id=drop)
-    return _correct(merge, progress, preview)
-
-
-@job("Undo an import", has_preview=True, details_template="ratings/movers.html")
-def undo_import(progress: Progress, preview: bool, reason: str, match_import: int) -> Report:
-    """Withdraws all that an import of matches added. It can be put back on the Corrections page."""
-    undoing = Correction(kind=Correction.Kind.WITHDRAW, reason=reason, match_import_id=match_import)
-    return _correct(undoing, progress, preview)
-
-
-@job("Preview a correction")
-def preview_correction(progress: Progress, correction: int) -> Report:
-    """Works out what a correction would do, when that means replaying a long history."""
-    deciding.refresh_preview(Correction.objects.get(pk=correction), progress)
-    return Report("The preview is on the correction's page.")
-
-
-@job("Verify ratings", form=JobForm)
-def verify(progress: Progress) -> Report:
-    """Replays all history, and fails if any stored rating differs from it. It changes nothing."""
-    return verification.verify(progress)
-
-
 def _recalculate(
     progress: Progress, preview: bool, plan: Plan, basis: str | None, notes: list[str], **details: str
 ) -> Report:
@@ -179,20 +126,6 @@ def _recalculate(
         return describe(recalculation.preview(progress, plan))
     comparison = recalculation.recalculate(progress, plan, basis, lambda done: record_outcome(describe(done)))
     return describe(comparison)
-
-
-def _correct(correction: Correction, progress: Progress, preview: bool) -> Report:
-    progress("Working out the effect")
-    if preview:
-        effect = deciding.preview(correction, progress)
-    else:
-        effect = deciding.propose_and_apply(Actor.on_command_line(), correction, progress)
-        updating.rate_waiting_changes(progress)
-    summary = f"{counted(effect.players, 'player')} {'would move' if preview else 'moved'}."
-    notes = [
-        f"Matches changed: {effect.changed_matches:,}. Later ones affected: {effect.knock_on_matches:,}."
-    ]
-    return Report(summary, notes + effect.side_effects, {"movers": effect.movers})
 
 
 @receiver([sweeping, job_succeeded])

@@ -12,10 +12,10 @@ from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from elefrac_admin.web.forms import require_order
 from matchmaking.forms.scores import DurationField, ScoreField
+from matchmaking.services.corrections.enacting import EDITABLE
 from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import MATCH_DETAILS, MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, MatchImport, Participant, Player
-from ratings.services.corrections.enacting import EDITABLE
 
 Kind = Correction.Kind
 MAX_POINTS = 2000

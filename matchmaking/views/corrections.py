@@ -16,12 +16,12 @@ from elefrac_admin.web.pages import Action, Page
 from matchmaking.filters.cases import CorrectionFilter
 from matchmaking.forms.corrections import FORMS, CorrectionForm, DecisionForm
 from matchmaking.models import Case
+from matchmaking.services.corrections import deciding
+from matchmaking.services.corrections.preview import Effect
 from matchmaking.services.erasure.mentions import mentions_for_page
 from matchmaking.services.reviews.correction import edit_rows
 from matchmaking.tables.cases import CorrectionTable
 from ratings.models import Correction, Generation, Match, MatchImport, Player
-from ratings.services.corrections import deciding
-from ratings.services.corrections.preview import Effect
 
 
 class CorrectionList(ListPage):

@@ -4,45 +4,14 @@ from typing import Any
 from django import forms
 
 from elefrac_admin.jobs.forms import JobForm
-from elefrac_admin.tablefile.forms import ChannelsField, UploadForm
+from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.web.fields import MomentField
 from ratings.models import Generation
-from ratings.services.players.carried_ratings import LARGEST, RATINGS_FILE
 from ratings.services.players.files import PLAYERS_FILE
 
 
 class PlayersUploadForm(UploadForm):
     layout = PLAYERS_FILE
-
-
-class RatingsUploadForm(UploadForm):
-    layout = RATINGS_FILE
-
-    centre = forms.FloatField(
-        min_value=-LARGEST, max_value=LARGEST, help_text="Their rating that becomes our 1000, such as 1500."
-    )
-    scale = forms.FloatField(
-        min_value=0,
-        max_value=LARGEST,
-        required=False,
-        help_text="Our points for one of theirs: 1 if empty, and 24 for TrueSkill.",
-    )
-    as_of = MomentField(
-        required=False,
-        help_text=(
-            "In your time zone, for ratings that already include your imported matches. If empty, they are "
-            "starting points."
-        ),
-    )
-    channels = ChannelsField()
-
-    def parameters(self) -> dict[str, Any]:
-        centre, scale, as_of = (self.cleaned_data[name] for name in ("centre", "scale", "as_of"))
-        return super().parameters() | {
-            "centre": centre,
-            "scale": 1.0 if scale is None else scale,
-            "as_of": as_of and as_of.isoformat(),
-        }
 
 
 class SeedingForm(JobForm):

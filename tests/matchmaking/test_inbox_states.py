@@ -14,12 +14,12 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.models import Lobby, ReceivedResult
+from matchmaking.services.corrections import deciding
 from matchmaking.services.results import inbox
 from matchmaking.services.results.intake import receive_result
 from matchmaking.services.results.reading import read_result
 from matchmaking.services.results.recovery import recover_results
 from ratings.models import Correction, Match, MatchRating
-from ratings.services.corrections import deciding
 from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.ledger.verification import verify
 from tests.support.game_server import result_body

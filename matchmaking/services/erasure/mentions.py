@@ -15,9 +15,9 @@ from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.jobs.models import Job
 from matchmaking.core.redaction import Redactor
 from matchmaking.models import Case, Lobby, LobbyChange, Note, Pickup, ReceivedResult, Wave
+from matchmaking.services.corrections.preview import TooLongToWait
 from matchmaking.services.erasure.identity import Identity
 from ratings.models import Correction, Event, EventVersion, Match
-from ratings.services.corrections.preview import TooLongToWait
 
 FREE_TEXT: dict[type[Model], list[str]] = {
     Note: ["text"],

@@ -16,6 +16,7 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from matchmaking.core.filing import Hold, Roster, Waiting
 from matchmaking.models import ReceivedResult
+from matchmaking.services.corrections.enacting import refresh_edits_of
 from matchmaking.services.erasure.arrivals import remove_erased_from
 from matchmaking.services.imports.games import Games, HistoryFile
 from matchmaking.services.imports.plan import ImportPlan
@@ -25,7 +26,6 @@ from matchmaking.services.results.filing import mark_held_copies_as_duplicates
 from matchmaking.services.results.rosters import waiting_rosters
 from ratings.core.reports import MatchReport
 from ratings.models import Generation, ImportedChange, Match, MatchImport, Participant, Player, PlayerName
-from ratings.services.corrections.enacting import refresh_edits_of
 from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.facts.details import Filling, fill_in
 from ratings.services.facts.matches import MatchWriter, put_matches, stored_matches

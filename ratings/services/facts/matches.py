@@ -8,15 +8,16 @@ from operator import attrgetter
 from django.db.models import F, Prefetch, QuerySet
 
 from elefrac_admin.db.bulk import insert_rows, update_rows
+from elefrac_admin.errors import Refusal
 from elefrac_admin.names import tidy_name
 from ratings.core.batches import STATS
 from ratings.core.records import Result, mode_of
 from ratings.core.reports import MATCH_DETAILS, MatchReport, ScoreLine
-from ratings.models import Match, MatchImport, Participant
-from ratings.services.corrections.enacting import refresh_voids, require_uncorrected
+from ratings.models import Correction, Match, MatchImport, Participant
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.staging import BeingImported
 from ratings.services.facts.versions import free_ids
+from ratings.services.facts.voids import refresh_voids
 from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.services.players.accounts import Sighting, ensure_players, record_names
 from ratings.services.players.identities import (
@@ -180,6 +181,18 @@ def _score_line(who: Participant) -> ScoreLine:
         player_class=who.player_class or None,
         **{name: getattr(who, name) for name in _COPIED_FIELDS},
     )
+
+
+def require_uncorrected(matches: Sequence[Match]) -> None:
+    """Replacing or moving a corrected result would leave its corrections on another game."""
+    # A void may outlive a roster's completion. An edit is about lines that would be gone.
+    ids = [match.external_id for match in matches if match.has_result or match.before_edits]
+    if (
+        correction := Correction.objects.in_force(Correction.Kind.VOID, Correction.Kind.EDIT)
+        .filter(match_id__in=ids)
+        .first()
+    ):
+        raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
 
 
 def _clear(matches: Sequence[Match], touched: Touched) -> None:

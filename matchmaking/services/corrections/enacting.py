@@ -9,14 +9,13 @@ from typing import Any
 
 from django.db.models import Min, QuerySet
 
-from elefrac_admin.errors import Refusal
+from matchmaking.services.corrections.withdrawing import restore, withdraw
 from ratings.core.records import result_for
-from ratings.models import CarriedRating, Correction, KillFeed, Match, MatchImport, Participant, Player
-from ratings.services.corrections.withdrawing import restore, withdraw
+from ratings.models import CarriedRating, Correction, Match, MatchImport, Participant, Player
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.reading import PERSON
+from ratings.services.facts.voids import refresh_voids, touch_matches
 from ratings.services.kills.feeds import choose_feeds
-from ratings.services.kills.ledger import mark_kills_stale
 
 Kind = Correction.Kind
 EDITABLE = ("team", "left", "exiles", "assists", "times_exiled", "damage")
@@ -54,35 +53,6 @@ def refresh_edits_of(source: MatchImport, touched: Touched) -> None:
         _refresh_edits(match, touched)
 
 
-def refresh_voids(touched: Touched) -> None:
-    """A voided range is a rule, not a list: it covers a match that is reported later, too."""
-    due: set[int] = set()
-    for correction in Correction.objects.in_force(Kind.VOID, Kind.VOID_PLAYER).select_related("player"):
-        due.update(voided_by(correction).values_list("pk", flat=True))
-    if not due and not touched.took_back_a_result:  # Only an undo can leave a match voided by nothing.
-        return
-    now = set(Match.objects.filter(voided=True).values_list("pk", flat=True))
-    for voided, keys in ((True, due - now), (False, now - due)):
-        if keys:
-            Match.objects.filter(pk__among=keys).update(voided=voided)
-            _touch(keys, touched)
-
-
-def voided_by(correction: Correction) -> QuerySet[Match]:
-    if correction.player is None:
-        return Match.objects.filter(external_id=correction.match_id)
-    played = Participant.objects.filter(player=correction.player.person_key).values("match")
-    return Match.objects.filter(pk__in=played, played_at__range=(correction.since, correction.until))
-
-
-def require_uncorrected(matches: Collection[Match]) -> None:
-    """Replacing or moving a corrected result would leave its corrections on another game."""
-    # A void may outlive a roster's completion. An edit is about lines that would be gone.
-    ids = [match.external_id for match in matches if match.has_result or match.before_edits]
-    if correction := Correction.objects.in_force(Kind.VOID, Kind.EDIT).filter(match_id__in=ids).first():
-        raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
-
-
 def _refresh_aliases(touched: Touched) -> None:
     kept_for = dict(Correction.objects.in_force(Kind.MERGE).values_list("dropped", "player"))
     stored = dict(Player.objects.filter(merged_into__isnull=False).values_list("pk", "merged_into"))
@@ -96,7 +66,7 @@ def _refresh_aliases(touched: Touched) -> None:
             touched.players |= {account, person, stored.get(account, account)}
             matches = list(lines.values_list("match", flat=True))
             lines.update(player=person)
-            _touch(matches, touched)
+            touch_matches(matches, touched)
             # Its adjustments change hands too, and one may be older than all of its matches.
             adjustments = Correction.objects.in_force(Kind.ADJUST).filter(player=account)
             touched.reach_back_to(adjustments.aggregate(first=Min("since"))["first"])
@@ -145,7 +115,7 @@ def _refresh_edits(match: Match, touched: Touched) -> None:
         Participant.objects.filter(pk=line.pk).update(**values)
     match.before_edits = reported if edits else None
     match.save()
-    _touch([match.pk], touched)
+    touch_matches([match.pk], touched)
 
 
 def _late_values(row: object, reported: dict[str, Any], edits: list[dict[str, Any]]) -> dict[str, Any]:
@@ -155,9 +125,3 @@ def _late_values(row: object, reported: dict[str, Any], edits: list[dict[str, An
     for name in edited:
         reported.setdefault(name, getattr(row, name))
     return undone | edited
-
-
-def _touch(keys: Collection[int], touched: Touched) -> None:
-    touched.matches += set(keys) - set(touched.matches)
-    touched.reach_players_of(Match.objects.filter(pk__among=keys))
-    mark_kills_stale(KillFeed.objects.filter(match__among=keys))

@@ -15,10 +15,10 @@ from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.previews import StalePreview, basis_of, require_basis
 from elefrac_admin.web.formats import counted
+from matchmaking.services.corrections.checks import check, check_outcome
+from matchmaking.services.corrections.enacting import enact
+from matchmaking.services.corrections.preview import Effect, Enacted, TooLongToWait, effect_of
 from ratings.models import Correction, Generation, Match
-from ratings.services.corrections.checks import check, check_outcome
-from ratings.services.corrections.enacting import enact
-from ratings.services.corrections.preview import Effect, Enacted, TooLongToWait, effect_of
 from ratings.services.facts.staging import require_no_import
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.updating import rate_if_quick

@@ -9,7 +9,7 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.web.formats import counted
 from ratings.core.records import MODES_WITHOUT_SIDES
 from ratings.models import Correction, Match, MatchImport, Participant, Player
-from ratings.services.corrections.enacting import voided_by
+from ratings.services.facts.voids import voided_by
 
 Kind = Correction.Kind
 

@@ -18,10 +18,10 @@ from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
+from matchmaking.services.corrections import deciding
 from ratings.core.reports import PlayerReport
 from ratings.core.rules import PUBLISHED
 from ratings.models import CarriedRating, Correction, Generation
-from ratings.services.corrections import deciding
 from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.identities import erased_accounts, known_keys, known_people, stored_ids
 from ratings.services.players.news import PlayerNews

@@ -1,0 +1,38 @@
+"""Marks the matches that the voids in force cover. Hold `ratings_lock`."""
+
+from collections.abc import Collection
+
+from django.db.models import QuerySet
+
+from ratings.models import Correction, KillFeed, Match, Participant
+from ratings.services.facts.changes import Touched
+from ratings.services.kills.ledger import mark_kills_stale
+
+Kind = Correction.Kind
+
+
+def refresh_voids(touched: Touched) -> None:
+    """A voided range is a rule, not a list: it covers a match that is reported later, too."""
+    due: set[int] = set()
+    for correction in Correction.objects.in_force(Kind.VOID, Kind.VOID_PLAYER).select_related("player"):
+        due.update(voided_by(correction).values_list("pk", flat=True))
+    if not due and not touched.took_back_a_result:  # Only an undo can leave a match voided by nothing.
+        return
+    now = set(Match.objects.filter(voided=True).values_list("pk", flat=True))
+    for voided, keys in ((True, due - now), (False, now - due)):
+        if keys:
+            Match.objects.filter(pk__among=keys).update(voided=voided)
+            touch_matches(keys, touched)
+
+
+def voided_by(correction: Correction) -> QuerySet[Match]:
+    if correction.player is None:
+        return Match.objects.filter(external_id=correction.match_id)
+    played = Participant.objects.filter(player=correction.player.person_key).values("match")
+    return Match.objects.filter(pk__in=played, played_at__range=(correction.since, correction.until))
+
+
+def touch_matches(keys: Collection[int], touched: Touched) -> None:
+    touched.matches += set(keys) - set(touched.matches)
+    touched.reach_players_of(Match.objects.filter(pk__among=keys))
+    mark_kills_stale(KillFeed.objects.filter(match__among=keys))
