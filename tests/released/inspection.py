@@ -6,18 +6,21 @@ from dataclasses import fields, is_dataclass
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
+from uuid import uuid4
 
 from celery import current_app
 from django.apps import apps
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection
 from django.test import Client
 
 from elefrac_admin.jobs.models import Job
-from matchmaking.models import BalanceDecision, PickupDraft, ReceivedResult, Wave
-from ratings.models import Generation, Match, MatchRating, PlayerName, PlayerRating, RuleSet
-from ratings.services.ledger_reading import changes_by_player
+from matchmaking.models import BalanceDecision, LobbyChange, PickupDraft, ReceivedResult, Wave
+from ratings.models import Correction, Generation, Match, MatchRating, PlayerName, PlayerRating, RuleSet
+from ratings.services.ledger.reading import changes_by_player, score_terms_of
+from tests.support import corrections
 from tests.support.authenticator import code_for
 from tests.support.history import command, work_off_jobs
 
@@ -35,15 +38,26 @@ def inspect(inputs, findings, with_pages=True):
     import_module("elefrac_admin.wsgi")  # as a server does, which picks the key that signs logins
     inputs = Path(inputs)
     given = json.loads((inputs / "given.json").read_text())
-    found = {"rows": rows(), "ratings": ratings(), "records": records()}
+    found = {"rows": rows(), "matches": matches(), "ratings": ratings(), "records": records()}
     found["logins"] = logins(given)
     found["unfinished_jobs"] = finish_waiting_work()
     found["exports"], found["verified"] = exports(), command("verify")[1]
     found["pages"] = pages(given["pages"] if with_pages else [])
     found["before_repeats"], game_server = rows(), browser()
     found["answers"] = [call(game_server, given["keys"], **sent) for sent in given["calls"]]
-    found["imports"] = {file: command(name, inputs / file)[1] for name, file in given["imports"]}
+    found["imports"] = {
+        file: command(name, inputs / file, *options)[1] for name, file, *options in given["imports"]
+    }
     found["after_repeats"], found["exports_after_repeats"] = rows(), exports()
+    found["imports"] |= {file: preview_upload(inputs / file) for file in given.get("mapped_files", [])}
+    if "second_thoughts" in given:
+        found["after_second_thoughts"] = have_second_thoughts(**given["second_thoughts"])
+    Path(findings).write_text(json.dumps(found, default=_as_text))
+
+
+def inspect_matches(findings):
+    """Writes only the matches and their ratings to a file, and changes nothing."""
+    found = {"matches": matches(), "ratings": ratings(), "exports": exports()}
     Path(findings).write_text(json.dumps(found, default=_as_text))
 
 
@@ -53,8 +67,33 @@ def rows():
         for model in apps.get_models(include_auto_created=True)
     }
     # A name gets a new key whenever it is seen again.
-    names = PlayerName.objects.values_list("player", "name", "last_seen_at")
+    names = PlayerName._base_manager.values_list("player", "name", "last_seen_at")
     return tables | {"ratings.PlayerName": {f"{player} {name}": seen for player, name, seen in names}}
+
+
+def matches():
+    """Gives what the site shows of each match, by its id."""
+    shown = (
+        "played_at",
+        "mode",
+        "has_result",
+        "winner",
+        "voided",
+        "team_1_score",
+        "team_2_score",
+        "map",
+        "duration",
+    )
+    return {
+        match.external_id: {name: getattr(match, name) for name in shown}
+        | {"players": dict(map(_line, match.participants.all()))}
+        for match in Match.objects.prefetch_related("participants__player")
+    }
+
+
+def _line(line):
+    who = line.player.external_id if line.player else line.bot_id
+    return who, {"team": line.team, "result": line.result, "score": line.score}
 
 
 def ratings():
@@ -72,6 +111,7 @@ def ratings():
         "ledgers": {
             match.external_id: _plain(changes_by_player(live, match)) for match in Match.objects.all()
         },
+        "score_terms": _plain(score_terms_of(live, list(Match.objects.values_list("pk", flat=True)))),
     }
 
 
@@ -84,10 +124,11 @@ def records():
         RuleSet: "rules",
         Wave: "tickets",
     }
+    rerolls = LobbyChange.objects.filter(record__isnull=False)
     return {
         model.__name__: {row.pk: _plain(getattr(row, name)) for row in model.objects.all()}
         for model, name in readers.items()
-    }
+    } | {"LobbyChange": {change.pk: _plain(change.decision) for change in rerolls}}
 
 
 def logins(given):
@@ -103,6 +144,10 @@ def logins(given):
     with_app.post("/login/code/", {"code": code_for(given["two_factor_key"])})
     with_recovery_code = log_in("admin", given["password"])
     with_recovery_code.post("/login/code/", {"code": given["recovery_code"]})
+    if "used_recovery_code" in given:  # This comes last, because a wrong code makes the next one wait.
+        with_used_code = log_in("admin", given["password"])
+        with_used_code.post("/login/code/", {"code": given["used_recovery_code"]})
+        found["used recovery code"] = gets_in(with_used_code)
     return found | {"app's code": gets_in(with_app), "recovery code": gets_in(with_recovery_code)}
 
 
@@ -120,10 +165,33 @@ def exports():
 
 
 def pages(addresses):
+    admin = as_admin()
+    return {address: admin.get(address).status_code for address in addresses}
+
+
+def preview_upload(path):
+    """Uploads a file with no options, so that only a stored mapping can make sense of it."""
+    file = SimpleUploadedFile(path.name, path.read_bytes())
+    as_admin().post("/jobs/new/import_matches/", {"file": file, "token": uuid4()})
+    job = Job.objects.latest("pk")
+    work_off_jobs()
+    job.refresh_from_db()
+    return job.error or job.report["summary"]
+
+
+def have_second_thoughts(undo_import, put_back):
+    """Undoes one import and puts another back, which needs all that the release noted of them."""
+    command("undo_import", undo_import, "--reason", "Simulated")
+    corrections.undo(as_admin(), Correction.objects.get(pk=put_back))
+    work_off_jobs()
+    return matches()
+
+
+def as_admin():
     admin = browser()
     user = apps.get_model(settings.AUTH_USER_MODEL).objects.get(username="admin")
     admin.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    return {address: admin.get(address).status_code for address in addresses}
+    return admin
 
 
 def browser():

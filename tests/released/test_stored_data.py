@@ -14,7 +14,7 @@ import pytest
 
 from tests.support.sites import Site, throwaway_postgresql
 
-ARCHIVE = Path(__file__).parent / "format_1/simulated-sites.tar.xz"
+FORMATS = "format_1", "format_2"
 
 # An upgrade may build these afresh, so they are compared by what they mean: as ratings, exports and pages.
 DERIVED = """
@@ -23,7 +23,7 @@ DERIVED = """
     matchmaking.MatchWarning matchmaking.Analysis matchmaking.HealthCell matchmaking.DriftCell
 """
 # These belong to running processes, and a backup leaves them out.
-NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat"
+NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat elefrac_admin.SentForm"
 # A running job shared its parts with other workers through this table, and nothing outlived the job.
 SCRATCH = "jobs.JobPart"
 # Even a request that brings nothing new is counted, and an import is a job.
@@ -32,9 +32,11 @@ RECORDS_OF_USE = "matchmaking.ApiKey jobs.Job audit.AuditEntry"
 
 @pytest.fixture(scope="session")
 def released_sites(tmp_path_factory):
+    """Holds a folder for each format, with a folder for each of its sites."""
     folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(folder, filter="data")
+    for name in FORMATS:
+        with tarfile.open(Path(__file__).parent / name / "simulated-sites.tar.xz") as archive:
+            archive.extractall(folder / name, filter="data")
     return folder
 
 
@@ -85,26 +87,32 @@ def open_released(site, released, database, stored_as):
     site.run("migrate")
 
 
-@pytest.mark.parametrize("model", ["glicko2", "team_skill"])
+def look_inside(site, function, *arguments):
+    site.env["PYTHONPATH"] = str(Path(__file__).parents[2])
+    site.evaluate(f"from tests.released import inspection; inspection.{function}(*{arguments})")
+
+
+@pytest.mark.parametrize("name", ["format_1/glicko2", "format_1/team_skill", "format_2/team_skill_scores"])
 @pytest.mark.parametrize("stored_as", ["database", "backup"])
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_format_1_opens_whole_and_its_inputs_are_duplicates(
-    released_sites, tmp_path, database, stored_as, model
+def test_a_site_opens_whole_and_its_inputs_are_duplicates(
+    released_sites, tmp_path, database, stored_as, name
 ):
-    released, findings = released_sites / model, tmp_path / "found.json"
+    released, findings = released_sites / name, tmp_path / "found.json"
     with_pages = stored_as == "database"  # a backup must give the same rows, and so the same pages
     with Site(tmp_path, migrated=False) as site:
-        site.env["PYTHONPATH"] = str(Path(__file__).parents[2])
         open_released(site, released, database, stored_as)
-        arguments = str(released / "inputs"), str(findings), with_pages
-        site.evaluate(f"from tests.released.inspection import inspect; inspect{arguments}")
+        look_inside(site, "inspect", str(released / "inputs"), str(findings), with_pages)
     expected, found = (json.loads(path.read_text()) for path in (released / "expected.json", findings))
 
     assert_kept(promised_rows(expected["rows"], database, stored_as), found["rows"])
     for part in "ratings", "records", "exports":
         assert_kept(expected[part], found[part])
+    for part in expected.keys() & {"matches", "after_second_thoughts"}:  # Format 1's record has neither.
+        assert found[part] == expected[part]
     assert re.findall(r"\d+", found["verified"]) == re.findall(r"\d+", expected["verified"])
-    assert found["logins"] == {
+    assert not found["logins"].get("used recovery code")  # Only format 2's record has one to try.
+    assert found["logins"] == expected["logins"] | {
         "earlier login": stored_as == "database",  # a restore logs everyone out
         "password alone": False,
         "app's code": True,
@@ -114,9 +122,13 @@ def test_format_1_opens_whole_and_its_inputs_are_duplicates(
     assert found["pages"] == dict.fromkeys(expected["pages"] if with_pages else [], 200)
 
     # Only a revoked key is refused. A result that waits in the inbox is still held, and any other is known.
+    for answer in expected["answers"]:
+        answer.pop("warnings", None)  # A warning about a server's clock depends on today's date.
     assert_kept(expected["answers"], found["answers"])
     assert [answer["code"] for answer in found["answers"] if answer["code"] != 200] == [401]
-    assert {answer["status"] for answer in found["answers"] if "status" in answer} == {"duplicate", "held"}
+    statuses = {answer["status"] for answer in found["answers"] if "status" in answer}
+    assert statuses - {"received"} == {"duplicate", "held"}  # A complaint is always answered as received.
+    assert found["imports"].keys() == expected["imports"].keys()
     for summary in found["imports"].values():
         assert re.search(r": 0 new, ", summary), summary
     before, after = (
@@ -127,10 +139,25 @@ def test_format_1_opens_whole_and_its_inputs_are_duplicates(
     assert_kept(expected["exports"], found["exports_after_repeats"])
 
 
+@pytest.mark.parametrize("stored_as", ["database", "backup"])
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_matches_that_a_release_got_wrong_are_not_changed_silently(
+    released_sites, tmp_path, database, stored_as
+):
+    released, findings = released_sites / "format_2/astray", tmp_path / "found.json"
+    with Site(tmp_path, migrated=False) as site:
+        open_released(site, released, database, stored_as)
+        look_inside(site, "inspect_matches", str(findings))
+    expected, found = (json.loads(path.read_text()) for path in (released / "expected.json", findings))
+
+    assert found["matches"] == expected["matches"]
+    assert_kept(expected, found)
+
+
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_an_upgrade_first_saves_the_site_in_its_old_format(released_sites, tmp_path, database):
     """The release made a backup of the same site, which is what its `restore` reads."""
-    released = released_sites / "glicko2"
+    released = released_sites / "format_1/glicko2"
     with Site(tmp_path, migrated=False) as site:
         open_released(site, released, database, "database")
         site.run("migrate")

@@ -1,6 +1,7 @@
 """Has the released code make `simulated-sites.tar.xz`. There should be no need to run it again.
 
-Copy `tests/released` into a checkout of d6664bb, install that and `time-machine`, and run there:
+Copy the `tests/released` of 0b7c9f0 into a checkout of d6664bb, install that and `time-machine`, and
+run there:
 
     ELEFRAC_TEST_DATABASE_URL=postgres://... python -m tests.released.format_1.make
 
