@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.dispatch import receiver
 from django.urls import reverse
 
@@ -9,20 +9,16 @@ from elefrac_admin.backups.signals import restoring
 from matchmaking.models import Case
 from matchmaking.services.erasure.erasing import erase_identity
 from matchmaking.services.erasure.mentions import find_mentions
-from matchmaking.services.imports.withdrawal import before_withdrawal
 from matchmaking.services.lobbies.warnings import store_warnings
-from matchmaking.services.results.states import disagreements
 from matchmaking.services.reviews.answers import open_leads
 from matchmaking.services.servers.api_keys import carry_revocations_into
 from ratings.core.batches import RatedBatch
-from ratings.models import Correction, Generation, Match, MatchImport, Player
+from ratings.models import Correction, Generation, Player
 from ratings.signals import (
     erasing,
     history_changed,
     previewing_erasure,
     showing_player,
-    verifying,
-    withdrawing,
 )
 
 
@@ -41,11 +37,6 @@ def erase_everywhere(correction: Correction, spared: Collection[str] | None, **k
     erase_identity(correction, spared)
 
 
-@receiver(withdrawing)
-def prepare_withdrawal(source: MatchImport, matches: QuerySet[Match], **kwargs: Any) -> list[str]:
-    return before_withdrawal(source, matches)
-
-
 @receiver(showing_player)
 def point_out_leads_and_cases(player: Player, **kwargs: Any) -> list[tuple[str, str]]:
     found = [
@@ -60,12 +51,3 @@ def point_out_leads_and_cases(player: Player, **kwargs: Any) -> list[tuple[str, 
 @receiver(restoring)
 def keep_revoked_keys_out(backup: str, **kwargs: Any) -> list[str]:
     return carry_revocations_into(backup)
-
-
-@receiver(verifying)
-def check_the_inbox(**kwargs: Any) -> list[str]:
-    return [
-        f"{result} is {result.get_status_display().lower()}, which the match "
-        f"{result.filed_under or result.claimed_id} contradicts. Recover results repairs that."
-        for result in disagreements()
-    ]

@@ -14,6 +14,7 @@ from matchmaking.forms.jobs import MatchesUploadForm, PubobotUploadForm, Ratings
 from matchmaking.forms.lab import CompareForm
 from matchmaking.services.cases import leads
 from matchmaking.services.corrections import deciding
+from matchmaking.services.corrections.verifying import verify_everything
 from matchmaking.services.health import advice, analysis
 from matchmaking.services.imports import carried_ratings
 from matchmaking.services.imports.importing import import_history
@@ -26,7 +27,7 @@ from matchmaking.services.pickups.repeats import forget_old_requests
 from matchmaking.services.results import intake, recovery
 from matchmaking.services.servers import webhook
 from ratings.models import Correction, RuleSet
-from ratings.services.ledger import updating, verification
+from ratings.services.ledger import updating
 
 _IMPORTING: dict[str, Any] = {"has_preview": True, "details_template": "imports/report.html"}
 
@@ -105,8 +106,8 @@ def preview_correction(progress: Progress, correction: int) -> Report:
 
 @job("Verify ratings", form=JobForm)
 def verify(progress: Progress) -> Report:
-    """Replays all history, and fails if any stored rating differs from it. It changes nothing."""
-    return verification.verify(progress)
+    """Checks every match against its sources, and every rating against a replay. It changes neither."""
+    return verify_everything(progress)
 
 
 @job("Recover results", form=JobForm, has_preview=True, details_template="inbox/moves.html")

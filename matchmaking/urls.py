@@ -22,6 +22,7 @@ from ratings.models import MatchImport, Player
 inbox_patterns = [
     path("", inbox.HeldResults.as_view(), name="held"),
     path("act/", inbox.InboxAction.as_view(), name="act"),
+    path("to-check/", inbox.MatchesToCheck.as_view(), name="to-check"),
     path("results/", inbox.ResultList.as_view(), name="results"),
     path("results/<int:pk>/", inbox.ResultPage.as_view(), name="result"),
     path("results/<int:pk>/mend/", inbox.MendResult.as_view(), name="mend"),
@@ -50,6 +51,7 @@ correction_patterns = [
     path("match/<int:pk>/<slug:kind>/", corrections.Propose.as_view(), name="for-match"),
     path("player/<int:pk>/<slug:kind>/", corrections.Propose.as_view(about=Player), name="for-player"),
     path("import/<int:pk>/<slug:kind>/", corrections.Propose.as_view(about=MatchImport), name="for-import"),
+    path("rework/<int:pk>/", corrections.ProposeRework.as_view(), name="rework"),
     path("<int:pk>/", corrections.CorrectionPage.as_view(), name="correction"),
     path("<int:pk>/decide/", corrections.Decide.as_view(), name="decide"),
 ]

@@ -10,12 +10,5 @@ history_changed = Signal()
 previewing_erasure = Signal()
 erasing = Signal()
 
-# Sent with `source`, an import that is about to be undone, and the `matches` that it added or changed. A
-# receiver returns sentences on what that touches, and may clear the `imported_by` of matches that must stay.
-withdrawing = Signal()
-
 # Sent with `player` by their page. A receiver returns a sentence and an address for anything odd about them.
 showing_player = Signal()
-
-# Sent by `verify`, inside its snapshot. A receiver returns a sentence for each fault in what it keeps.
-verifying = Signal()

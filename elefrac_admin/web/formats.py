@@ -82,3 +82,7 @@ def badge(text: str, tone: str = "") -> str:
 def explained(label: object, meaning: str) -> str:
     """A button, since a title alone reaches neither a keyboard nor a finger. site.js shows the meaning."""
     return format_html('<button type="button" class="term" title="{}">{}</button>', meaning, label)
+
+
+def score_line(first: float | None, second: float | None) -> str:
+    return "" if first is None or second is None else f"{score(first)} to {score(second)}"

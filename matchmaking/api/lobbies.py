@@ -122,6 +122,21 @@ def read_lobby(request: HttpRequest, match_id: str) -> dict[str, Any]:
     return _described(match_id, find_lobby(match_id))
 
 
+def _read_ids_that_end_in(call: str) -> None:
+    """Such an id has the path of that call, which would otherwise refuse to be read."""
+
+    def read(request: HttpRequest, match_id: str) -> dict[str, Any]:
+        return read_lobby(request, f"{match_id}/{call}")
+
+    router.get(
+        f"lobbies/{{path:match_id}}/{call}", response=answers(LobbyNowOut, 404), include_in_schema=False
+    )(read)
+
+
+for _call in ("join", "leave", "substitute", "reroll", "cancel", "result"):
+    _read_ids_that_end_in(_call)
+
+
 def _described(match_id: str, lobby: Lobby, reason: str = "") -> dict[str, Any]:
     # The state comes first, so that a finished lobby is never shown with sides that it had earlier.
     state, places = state_of(lobby), places_in(lobby)

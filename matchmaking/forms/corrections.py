@@ -12,13 +12,14 @@ from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from elefrac_admin.web.forms import require_order
 from matchmaking.forms.scores import DurationField, ScoreField
-from matchmaking.services.corrections.enacting import EDITABLE
 from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import MATCH_DETAILS, MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, MatchImport, Participant, Player
 
 Kind = Correction.Kind
 MAX_POINTS = 2000
+EDITABLE = ("team", "left", "exiles", "assists", "times_exiled", "damage")
+TEAM_SCORES = ("team_1_score", "team_2_score")
 OF_A_LINE = (*EDITABLE, "score")
 
 
@@ -98,8 +99,14 @@ class EditForm(CorrectionForm):
         return [(line, [self[f"{name}-{line.account_id}"] for name in OF_A_LINE]) for line in self._lines]
 
     def clean(self) -> None:
-        if not self.errors and not self.details()["changes"].keys() & {"winner", "details", "lines"}:
+        if self.errors:
+            return
+        changes = self.details()["changes"]
+        if not changes.keys() & {"winner", "details", "lines"}:
             raise forms.ValidationError("Nothing is changed yet.")
+        scores = changes.get("details", {})
+        if (scores.get("team_1_score") is None) != (scores.get("team_2_score") is None):
+            raise forms.ValidationError("Give both sides' scores, or neither.")
 
     def details(self) -> dict[str, Any]:
         """Gives only what differs, so that two edits of different things can be undone separately."""
@@ -110,9 +117,15 @@ class EditForm(CorrectionForm):
         if self.cleaned_data["winner"] not in (None, self.subject.winner):
             changes["winner"] = self.cleaned_data["winner"]
         # A script that was written before a field existed does not send it, and must not empty it.
-        sent = [name for name in MATCH_DETAILS if name in self.data]
-        if edited := [name for name in sent if self.cleaned_data[name] != getattr(self.subject, name)]:
-            changes["details"] = {name: self.cleaned_data[name] for name in edited}
+        entered = {
+            name: self.cleaned_data[name] if name in self.data else getattr(self.subject, name)
+            for name in MATCH_DETAILS
+        }
+        edited = [name for name in MATCH_DETAILS if entered[name] != getattr(self.subject, name)]
+        if set(edited).intersection(TEAM_SCORES):  # They are one value, whatever a source says later.
+            edited = list(dict.fromkeys([*TEAM_SCORES, *edited]))
+        if edited:
+            changes["details"] = {name: entered[name] for name in edited}
             changes["was"]["details"] = {name: getattr(self.subject, name) for name in edited}
         for line in self._lines:
             names = OF_A_LINE if f"score-{line.account_id}" in self.data else EDITABLE

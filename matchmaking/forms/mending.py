@@ -100,11 +100,16 @@ class MendForm(forms.Form):
             self.add_error(None, "It still has a flaw, so nothing was saved.")
 
     def body(self) -> dict[str, Any]:
-        players = [
-            self._players[position] | self._changes(f"players.{position}.", self._columns)
-            for position in self._kept_positions()
-        ]
+        players = [self._mended_entry(position) for position in self._kept_positions()]
         return self._sent | self._changes("", MATCH_FIELDS) | {"players": players}
+
+    def _mended_entry(self, position: int) -> dict[str, Any]:
+        entry, changes = self._players[position], self._changes(f"players.{position}.", self._columns)
+        if "player_id" in changes:  # A name belongs to the id that it was sent with.
+            entry = {
+                name: value for name, value in entry.items() if name not in ("player_name", "discord_id")
+            }
+        return entry | changes
 
     def _kept_positions(self) -> list[int]:
         return [n for n in range(len(self._players)) if not self.cleaned_data[f"players.{n}.drop"]]

@@ -4,6 +4,7 @@ from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyC
 from matchmaking.models.pickups import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey
+from matchmaking.models.sources import MatchSource, MatchToCheck
 from matchmaking.models.warnings import MatchWarning
 from matchmaking.models.waves import Wave, WaveLobby
 
@@ -20,6 +21,8 @@ __all__ = [
     "Lead",
     "Lobby",
     "LobbyChange",
+    "MatchSource",
+    "MatchToCheck",
     "MatchWarning",
     "Note",
     "Party",

@@ -11,13 +11,15 @@ from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.filing import Hold
 from matchmaking.models.servers import ApiKey
 from ratings.core.reports import MatchReport
-from ratings.models import HasMode
+from ratings.models import HasMode, MatchImport
+from ratings.models.imports import LiveManager, imported_by_field
 
 
 class ReceivedResult(HasMode):
     """A scoreboard as it came, and what became of it: see `services.results.states`. None is ever deleted.
 
-    Every result from a server has one. One from a file has one only if it was held, moved or replaced.
+    Every result from a server has one. One from a file has one only if it was held, moved or replaced,
+    and that is hidden while its import is undone.
     """
 
     class Status(models.TextChoices):
@@ -34,29 +36,35 @@ class ReceivedResult(HasMode):
     entered_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
+    imported_by = imported_by_field()
     received_at = models.DateTimeField(default=timezone.now, db_index=True)
     body = models.TextField(blank=True)
     record = models.JSONField()
     claimed_id = ExternalIdField()
     played_at = models.DateTimeField()
     fingerprint = models.CharField(max_length=64, db_index=True)
+    # It was sent for a lobby, and tells who won but not how each player did.
+    is_winner_only = models.BooleanField(default=False, db_default=False)
     # What is wrong in its rated parts. With any, `record` is only what could be read, and is never filed.
     flaws = models.JSONField(default=list, db_default=[])
     # What was cleaned or dropped in its other parts.
     warnings = models.JSONField(default=list, db_default=[])
 
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
+    # Why it is held or, while it is discarded, why it was.
     hold = models.CharField(max_length=10, blank=True, choices=[(hold.value, hold.label) for hold in Hold])
     filed_under = ExternalIdField(blank=True, db_index=True)
-    # The roster or result that filing this one replaced, for an undo.
-    displaced = models.JSONField(null=True)
-    # The status that it had when another result replaced it, which undoing that one gives back.
+    # The result that was filed in its place, and the status that undoing that one gives back.
+    replaced_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     counted_as = models.CharField(max_length=10, blank=True, db_default="", choices=Status)
     # It was moved out of a stored match, so an undo puts it back there.
     was_stored = models.BooleanField(default=False)
     # An admin has had the last word, so recovery leaves it alone.
     by_hand = models.BooleanField(default=False)
     mended_as = models.ForeignKey("self", models.PROTECT, null=True, related_name="mended_from")
+
+    objects = LiveManager["ReceivedResult"]()
+    with_hidden = models.Manager["ReceivedResult"]()
 
     class Meta:
         constraints = [
@@ -101,6 +109,18 @@ class ReceivedResult(HasMode):
         return (
             f"{self.entered_by} (by hand)" if self.entered_by_id else str(self.server or "An imported file")
         )
+
+    @property
+    def is_from_a_file(self) -> bool:
+        return not (self.body or self.server_id or self.entered_by_id)
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.imported_by is not None and self.imported_by.state != MatchImport.State.LIVE
+
+    @property
+    def counts(self) -> bool:
+        return self.status in (self.Status.ACCEPTED, self.Status.REFILED, self.Status.FILED)
 
     @property
     def can_be_undone(self) -> bool:

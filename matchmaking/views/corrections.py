@@ -15,7 +15,7 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.filters.cases import CorrectionFilter
 from matchmaking.forms.corrections import FORMS, CorrectionForm, DecisionForm
-from matchmaking.models import Case
+from matchmaking.models import Case, MatchToCheck
 from matchmaking.services.corrections import deciding
 from matchmaking.services.corrections.preview import Effect
 from matchmaking.services.erasure.mentions import mentions_for_page
@@ -60,6 +60,22 @@ class Propose(EditPage):
         if case:
             case.corrections.add(correction)
         return redirect(correction)
+
+
+class ProposeRework(Action):
+    """The match is found by its id, because it may be hidden."""
+
+    role_to_view = role_to_change = Role.MODERATOR
+    fallback = "inbox:to-check"
+
+    def perform(self) -> HttpResponse:
+        listed = MatchToCheck.objects.filter(pk=self.kwargs["pk"]).first()
+        if listed is None:
+            raise Refusal("That match is no longer on the list. Look again.")
+        rework = {"kind": Correction.Kind.REWORK, "match_id": listed.match_id}
+        proposed = Correction.objects.filter(state=Correction.State.PROPOSED, **rework).first()
+        reason = "It is not stored as its sources say."
+        return redirect(proposed or deciding.propose(self.actor, Correction(reason=reason, **rework)))
 
 
 class CorrectionPage(Page):

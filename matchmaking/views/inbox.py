@@ -14,12 +14,14 @@ from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.filing import Fit, Hold
 from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
 from matchmaking.forms.mending import MendForm
-from matchmaking.models import Lobby, ReceivedResult
+from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
 from matchmaking.services.results import inbox
 from matchmaking.services.results.doubts import doubt_about
 from matchmaking.services.results.mending import mend_result
 from matchmaking.services.reviews.balancing import latest_record, review_record
 from matchmaking.services.servers import delivery
+from matchmaking.services.sources.checking import edits_of_sides, matches_to_check
+from matchmaking.services.sources.describing import changes_due
 from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
 from matchmaking.views.play import controls_of
 from ratings.models import Match
@@ -33,6 +35,7 @@ def _tab_counts() -> dict[str, Any]:
         "held_count": delivery.held_results().count(),
         "missing_count": delivery.count_missing(since),
         "missing_since": since,
+        "to_check_count": matches_to_check().count(),
         "undoable_count": ReceivedResult.objects.filter(status__in=UNDOABLE).count(),
     }
 
@@ -48,7 +51,18 @@ def _held_card(result: ReceivedResult) -> dict[str, Any]:
         "result": result,
         "doubt": doubt,
         "candidates": candidates,
+        "seen": inbox.result_under(result.claimed_id),
         "suggested": fitting[0] if clear else None,
+    }
+
+
+def _card_to_check(listed: MatchToCheck) -> dict[str, Any]:
+    return {
+        "listed": listed,
+        "match": Match.objects.filter(external_id=listed.match_id).first(),
+        "lobby": Lobby.objects.filter(external_id=listed.match_id).first(),
+        "changes": changes_due(listed.match_id),
+        "edits": edits_of_sides(listed.match_id),
     }
 
 
@@ -61,6 +75,14 @@ class HeldResults(Page):
         return {"page": page, "cards": [_held_card(result) for result in page], **_tab_counts()}
 
 
+class MatchesToCheck(Page):
+    template_name = "inbox/to_check.html"
+
+    def content(self) -> dict[str, Any]:
+        page = Paginator(matches_to_check(), HELD_PER_PAGE).get_page(self.request.GET.get("page"))
+        return {"page": page, "cards": [_card_to_check(listed) for listed in page], **_tab_counts()}
+
+
 class ResultList(ListPage):
     template_name = "inbox/results.html"
     table_class = ResultTable
@@ -68,7 +90,7 @@ class ResultList(ListPage):
     export_name = "results"
 
     def rows(self) -> QuerySet[ReceivedResult]:
-        return ReceivedResult.objects.select_related("server").defer("body", "record", "displaced")
+        return ReceivedResult.objects.select_related("server").defer("body", "record")
 
     def content(self) -> dict[str, Any]:
         return super().content() | _tab_counts()
@@ -155,9 +177,9 @@ class InboxAction(Action):
         keys = _keys([only] if only else sent.getlist("chosen"))
         match action:
             case "file":
-                inbox.file_results(
-                    self.actor, {key: sent.get(f"target-{key}", "").replace("\x00", "") for key in keys}
-                )
+                choices = {key: sent.get(f"target-{key}", "").replace("\x00", "") for key in keys}
+                seen = {key: sent[f"seen-{key}"] for key in keys if f"seen-{key}" in sent}
+                inbox.file_results(self.actor, choices, seen)
                 return self._done(f"Filed {counted(len(keys), 'result')}.")
             case "move":
                 moved = inbox.move_result(self.actor, min(keys), sent.get("target", "").replace("\x00", ""))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
@@ -119,15 +119,36 @@ class MatchReport(NamedTuple):
         """The stated result stands if they do, as after a forfeit."""
         return self.winner_by_score is not None and self.winner not in (None, self.winner_by_score)
 
+    def without_details(self) -> "MatchReport":
+        lines = tuple(line._replace(score=None) for line in self.lines)
+        return self._replace(lines=lines, team_1_score=None, team_2_score=None, map=None, duration=None)
+
+    def with_both_scores_or_none(self) -> "MatchReport":
+        """One side's score says nothing without the other's."""
+        if (self.team_1_score is None) == (self.team_2_score is None):
+            return self
+        return self._replace(team_1_score=None, team_2_score=None)
+
     def with_details_from(self, other: "MatchReport") -> "MatchReport":
-        """Fills in the scores, map and duration that only the other report of this game has."""
-        scores = {line.player_id: line.score for line in other.humans}
+        """Fills in the scores, map and duration that only the other has. It must have the same lines."""
+        ours, theirs = self.with_both_scores_or_none(), other.with_both_scores_or_none()
         lines = (
-            line._replace(score=scores.get(line.player_id)) if line.score is None else line
-            for line in self.lines
+            line._replace(score=their_line.score) if line.score is None else line
+            for line, their_line in zip(ours.lines, theirs.lines, strict=True)
         )
-        lacking = {name: getattr(other, name) for name in MATCH_DETAILS if getattr(self, name) is None}
-        return self._replace(lines=tuple(lines), **lacking)
+        lacking = {name: getattr(theirs, name) for name in MATCH_DETAILS if getattr(ours, name) is None}
+        return ours._replace(lines=tuple(lines), **lacking)
+
+    def with_parties_of(self, other: "MatchReport") -> "MatchReport":
+        """Takes the parties of another report of this game. It keeps its fingerprint."""
+        parties = {player_id: str(number) for player_id, number in other.party_numbers().items()}
+        lines = tuple(line._replace(party_id=parties.get(line.player_id)) for line in self.lines)
+        return self._replace(lines=lines, pinned_fingerprint=self.fingerprint())
+
+    def has_someone_twice(self, kept_ids: Mapping[str, str]) -> bool:
+        """Says whether it holds two accounts that were merged. `kept_ids` maps each alias to its person."""
+        people = [kept_ids.get(line.player_id, line.player_id) for line in self.humans]
+        return len(set(people)) < len(people)
 
     def party_numbers(self) -> dict[str, int]:
         """A number for each human in a party of two or more, the same however parties were labelled."""
@@ -255,6 +276,18 @@ class MatchReport(NamedTuple):
         return {
             position: claim for position, claim in claims.items() if not self.lines[position].left
         } or claims
+
+
+class MatchFacts(NamedTuple):
+    """A match as it is stored. An edit can give it a winner that its lines do not show."""
+
+    report: MatchReport
+    winner: int | None
+    has_result: bool
+
+    @classmethod
+    def of(cls, report: MatchReport) -> "MatchFacts":
+        return cls(report.with_both_scores_or_none(), report.winner, report.has_result)
 
 
 def _winner_by(team: int, result: Result) -> Winner:

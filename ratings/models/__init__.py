@@ -9,7 +9,7 @@ from ratings.models.derived import (
 )
 from ratings.models.events import Event, EventResult, EventVersion, Period, Season
 from ratings.models.generations import Generation, RuleSet, StaleMark
-from ratings.models.imports import ImportedChange, IsLive, MatchImport
+from ratings.models.imports import IsLive, MatchImport
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
 from ratings.models.matches import ErasedMatchId, Match, Participant
 from ratings.models.modes import (
@@ -38,7 +38,6 @@ __all__ = [
     "EventVersion",
     "Generation",
     "HasMode",
-    "ImportedChange",
     "IsLive",
     "Kill",
     "KillEffect",

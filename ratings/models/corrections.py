@@ -30,6 +30,7 @@ class Correction(models.Model):
         KILLS = "kills", "Replace a kill feed"
         CARRY = "carry", "Carry ratings over"
         WITHDRAW = "withdraw", "Undo an import"
+        REWORK = "rework", "Work a match out again"
 
     class State(models.TextChoices):
         PROPOSED = "proposed"
@@ -56,7 +57,8 @@ class Correction(models.Model):
     until = models.DateTimeField(null=True)
     points = models.FloatField(null=True)
     match_import = models.ForeignKey(MatchImport, models.PROTECT, null=True, related_name="withdrawals")
-    # An edit's new values: {"winner": 2, "lines": {account key: {field: value}}}.
+    # An edit's new values: {"winner": 2, "details": {field: value}, "lines": {account key: {field: value}}}.
+    # Beside them are the values that it "was", and the fingerprint ("of") and "sides" of the report.
     # Until an erasure is applied or rejected, its further words to erase: {"words": [...]}.
     changes = models.JSONField(default=dict)
 
@@ -77,7 +79,11 @@ class Correction(models.Model):
 
     @property
     def can_be_undone(self) -> bool:
-        return self.state == self.State.APPLIED and self.kind != self.Kind.ERASE
+        return self.state == self.State.APPLIED and self.kind not in (self.Kind.ERASE, self.Kind.REWORK)
+
+    @property
+    def changes_sides(self) -> bool:
+        return any("team" in line for line in self.changes.get("lines", {}).values())
 
 
 class CarriedRatingQuerySet(models.QuerySet["CarriedRating"]):

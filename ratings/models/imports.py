@@ -22,28 +22,14 @@ class MatchImport(models.Model):
     matches = models.PositiveIntegerField(default=0)
     # A digest of the file's titles. The next such file is read with the same options.
     header = models.CharField(max_length=64, blank=True)
+    # A digest of the whole file. The same file again is no second import.
+    digest = models.CharField(max_length=64, blank=True, db_default="")
 
     def __str__(self) -> str:
         return f"Import #{self.pk}"
 
     def get_absolute_url(self) -> str:
         return f"{reverse('imports:list')}#import-{self.pk}"
-
-
-class ImportedChange(models.Model):
-    """What an import did to a match that was already stored, so that it can be taken back."""
-
-    source = models.ForeignKey(MatchImport, models.CASCADE, related_name="changes")
-    match_key = models.BigIntegerField()
-    # If the match no longer has this one, something else has replaced it, and it is left alone.
-    fingerprint = models.CharField(max_length=64)
-    # The roster that it completed or, while the import is undone, the result.
-    other_version = models.JSONField(null=True)
-    # The scores, map and duration that it filled in.
-    filled = models.JSONField(null=True)
-
-    def __str__(self) -> str:
-        return f"A change by import #{self.source_id}"
 
 
 class IsLive(models.Func):

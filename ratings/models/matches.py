@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
-from elefrac_admin.web.formats import score
+from elefrac_admin.web.formats import score_line
 from ratings.core.records import Result, Winner
 from ratings.models.imports import LiveManager, imported_by_field
 from ratings.models.modes import HasMode
@@ -10,7 +10,7 @@ from ratings.models.players import Player
 
 
 class Match(HasMode):
-    """A game, with the corrections in force. Whether it is rated is derived, and lives in `MatchRating`."""
+    """A game, as its sources and corrections have it. Whether it is rated lives in `MatchRating`."""
 
     external_id = ExternalIdField(unique=True)
     played_at = models.DateTimeField()
@@ -27,8 +27,6 @@ class Match(HasMode):
     voided = models.BooleanField(db_default=False)
     # Of the report, so that the same game is recognised when it is sent again.
     fingerprint = models.CharField(max_length=64)
-    # The reported values of whatever an edit can change, for as long as one is in force.
-    before_edits = models.JSONField(null=True)
     team_1_score = models.FloatField(null=True)
     team_2_score = models.FloatField(null=True)
     map = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")
@@ -67,7 +65,7 @@ class Match(HasMode):
 
     @property
     def score_line(self) -> str:
-        return "" if self.lead is None else f"{score(self.team_1_score)} to {score(self.team_2_score)}"
+        return score_line(self.team_1_score, self.team_2_score)
 
 
 class Participant(models.Model):

@@ -15,13 +15,13 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.models import Lobby, ReceivedResult
 from matchmaking.services.corrections import deciding
+from matchmaking.services.corrections.verifying import verify_everything as verify
 from matchmaking.services.results import inbox
 from matchmaking.services.results.intake import receive_result
 from matchmaking.services.results.reading import read_result
 from matchmaking.services.results.recovery import recover_results
 from ratings.models import Correction, Match, MatchRating
 from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.ledger.verification import verify
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, command, game, import_matches, ratings, roster
 from tests.support.pages import text_of

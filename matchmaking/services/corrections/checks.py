@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.web.formats import counted
-from ratings.core.records import MODES_WITHOUT_SIDES
-from ratings.models import Correction, Match, MatchImport, Participant, Player
+from matchmaking.services.sources.checking import edits_of_sides, has_everyone_on_one_side
+from matchmaking.services.sources.describing import changes_due
+from ratings.models import Correction, Match, MatchImport, Player
+from ratings.services.facts.matches import stored_facts
 from ratings.services.facts.voids import voided_by
 
 Kind = Correction.Kind
@@ -19,7 +21,10 @@ def check(correction: Correction) -> None:
     player, dropped = correction.player, correction.dropped
     for account in filter(None, (player, dropped)):
         account.refresh_from_db()
-    if correction.match_id:
+    if correction.kind == Kind.REWORK:
+        if not changes_due(correction.match_id):
+            raise Refusal(f"{correction.match_id} is stored just as its sources say.")
+    elif correction.match_id:
         _check_match(correction)
     if correction.kind == Kind.VOID_PLAYER and not voided_by(correction).filter(voided=False).exists():
         raise Refusal("The player has no match in that range that is not void already.")
@@ -39,14 +44,19 @@ def check(correction: Correction) -> None:
 
 
 def check_outcome(correction: Correction) -> None:
-    """Call it once the correction is enacted, since several edits of one match add up."""
-    if correction.kind != Kind.EDIT:
+    """Call it once an edit is applied or undone, since several edits of one match add up."""
+    match = (
+        Match.objects.filter(external_id=correction.match_id).first() if correction.changes_sides else None
+    )
+    if match is None or not has_everyone_on_one_side(stored_facts([match.pk])[match.pk]):
         return
-    if any("team" in line for line in correction.changes.get("lines", {}).values()):
-        lines = Participant.objects.filter(match__external_id=correction.match_id)
-        lines = lines.exclude(match__mode__in=MODES_WITHOUT_SIDES)
-        if len(set(lines.exclude(team=None).values_list("team"))) == 1:
-            raise Refusal("That puts everyone on one side. To cancel the match, void it.")
+    if correction.state == Correction.State.APPLIED:
+        raise Refusal("That puts everyone on one side. To cancel the match, void it.")
+    if others := edits_of_sides(correction.match_id):
+        raise Refusal(
+            f"Undoing it would put everyone on one side, because {others[-1]} moves players too. "
+            "Undo that one first."
+        )
 
 
 def _check_merge(player: Player, dropped: Player) -> None:

@@ -18,6 +18,7 @@ from elefrac_admin.web.formats import counted
 from matchmaking.services.corrections.checks import check, check_outcome
 from matchmaking.services.corrections.enacting import enact
 from matchmaking.services.corrections.preview import Effect, Enacted, TooLongToWait, effect_of
+from matchmaking.services.sources.working_out import reported_sides
 from ratings.models import Correction, Generation, Match
 from ratings.services.facts.staging import require_no_import
 from ratings.services.ledger.generations import ratings_lock
@@ -93,8 +94,7 @@ def apply(
 
 
 def undo(actor: Actor, correction: Correction, basis: str | None, reason: str) -> None:
-    if correction.kind == Kind.ERASE:
-        raise Refusal("An erasure cannot be undone.")
+    _require_undoable(correction)
     _require_reason(reason, "An undo")
     _carry_out(actor, correction, State.UNDONE, basis, reason, None)
 
@@ -113,8 +113,7 @@ def ask_for_undo(actor: Actor, correction: Correction, reason: str) -> None:
     _require_reason(reason, "An undo")
     with ratings_lock():
         _require_move(correction, State.UNDONE)
-        if not correction.can_be_undone:
-            raise Refusal("An erasure cannot be undone.")
+        _require_undoable(correction)
         Correction.objects.filter(pk=correction.pk).update(undo_is_asked=True)
         audit(actor, "Asked for an undo", correction, reason)
 
@@ -130,6 +129,13 @@ def decline_undo(actor: Actor, correction: Correction) -> None:
 def _require_reason(reason: str, what: str) -> None:
     if not reason.strip():
         raise Refusal(f"{what} needs a reason.")
+
+
+def _require_undoable(correction: Correction) -> None:
+    if correction.kind == Kind.ERASE:
+        raise Refusal("An erasure cannot be undone.")
+    if correction.kind == Kind.REWORK:
+        raise Refusal("The match now follows its sources. To change it, edit it or undo one of those.")
 
 
 def _require_move(correction: Correction, state: State) -> None:
@@ -208,21 +214,21 @@ def _switch(correction: Correction, mentions: Collection[str] = (), attach: Atta
     if applying:
         check(correction)
         correction.state, correction.applied_at = State.APPLIED, timezone.now()
+        if correction.kind == Kind.EDIT:
+            correction.changes = correction.changes | {"sides": reported_sides(correction.match_id)}
     else:
         correction.state = State.UNDONE
     correction.save()
     if attach:
         attach(correction)
     touched, side_effects = enact(correction)
-    if applying:
-        check_outcome(correction)
+    check_outcome(correction)
 
     people = [player.person_key for player in (correction.player, correction.dropped) if player]
     if correction.kind == Kind.ERASE and correction.player:
         people += sorted(correction.player.person.aliases.values_list("pk", flat=True))
-    matches = sorted(
-        Match.with_hidden.filter(pk__among=touched.matches).values_list("pk", "fingerprint", "voided")
-    )
+    changed = Match.with_hidden.filter(pk__among=touched.matches)
+    matches = sorted(changed.values_list("played_at", "fingerprint", "voided"))
     basis = basis_of(Generation.live().basis, applying, game, matches, people, list(mentions))
     if correction.kind == Kind.MERGE and (more := _voided().count() - voided_before):
         side_effects.append(_about_voided_ranges(more))

@@ -1,44 +1,56 @@
 """Brings the stored matches and accounts into line with the corrections in force.
 
-Each function starts again from what was reported, so applying and undoing are the same step, and
-their order cannot matter. Everything here runs under `ratings_lock`.
+Each function starts again from the sources, so applying and undoing are the same step, and their order
+cannot matter. Everything here runs under `ratings_lock`.
 """
 
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Min, QuerySet
+from django.db.models import Min, Q, QuerySet
 
-from matchmaking.services.corrections.withdrawing import restore, withdraw
-from ratings.core.records import result_for
-from ratings.models import CarriedRating, Correction, Match, MatchImport, Participant, Player
+from matchmaking.core.filing import Hold
+from matchmaking.services.corrections.withdrawing import about_filed, restore, withdraw
+from matchmaking.services.results.filing import settle
+from matchmaking.services.results.releasing import file_what_was_held
+from matchmaking.services.sources.describing import changes_due
+from matchmaking.services.sources.reading import has_sources_on_record
+from matchmaking.services.sources.returning import reclaim_ids
+from matchmaking.services.sources.working_out import record_sources, work_out_again
+from ratings.models import CarriedRating, Correction, IsLive, Match, Participant, Player
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.reading import PERSON
 from ratings.services.facts.voids import refresh_voids, touch_matches
 from ratings.services.kills.feeds import choose_feeds
 
 Kind = Correction.Kind
-EDITABLE = ("team", "left", "exiles", "assists", "times_exiled", "damage")
 
 
 def enact(correction: Correction) -> tuple[Touched, list[str]]:
     """Call it once the correction's new state is saved. It also says what it does besides rating."""
     touched, side_effects = Touched(took_back_a_result=True), []
+    is_applied = correction.state == Correction.State.APPLIED
     touched.players |= {player.person_key for player in (correction.player, correction.dropped) if player}
     match correction.kind:
         case Kind.ADJUST:
             touched.reach_back_to(correction.since)
         case Kind.MERGE:
             _refresh_aliases(touched)
+            if not is_applied:
+                side_effects = about_filed(file_what_was_held(touched, because=[Hold.MERGED]))
         case Kind.EDIT:
-            for match in Match.objects.filter(external_id=correction.match_id):
-                _refresh_edits(match, touched)
+            matches = list(Match.objects.filter(external_id=correction.match_id))
+            record_sources(matches)
+            work_out_again(matches, touched)
+            touch_matches([match.pk for match in matches], touched)
+            if not is_applied:
+                side_effects = about_filed(file_what_was_held(touched, under=[correction.match_id]))
+        case Kind.REWORK:
+            side_effects = _rework(correction.match_id, touched)
         case Kind.CARRY:
             _touch_carried(correction.carried_ratings.all(), touched)
         case Kind.WITHDRAW if correction.match_import:
-            is_applied = correction.state == Correction.State.APPLIED
             side_effects = (withdraw if is_applied else restore)(correction.match_import, touched)
-            refresh_edits_of(correction.match_import, touched)
         case Kind.KILLS:
             fed = Match.objects.filter(kill_feeds__correction=correction)
             choose_feeds(list(fed.values_list("pk", flat=True)))
@@ -46,11 +58,15 @@ def enact(correction: Correction) -> tuple[Touched, list[str]]:
     return touched, side_effects
 
 
-def refresh_edits_of(source: MatchImport, touched: Touched) -> None:
-    """An edit outlives the undoing of an import, and holds again when the same game comes back."""
-    edited = Correction.objects.filter(kind=Kind.EDIT).values("match_id")
-    for match in Match.objects.filter(imported_by=source, external_id__in=edited):
-        _refresh_edits(match, touched)
+def _rework(match_id: str, touched: Touched) -> list[str]:
+    changes = changes_due(match_id)
+    under_its_id = Match.with_hidden.filter(Q(external_id=match_id) | Q(freed_id=match_id))
+    reclaim_ids(under_its_id.filter(has_sources_on_record()).exclude(IsLive("imported_by")))
+    matches = list(under_its_id)
+    record_sources(matches)
+    settle(matches, touched)
+    touch_matches([match.pk for match in matches], touched)
+    return changes
 
 
 def _refresh_aliases(touched: Touched) -> None:
@@ -82,46 +98,3 @@ def _touch_carried(carried: QuerySet[CarriedRating], touched: Touched, also: Col
     if any(at is None for _, at in rows):
         theirs = Match.objects.filter(participants__player__among=people)
         touched.reach_back_to(theirs.aggregate(first=Min("played_at"))["first"])
-
-
-def _refresh_edits(match: Match, touched: Touched) -> None:
-    lines = list(match.participants.all())
-    reported = match.before_edits or {
-        "winner": match.winner,
-        "has_result": match.has_result,
-        "lines": {
-            str(line.pk): {name: getattr(line, name) for name in (*EDITABLE, "result")} for line in lines
-        },
-    }
-    in_force = Correction.objects.in_force(Kind.EDIT).filter(match_id=match.external_id)
-    edits = [
-        edit.changes for edit in in_force if edit.changes.get("of", match.fingerprint) == match.fingerprint
-    ]
-
-    match.winner = next((edit["winner"] for edit in reversed(edits) if "winner" in edit), reported["winner"])
-    match.has_result = reported["has_result"] or match.winner is not None
-    details = [edit.get("details", {}) for edit in edits]
-    for name, value in _late_values(match, reported.setdefault("details", {}), details).items():
-        setattr(match, name, value)
-    for line in lines:
-        own = [edit.get("lines", {}).get(str(line.account_id), {}) for edit in edits]
-        values: dict[str, Any] = dict(reported["lines"][str(line.pk)])
-        for edited in own:
-            values |= edited
-        scores = [{"score": edited["score"]} for edited in own if "score" in edited]
-        values |= _late_values(line, reported.setdefault("scores", {}).setdefault(str(line.pk), {}), scores)
-        if edits and match.winner is not None and values["team"]:
-            values["result"] = result_for(values["team"], match.winner)
-        Participant.objects.filter(pk=line.pk).update(**values)
-    match.before_edits = reported if edits else None
-    match.save()
-    touch_matches([match.pk], touched)
-
-
-def _late_values(row: object, reported: dict[str, Any], edits: list[dict[str, Any]]) -> dict[str, Any]:
-    """Returns what to store. A score may come later, so `reported` holds one only while it is edited."""
-    edited = {name: value for edit in edits for name, value in edit.items()}
-    undone = {name: reported.pop(name) for name in reported.keys() - edited.keys()}
-    for name in edited:
-        reported.setdefault(name, getattr(row, name))
-    return undone | edited

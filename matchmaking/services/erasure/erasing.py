@@ -8,7 +8,6 @@ from typing import Any
 
 from django.db import transaction
 
-from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.db.old_copies import drop_old_copies
 from elefrac_admin.errors import Refusal
@@ -16,7 +15,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.tablefile.uploads import discard_all_uploads
 from elefrac_admin.web.once import forget_answers
 from matchmaking.core.redaction import replaced
-from matchmaking.models import Lobby, ReceivedResult
+from matchmaking.models import Lobby, MatchSource, ReceivedResult
 from matchmaking.services.erasure.identity import Identity
 from matchmaking.services.erasure.mentions import (
     MATCH_IDS,
@@ -108,12 +107,9 @@ def _clean_scoreboards(identity: Identity, match_ids: dict[str, str]) -> None:
         hidden = hidden._replace(match_id=match_ids.get(report.match_id, report.match_id))
         return stored if hidden == report else hidden.to_json()
 
-    results = ReceivedResult.objects
-    for batch in in_batches(list(results.values_list("pk", flat=True))):
-        for key, *stored in list(results.filter(pk__in=batch).values_list("pk", "record", "displaced")):
-            record, displaced = map(cleaned, stored)
-            if [record, displaced] != stored:
-                results.filter(pk=key).update(record=record, displaced=displaced)
+    for results in (ReceivedResult.with_hidden, MatchSource.objects):
+        for key, record in list(results.values_list("pk", "record")):
+            results.filter(pk=key).update(record=cleaned(record)) if record else None
 
 
 def _clean_accounts(identity: Identity) -> None:

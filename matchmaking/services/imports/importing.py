@@ -1,37 +1,37 @@
 """Imports a history of any size: all of it, or none."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
+from pathlib import Path
 
 from more_itertools import flatten, partition
 
 from elefrac_admin.db.bulk import in_batches, let_others_write, refresh_statistics
-from elefrac_admin.errors import Conflict
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.previews import require_basis
+from elefrac_admin.previews import basis_of, require_basis
 from elefrac_admin.tablefile.problems import Problems, Unheeded
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from matchmaking.core.filing import Hold, Roster, Waiting
-from matchmaking.models import ReceivedResult
-from matchmaking.services.corrections.enacting import refresh_edits_of
+from matchmaking.core.filing import Roster, Waiting
 from matchmaking.services.erasure.arrivals import remove_erased_from
 from matchmaking.services.imports.games import Games, HistoryFile
 from matchmaking.services.imports.plan import ImportPlan
+from matchmaking.services.imports.stored_games import KnownGames, store_known_games
 from matchmaking.services.imports.summary import ImportSummary
 from matchmaking.services.lobbies.storage import with_lobby_parties
 from matchmaking.services.results.filing import mark_held_copies_as_duplicates
 from matchmaking.services.results.rosters import waiting_rosters
-from ratings.core.reports import MatchReport
-from ratings.models import Generation, ImportedChange, Match, MatchImport, Participant, Player, PlayerName
+from matchmaking.services.sources.working_out import apply_waiting_edits
+from ratings.models import Generation, Match, MatchImport, Participant, Player, PlayerName
 from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.facts.details import Filling, fill_in
-from ratings.services.facts.matches import MatchWriter, put_matches, stored_matches
+from ratings.services.facts.matches import MatchWriter, stored_matches
 from ratings.services.facts.modes import store_planned_modes
 from ratings.services.facts.staging import go_live, staged_import
-from ratings.services.facts.versions import versions_of
+from ratings.services.facts.voids import refresh_voids
+from ratings.services.kills.feeds import attach_waiting_feeds
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.updating import rate_waiting_changes
 from ratings.services.players.accounts import Sighting, record_names
@@ -55,7 +55,7 @@ def import_history(
             return summary.report()
 
         with staged_import() as staged:
-            stage = _Stage(staged, history)
+            stage = _Stage(staged, history, _digest_of(source))
             for games in planner.parts(progress, "Storing matches"):
                 with ratings_lock():
                     plan = planner.plan(games)
@@ -77,21 +77,20 @@ def import_history(
 class _Stage:
     """New matches are stored as they come, hidden. What changes stored rows waits for the last step."""
 
-    def __init__(self, staged: MatchImport, history: HistoryFile) -> None:
+    def __init__(self, staged: MatchImport, history: HistoryFile, digest: str) -> None:
         self._staged, self._history, self._touched = staged, history, Touched()
-        self._writer = MatchWriter(self._touched, staged)
-        self._completed: list[MatchReport] = []
-        self._held: list[tuple[MatchReport, Hold]] = []
-        self._fillings: list[Filling] = []
+        self._writer, self._digest = MatchWriter(self._touched, staged), digest
+        self._known = KnownGames()
+        self._completed = self._filled = 0
         self._known_players_names: list[Sighting] = []
         self._surveyed = 0
 
     def add(self, plan: ImportPlan) -> None:
-        self._writer.put(with_lobby_parties(plan.new))
+        self._writer.add(with_lobby_parties(plan.new))
         self._writer.note_names(plan.unchanged + plan.completed)
-        self._completed += plan.completed
-        self._held += plan.held
-        self._fillings += plan.fillings
+        self._known.add(plan.known)
+        self._completed += len(plan.completed)
+        self._filled += plan.filled
 
     def rest(self) -> None:
         let_others_write()
@@ -108,48 +107,42 @@ class _Stage:
         self._known_players_names = list(known)
 
     def go_live(self) -> None:
-        self._staged.header = self._history.file.header_digest
-        go_live(self._staged, len(self._touched.added) + len(self._completed))
+        staged, touched, is_kept = self._staged, self._touched, self._is_worth_keeping()
+        staged.header, staged.digest = self._history.file.header_digest, self._digest
+        go_live(staged, len(touched.added) + self._completed)
         store_planned_modes(self._history.new_modes)
-        self._change_stored_matches()
-        strays = (
-            ReceivedResult.of(stray, status=ReceivedResult.Status.HELD, hold=why) for stray, why in self._held
-        )
-        ReceivedResult.objects.bulk_create(strays, ignore_conflicts=True)
-        record_names(self._known_players_names, self._staged)
+        if is_kept:
+            store_known_games(self._known, staged, touched)
+        record_names(self._known_players_names, staged)
         if players := self._history.players():
             known = known_keys(player.player_id for player in players)
             PlayerNews([player for player in players if player.player_id in known]).store()
-        refresh_edits_of(self._staged, self._touched)
-        mark_held_copies_as_duplicates()
-        mark_stale(self._touched)
-        if not (self._touched.matches or self._held):
-            PlayerName.with_hidden.filter(imported_by=self._staged).update(imported_by=None)
-            self._staged.delete()
+        apply_waiting_edits(Match.objects.filter(imported_by=staged), touched)
+        refresh_voids(touched)
+        attach_waiting_feeds()
+        mark_held_copies_as_duplicates(touched)
+        mark_stale(touched)
+        if not is_kept:
+            PlayerName.with_hidden.filter(imported_by=staged).update(imported_by=None)
+            staged.delete()
 
-    def _change_stored_matches(self) -> None:
-        """Each change is noted, so that undoing the import can take it back."""
-        rosters = stored_matches(report.match_id for report in self._completed)
-        for report in self._completed:
-            if report.match_id not in rosters or rosters[report.match_id].has_result:
-                raise Conflict(
-                    f"{report.match_id} has changed meanwhile, so nothing was imported. Try again."
-                )
-        before = versions_of([match.pk for match in rosters.values()])
-        put_matches(with_lobby_parties(self._completed), self._touched, self._staged)
-        fill_in(self._fillings, self._touched)
-        filled = {filling.match: filling for filling in self._fillings}
-        changed = Match.objects.filter(pk__among=[*before, *filled]).values_list("pk", "fingerprint")
-        ImportedChange.objects.bulk_create(
-            ImportedChange(
-                source=self._staged,
-                match_key=key,
-                fingerprint=fingerprint,
-                other_version=before.get(key),
-                filled=filled.get(key),
-            )
-            for key, fingerprint in changed
-        )
+    def _is_worth_keeping(self) -> bool:
+        """A file that brings nothing new still keeps its matches if another import of them is undone."""
+        if self._touched.added or self._completed or self._filled or self._known.held:
+            return True
+        same_file = MatchImport.objects.filter(state=MatchImport.State.LIVE, digest=self._digest)
+        return bool(self._known) and not same_file.exists()
+
+
+def _digest_of(source: Source) -> str:
+    """A bot's dump may be a folder."""
+    path = Path(source.path)
+    files = sorted(each for each in path.iterdir() if each.is_file()) if path.is_dir() else [path]
+    digests = []
+    for each in files:
+        with each.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digests[0] if len(digests) == 1 else basis_of(*digests)
 
 
 class _Planner:

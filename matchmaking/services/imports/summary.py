@@ -43,9 +43,10 @@ class ImportSummary:
             new=len(plan.new),
             completed=len(plan.completed),
             unchanged=len(plan.unchanged),
-            held=len(plan.held),
-            filled=len(plan.fillings),
+            held=len(plan.known.held),
+            filled=plan.filled,
             newcomers=len(unseen) - len(known_keys(unseen)),
+            half_scored=sum(report.with_both_scores_or_none() is not report for report in arriving),
             future=sum(report.played_at > self._now for report in arriving),
         )
         self._winners.update(report.winner for report in arriving)
@@ -55,7 +56,7 @@ class ImportSummary:
             self._times = [min(times), max(times)]
         self._forfeits += [report.match_id for report in arriving if report.scores_disagree]
         self._differing += [f"{match}: {' and '.join(names)}" for match, names in plan.differences.items()]
-        self._first_held = self._first_held or next((report.match_id for report, _ in plan.held), "")
+        self._first_held = self._first_held or next((report.match_id for report, _ in plan.known.held), "")
 
     def report(self) -> Report:
         n = self._counts
@@ -93,6 +94,8 @@ class ImportSummary:
                 "Stored matches with another score, map or duration, which stays: "
                 f"{some_of(self._differing)}."
             )
+        if n["half_scored"]:
+            notes.append(f"Matches with only one side's score, which is left out: {n['half_scored']:,}.")
         if self._forfeits:
             notes.append(
                 f"The scores disagree with the stated result, which stands: {some_of(self._forfeits)}."

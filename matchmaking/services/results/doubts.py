@@ -9,11 +9,10 @@ from elefrac_admin.web.formats import span
 from matchmaking.core.filing import Hold
 from matchmaking.core.repeats import game_of
 from matchmaking.models import ReceivedResult
-from matchmaking.services.results.rosters import kept_ids
 from ratings.core.reports import FURTHEST_AHEAD, MatchReport
 from ratings.models import Match, Participant, Player
 from ratings.services.facts.matches import as_reported
-from ratings.services.players.identities import known_people
+from ratings.services.players.identities import kept_ids, known_people
 
 MOST_IDS_COMPARED = 1000
 

@@ -1,35 +1,51 @@
-"""Moves received results into matches, and out again. Everything here runs under `ratings_lock`."""
+"""Makes received results sources of matches, and takes them out again. Hold `ratings_lock`."""
 
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 
 from django.db.models import QuerySet
+from more_itertools import chunked, flatten
 
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Hold
-from matchmaking.models import ReceivedResult
+from matchmaking.core.sources import agree, standing_among
+from matchmaking.models import MatchSource, ReceivedResult
 from matchmaking.services.cases.handling import follow_game
 from matchmaking.services.lobbies.storage import with_lobby_parties
 from matchmaking.services.results.doubts import doubt_about
-from matchmaking.services.results.states import COUNTING, Status, hold, move
+from matchmaking.services.results.states import Status, hold, move
+from matchmaking.services.sources.reading import counting, recorded_sources, sources_in
+from matchmaking.services.sources.working_out import (
+    MATCHES_AT_ONCE,
+    apply_waiting_edits,
+    out_of_step,
+    record_sources,
+    usable,
+    work_out_again,
+)
 from ratings.core.reports import MatchReport
-from ratings.models import Match
+from ratings.models import Correction, Match
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.matches import as_reported, put_matches, remove_match
+from ratings.services.facts.matches import put_matches
 from ratings.services.facts.staging import BeingImported
-from ratings.services.players.identities import SamePersonTwice
+from ratings.services.players.identities import SamePersonTwice, kept_ids, known_people, require_distinct
 
 
 def file_under(result: ReceivedResult, match_id: str, touched: Touched, status: Status | None = None) -> None:
     """Makes a result count. A scoreboard that it replaces is held, and `take_out` can put that back."""
     if result.flaws:
         raise Refusal(f"{result} has a flaw, so nothing was filed. Mend it first.")
-    displaced = next(iter(as_reported(Match.objects.filter(external_id=match_id))), None)
-    _store(result, match_id, touched)
-    if displaced:
-        result_behind(displaced)
-        _hold_scoreboards_under(match_id, Hold.CONFLICT)
-    result.displaced = displaced.to_json() if displaced else None
+    match = Match.objects.filter(external_id=match_id).first()
+    if match is None:
+        _open_match(result, match_id, touched, status)
+        return
+    require_uncorrected([match])
+    require_distinct(match_id, known_people(line.player_id for line in result.report.humans).values())
+    replaced = set_aside(match, _scoreboards(record_sources([match])[match]), Hold.CONFLICT)
+    ReceivedResult.objects.filter(pk__among=[each.pk for each in replaced]).update(replaced_by=result)
+    _attach([result], match)
     _count(result, match_id, status)
+    _mark_copies_as_duplicates(result, match)
+    settle([match], touched)
 
 
 def file_or_hold(
@@ -53,46 +69,109 @@ def file_or_hold(
     return False
 
 
-def take_out(result: ReceivedResult, touched: Touched, why: Hold) -> None:
-    """Holds a result that counts, with its copies. Its match goes back to what it was before the filing."""
-    match_id, earlier = result.filed_under, result.displaced
-    _hold_scoreboards_under(match_id, why)
+def file_as_copy(result: ReceivedResult, match: Match, touched: Touched) -> None:
+    """Adds a result that agrees with a match to its sources, so that it counts if the others are undone."""
+    is_out_of_step = out_of_step(record_sources([match]))
+    _attach([result], match)
+    _count(result, match.external_id, Status.DUPLICATE)
+    if not is_out_of_step:
+        settle([match], touched)
     result.refresh_from_db()
-    result.displaced = None
-    hold(result, why)
-
-    if earlier and _reinstate(result_behind(MatchReport.from_json(earlier)), match_id, touched):
-        return
-    rosters = ReceivedResult.objects.filter(filed_under=match_id, status__in=COUNTING)
-    if roster := rosters.order_by("pk").last():
-        with suppress(SamePersonTwice):
-            _store(roster, match_id, touched)
-            return
-    remove_match(Match.objects.get(external_id=match_id), touched)
 
 
-def result_behind(stored: MatchReport) -> ReceivedResult:
-    """The result that a match was made from. A match from a file is given one, so that it is never lost."""
-    copies = list(ReceivedResult.objects.filter(fingerprint=stored.fingerprint()).order_by("pk"))
-    counting = [copy for copy in copies if copy.filed_under == stored.match_id and copy.status in COUNTING]
-    replaced = [copy for copy in copies if copy.counted_as and not copy.filed_under]
-    namesakes = [copy for copy in copies if copy.claimed_id == stored.match_id]
-    if found := counting or replaced or namesakes:
-        return found[0]
-    result = ReceivedResult.of(stored)
-    move(result, Status.ACCEPTED, under=stored.match_id)
-    return result
+def add_arrival(result: ReceivedResult, arrival: MatchSource, touched: Touched) -> None:
+    """Keeps what a result said when it came again, wherever the result is now."""
+    match = Match.objects.filter(external_id=result.filed_under).first() if result.filed_under else None
+    is_out_of_step = match and out_of_step(record_sources([match]))
+    MatchSource.objects.bulk_create(source for source in sources_in(result) if source.pk is None)
+    arrival.result = result
+    # A roster that has been replaced by a later one must not take its place again.
+    if match and (result.report.has_result or result.fingerprint == match.fingerprint):
+        arrival.match = match
+        arrival.record = _as_filed(arrival.report, match.external_id).to_json()
+    arrival.save()
+    if match and not is_out_of_step:
+        settle([match], touched)
+
+
+def take_out(result: ReceivedResult, touched: Touched, why: Hold) -> None:
+    """Holds a result that counts, with its copies, and brings back what it replaced.
+
+    An import that gives the same game under this id still does.
+    """
+    match = Match.objects.get(external_id=result.filed_under)
+    require_uncorrected([match])
+    sources = counting(record_sources([match])[match])
+    theirs = [s for s in sources if s.result == result or (s.result and s.report.has_result)]
+    _remove(match, theirs, touched, why)
+    result.refresh_from_db()
+
+
+def take_game_out(match: Match, touched: Touched, why: Hold) -> ReceivedResult:
+    """Holds a match's scoreboard, whoever sent it, because it does not belong there. Returns it."""
+    require_uncorrected([match])
+    scoreboards = _scoreboards(record_sources([match])[match])
+    standing = standing_among(scoreboards, kept_ids())
+    _remove(match, scoreboards, touched, why)
+    return ReceivedResult.objects.get(sources=standing)
+
+
+def settle(matches: Collection[Match], touched: Touched) -> list[MatchSource]:
+    """Works these matches out again, and gives their results the statuses that follow.
+
+    A scoreboard that contradicts the one that stands is held. Returns the sources that were.
+    """
+    kept, contradicting = kept_ids(), []
+    for batch in chunked(matches, MATCHES_AT_ONCE):
+        for match, sources in recorded_sources(batch).items():
+            if standing := standing_among(usable(sources, kept), kept):
+                scoreboards = _scoreboards(sources)
+                others = [source for source in scoreboards if not agree(standing, source, kept)]
+                contradicting += [MatchSource(match=match, **_sender_of(source)) for source in others]
+                set_aside(match, others, Hold.CONFLICT)
+                _let_stand(standing, [source for source in scoreboards if source not in others], match)
+    work_out_again(matches, touched)
+    return contradicting
+
+
+def set_aside(match: Match, sources: Sequence[MatchSource], why: Hold) -> list[ReceivedResult]:
+    """Moves saved sources from their match to the held results, where even an imported row is never lost."""
+    for source in sources:
+        if source.result is None:
+            source.result = _entry_for(source, match)
+            source.save(update_fields=["result"])
+    keys = {source.result_id for source in sources}
+    if not keys:
+        return []
+    MatchSource.objects.filter(match=match, result__among=keys).update(match=None)
+    results = list(ReceivedResult.with_hidden.filter(pk__among=keys, filed_under=match.external_id))
+    for result in results:
+        result.counted_as = result.status if why == Hold.CONFLICT else ""
+        result.by_hand = why == Hold.UNDONE
+        hold(result, why)
+    return results
+
+
+def require_uncorrected(matches: Collection[Match]) -> None:
+    """Replacing or moving a corrected result would leave its corrections on another game."""
+    by_id = {match.external_id: match for match in matches}
+    in_force = Correction.objects.in_force(Correction.Kind.VOID, Correction.Kind.EDIT)
+    for correction in in_force.filter(match_id__among=by_id):
+        match = by_id[correction.match_id]
+        # A void may outlive a roster's completion. An edit is about lines that would be gone.
+        if match.has_result or correction.changes.get("of") == match.fingerprint:
+            raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
 
 
 def copies_in_matches(result: ReceivedResult) -> QuerySet[Match]:
     return Match.objects.filter(played_at=result.played_at, fingerprint=result.fingerprint)
 
 
-def mark_held_copies_as_duplicates() -> None:
+def mark_held_copies_as_duplicates(touched: Touched) -> None:
     """An import can store a game that is also waiting in the inbox, so call this after one."""
-    for result in ReceivedResult.objects.filter(status=Status.HELD).exclude(hold=Hold.REPEAT):
+    for result in ReceivedResult.objects.filter(status=Status.HELD).exclude(hold=Hold.REPEAT).order_by("pk"):
         if match := copies_in_matches(result).first():
-            move(result, Status.DUPLICATE, under=match.external_id)
+            file_as_copy(result, match, touched)
 
 
 def why_held(result: ReceivedResult) -> str:
@@ -104,44 +183,109 @@ def why_held(result: ReceivedResult) -> str:
     return f"{result.get_hold_display()}. {doubt.explanation if doubt else ''}".strip()
 
 
-def _store(result: ReceivedResult, match_id: str, touched: Touched) -> None:
-    put_matches(with_lobby_parties([result.report._replace(match_id=match_id)]), touched)
+def _open_match(result: ReceivedResult, match_id: str, touched: Touched, status: Status | None) -> None:
+    """Nearly every result comes this way. It is its match's only source, so it needs no row."""
+    has_come_before = result.sources.exists()
+    put_matches([_as_filed(result.report, match_id)], touched, result.imported_by)
+    _count(result, match_id, status)
+    new = Match.objects.filter(external_id=match_id)
+    if has_come_before:
+        _attach([result], new.get())
+        settle(list(new), touched)
+    else:
+        apply_waiting_edits(new, touched)
+    for copy in _held_copies(result, match_id):
+        file_as_copy(copy, new.get(), touched)
+
+
+def _attach(results: Sequence[ReceivedResult], match: Match) -> None:
+    """Puts their arrivals after the match's other sources, in the order in which they came."""
+    arrivals = sorted(flatten(map(sources_in, results)), key=lambda source: source.pk or 0)
+    MatchSource.objects.filter(result__among=[result.pk for result in results]).delete()
+    MatchSource.objects.bulk_create(
+        MatchSource(match=match, record=_as_filed(s.report, match.external_id).to_json(), **_sender_of(s))
+        for s in arrivals
+    )
+
+
+def _as_filed(report: MatchReport, match_id: str) -> MatchReport:
+    return with_lobby_parties([report._replace(match_id=match_id)])[0]
+
+
+def _sender_of(source: MatchSource) -> dict[str, object]:
+    return {"result": source.result, "match_import": source.match_import}
+
+
+def _scoreboards(sources: Sequence[MatchSource]) -> list[MatchSource]:
+    """A roster stays where it is, for the match to fall back on."""
+    return [source for source in counting(sources) if source.report.has_result]
 
 
 def _count(result: ReceivedResult, match_id: str, status: Status | None) -> None:
-    result.counted_as = ""
+    result.counted_as, result.replaced_by = "", None
     usual = Status.ACCEPTED if match_id == result.claimed_id else Status.REFILED
     move(result, status or usual, under=match_id)
-    # The same game, held under a wrong id, would count twice if it were filed as well.
-    for copy in ReceivedResult.objects.filter(fingerprint=result.fingerprint, status=Status.HELD):
-        if copy.hold != Hold.REPEAT or copy.claimed_id == match_id:
-            move(copy, Status.DUPLICATE, under=match_id)
     follow_game(result.fingerprint, match_id)
 
 
-def _reinstate(replaced: ReceivedResult, match_id: str, touched: Touched) -> bool:
-    """Makes a replaced result count again, even if it has been discarded since.
-
-    False if it has been mended, or its game is stored elsewhere.
-    """
-    is_free = replaced.status in (Status.HELD, Status.DISCARDED) and not copies_in_matches(replaced).exists()
-    if not (is_free and replaced.report.has_result):
-        return False
-    try:
-        _store(replaced, match_id, touched)
-    except SamePersonTwice:
-        return False
-    hold(replaced, Hold.CONFLICT)
-    status = Status(replaced.counted_as) if replaced.counted_as else None
-    replaced.by_hand = status == Status.FILED
-    _count(replaced, match_id, status)
-    return True
+def _held_copies(result: ReceivedResult, match_id: str) -> list[ReceivedResult]:
+    """The same game, held under a wrong id, would count twice if it were filed as well."""
+    copies = ReceivedResult.objects.filter(fingerprint=result.fingerprint, status=Status.HELD).order_by("pk")
+    return [copy for copy in copies if copy.hold != Hold.REPEAT or copy.claimed_id == match_id]
 
 
-def _hold_scoreboards_under(match_id: str, why: Hold) -> None:
-    """A roster stays where it is, for the match to fall back on."""
-    for result in ReceivedResult.objects.filter(filed_under=match_id):
-        if result.report.has_result:
-            result.counted_as = result.status if why == Hold.CONFLICT and result.status in COUNTING else ""
-            result.by_hand = why == Hold.UNDONE
-            hold(result, why)
+def _mark_copies_as_duplicates(result: ReceivedResult, match: Match) -> None:
+    for copy in _held_copies(result, match.external_id):
+        _attach([copy], match)
+        _count(copy, match.external_id, Status.DUPLICATE)
+
+
+def _let_stand(standing: MatchSource, agreeing: Sequence[MatchSource], match: Match) -> None:
+    """The result that stands is accepted, and any other is a duplicate unless an admin has put it there."""
+    results = {source.result_id: source.result for source in agreeing if source.result}
+    for result in results.values():
+        is_outdone = result.fingerprint != standing.report.fingerprint()
+        if result != standing.result and (result.status == Status.ACCEPTED or (result.counts and is_outdone)):
+            move(result, Status.DUPLICATE, under=match.external_id)
+    is_spoken_for = any(result.counts for result in results.values())
+    if standing.result and standing.result.status == Status.DUPLICATE and not is_spoken_for:
+        _count(standing.result, match.external_id, None)
+
+
+def _entry_for(imported: MatchSource, match: Match) -> ReceivedResult:
+    """Finds or makes the inbox's entry for an imported row."""
+    report = imported.report._replace(match_id=match.external_id)
+    copies = ReceivedResult.with_hidden.filter(fingerprint=report.fingerprint(), claimed_id=match.external_id)
+    entry = copies.first() or ReceivedResult.of(report, imported_by=imported.match_import)
+    if entry.pk is None or entry.is_hidden:
+        entry.imported_by = imported.match_import
+        entry.status, entry.hold, entry.filed_under = Status.ACCEPTED, "", match.external_id
+        entry.save()
+    elif not entry.filed_under:
+        MatchSource.objects.bulk_create(source for source in sources_in(entry) if source.pk is None)
+    return entry
+
+
+def _remove(match: Match, sources: Sequence[MatchSource], touched: Touched, why: Hold) -> None:
+    removed = set_aside(match, sources, why)
+    _bring_back_what_was_replaced(removed, match)
+    settle([match], touched)
+
+
+def _bring_back_what_was_replaced(removed: Sequence[ReceivedResult], match: Match) -> None:
+    """Even one that was discarded since comes back, but not one that was mended or is stored elsewhere."""
+    replaced = ReceivedResult.objects.filter(replaced_by__among=[result.pk for result in removed])
+    kept = kept_ids()
+    free = [
+        result
+        for result in replaced.filter(status__in=[Status.HELD, Status.DISCARDED]).order_by("pk")
+        if not copies_in_matches(result).exclude(pk=match.pk).exists()
+        and not result.report.has_someone_twice(kept)
+    ]
+    ReceivedResult.with_hidden.filter(replaced_by__among=[r.pk for r in removed]).update(replaced_by=None)
+    _attach(free, match)
+    for result in free:
+        status = Status(result.counted_as) if result.counted_as else None
+        hold(result, Hold.CONFLICT)
+        result.by_hand = status == Status.FILED
+        _count(result, match.external_id, status)

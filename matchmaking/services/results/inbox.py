@@ -6,11 +6,18 @@ from itertools import chain, count
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
-from elefrac_admin.errors import Refusal
+from elefrac_admin.errors import Conflict, Refusal
 from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Candidate, Fit, Hold, compare, rank
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.results.filing import copies_in_matches, file_under, take_out
+from matchmaking.services.results.filing import (
+    copies_in_matches,
+    file_as_copy,
+    file_under,
+    take_game_out,
+    take_out,
+)
 from matchmaking.services.results.kills import take_kills_of
+from matchmaking.services.results.releasing import file_what_was_held
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, hold, move, require_held
 from ratings.models import Match
@@ -52,8 +59,17 @@ def strays_that_fit(lobby: Lobby) -> list[ReceivedResult]:
     return [r for r in accepted if r.report.has_result and compare(r.report, roster).fit > Fit.NONE]
 
 
-def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
-    """Each choice is `AS_NEW_MATCH`, or `UNDER` and a match id."""
+def result_under(match_id: str) -> str:
+    """Gives the fingerprint of the result that filing under this id would replace, if there is one."""
+    stored = Match.objects.filter(external_id=match_id, has_result=True)
+    return stored.values_list("fingerprint", flat=True).first() or ""
+
+
+def file_results(actor: Actor, choices: Mapping[int, str], seen: Mapping[int, str] | None = None) -> None:
+    """Each choice is `AS_NEW_MATCH`, or `UNDER` and a match id.
+
+    For each result, `seen` is what `result_under` gave for its own id when the choice was offered.
+    """
     with ratings_lock():
         touched, used = Touched(), set()
         for result in _chosen(choices):
@@ -62,6 +78,8 @@ def file_results(actor: Actor, choices: Mapping[int, str]) -> None:
             if target in used:
                 raise Refusal(f"Two results were chosen for {target}, so nothing was filed.")
             used.add(target)
+            if seen and result.pk in seen and target == result.claimed_id:
+                _require_unchanged(target, seen[result.pk])
             if result.hold != Hold.REPEAT and (match := copies_in_matches(result).first()):
                 raise Refusal(f"{result} is stored already, as {match}, so nothing was filed.")
             result.by_hand, result.was_stored = True, False
@@ -81,7 +99,8 @@ def move_result(actor: Actor, key: int, choice: str) -> ReceivedResult:
         if target not in [home.roster.match_id for home in better_homes(result)]:
             raise Refusal(f"{result} does not fit {target}, so nothing was moved.")
         touched = Touched()
-        take_out(result, touched, Hold.UNDONE)
+        take_game_out(Match.objects.get(external_id=result.filed_under), touched, Hold.UNDONE)
+        result.refresh_from_db()
         result.was_stored = True
         file_under(result, target, touched, Status.REFILED)
         audit(actor, "Moved a result", result, f"From {result.claimed_id} to {target}")
@@ -93,8 +112,7 @@ def discard_results(actor: Actor, keys: Collection[int]) -> None:
     with ratings_lock():
         for result in _chosen(keys):
             require_held(result)
-            result.by_hand = True
-            move(result, Status.DISCARDED)
+            move(result, Status.DISCARDED, because=result.hold)
             audit(actor, "Discarded a result", result)
 
 
@@ -108,7 +126,8 @@ def undo_results(actor: Actor, keys: Collection[int]) -> None:
             if not result.can_be_undone:
                 raise Refusal(f"{result} was not refiled, filed or discarded, so nothing was undone.")
             if result.status == Status.DISCARDED:
-                hold(result, Hold.REPEAT if copies_in_matches(result).exists() else Hold.UNDONE)
+                why = Hold(result.hold or Hold.UNDONE)
+                hold(result, Hold.REPEAT if copies_in_matches(result).exists() else why)
             else:
                 _undo_filing(result, touched)
             audit(actor, "Undid the filing of a result", result)
@@ -143,14 +162,25 @@ def _target(result: ReceivedResult, choice: str) -> str:
     return match_id
 
 
+def _require_unchanged(match_id: str, seen: str) -> None:
+    if result_under(match_id) not in ("", seen):
+        raise Conflict(
+            f"{match_id} has been given another result since you opened this, so nothing was filed. "
+            "Look again."
+        )
+
+
 def _undo_filing(result: ReceivedResult, touched: Touched) -> None:
     stored = Match.objects.filter(external_id=result.filed_under, fingerprint=result.fingerprint)
     if not stored.exists():
         raise Refusal(
             f"Another result has since replaced {result} under {result.filed_under}. Undo that first."
         )
-    goes_back = result.was_stored and result.status == Status.REFILED
+    match_id, goes_back = result.filed_under, result.was_stored and result.status == Status.REFILED
     take_out(result, touched, Hold.UNDONE)
-    if goes_back and not Match.objects.filter(external_id=result.claimed_id, has_result=True).exists():
+    if match := stored.first():  # An import gives the same game under this id.
+        file_as_copy(result, match, touched)
+    elif goes_back and not Match.objects.filter(external_id=result.claimed_id, has_result=True).exists():
         result.was_stored = False
         file_under(result, result.claimed_id, touched)
+    file_what_was_held(touched, under=[match_id])

@@ -4,9 +4,7 @@ import logging
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db import IntegrityError, transaction
 from django.utils import timezone
-from more_itertools import flatten
 
 from elefrac_admin.staff.models import User
 from matchmaking.core.filing import (
@@ -23,15 +21,16 @@ from matchmaking.core.filing import (
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
 from matchmaking.services.erasure.arrivals import SentResult, without_erased
 from matchmaking.services.results.clocks import clock_error
-from matchmaking.services.results.filing import file_or_hold, why_held
+from matchmaking.services.results.doubts import doubt_about
+from matchmaking.services.results.filing import copies_in_matches, file_as_copy, file_or_hold, why_held
 from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.reading import Reading, Remark
+from matchmaking.services.results.resending import details_that_differ, store_once
 from matchmaking.services.results.rosters import rosters_of, waiting_rosters
-from matchmaking.services.results.states import Status, move
-from ratings.core.reports import MatchReport
+from matchmaking.services.results.states import Status
+from matchmaking.services.sources.working_out import agreeing_with_stored
 from ratings.models import Match
 from ratings.services.facts.changes import Touched
-from ratings.services.facts.details import compare_details, fill_in
 from ratings.services.facts.staging import BeingImported
 from ratings.services.kills.reports import receive_kills
 from ratings.services.ledger.generations import ratings_lock
@@ -58,11 +57,15 @@ def receive_result(
     report, now = reading.report, timezone.now()
     if not reading.flaws and (error := clock_error(report.match_id, report.played_at, now)):
         reading.warnings.insert(0, Remark("played_at", f"it is {error}, so check the server's clock"))
-    stored = store_reading(server, reading, body, now, entered_by)
+    sent = result_from(server, reading, body, now, entered_by)
+    stored = store_once(sent)
     result = stored.latest_version
     status = _file_if_pending(result)
-    if not reading.flaws and result == stored and reading.report.has_details:
-        reading.warnings += _fill_in_details(result, reading.report, is_resent=status == Status.DUPLICATE)
+    if status == Status.DUPLICATE and result == stored and sent.report.has_details:
+        differing = details_that_differ(sent.report, result.filed_under)
+        reading.warnings += [
+            Remark(name, "it differs from the stored one, which stays") for name in differing
+        ]
     # If this fails, so does the request, and its retry brings the kills again.
     if reading.kills and result == stored and _takes_kills_now(result):
         receive_kills(result.report, result.filed_under, reading.kills)
@@ -73,10 +76,10 @@ def receive_result(
     )
 
 
-def store_reading(
+def result_from(
     server: ApiKey | None, reading: Reading, body: str, received_at: datetime, entered_by: User | None = None
 ) -> ReceivedResult:
-    """Returns the earlier row, if this is a retry."""
+    """Returns it unsaved, and without the names of anyone who was erased."""
     sent = SentResult(reading.report, body, _in_words(reading.flaws), _in_words(reading.warnings))
     report, body, flaws, warnings = without_erased(sent, reading.mentioned)
     result = ReceivedResult.of(
@@ -85,6 +88,7 @@ def store_reading(
         entered_by=entered_by,
         body=body,
         received_at=received_at,
+        is_winner_only=reading.is_winner_only,
         flaws=flaws,
         warnings=warnings,
     )
@@ -92,7 +96,7 @@ def store_reading(
         result.status, result.hold = Status.HELD, Hold.FLAWED
         if any(flaw.field == "mode" for flaw in reading.flaws):
             result.mode = ""
-    return _saved_once(result)
+    return result
 
 
 def file_abandoned_results() -> None:
@@ -110,52 +114,26 @@ def file_abandoned_results() -> None:
 
 
 def place_and_file(result: ReceivedResult, touched: Touched) -> None:
-    """Call it for a pending result, under `ratings_lock`."""
+    """Call it for a pending or held result, under `ratings_lock`."""
     report = result.report
     own = rosters_of([report.match_id]).get(report.match_id)
     fit = Fit.EXACT if own is None else compare(report, own).fit
     if own and (twin := _already_stored(result, own, fit)):
-        move(result, Status.DUPLICATE, under=twin)
+        file_as_copy(result, twin, touched)
         return
     window = (report.played_at - LONGEST_MATCH, report.played_at + CLOCK_SLACK)
     target = place(report, own, Waiting([] if fit == Fit.EXACT else waiting_rosters(window)))
+    if target == Hold.CONFLICT and not doubt_about(result):
+        match = Match.objects.get(external_id=report.match_id)
+        if agreeing_with_stored({match: result}):
+            file_as_copy(result, match, touched)
+            return
     file_or_hold(result, target, touched, Status.FILED if result.by_hand else None)
 
 
 def _in_words(remarks: list[Remark]) -> list[str]:
     more = [f"… and {len(remarks) - REMARKS_KEPT:,} more"] if len(remarks) > REMARKS_KEPT else []
     return [*map(str, remarks[:REMARKS_KEPT]), *more]
-
-
-def _saved_once(result: ReceivedResult) -> ReceivedResult:
-    same = ReceivedResult.objects.filter(claimed_id=result.claimed_id, fingerprint=result.fingerprint)
-    if earlier := same.first():
-        return earlier
-    try:
-        with transaction.atomic():
-            result.save()
-    except IntegrityError:
-        return same.get()
-    return result
-
-
-def _fill_in_details(result: ReceivedResult, sent: MatchReport, *, is_resent: bool) -> list[Remark]:
-    """A game that is sent again may bring scores, a map or a duration. They replace nothing."""
-    if not is_resent and result.report.with_details_from(sent) == result.report:
-        return []
-    with ratings_lock():
-        result.refresh_from_db(fields=["record", "filed_under"])
-        result.record = MatchReport.from_json(result.record).with_details_from(sent).to_json()
-        result.save(update_fields=["record"])
-        matches = Match.objects.filter(external_id=result.filed_under, fingerprint=result.fingerprint)
-        fillings, differences = compare_details(dict.fromkeys(matches, sent))
-        if fillings:
-            touched = Touched(took_back_a_result=True)
-            fill_in(fillings, touched)
-            rate_if_latest(touched, "Scores came late")
-    return [
-        Remark(name, "it differs from the stored one, which stays") for name in flatten(differences.values())
-    ]
 
 
 def _takes_kills_now(result: ReceivedResult) -> bool:
@@ -191,18 +169,17 @@ def _file(result: ReceivedResult, *, with_stored_kills: bool = False) -> bool:
     return True
 
 
-def _already_stored(result: ReceivedResult, own: Roster, fit: Fit) -> str | None:
-    """The id of a match that makes this report needless."""
+def _already_stored(result: ReceivedResult, own: Roster, fit: Fit) -> Match | None:
+    """Finds a match of which this report tells nothing new."""
     if own.has_result and not result.report.has_result and fit != Fit.NONE:
-        return result.claimed_id
-    twins = Match.objects.filter(played_at=result.played_at, fingerprint=result.fingerprint)
-    ids = list(twins.values_list("external_id", flat=True))
-    if result.claimed_id in ids:
-        return result.claimed_id
+        return Match.objects.get(external_id=result.claimed_id)
+    twins = {match.external_id: match for match in copies_in_matches(result).order_by("pk")}
+    if result.claimed_id in twins:
+        return twins[result.claimed_id]
     # Where two lobbies each got this report, one of them has lost its own, and staff must hear of it.
     strays = [
-        match_id
-        for match_id in ids
+        match
+        for match_id, match in twins.items()
         if fit != Fit.EXACT or not Lobby.objects.filter(external_id=match_id).exists()
     ]
     return strays[0] if strays else None

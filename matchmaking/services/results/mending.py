@@ -7,9 +7,10 @@ from typing import Any
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
 from matchmaking.models import Case, ReceivedResult
-from matchmaking.services.results.intake import place_and_file, store_reading
+from matchmaking.services.results.intake import place_and_file, result_from
 from matchmaking.services.results.kills import take_kills_of
 from matchmaking.services.results.reading import read_result
+from matchmaking.services.results.resending import store_once
 from matchmaking.services.results.states import Status, move, require_held
 from ratings.services.facts.changes import Touched
 from ratings.services.ledger.generations import ratings_lock
@@ -25,9 +26,10 @@ def mend_result(
         raise Refusal(f"It still has a flaw: {reading.flaws[0]}.")
     with ratings_lock():
         require_held(held)
-        mended = store_reading(
+        sent = result_from(
             held.server, reading, json.dumps(body, indent=1), held.received_at, held.entered_by
         )
+        mended = store_once(sent)
         if mended == held:
             raise Refusal("That changes nothing that is rated.")
         if mended.status == Status.MENDED:

@@ -60,6 +60,8 @@ class Reading:
     flaws: list[Remark] = field(default_factory=list)
     # Every player id in the body, those in the parts that were dropped too.
     mentioned: set[str] = field(default_factory=set)
+    # It was made from a lobby and its winner, and not by the game.
+    is_winner_only: bool = False
 
 
 @dataclass
@@ -180,6 +182,8 @@ def _read_details(sent: dict[str, Any], rows: list[_Row], warnings: list[Remark]
     scores, differ = team_scores((row.values.get("team"), row.values.get("team_score")) for row in rows)
     if differ:
         warnings.append(Remark("players", "a team_score was dropped, because it differs within its side"))
+    elif len(scores) == 1:
+        warnings.append(Remark("players", "a team_score was dropped, because the other side has none"))
     return details | scores
 
 

@@ -27,8 +27,7 @@ from matchmaking.services.results.filing import (
     file_or_hold,
     file_under,
     mark_held_copies_as_duplicates,
-    result_behind,
-    take_out,
+    take_game_out,
 )
 from matchmaking.services.results.rosters import lobby_rosters, rosters_of, waiting_rosters
 from matchmaking.services.results.states import Status, disagreements, hold, move
@@ -90,6 +89,8 @@ def _correct_statuses() -> None:
         hold(result, Hold.CONFLICT)
         if was_set_aside:
             move(result, Status.ACCEPTED, under=result.claimed_id)
+        else:
+            result.sources.update(match=None)
 
 
 def _unvouched() -> QuerySet[Match]:
@@ -132,8 +133,7 @@ def _reinstate_held_rosters(touched: Touched) -> list[str]:
 
 def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:
     """Turns a stored match back into a result that waits to be filed."""
-    result = result_behind(report)
-    take_out(result, touched, Hold.NO_FIT)
+    result = take_game_out(Match.objects.get(external_id=report.match_id), touched, Hold.NO_FIT)
     result.was_stored = True
     result.save()
     return result
@@ -141,7 +141,7 @@ def _withdraw(report: MatchReport, touched: Touched) -> ReceivedResult:
 
 def _place_held(touched: Touched) -> list[Move]:
     moves: list[Move] = []
-    mark_held_copies_as_duplicates()
+    mark_held_copies_as_duplicates(touched)
     while True:
         held = list(
             ReceivedResult.objects.filter(status=Status.HELD, by_hand=False)

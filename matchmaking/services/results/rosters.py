@@ -10,7 +10,8 @@ from more_itertools import map_reduce
 
 from matchmaking.core.filing import Roster
 from matchmaking.models import Lobby
-from ratings.models import Match, Participant, Player
+from ratings.models import Match, Participant
+from ratings.services.players.identities import kept_ids
 
 
 def is_reported() -> Exists:
@@ -55,12 +56,6 @@ def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Ro
         lobbies, matches = lobbies.filter(formed_at__range=between), matches.filter(played_at__range=between)
     ids = {*lobbies.values_list("external_id", flat=True), *matches.values_list("external_id", flat=True)}
     return [roster for roster in rosters_of(ids).values() if not roster.is_cancelled]
-
-
-def kept_ids() -> dict[str, str]:
-    """Maps each id that was merged into another to that other."""
-    aliases = Player.objects.filter(merged_into__isnull=False)
-    return dict(aliases.values_list("external_id", "merged_into__external_id"))
 
 
 def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str, Roster]:

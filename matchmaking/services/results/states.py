@@ -1,12 +1,13 @@
 """The life of a received result. Its status changes here and nowhere else.
 
-A result *counts* while it is accepted, refiled or filed, and the match under its id is then its scoreboard.
-`filing` keeps the two in step, and `disagreements` checks that they are.
+A result that is filed under a match is one of its sources. It *counts* if it is accepted, refiled or filed,
+and is a duplicate if another source says the same. `filing` keeps statuses and matches in step, and
+`disagreements` checks that they are.
 """
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from elefrac_admin.errors import Conflict
 from matchmaking.core.filing import Hold
@@ -20,10 +21,10 @@ COUNTING = {Status.ACCEPTED, Status.REFILED, Status.FILED}
 MOVES: dict[str, set[Status]] = {
     Status.PENDING: {*COUNTING, Status.DUPLICATE, Status.HELD},
     Status.HELD: {*COUNTING, Status.DUPLICATE, Status.HELD, Status.DISCARDED, Status.MENDED},
-    Status.ACCEPTED: {Status.HELD},
-    Status.REFILED: {Status.HELD},
-    Status.FILED: {Status.HELD},
-    Status.DUPLICATE: {Status.HELD},
+    Status.ACCEPTED: {Status.HELD, Status.DUPLICATE},
+    Status.REFILED: {Status.HELD, Status.DUPLICATE},
+    Status.FILED: {Status.HELD, Status.DUPLICATE},
+    Status.DUPLICATE: {Status.HELD, Status.ACCEPTED, Status.REFILED},
     Status.DISCARDED: {Status.HELD},
     Status.MENDED: set(),
 }
@@ -50,7 +51,13 @@ def disagreements() -> Iterator[ReceivedResult]:
     """Scoreboards whose status says that they are stored as a match when they are not, or the reverse."""
     its_game = Match.objects.filter(fingerprint=OuterRef("fingerprint"))
     said_to_be_stored = ReceivedResult.objects.filter(status__in=[*COUNTING, Status.DUPLICATE])
-    missing = said_to_be_stored.filter(~Exists(its_game.filter(external_id=OuterRef("filed_under"))))
+    # A result that tells only who won is a duplicate of a scoreboard with another fingerprint.
+    outdone = Q(status=Status.DUPLICATE, is_winner_only=True) & Exists(
+        Match.objects.filter(external_id=OuterRef("filed_under"), has_result=True)
+    )
+    missing = said_to_be_stored.filter(
+        ~Exists(its_game.filter(external_id=OuterRef("filed_under"))), ~outdone
+    )
 
     counting_copy = ReceivedResult.objects.filter(
         status__in=COUNTING, filed_under=OuterRef("claimed_id"), fingerprint=OuterRef("fingerprint")

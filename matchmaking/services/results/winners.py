@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -13,7 +14,6 @@ from matchmaking.models import Lobby, LobbyChange
 from matchmaking.services.lobbies.state import (
     Place,
     Requester,
-    match_of,
     places_before,
     places_in,
     players_by_key,
@@ -23,9 +23,7 @@ from matchmaking.services.lobbies.state import (
 )
 from matchmaking.services.results.intake import Receipt, receive_result
 from matchmaking.services.results.reading import read_result
-from matchmaking.services.results.states import Status
 from ratings.core.records import result_for
-from ratings.models import Match
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.players.identities import known_people
 
@@ -48,14 +46,11 @@ def report_lobby(by: Requester, lobby: Lobby, outcome: Outcome) -> Receipt:
         # A repeat must give the same scoreboard, even if someone has joined since.
         latest = lobby.changes.exclude(kind=Kind.JOIN).last()
         first_call = latest if latest and latest.kind == Kind.RESULT else None
-        places, match = places_before(first_call) if first_call else places_in(lobby), match_of(lobby)
+        places = places_before(first_call) if first_call else places_in(lobby)
         if not all(sides_of(places)):
             raise Conflict(
                 f"This lobby has no two sides to choose between. {lobby.unbalanced_because}".strip()
             )
-        if match and not first_call and _agrees(match, places, outcome.winner):
-            return Receipt(lobby.external_id, Status.DUPLICATE, "", [])
-
         leavers = _leavers(outcome.left, places)
         if first_call is None:
             played_at = outcome.played_at or timezone.now()
@@ -86,9 +81,8 @@ def report_lines(
         ],
     }
     user = by.user if isinstance(by, Actor) else None
-    return receive_result(
-        server_among(by), read_result(body, now), json.dumps(body, indent=1), entered_by=user
-    )
+    reading = replace(read_result(body, now), is_winner_only=True)
+    return receive_result(server_among(by), reading, json.dumps(body, indent=1), entered_by=user)
 
 
 def _leavers(player_ids: Collection[str], places: Sequence[Place]) -> set[int]:
@@ -96,12 +90,3 @@ def _leavers(player_ids: Collection[str], places: Sequence[Place]) -> set[int]:
     if strangers := [one for one in player_ids if people.get(one) not in present]:
         raise Refusal(f"left: {strangers[0]} is not in this lobby.")
     return set(people.values())
-
-
-def _agrees(match: Match, places: Sequence[Place], winner: int) -> bool:
-    """A scoreboard may number the sides the other way round."""
-    played = dict(match.participants.values_list("player", "team"))
-    shared = [(place.team or 0, played[place.player]) for place in places if played.get(place.player)]
-    return bool(shared) and all(
-        result_for(ours, winner) == result_for(theirs or 0, match.winner or 0) for ours, theirs in shared
-    )

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from elefrac_admin.web.formats import counted, exact_time
+from elefrac_admin.web.formats import counted, exact_time, score_line
 from matchmaking.models import Case, Lead, Note, ReceivedResult
 from matchmaking.services.reviews.case import Judgement
 from matchmaking.services.reviews.match import MatchReview
+from matchmaking.services.sources.working_out import as_its_sources_have_it
 from ratings.core.records import MODES_WITHOUT_SIDES
 from ratings.models import IsLive, Match, Participant, Player
 from ratings.services.facts.matches import as_reported
@@ -103,8 +104,8 @@ def _about_the_result(match: Match) -> Answer:
     )
     results = results.select_related("server", "entered_by").order_by("pk")
     standing = next((result for result in results if result.fingerprint == match.fingerprint), None)
-    was = match.before_edits or {"winner": match.winner}
-    reported = _outcome(was["winner"], "" if was.get("details") else match.score_line)
+    unedited = as_its_sources_have_it(match) or as_reported(Match.objects.filter(pk=match.pk))[0]
+    reported = _outcome(unedited.winner, score_line(unedited.team_1_score, unedited.team_2_score))
     evidence = []
     if standing:
         finding = f"{standing.sender} reported {reported}, at {exact_time(standing.received_at)}."

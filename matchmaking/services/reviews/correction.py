@@ -34,7 +34,8 @@ def edit_rows(correction: Correction) -> list[EditRow]:
         before, after = winners.get(was["winner"], BLANK), winners[changes["winner"]]
         rows.append(EditRow("The match", "result", str(before), str(after)))
     for field, value in changes.get("details", {}).items():
-        rows.append(EditRow("The match", _label(field), _shown(was["details"][field]), _shown(value)))
+        if value != was["details"][field]:
+            rows.append(EditRow("The match", _label(field), _shown(was["details"][field]), _shown(value)))
     players = Player.with_hidden.in_bulk(map(int, changes.get("lines", {})))
     for account, values in changes.get("lines", {}).items():
         for field, value in values.items():

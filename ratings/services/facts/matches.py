@@ -1,24 +1,25 @@
 """Stores reported matches. Writers hold `ratings_lock`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from operator import attrgetter
+from typing import Any
+from uuid import uuid4
 
-from django.db.models import F, Prefetch, QuerySet
+from django.db.models import F, QuerySet
 
 from elefrac_admin.db.bulk import insert_rows, update_rows
-from elefrac_admin.errors import Refusal
 from elefrac_admin.names import tidy_name
 from ratings.core.batches import STATS
 from ratings.core.records import Result, mode_of
-from ratings.core.reports import MATCH_DETAILS, MatchReport, ScoreLine
-from ratings.models import Correction, Match, MatchImport, Participant
+from ratings.core.reports import MATCH_DETAILS, MatchFacts, MatchReport, ScoreLine
+from ratings.models import Match, MatchImport, Participant
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.staging import BeingImported
-from ratings.services.facts.versions import free_ids
-from ratings.services.facts.voids import refresh_voids
-from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
+from ratings.services.facts.voids import refresh_voids, touch_matches
+from ratings.services.kills.feeds import attach_waiting_feeds, release_feeds
 from ratings.services.players.accounts import Sighting, ensure_players, record_names
 from ratings.services.players.identities import (
     Account,
@@ -29,7 +30,6 @@ from ratings.services.players.identities import (
 )
 
 _MATCH_FIELDS = (
-    "external_id",
     "played_at",
     "mode",
     "has_result",
@@ -51,9 +51,9 @@ def stored_matches(match_ids: Iterable[str]) -> dict[str, Match]:
 
 
 def put_matches(reports: Sequence[MatchReport], touched: Touched, source: MatchImport | None = None) -> None:
-    """Stores each report under its id, in place of whatever is there. Callers decide whether it may."""
+    """Stores reports whose ids no match has yet."""
     writer = MatchWriter(touched, source)
-    writer.put(reports)
+    writer.add(reports)
     refresh_voids(touched)
     attach_waiting_feeds()
     record_names(writer.names_seen(), source)
@@ -68,34 +68,37 @@ class MatchWriter:
         self._people: set[int] = set()
         self._names: dict[tuple[str, str], datetime] = {}
 
-    def put(self, reports: Sequence[MatchReport]) -> None:
+    def add(self, reports: Sequence[MatchReport]) -> None:
         if not reports:
             return
         under_these_ids = Match.with_hidden.filter(external_id__among=[report.match_id for report in reports])
-        replaced, withdrawn = {}, []
-        for match in under_these_ids.annotate(state=F("imported_by__state")):
-            if match.state == MatchImport.State.STAGED:
+        hidden = list(under_these_ids.annotate(state=F("imported_by__state")))
+        for match in hidden:
+            if match.state != MatchImport.State.WITHDRAWN:
                 raise BeingImported(f"{match} is being imported. Try again when that has finished.")
-            if match.state == MatchImport.State.WITHDRAWN:
-                withdrawn.append(match)
-            else:
-                replaced[match.external_id] = match
-        free_ids(withdrawn)
         self._admit(reports)
-        _clear(list(replaced.values()), self._touched)
-        updates = [(*_match_row(r), replaced[r.match_id].pk) for r in reports if r.match_id in replaced]
-        update_rows(Match, _MATCH_FIELDS, updates)
+        free_ids(hidden)
         source = self._source and self._source.pk
-        new = [(*_match_row(r), source) for r in reports if r.match_id not in replaced]
-        insert_rows(Match, (*_MATCH_FIELDS, "imported_by"), new)
+        rows = [(report.match_id, *_match_row(MatchFacts.of(report)), source) for report in reports]
+        insert_rows(Match, ("external_id", *_MATCH_FIELDS, "imported_by"), rows)
 
         keys = dict(under_these_ids.values_list("external_id", "pk"))
-        insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports, keys))
+        self._write_lines([(keys[report.match_id], report) for report in reports])
         self._touched.matches += keys.values()
-        self._touched.added.update(key for match_id, key in keys.items() if match_id not in replaced)
-        self._touched.reach_back_to(min(report.played_at for report in reports))
-        keep_feeds(replaced.values())
+        self._touched.added.update(keys.values())
         self.note_names(reports)
+
+    def replace(self, due: Mapping[Match, MatchFacts]) -> None:
+        if not due:
+            return
+        self._admit([facts.report._replace(match_id=match.external_id) for match, facts in due.items()])
+        keys = [match.pk for match in due]
+        self._touched.reach_players_of(Match.with_hidden.filter(pk__among=keys))
+        self._touched.took_back_a_result |= any(match.has_result for match in due)
+        self._touched.matches += set(keys).difference(self._touched.matches)
+        Participant.objects.filter(match__among=keys).delete()
+        update_rows(Match, _MATCH_FIELDS, [(*_match_row(facts), match.pk) for match, facts in due.items()])
+        self._write_lines([(match.pk, facts.report) for match, facts in due.items()])
 
     def note_names(self, reports: Sequence[MatchReport]) -> None:
         for report in reports:
@@ -128,9 +131,13 @@ class MatchWriter:
                 present = [self._accounts[line.player_id].person for line in report.humans]
                 require_distinct(report.match_id, present)
 
-    def _lines(self, reports: Sequence[MatchReport], keys: Mapping[str, int]) -> Iterator[tuple[object, ...]]:
-        for report in reports:
-            match, parties = keys[report.match_id], report.party_numbers()
+    def _write_lines(self, reports: Sequence[tuple[int, MatchReport]]) -> None:
+        insert_rows(Participant, (*_LINE_FIELDS, *_COPIED_FIELDS), self._lines(reports))
+        self._touched.reach_back_to(min(report.played_at for _, report in reports))
+
+    def _lines(self, reports: Sequence[tuple[int, MatchReport]]) -> Iterator[tuple[object, ...]]:
+        for match, report in reports:
+            parties = report.party_numbers()
             for line in report.lines:
                 who, result = line.player_id, str(line.result or "")
                 played_as = _shown_class(line.player_class) if line.player_class else ""
@@ -143,69 +150,56 @@ class MatchWriter:
 
 
 def remove_match(match: Match, touched: Touched) -> None:
-    _clear([match], touched)
+    touch_matches([match.pk], touched)
     touched.took_back_a_result = True
-    touched.matches.append(match.pk)
     release_feeds([match])
     match.delete()
-    attach_waiting_feeds()
+
+
+def free_ids(hidden: Collection[Match]) -> None:
+    """The match of an import that was undone gives up its id when another match needs it."""
+    rows = [(f"undone-{uuid4()}", match.external_id, match.pk) for match in hidden]
+    update_rows(Match, ["external_id", "freed_id"], rows)
 
 
 def as_reported(matches: QuerySet[Match]) -> list[MatchReport]:
-    """The reports that these matches were stored from, without the humans' names."""
-    lines = Prefetch("participants", Participant.objects.select_related("account").order_by("pk"))
-    return [
-        MatchReport(
-            m.external_id,
-            m.played_at,
-            mode_of(m.mode),
-            tuple(map(_score_line, m.participants.all())),
-            m.pvp_stats,
-            m.fingerprint,
-            m.team_1_score,
-            m.team_2_score,
-            m.map or None,
-            m.duration,
-        )
-        for m in matches.prefetch_related(lines)
-    ]
+    """Gives stored matches as reports, with any edits and without the humans' names."""
+    keys = list(matches.values_list("pk", flat=True))
+    facts = stored_facts(keys)
+    return [facts[key].report for key in keys]
 
 
-def _score_line(who: Participant) -> ScoreLine:
+def stored_facts(keys: Collection[int]) -> dict[int, MatchFacts]:
+    """Reads hidden matches too."""
+    lines = defaultdict(list)
+    of_lines = ("account__external_id", "bot_id", "bot_name", "party", "result", "player_class")
+    rows = Participant.objects.filter(match__among=keys).order_by("pk")
+    for match, *values in rows.values_list("match", *of_lines, *_COPIED_FIELDS):
+        lines[match].append(_score_line(*values))
+    found = {}
+    for m in Match.with_hidden.filter(pk__among=keys):
+        game = (m.external_id, m.played_at, mode_of(m.mode), tuple(lines[m.pk]), m.pvp_stats, m.fingerprint)
+        report = MatchReport(*game, m.team_1_score, m.team_2_score, m.map or None, m.duration)
+        found[m.pk] = MatchFacts(report, m.winner, m.has_result)
+    return found
+
+
+def _score_line(
+    player_id: str | None, bot_id: str, bot_name: str, party: int | None, result: str, kind: str, *copied: Any
+) -> ScoreLine:
     return ScoreLine(
-        player_id=who.account.external_id if who.account else who.bot_id,
-        player_name=who.bot_name or None,
-        is_bot=who.account is None,
-        result=Result(who.result) if who.result else None,
-        party_id=str(who.party) if who.party else None,
-        player_class=who.player_class or None,
-        **{name: getattr(who, name) for name in _COPIED_FIELDS},
+        player_id=bot_id if player_id is None else player_id,
+        player_name=bot_name or None,
+        is_bot=player_id is None,
+        result=Result(result) if result else None,
+        party_id=str(party) if party else None,
+        player_class=kind or None,
+        **dict(zip(_COPIED_FIELDS, copied, strict=True)),
     )
 
 
-def require_uncorrected(matches: Sequence[Match]) -> None:
-    """Replacing or moving a corrected result would leave its corrections on another game."""
-    # A void may outlive a roster's completion. An edit is about lines that would be gone.
-    ids = [match.external_id for match in matches if match.has_result or match.before_edits]
-    if (
-        correction := Correction.objects.in_force(Correction.Kind.VOID, Correction.Kind.EDIT)
-        .filter(match_id__in=ids)
-        .first()
-    ):
-        raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
-
-
-def _clear(matches: Sequence[Match], touched: Touched) -> None:
-    if matches:
-        require_uncorrected(matches)
-        touched.reach_players_of(Match.objects.filter(pk__among=[match.pk for match in matches]))
-        touched.took_back_a_result |= any(match.has_result for match in matches)
-        release_feeds([match for match in matches if match.has_result])
-        Participant.objects.filter(match__in=matches).delete()
-
-
-def _match_row(report: MatchReport) -> tuple[object, ...]:
-    winner = None if report.winner is None else int(report.winner)
-    facts = (report.match_id, report.played_at, str(report.mode), report.has_result, winner, report.pvp_stats)
+def _match_row(facts: MatchFacts) -> tuple[object, ...]:
+    report, winner = facts.report, None if facts.winner is None else int(facts.winner)
+    game = (report.played_at, str(report.mode), facts.has_result, winner, report.pvp_stats)
     details = (report.team_1_score, report.team_2_score, report.map or "", report.duration)
-    return (*facts, report.fingerprint(), *details)
+    return (*game, report.fingerprint(), *details)

@@ -33,6 +33,9 @@ def voided_by(correction: Correction) -> QuerySet[Match]:
 
 
 def touch_matches(keys: Collection[int], touched: Touched) -> None:
+    """Notes that these matches have changed, for the ratings and for kill skill."""
+    if not keys:
+        return
     touched.matches += set(keys) - set(touched.matches)
-    touched.reach_players_of(Match.objects.filter(pk__among=keys))
+    touched.reach_players_of(Match.with_hidden.filter(pk__among=keys))
     mark_kills_stale(KillFeed.objects.filter(match__among=keys))

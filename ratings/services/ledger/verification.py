@@ -16,7 +16,6 @@ from ratings.core.records import Standing
 from ratings.models import Generation, MatchRating, Player, PlayerRating, RatingHistory
 from ratings.services.ledger.full_replay import FullReplay
 from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.signals import verifying
 
 DIFFERENCES_SHOWN, TRIES = 20, 3
 # Another machine's mathematics library may round the last digit of `exp` the other way.
@@ -42,8 +41,6 @@ def _verify(live: Generation, progress: Progress) -> Report:
     if found:
         summary = f"{counted(found, 'difference')} from a replay of history. Recalculate repairs the ratings."
         raise Refusal("\n".join([summary, *shown]))
-    if faults := [fault for _, found_there in verifying.send(Generation) for fault in found_there or ()]:
-        raise Refusal("\n".join(faults[:DIFFERENCES_SHOWN]))
     players = counted(PlayerRating.objects.filter(generation=live).count(), "player")
     return Report(f"The ratings of {players} and {counted(history.matches, 'match', 'matches')} are right.")
 

@@ -80,6 +80,12 @@ def people_of(accounts: Collection[int]) -> dict[int, int]:
     return {account: account for account in accounts} | dict(merged.values_list("pk", "merged_into"))
 
 
+def kept_ids() -> dict[str, str]:
+    """Maps each id that was merged into another to that other."""
+    aliases = Player.objects.filter(merged_into__isnull=False)
+    return dict(aliases.values_list("external_id", "merged_into__external_id"))
+
+
 def with_aliases(people: Iterable[Any], field: str = "") -> Q:
     """Picks out these people's accounts, aliases included, or the rows whose `field` is one of them."""
     path = f"{field}__" if field else ""

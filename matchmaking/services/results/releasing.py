@@ -1,0 +1,36 @@
+"""Looks again at the results that were held because of something that has now been undone."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from matchmaking.core.filing import Hold
+from matchmaking.models import ReceivedResult
+from matchmaking.services.results.intake import place_and_file
+from matchmaking.services.results.kills import take_kills_of
+from matchmaking.services.results.states import Status
+from ratings.services.facts.changes import Touched
+
+# The cause of these lies in the match whose id the result came under.
+_BY_ITS_MATCH = (Hold.CONFLICT, Hold.CORRECTED, Hold.NO_FIT)
+
+
+def file_what_was_held(
+    touched: Touched, *, under: Collection[str] = (), because: Collection[Hold] = ()
+) -> list[ReceivedResult]:
+    """Places them as if they had just come, and returns those that are filed. Hold `ratings_lock`.
+
+    It takes the results held `under` these match ids, and any that is held `because` of these causes.
+    What an admin has set aside or replaced stays where it is.
+    """
+    held = ReceivedResult.objects.filter(status=Status.HELD, by_hand=False, replaced_by=None)
+    chosen = Q(hold__in=_BY_ITS_MATCH, claimed_id__among=under) | Q(hold__in=because)
+    filed = []
+    for result in held.filter(chosen).order_by("pk"):
+        result.refresh_from_db()  # Filing one result can settle another.
+        if result.status == Status.HELD:
+            place_and_file(result, touched)
+            take_kills_of(result, touched)
+        if result.filed_under:
+            filed.append(result)
+    return filed
