@@ -191,7 +191,8 @@ if HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # a proxy or supervisor asks each process directly
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Django advises covering subdomains and preloading. Both bind other sites, and are hard to take back.
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
     CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
 
 MAX_BODY_BYTES = 1 << 20  # of any request but an upload

@@ -56,7 +56,7 @@ def test_only_the_proxy_is_believed(public_site):
 
 def test_a_form_works_through_the_proxy_with_hsts_and_a_secure_cookie(public_site):
     _, headers, page = ask(public_site, "/login/", FROM_PROXY)
-    assert headers["Strict-Transport-Security"].startswith("max-age=31536000")
+    assert headers["Strict-Transport-Security"] == "max-age=31536000"  # for this host alone
     assert "; Secure" in headers["Set-Cookie"]
 
     token = re.search(r'csrfmiddlewaretoken" value="(\w+)', page)[1]
