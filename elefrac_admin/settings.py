@@ -216,8 +216,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the job's row is the queue; a sweep sends it again
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_DISABLE_PREFETCH = not EMBEDDED_WORKER  # a busy worker leaves messages to the free ones
-# Every scheduled task is safe to repeat, so the scheduler needs no memory between runs.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "elefrac_admin.jobs.schedule:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     "nightly": {"task": "jobs.start_nightly", "schedule": crontab(hour="0", minute="10")},
     "sweep": {"task": "jobs.sweep", "schedule": timedelta(minutes=1)},

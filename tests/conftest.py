@@ -7,8 +7,10 @@ from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from tests.support import example
 from tests.support.charts import checked_chart
+from tests.support.clock import Clock
 from tests.support.game_server import GameServer
 from tests.support.history import command, import_matches, import_players
+from tests.support.webhook import local_webhook
 
 collect_garbage_rarely()
 settings.register_profile(
@@ -42,6 +44,19 @@ def no_waiting(monkeypatch):
 @pytest.fixture(autouse=True)
 def every_chart_is_checked(monkeypatch):
     monkeypatch.setattr("elefrac_admin.web.charts.Chart", checked_chart)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return Clock(monkeypatch)
+
+
+@pytest.fixture
+def webhook(settings, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with local_webhook() as stand_in:
+        settings.WEBHOOK_URL = stand_in.address
+        yield stand_in
 
 
 @pytest.fixture

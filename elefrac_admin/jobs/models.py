@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from elefrac_admin.audit.models import Channel
+from elefrac_admin.clock import is_recent
 from elefrac_admin.jobs.registry import KINDS, JobKind
 
 
@@ -90,7 +91,7 @@ class Job(models.Model):
 
     @property
     def is_stuck(self) -> bool:
-        return self.status == self.Status.QUEUED and timezone.now() - self.created_at > timedelta(seconds=20)
+        return self.status == self.Status.QUEUED and not is_recent(self.created_at, timedelta(seconds=20))
 
     @property
     def seconds(self) -> float | None:

@@ -11,6 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from elefrac_admin.audit.models import Channel
+from elefrac_admin.clock import is_recent
 from elefrac_admin.db.locks import is_held
 from elefrac_admin.jobs.models import Heartbeat, Job
 from elefrac_admin.jobs.registry import KINDS, JobKind
@@ -33,7 +34,7 @@ def beat() -> None:
 
 def worker_silence() -> Silence | None:
     last = Heartbeat.objects.values_list("at", flat=True).first()
-    if last and timezone.now() - last < SILENT_AFTER:
+    if last and is_recent(last, SILENT_AFTER):
         return None
     running = Job.objects.filter(status=Job.Status.RUNNING).only("token")
     # On SQLite, a command's long write keeps a live worker from recording its heartbeat.

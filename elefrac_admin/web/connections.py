@@ -39,6 +39,8 @@ class Channel(LimitedChannel):
             min(idle, key=lambda channel: channel.last_activity).handle_close()
 
     def readable(self) -> bool:
+        # After the clock is set back, old connections would otherwise seem newer than new ones.
+        self.last_activity = min(self.last_activity, time.time())
         # A client that stops reading a download would keep its thread for ever.
         is_stalled = self.total_outbufs_len and time.time() - self.last_activity > self.adj.channel_timeout
         if is_stalled and self.socket:

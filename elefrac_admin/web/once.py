@@ -21,6 +21,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from elefrac_admin.clock import is_recent, the_last
 from elefrac_admin.models import SentForm
 
 TOKEN_FIELD = "once"
@@ -45,10 +46,10 @@ def once_middleware(get_response: Callable[[HttpRequest], Any]) -> Callable[[Htt
                 response = get_response(request)
                 _remember(sent, secret, request, response)
                 return response
-            is_recent = timezone.now() - sent.at < ANSWER_KEPT_FOR
-            if sent.answer and is_recent:
+            is_kept = is_recent(sent.at, ANSWER_KEPT_FOR)
+            if sent.answer and is_kept:
                 return _response_from(_sealed(bytes(sent.answer), secret))
-            if sent.answer is not None or not is_recent or time.monotonic() > deadline:
+            if sent.answer is not None or not is_kept or time.monotonic() > deadline:
                 return HttpResponse(render_to_string("sent_already.html"), status=409)
             time.sleep(0.05)
 
@@ -60,7 +61,9 @@ def forget_answers(**which: Any) -> None:
 
 
 def forget_old_forms() -> None:
-    forget_answers(at__lt=timezone.now() - ANSWER_KEPT_FOR)
+    earliest, latest = the_last(ANSWER_KEPT_FOR)
+    forget_answers(at__lt=earliest)
+    forget_answers(at__gt=latest)
     SentForm.objects.filter(at__lt=timezone.now() - TOKEN_KEPT_FOR).delete()
 
 

@@ -1,7 +1,4 @@
-import json
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import pytest
 from django.core.management import CommandError
@@ -14,28 +11,6 @@ from matchmaking.models import Announcement, ApiKey
 from matchmaking.services.servers.webhook import announce_news
 from tests.support.history import MINUTE, T0, import_matches
 from tests.support.pages import text_of
-
-
-@pytest.fixture
-def webhook(settings, monkeypatch):
-    """A local stand-in for Discord."""
-
-    class Inbox(BaseHTTPRequestHandler):
-        messages, status, retry_after = [], 204, None
-
-        def do_POST(self):
-            self.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(self.status)
-            if self.retry_after:
-                self.send_header("Retry-After", self.retry_after)
-            self.end_headers()
-
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Inbox) as listener:
-        Thread(target=listener.serve_forever, args=[0.01]).start()
-        settings.WEBHOOK_URL = f"http://127.0.0.1:{listener.server_port}/hook"
-        yield Inbox
-        listener.shutdown()
 
 
 def go_quiet(days):

@@ -107,6 +107,18 @@ def test_idle_connections_make_way_and_one_that_is_being_served_stays(site, sett
     assert write.getresponse().status == 200
 
 
+def test_idle_connections_still_make_way_after_the_clock_is_set_back(site, clock):
+    for _ in range(CONNECTIONS):
+        site.enter_context(socket.create_connection(site.address))
+    assert site.reads() == [200, 200]
+    clock.move(hours=-1)
+    site.get("/healthz").getresponse()
+    clients = [site.enter_context(socket.create_connection(site.address)) for _ in range(5)]
+    assert site.reads() == [200, 200]
+    closed, _, _ = select.select(clients, [], [], 0)
+    assert closed == []
+
+
 def test_a_client_that_stops_reading_a_download_gives_up_its_thread(site, monkeypatch):
     endless = iter(lambda: bytes(1 << 20), None)
     monkeypatch.setattr("elefrac_admin.web.lists.csv_download", lambda *_: StreamingHttpResponse(endless))

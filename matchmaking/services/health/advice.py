@@ -4,9 +4,8 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.utils import timezone
-
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.clock import is_recent
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from matchmaking.core import advice
@@ -79,7 +78,7 @@ def dismiss(actor: Actor, key: int) -> None:
 
 def request_advice_if_due() -> None:
     """Advice is renewed weekly, and sooner after a switch, an import or the hundredth match."""
-    live, now = Generation.live(), timezone.now()
+    live = Generation.live()
     last = current_advice(live)
     if last and last.revision == live.revision:
         return
@@ -90,9 +89,8 @@ def request_advice_if_due() -> None:
         is_due = rated > 0
     else:
         has_grown = abs(rated - last.matches) > BIG_CHANGE * last.matches
-        is_due = has_grown or now - last.made_at > (
-            REFRESH_EVERY if last.verdict == advice.Verdict.TOO_FEW else RENEWED_EVERY
-        )
+        holds_for = REFRESH_EVERY if last.verdict == advice.Verdict.TOO_FEW else RENEWED_EVERY
+        is_due = has_grown or not is_recent(last.made_at, holds_for)
     if is_due:
         start_job("advise", Actor.automatic(), reason="The advice is due")
 

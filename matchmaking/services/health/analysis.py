@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
+from elefrac_admin.clock import is_recent, the_last
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
@@ -63,12 +64,12 @@ def count_rated() -> int:
 
 def has_failed_lately(kind: str) -> bool:
     """A job that fails is not asked for again at once."""
-    since = timezone.now() - REFRESH_EVERY
-    return Job.objects.filter(kind=kind, status=Job.Status.FAILED, finished_at__gt=since).exists()
+    lately = the_last(REFRESH_EVERY)
+    return Job.objects.filter(kind=kind, status=Job.Status.FAILED, finished_at__range=lately).exists()
 
 
 def request_analysis_if_due() -> None:
-    last, basis, now = latest_analysis(), current_basis(), timezone.now()
+    last, basis = latest_analysis(), current_basis()
     if last and last.basis == basis:
         return
     if has_failed_lately("analyse"):
@@ -77,7 +78,7 @@ def request_analysis_if_due() -> None:
     if last is None:
         due = rated > 0
     else:
-        rested = now - last.made_at > max(REFRESH_EVERY, 20 * (last.made_at - last.started_at))
+        rested = not is_recent(last.made_at, max(REFRESH_EVERY, 20 * (last.made_at - last.started_at)))
         due = rested or last.basis[0] != basis[0] or abs(rated - last.matches) > BIG_CHANGE * last.matches
     if due:
         start_job("analyse", Actor.automatic(), reason="History has changed")

@@ -9,6 +9,7 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.clock import LEEWAY
 from elefrac_admin.errors import Refusal
 from elefrac_admin.web.formats import named_in_notes
 from matchmaking.models import ApiKey
@@ -81,6 +82,11 @@ def admit_call(key: ApiKey) -> None:
     One conditional update checks and counts, so the limit holds across processes.
     """
     now, seconds_per_call = timezone.now(), 60 / settings.API_CALLS_PER_MINUTE
+    if key.last_used_at and key.last_used_at > now + LEEWAY:
+        # The clock has been set back, so the bucket goes back with it. Only one call gets to move it.
+        ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(
+            rested_at=F("rested_at") - (key.last_used_at - now).total_seconds(), last_used_at=now
+        )
     # The millisecond keeps rounding errors from refusing a call that is just in time.
     furthest = now.timestamp() + (settings.API_BURST - 1) * seconds_per_call + 0.001
     admitted = ApiKey.objects.filter(pk=key.pk, rested_at__lte=furthest).update(

@@ -22,7 +22,8 @@ _DAWN = date(1970, 6, 1)  # before the earliest time that is accepted
 
 
 def mark_snapshots_stale(generation: Generation, day: date) -> None:
-    if day < timezone.now().date():  # No later day is ever counted as summarised.
+    # Today is counted as summarised only if the clock has been set back over midnight.
+    if day < max(timezone.now().date(), generation.summarised_until or _DAWN):
         Generation.objects.filter(pk=generation.pk, summarised_until__gt=day).update(summarised_until=day)
 
 

@@ -49,6 +49,27 @@ def test_a_long_rest_earns_one_burst_and_no_more(server, clock, three_then_one_i
     assert statuses(server, 4) == [200, 200, 200, 429]
 
 
+@pytest.mark.parametrize("used", [1, 3])
+def test_setting_the_clock_back_leaves_the_allowance_as_it_was(
+    server, clock, three_then_one_in_ten_seconds, used
+):
+    statuses(server, used)
+    clock.now -= timedelta(hours=1)
+    assert statuses(server, 4 - used) == [200] * (3 - used) + [429]
+    clock.now += timedelta(seconds=10)
+    assert statuses(server, 2) == [200, 429]
+
+
+def test_machines_whose_clocks_differ_a_little_earn_a_key_nothing(
+    server, clock, three_then_one_in_ten_seconds
+):
+    answers = []
+    for seconds in [8, -8] * 5:
+        clock.now += timedelta(seconds=seconds)
+        answers += statuses(server, 1)
+    assert answers.count(200) == 3
+
+
 def test_each_key_has_its_own_allowance(server, three_then_one_in_ten_seconds):
     statuses(server, 4)
     assert statuses(GameServer(command("create_api_key", "EU 2")[0].strip()), 3) == [200] * 3
