@@ -8,12 +8,13 @@ import shutil
 from collections.abc import Callable, Iterator
 from getpass import getuser
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.core import checks
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.dispatch import Signal
 from django.utils import timezone
 
 from elefrac_admin.db.schema import is_behind, require_existing_database
@@ -28,6 +29,9 @@ TAG = "installation"
 LEAST_FREE_BYTES, COPIES_OF_THE_DATABASE = 500 << 20, 3
 
 Findings = Iterator[checks.CheckMessage]
+
+# Sent once the database is known to be usable. An app answers with a list of its own findings.
+checking_site = Signal()
 
 
 def _installation_check(check: Callable[[], Findings]) -> Callable[..., list[checks.CheckMessage]]:
@@ -102,6 +106,8 @@ def check_database_and_jobs() -> Findings:
             id="elefrac.E007",
         )
     yield from _about_the_last_backup()
+    for _, findings in checking_site.send(None):
+        yield from cast(list[checks.CheckMessage], findings)
 
 
 @_installation_check

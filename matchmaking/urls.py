@@ -33,6 +33,7 @@ server_patterns = [
     path("", servers.KeyList.as_view(), name="keys"),
     path("new/", servers.NewKey.as_view(), name="new"),
     path("<int:pk>/revoke/", servers.RevokeKey.as_view(), name="revoke"),
+    path("webhook/try-again/", servers.TryWebhookAgain.as_view(), name="try-webhook"),
 ]
 case_patterns = [
     path("", cases.CaseQueue.as_view(), name="queue"),

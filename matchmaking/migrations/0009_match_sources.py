@@ -11,7 +11,7 @@ def key():
 
 
 class Migration(migrations.Migration):
-    dependencies = [("matchmaking", "0007_scores_and_advice"), ("ratings", "0008_match_sources")]
+    dependencies = [("matchmaking", "0008_stopped_webhook"), ("ratings", "0008_match_sources")]
 
     operations = [
         migrations.AddField(

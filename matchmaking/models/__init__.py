@@ -3,7 +3,7 @@ from matchmaking.models.health import Advice, Analysis, DriftCell, HealthCell
 from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
 from matchmaking.models.pickups import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
-from matchmaking.models.servers import Announcement, ApiKey
+from matchmaking.models.servers import Announcement, ApiKey, WebhookFailure, WebhookMessage
 from matchmaking.models.sources import MatchSource, MatchToCheck
 from matchmaking.models.warnings import MatchWarning
 from matchmaking.models.waves import Wave, WaveLobby
@@ -34,4 +34,6 @@ __all__ = [
     "Trustee",
     "Wave",
     "WaveLobby",
+    "WebhookFailure",
+    "WebhookMessage",
 ]

@@ -12,6 +12,7 @@ from matchmaking.services.health.activity import measure_activity
 from matchmaking.services.health.advice import current_advice
 from matchmaking.services.health.analysis import latest_analysis
 from matchmaking.services.servers.delivery import current_alerts, measure_delivery
+from matchmaking.services.servers.webhook import current_trouble
 from matchmaking.services.sources.checking import matches_to_check
 from ratings.charts.drift import drift_chart
 from ratings.charts.players import distribution_chart
@@ -38,6 +39,7 @@ class Overview(Page):
             "advice": current_advice(live),
             "alerts": current_alerts(),
             "to_check": matches_to_check().count(),
+            "webhook_trouble": current_trouble(),
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
             "proposed": Correction.objects.waiting().count(),
             "has_server": ApiKey.objects.exists,

@@ -7,6 +7,7 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage
 from matchmaking.forms.servers import ApiKeyForm
 from matchmaking.models import ApiKey
+from matchmaking.services.servers import webhook
 from matchmaking.services.servers.api_keys import create_key, revoke_key
 from matchmaking.tables.servers import ApiKeyTable
 
@@ -35,3 +36,10 @@ class RevokeKey(Action):
         revoke_key(self.actor, key)
         messages.success(self.request, f"The key of {key} no longer works.")
         return redirect("servers:keys")
+
+
+class TryWebhookAgain(Action):
+    def perform(self) -> HttpResponse:
+        webhook.try_again(self.actor)
+        messages.success(self.request, "The webhook will be tried again within a minute.")
+        return redirect("/")

@@ -97,6 +97,7 @@ ROUTES = {
     "servers/": (STAFF, ADMIN, None),
     "servers/new/": (ADMIN, ADMIN, None),
     "servers/<int:pk>/revoke/": (ADMIN, ADMIN, ApiKey),
+    "servers/webhook/try-again/": (ADMIN, ADMIN, None),
     "kills/": (STAFF, ADMIN, None),
     "kills/settings/": (ADMIN, ADMIN, None),
     "pickups/": (STAFF, ADMIN, None),

@@ -17,6 +17,7 @@ from axes.models import AccessAttempt, AccessAttemptExpiration, AccessFailureLog
 from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.db import connection
+from ratings.services.corrections.deciding import ask_for_undo
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.models import Job
@@ -48,7 +49,6 @@ from matchmaking.services.results.intake import store_reading
 from matchmaking.services.results.reading import read_result
 from ratings.core.event_calendar import Span
 from ratings.models import Correction, Event, Generation, Match, MatchImport, Player, RuleSet, StaleKills
-from ratings.services.corrections.deciding import ask_for_undo
 from ratings.services.events.editing import delete_event
 from ratings.services.events.seasons import SeasonPlan, define_season, lock_period
 from ratings.services.ledger.recalculation import recalculate
