@@ -10,6 +10,7 @@ from django.contrib.auth import login
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
+from elefrac_admin.clock import LEEWAY
 from elefrac_admin.staff.models import User
 
 SECONDS_ALLOWED = 15 * 60
@@ -34,7 +35,8 @@ def begin(request: HttpRequest, user: User, destination: str) -> None:
 def current(request: HttpRequest) -> HalfLogin | None:
     """Whatever would end a whole login, such as a new password, ends this one too."""
     begun = request.session.get(_SESSION_KEY)
-    if not begun or time.time() > begun["until"]:
+    # More time than was allowed is left only if the clock has been set back.
+    if not begun or not 0 <= begun["until"] - time.time() <= SECONDS_ALLOWED + LEEWAY.total_seconds():
         return None
     user = User.objects.filter(pk=begun["user"], is_active=True).first()
     if user and constant_time_compare(begun["hash"], user.get_session_auth_hash()):

@@ -1,10 +1,13 @@
 """Two-factor login: the codes of an authenticator app (RFC 6238), and recovery codes.
 
 django-otp checks a code, refuses one that was used before, and doubles a pause after each wrong one.
+It is given only the hashes of recovery codes, both to store and to check.
 """
 
+import hashlib
 import math
 import re
+from base64 import b64encode
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -19,6 +22,8 @@ from elefrac_admin.staff.models import LoginPolicy, User
 
 RECOVERY_CODES = 10
 RECOVERY_CODE_LENGTH = 8
+# Changing this makes every stored recovery code useless.
+SCRYPT_COST = 2**14
 
 
 def is_required() -> bool:
@@ -80,6 +85,9 @@ def check_code(user: User, typed: str) -> None:
     """Uses up a code of either kind, or refuses it."""
     code = _bare(typed)
     kind = StaticDevice if len(code) == RECOVERY_CODE_LENGTH else TOTPDevice
+    # If the clock has been set back, the pause starts now. A refusal below must not roll this back.
+    now = timezone.now()
+    kind.objects.filter(throttling_failure_timestamp__gt=now).update(throttling_failure_timestamp=now)
     # Under the lock, so that parallel guesses cannot slip past the pause.
     with write_lock("staff"):
         _require_on(user)
@@ -89,7 +97,7 @@ def check_code(user: User, typed: str) -> None:
             seconds = math.ceil((pause["locked_until"] - timezone.now()).total_seconds())
             wait = f"{seconds} s" if seconds < 120 else f"{math.ceil(seconds / 60):,} minutes"
             raise Refusal(f"The last code was wrong, so this one was not checked. Try again in {wait}.")
-        is_right = device.verify_token(code)
+        is_right = device.verify_token(_hashed(user, code) if kind is StaticDevice else code)
         if not is_right:
             audit(Actor.automatic(), "Refused a wrong code after the right password", user)
         elif kind is StaticDevice:
@@ -106,6 +114,16 @@ def forget_wrong_codes(user: User) -> None:
 
 def _bare(code: str) -> str:
     return re.sub(r"[\s-]", "", code).lower()
+
+
+def _hashed(user: User, recovery_code: str) -> str:
+    """A code has only 40 bits, so its hash must be slow and salted. django-otp has room for 16 characters.
+
+    The salt is the app's key, which is random, and is only ever replaced together with the codes.
+    """
+    salt = TOTPDevice.objects.get(user=user).key.encode()
+    digest = hashlib.scrypt(recovery_code.encode(), salt=salt, n=SCRYPT_COST, r=8, p=1, dklen=12)
+    return b64encode(digest).decode()
 
 
 def _require_on(user: User) -> None:
@@ -136,5 +154,5 @@ def _new_recovery_codes(user: User) -> list[str]:
     StaticDevice.objects.filter(user=user).delete()
     device = StaticDevice.objects.create(user=user, name="Recovery codes")
     codes = [StaticToken.random_token() for _ in range(RECOVERY_CODES)]
-    StaticToken.objects.bulk_create(StaticToken(device=device, token=code) for code in codes)
+    StaticToken.objects.bulk_create(StaticToken(device=device, token=_hashed(user, code)) for code in codes)
     return [f"{code[:4]}-{code[4:]}" for code in codes]

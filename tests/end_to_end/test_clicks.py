@@ -122,5 +122,10 @@ def test_setting_up_two_factor_login_shows_the_same_codes_however_often_it_is_se
     page.get_by_role("button", name="Replace the old ones").click()
     codes = page.get_by_label("Recovery codes").input_value()
     page.reload()
-    stored = {f"{code[:4]}-{code[4:]}" for (code,) in served.sql("SELECT token FROM otp_static_statictoken")}
-    assert set(page.get_by_label("Recovery codes").input_value().split()) == set(codes.split()) == stored
+    expect(page.get_by_label("Recovery codes")).to_have_value(codes)
+
+    page.context.clear_cookies()
+    log_in(page, served, password, "second")
+    page.get_by_label("Code").fill(codes.split()[0])
+    page.get_by_label("Code").press("Enter")
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()

@@ -68,6 +68,8 @@ def promised_rows(rows, database, stored_as):
     kept = without(rows, DERIVED, SCRATCH, "" if in_place else NOT_IN_A_BACKUP)
     if (database, stored_as) == ("postgresql", "database"):
         del kept["staff.User"]["1"]["last_login"]
+    for code in kept["otp_static.StaticToken"].values():
+        del code["token"]  # it is hashed, and a login shows that it still works
     # What was typed as an unknown user name is often a password, so an upgrade is free to forget it.
     attempts = kept["axes.AccessAttempt"].items()
     return kept | {"axes.AccessAttempt": {key: row for key, row in attempts if row["username"] == "staff"}}

@@ -1,24 +1,30 @@
+import re
 import secrets
 import time
 from base64 import b32encode
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError
 from django.test import Client
 from django.utils import timezone
+from django_otp.plugins.otp_static.models import StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.audit.services import Actor
+from elefrac_admin.models import SentForm
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import create_account
 from tests.shell.test_access import ROUTES
 from tests.support.authenticator import code_for
 from tests.support.history import command
-from tests.support.markup import assert_no_inline_script
+from tests.support.markup import assert_no_inline_script, filled_in
 from tests.support.pages import text_of
+from tests.support.stored import stored_rows
 from tests.support.threads import together
 
 PASSWORD = secrets.token_hex(8)
@@ -59,6 +65,11 @@ def is_logged_in(browser):
 
 def logged():
     return list(AuditEntry.objects.order_by("pk").values_list("action", flat=True))
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr("elefrac_admin.staff.two_factor.SCRYPT_COST", 2, raising=False)
 
 
 @pytest.fixture
@@ -133,6 +144,43 @@ def test_a_code_works_once(guarded):
     for code in (guarded.next_code(), guarded.recovery_codes[0].upper()):
         assert [guarded.can_log_in_with(code) for _ in range(2)] == [True, False]
     assert "9 recovery codes left" in text_of(guarded.browser.get("/profile/"))
+
+
+def test_a_recovery_code_works_once_from_two_tabs_at_once(transactional_db, guarded):
+    tabs, form = [guarded.give_password() for _ in range(2)], {"code": guarded.recovery_codes[0]}
+    together(*(lambda tab=tab: tab.post("/login/code/", form) for tab in tabs))
+    assert sorted(map(is_logged_in, tabs)) == [False, True]
+
+
+def test_recovery_codes_are_stored_nowhere_and_a_hash_is_no_code(
+    transactional_db, guarded, settings, tmp_path
+):
+    settings.OTP_TOTP_THROTTLE_FACTOR = settings.OTP_STATIC_THROTTLE_FACTOR = 0
+    address = "/profile/two-factor/codes/"
+    form = filled_in(guarded.browser.get(address), password=PASSWORD)
+    codes = guarded.browser.post(address, form).context["codes"]
+    browser = guarded.give_password()
+    browser.post("/login/code/", filled_in(browser.get("/login/code/"), code=codes[0]))
+    assert is_logged_in(browser)
+    command("backup", tmp_path / "saved")
+
+    tables = stored_rows(*(app.label for app in apps.get_app_configs()))
+    sessions = [session.get_decoded() for session in Session.objects.all()]
+    answers = b"".join(SentForm.objects.values_list("answer", flat=True))
+    stored = repr([tables, sessions]).encode() + answers + (tmp_path / "saved").read_bytes()
+    assert [code for code in codes if re.search(code.replace("-", "-?").encode(), stored)] == []
+    assert not guarded.can_log_in_with(StaticToken.objects.first().token)
+
+
+def test_setting_the_clock_back_lengthens_neither_a_pause_nor_the_second_step(guarded, clock):
+    waiting = guarded.give_password()
+    assert not guarded.can_log_in_with("0000-0000")
+    clock.move(hours=-1)
+    answer = guarded.give_password().post("/login/code/", {"code": guarded.recovery_codes[0]})
+    assert "minutes" not in text_of(answer)
+    clock.move(minutes=16)
+    assert waiting.post("/login/code/", {"code": guarded.recovery_codes[1]}).url == "/login/"
+    assert guarded.can_log_in_with(guarded.recovery_codes[2])
 
 
 def test_an_old_code_is_refused(guarded):
