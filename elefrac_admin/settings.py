@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "elefrac_admin.staff.middleware.StaffOnlyMiddleware",
     "elefrac_admin.staff.middleware.time_zone_middleware",
+    "elefrac_admin.staff.middleware.known_browser_middleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -161,7 +162,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "staff/locked.html"
-# By account, not by address: behind a proxy, everyone has the same one.
+# By account and known browser, not by address: behind a proxy, everyone has the same one.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 AXES_USERNAME_CALLABLE = "elefrac_admin.staff.login_attempts.name_to_count"
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.decorators import method_decorator
 
-from elefrac_admin.staff import enrolment, half_login, two_factor
+from elefrac_admin.staff import enrolment, half_login, login_attempts, two_factor
 from elefrac_admin.staff.forms import CodeForm
 from elefrac_admin.web.pages import FormPage
 
@@ -17,6 +17,10 @@ FEW_RECOVERY_CODES = 3
 
 class Login(LoginView):
     template_name = "staff/login.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        login_attempts.tidy()
+        return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         user = form.get_user()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRedirect
 
+from elefrac_admin.staff import known_browsers
 from elefrac_admin.staff.roles import Role
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -50,3 +51,13 @@ def time_zone_middleware(get_response: Handler) -> Handler:
             return get_response(request)
 
     return show_local_times
+
+
+def known_browser_middleware(get_response: Handler) -> Handler:
+    def remember_the_browser(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if request.user.is_authenticated:
+            known_browsers.remember(request, response, request.user)
+        return response
+
+    return remember_the_browser

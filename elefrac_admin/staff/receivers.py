@@ -8,6 +8,7 @@ from django.dispatch import receiver
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.backups.signals import restoring
+from elefrac_admin.staff import login_attempts
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.restoring import carry_logins_into
 from elefrac_admin.web.once import forget_answers
@@ -26,10 +27,8 @@ def audit_logout(user: User | None, **kwargs: Any) -> None:
 
 
 @receiver(user_locked_out)
-def audit_lockout(username: str | None, **kwargs: Any) -> None:
-    # An unknown name is not kept: it is often a password typed into the wrong box.
-    if user := User.objects.filter(username=username).first():
-        audit(Actor.automatic(), "Refused a locked login", user)
+def audit_lockout(username: str, **kwargs: Any) -> None:
+    login_attempts.audit_lockout(username)
 
 
 @receiver(restoring)

@@ -1,13 +1,12 @@
 import secrets
 
-from axes.utils import reset as unlock_login
 from django.db import transaction
 from django.db.models import QuerySet
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
-from elefrac_admin.staff import two_factor
+from elefrac_admin.staff import login_attempts, two_factor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 
@@ -44,7 +43,7 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     """A new password also ends the account's other logins and lifts any lockout."""
     user.set_password(password)
     user.save(update_fields=["password"])
-    unlock_login(username=user.username)
+    login_attempts.unlock(user)
     two_factor.forget_wrong_codes(user)
     audit(actor, "Set a password", user)
 

@@ -110,6 +110,7 @@ def test_a_browser_logs_in_through_an_https_proxy(public_site, page):
         assert {c["name"]: c["secure"] for c in tab.context.cookies()} == {
             "csrftoken": True,
             "sessionid": True,
+            "sessionid_known_1": True,
         }
         tab.get_by_role("button", name="Log out").click()
         expect(tab.get_by_role("heading", name="Staff login")).to_be_visible()
