@@ -83,7 +83,7 @@ def current_trouble() -> Trouble | None:
     if failure.is_final:
         return Trouble(
             f"The webhook has stopped: {cause}",
-            f"To send them, {new_address}. "
+            f"To start it again, {new_address}. "
             "If the address is right, an admin can press Try again on the overview.",
         )
     if timezone.now() - oldest.at > LATE_AFTER:
