@@ -6,11 +6,12 @@ from django.db.models import Q
 from django.dispatch import receiver
 from django.urls import reverse
 
-from elefrac_admin.backups.signals import restoring
+from elefrac_admin.backups.signals import cleaning_backup, restoring
 from elefrac_admin.checks import checking_site
 from matchmaking.models import Case
 from matchmaking.services.erasure.erasing import erase_identity
 from matchmaking.services.erasure.mentions import find_mentions
+from matchmaking.services.erasure.restoring import carry_erasures_into
 from matchmaking.services.lobbies.warnings import store_warnings
 from matchmaking.services.reviews.answers import open_leads
 from matchmaking.services.servers.api_keys import carry_revocations_into
@@ -55,6 +56,11 @@ def point_out_leads_and_cases(player: Player, **kwargs: Any) -> list[tuple[str, 
 def check_the_webhook(**kwargs: Any) -> list[checks.CheckMessage]:
     trouble = current_trouble()
     return [checks.Error(trouble.text, hint=trouble.remedy, id="matchmaking.E001")] if trouble else []
+
+
+@receiver(cleaning_backup)
+def keep_erased_people_out(backup: str, **kwargs: Any) -> list[str]:
+    return carry_erasures_into(backup)
 
 
 @receiver(restoring)

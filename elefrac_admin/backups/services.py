@@ -22,7 +22,7 @@ from elefrac_admin.backups.copying import (
     replace_all_rows,
     sqlite_file,
 )
-from elefrac_admin.backups.signals import restoring
+from elefrac_admin.backups.signals import cleaning_backup, restoring
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
@@ -99,8 +99,9 @@ def restore(path: Path, actor: Actor, reason: str, progress: Progress) -> Report
             back_up(replaced, progress)
 
             notes = [f"What they replaced is saved as {replaced}.", "Everyone is logged out."]
-            for _, about_access in restoring.send(None, backup=file.alias):
-                notes.extend(cast(list[str], about_access))
+            for signal in (cleaning_backup, restoring):
+                for _, remarks in signal.send(None, backup=file.alias):
+                    notes.extend(cast(list[str], remarks))
             rows = replace_all_rows(file, progress)
 
             report = Report(f"Restored {rows:,} rows.", notes)

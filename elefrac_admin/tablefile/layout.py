@@ -1,5 +1,6 @@
 """Which columns a kind of file has, and what each holds."""
 
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
@@ -119,8 +120,10 @@ class Choice(Column):
     expected: str
 
     @cached_property
-    def _folded_meanings(self) -> dict[str, object]:
-        return {values.folded(spelling): meaning for spelling, meaning in self.meanings.items()}
+    def _folded_meanings(self) -> Mapping[str, object]:
+        listed = {values.folded(spelling): meaning for spelling, meaning in self.meanings.items()}
+        # A mapping may know spellings that it cannot list.
+        return ChainMap(listed, self.meanings)  # type: ignore[arg-type]
 
     def read(self, cell: object, readers: Readers) -> object:
         return values.read_choice(cell, self._folded_meanings, self.expected)

@@ -119,3 +119,7 @@ def _camp(match: MatchRecord, human: Appearance) -> tuple[str, int] | None:
     if human.team:
         return "side", human.team
     return ("party", human.party) if human.party and match.mode == Mode.BATTLE_ROYALE else None
+
+
+def folded_weapon(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -11,6 +11,7 @@ from ratings.models.events import Event, EventResult, EventVersion, Period, Seas
 from ratings.models.generations import Generation, RuleSet, StaleMark
 from ratings.models.imports import IsLive, MatchImport
 from ratings.models.kills import Kill, KillEffect, KillFeed, KillSettings, KillSkill, StaleKills, Weapon
+from ratings.models.labels import ErasedLabel
 from ratings.models.matches import ErasedMatchId, Match, Participant
 from ratings.models.modes import (
     MODE_CHOICES,
@@ -32,6 +33,7 @@ __all__ = [
     "Correction",
     "DailySnapshot",
     "DailyTally",
+    "ErasedLabel",
     "ErasedMatchId",
     "Event",
     "EventResult",

@@ -1,12 +1,18 @@
 """Keeps what was erased out of the results and files that arrive afterwards."""
 
+import json
 from typing import NamedTuple
 
 from more_itertools import flatten
 
-from matchmaking.core.redaction import Redactor, Words
+from elefrac_admin.tablefile.values import folded
+from matchmaking.core.redaction import Quotes, Redactor, Words
+from matchmaking.services.erasure.texts import as_sent
 from matchmaking.services.imports.games import Games
+from ratings.core.labels import LabelKind, with_labels
+from ratings.core.records import MODE_SPELLINGS
 from ratings.core.reports import MatchReport
+from ratings.services.erased_labels import ErasedModeKeys, StandIns
 from ratings.services.players.identities import renamed_matches, stand_ins_for, without_identities
 
 
@@ -21,17 +27,32 @@ class SentResult(NamedTuple):
 
 def without_erased(sent: SentResult, mentioned: set[str]) -> SentResult:
     """`mentioned` holds every player id in the body, those in the parts that were dropped too."""
-    report = sent.report
+    report, labels = sent.report, StandIns.stored()
     stand_ins, renamed = stand_ins_for([report], mentioned), renamed_matches([report.match_id])
-    if not (stand_ins or renamed):
+    if not (stand_ins or renamed or labels):
         return sent
+
+    # Each label in the body has either been erased, or must stay whole though it holds an erased name.
+    present: dict[str, str] = {}
+
+    def note(kind: LabelKind, label: str) -> str:
+        if present.get(label, label) == label:
+            present[label] = labels.relabel(kind, label)
+        return label
+
+    Redactor(stand_ins, str, relabel=as_sent(note)).json_text(sent.body)
+    quotes = Quotes({label: stand_in for label, stand_in in present.items() if label != stand_in}, present)
     named = [line for line in report.humans if line.player_name]
     names = [str(line.player_name) for line in named if line.player_id in stand_ins]
     others = [str(line.player_name) for line in named if line.player_id not in stand_ins]
-    redactor = Redactor(stand_ins, Words([*stand_ins, *names], others).erase, renamed)
-    match_id = renamed.get(report.match_id, report.match_id)
+    words = Words([*stand_ins, *names], others).outside(present)
+    redactor = Redactor(
+        stand_ins, lambda text: quotes.replaced(words.erase(text)), renamed, as_sent(labels.relabel)
+    )
+
+    report = with_labels(without_identities(_in_its_first_mode(sent), stand_ins), labels.relabel)
     return SentResult(
-        without_identities(report, stand_ins)._replace(match_id=match_id),
+        report._replace(match_id=renamed.get(report.match_id, report.match_id)),
         redactor.json_text(sent.body),
         redactor.value(sent.flaws),
         redactor.value(sent.warnings),
@@ -40,12 +61,23 @@ def without_erased(sent: SentResult, mentioned: set[str]) -> SentResult:
 
 def remove_erased_from(found: Games) -> bool:
     """Changes a part of a file in place, and says whether it named anyone who was erased."""
-    if stand_ins := stand_ins_for(game.report for game in flatten(found.values())):
-        for games in found.values():
-            games[:] = [game._replace(report=without_identities(game.report, stand_ins)) for game in games]
+    stand_ins, labels = stand_ins_for(game.report for game in flatten(found.values())), StandIns.stored()
+    for games in found.values() if stand_ins or labels else ():
+        games[:] = [
+            game._replace(report=with_labels(without_identities(game.report, stand_ins), labels.relabel))
+            for game in games
+        ]
     renamed = renamed_matches(found)
     for sent, present in renamed.items():
         found[present] = [
             game._replace(report=game.report._replace(match_id=present)) for game in found.pop(sent)
         ]
-    return bool(stand_ins or renamed)
+    return bool(stand_ins or renamed or labels.replaced)
+
+
+def _in_its_first_mode(sent: SentResult) -> MatchReport:
+    """An erased mode was read as its present key, but fingerprints hold the one that it had."""
+    if sent.report.mode in MODE_SPELLINGS or not sent.body:
+        return sent.report
+    written = json.loads(sent.body, strict=False).get("mode")
+    return sent.report._replace(mode=ErasedModeKeys().get(folded(written), sent.report.mode))

@@ -1,190 +1,112 @@
-"""Where free text mentions a person. An admin sees each mention, and may spare it.
+"""An erasure's preview. An admin sees each mention of the person, and may spare it.
 
 A preview stores only where the mentions are, so it is not itself one more copy of the name.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.apps import apps
-from django.db.models import Model, Q
-
 from elefrac_admin.audit.models import AuditEntry
-from elefrac_admin.db.bulk import in_batches
-from elefrac_admin.jobs.models import Job
-from matchmaking.core.redaction import Redactor
-from matchmaking.models import Case, Lobby, LobbyChange, Note, Pickup, ReceivedResult, Wave
+from elefrac_admin.names import tidy_name
+from matchmaking.core.redaction import Words
+from matchmaking.models import Note, ReceivedResult
 from matchmaking.services.corrections.preview import TooLongToWait
-from matchmaking.services.erasure.identity import Identity
-from ratings.models import Correction, Event, EventVersion, Match
+from matchmaking.services.erasure.columns import FREE_TEXT, MATCH_IDS, Column
+from matchmaking.services.erasure.identity import Identity, accounts_and_stand_ins
+from matchmaking.services.erasure.labels import (
+    STAND_INS,
+    Doubt,
+    Label,
+    LabelMention,
+    find_labels,
+    labels_in,
+)
+from matchmaking.services.erasure.match_ids import in_match_ids
+from matchmaking.services.erasure.texts import Mention, Text, mentions_in, pieces_of, texts
+from ratings.models import Correction, Match
+from ratings.services.erased_labels import label_tombstone_of
 
-FREE_TEXT: dict[type[Model], list[str]] = {
-    Note: ["text"],
-    LobbyChange: ["reason"],
-    Correction: ["reason"],
-    AuditEntry: ["detail"],
-    Job: ["reason", "error", "report", "parameters"],
-    ReceivedResult: ["body", "flaws", "warnings"],
-    Event: ["name"],
-    EventVersion: ["name"],
-    Pickup: ["queue"],
-}
-MATCH_IDS: dict[type[Model], list[str]] = {
-    Match: ["external_id", "freed_id"],
-    Lobby: ["external_id"],
-    Wave: ["external_id"],
-    ReceivedResult: ["claimed_id", "filed_under"],
-    Case: ["match_id"],
-    Correction: ["match_id"],
-}
 # As many as can be searched while someone waits.
 MOST_RESULTS_IF_QUICK = 5000
 CONTEXT = 60
-
-
-class Mention(NamedTuple):
-    """Characters `start` to `end` of the `piece`-th text in a row's field."""
-
-    model: str
-    row: int
-    field: str
-    piece: int
-    start: int
-    end: int
-    # Another player goes by the same word, so it is spared unless the admin says otherwise.
-    is_shared: bool
-
-    @property
-    def key(self) -> str:
-        return ":".join(map(str, self))
-
-    @classmethod
-    def from_key(cls, key: str) -> "Mention":
-        model, row, field, piece, start, end, is_shared = key.split(":")
-        return cls(model, int(row), field, int(piece), int(start), int(end), is_shared == "True")
+DOUBTS = {
+    Doubt.NONE: "",
+    Doubt.NAMESAKE: "another player has this name too",
+    Doubt.USED_BY_OTHERS: "also used where they did not play",
+    Doubt.SETTING: "everyone sees it on the site's pages",
+    Doubt.LOGIN: "its owner would have to log in under a new name",
+}
 
 
 class ShownMention(NamedTuple):
+    """One with a `doubt` starts unticked."""
+
     key: str
     place: str
     before: str
     word: str
     after: str
-    is_shared: bool
-
-
-class Text(NamedTuple):
-    """A field that may hold free text. If it `is_theirs`, its mentions go without asking."""
-
-    model: type[Model]
-    row: int
-    field: str
-    value: Any
-    is_theirs: bool
+    doubt: str
 
 
 def find_mentions(erasure: Correction, *, may_take_long: bool) -> list[str]:
     for model in (ReceivedResult, Match):
         if not may_take_long and model.objects.all()[MOST_RESULTS_IF_QUICK:].exists():
             raise TooLongToWait
-    identity = Identity(erasure)
+    identity = Identity.of(erasure)
+    labels = find_labels(identity)
+    words = words_outside(labels, identity)
     found = [mention for mentions in in_match_ids(identity).values() for mention in mentions]
-    for text in texts(erasure, identity):
+    for text in texts(identity, identity.sieve):
         if not text.is_theirs:
-            for piece, content in enumerate(_pieces(text.field, text.value, identity)):
-                found += mentions_in(text, piece, content, identity)
-    return [mention.key for mention in found]
+            for piece, content in enumerate(pieces_of(text, identity.stand_ins)):
+                found += mentions_in(text, piece, content, words)
+    return [mention.key for mention in found] + [label.mention.key for label in labels]
+
+
+def words_outside(labels: Sequence[Label], identity: Identity) -> Words:
+    """Where free text quotes a label, it follows the answer for that label."""
+    return identity.words.outside(spelling for label in labels for spelling in label.spellings)
 
 
 def mentions_for_page(erasure: Correction, keys: list[str]) -> list[ShownMention]:
-    identity, shown = Identity(erasure), []
-    for mention in map(Mention.from_key, keys):
-        model = apps.get_model(mention.model)
-        if row := model._base_manager.filter(pk=mention.row).first():
-            pieces = _pieces(mention.field, getattr(row, mention.field), identity)
-            text, start, end = "".join(pieces[mention.piece : mention.piece + 1]), mention.start, mention.end
-            parts = text[max(0, start - CONTEXT) : start], text[start:end], text[end : end + CONTEXT]
-            shown.append(ShownMention(mention.key, _place(row, mention.field), *parts, mention.is_shared))
-    return shown
+    """It searches nothing, so that the page is quick however large the site is."""
+    _, stand_ins = accounts_and_stand_ins(erasure)
+    shown = (_label_shown(key) if key.startswith("label:") else _shown(key, stand_ins) for key in keys)
+    return list(filter(None, shown))
 
 
-def texts(erasure: Correction, identity: Identity) -> Iterator[Text]:
-    """No cursor stays open, so the caller may write."""
-    own_entries = AuditEntry.objects.filter(Q(subject_type="ratings.correction", subject_id=erasure.pk or 0))
-    own = {(Correction, erasure.pk), *((AuditEntry, key) for key in own_entries.values_list("pk", flat=True))}
-    for model, fields in FREE_TEXT.items():
-        rows, beside = model._base_manager.order_by("pk"), ["record"] if model is ReceivedResult else []
-        for batch in in_batches(list(rows.values_list("pk", flat=True))):
-            for row in list(rows.filter(pk__in=batch).values("pk", *fields, *beside)):
-                is_theirs = (model, row["pk"]) in own or (bool(beside) and identity.played_in(row["record"]))
-                for field in fields:
-                    if row[field]:
-                        yield Text(model, row["pk"], field, row[field], is_theirs)
+def _shown(key: str, stand_ins: dict[str, str]) -> ShownMention | None:
+    mention = Mention.from_key(key)
+    name = f"{mention.model}.{mention.field}"
+    column = next((column for column in (*FREE_TEXT, *MATCH_IDS) if column.name == name), None)
+    if column is None or (row := column.model._base_manager.filter(pk=mention.row).first()) is None:
+        return None
+    pieces = pieces_of(Text(column, row.pk, getattr(row, column.field)), stand_ins)
+    parts = _around("".join(pieces[mention.piece : mention.piece + 1]), mention.start, mention.end)
+    doubt = Doubt.NAMESAKE if mention.is_shared else Doubt.NONE
+    return ShownMention(key, _place(column, row), *parts, DOUBTS[doubt])
 
 
-def in_match_ids(identity: Identity) -> dict[str, list[Mention]]:
-    """Each id is in several tables, and is listed by the first."""
-    found: dict[str, list[Mention]] = {}
-    for model, fields in MATCH_IDS.items():
-        for field in fields:
-            for key, match_id in model._base_manager.order_by("pk").values_list("pk", field).iterator():
-                if match_id in found:
-                    continue
-                text = Text(model, key, field, match_id, is_theirs=False)
-                if mentions := mentions_in(text, 0, match_id, identity):
-                    found[match_id] = mentions
-    return found
+def _label_shown(key: str) -> ShownMention | None:
+    mention = LabelMention.from_key(key)
+    column, kind = Column(mention.column), mention.kind
+    for value in column.model._base_manager.filter(pk=mention.row).values_list(column.field, flat=True):
+        for _, spelling in [(kind, value)] if column == STAND_INS else labels_in(column.name, value):
+            if label_tombstone_of(kind, spelling) == mention.tombstone:
+                place = f"{kind.capitalize()}, wherever it is named"
+                parts = _around(tidy_name(spelling), mention.start, mention.end)
+                return ShownMention(key, place, *parts, DOUBTS[mention.doubt])
+    return None
 
 
-def mentions_in(text: Text, piece: int, content: str, identity: Identity) -> list[Mention]:
-    where = text.model._meta.label, text.row, text.field, piece
-    return [
-        Mention(*where, start, end, identity.words.is_shared(content[start:end]))
-        for start, end in identity.words.spans(content)
-    ]
+def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
+    return text[max(0, start - CONTEXT) : start], text[start:end], text[end : end + CONTEXT]
 
 
-def rewritten(
-    field: str, value: Any, identity: Identity, clean: Callable[[int, str], str], match_ids: dict[str, str]
-) -> Any:
-    """`clean` gets each piece of free text in a field's value, with its number."""
-    numbers = count()
-
-    def clean_next(content: str) -> str:
-        return clean(next(numbers), content)
-
-    def walk(part: Any, name: str = "") -> Any:
-        if isinstance(part, dict):  # its keys are the product's own
-            return {key: walk(inner, key) for key, inner in part.items()}
-        if isinstance(part, list):
-            return [walk(inner) for inner in part]
-        if name == "match_id" and part in match_ids:
-            clean_next(part)
-            return match_ids[part]
-        return clean_next(part) if isinstance(part, str) else part
-
-    if field == "body":
-        return Redactor(identity.stand_ins, clean_next, match_ids).json_text(value)
-    return walk(value)
-
-
-def _pieces(field: str, value: Any, identity: Identity) -> list[str]:
-    pieces = []
-
-    def note(number: int, content: str) -> str:
-        pieces.append(content)
-        return content
-
-    rewritten(field, value, identity, note, {})
-    return pieces
-
-
-def _place(row: Any, field: str) -> str:
-    if field in MATCH_IDS.get(type(row), []):
+def _place(column: Column, row: Any) -> str:
+    if column in MATCH_IDS:
         return "The id of a match"
     if isinstance(row, Note):
         return f"A note on {row.case}"
-    if isinstance(row, Event | EventVersion):
-        return "The name of an event"
     return "The audit log" if isinstance(row, AuditEntry) else str(row)

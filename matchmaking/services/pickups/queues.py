@@ -18,8 +18,10 @@ from matchmaking.services.lobbies.forming import balance_and_store
 from matchmaking.services.lobbies.state import Requester, free_match_id, places_in, state_of
 from matchmaking.services.lobbies.state import State as LobbyState
 from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
+from ratings.core.labels import LabelKind
 from ratings.core.records import has_sides
 from ratings.models import Generation, Player, is_balanced, mode_label
+from ratings.services.erased_labels import StandIns
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.players.identities import with_aliases
 from ratings.services.players.tiers import tiers_of
@@ -31,7 +33,7 @@ Caller = Player | Actor
 
 
 def current_pickup(queue: str) -> Pickup:
-    if pickup := Pickup.objects.filter(queue=queue).order_by("pk").last():
+    if pickup := Pickup.objects.filter(queue=_present_name(queue)).order_by("pk").last():
         return pickup
     raise NotFound("queue: nobody has been added to a queue of this name.")
 
@@ -53,6 +55,7 @@ def add(
     settings = {"side_size": side_size, "mode": mode, "split": split}
     asked = {name: value for name, value in settings.items() if value}
     with ratings_lock():
+        queue = _present_name(queue)
         pickup = Pickup.objects.filter(queue=queue).order_by("pk").last()
         if pickup is None or pickup.state != State.OPEN:
             usual = {"side_size": USUAL_SIDE_SIZE}
@@ -223,3 +226,8 @@ def _require_trustee(caller: Caller, verb: str) -> None:
 def _require_not_cleared(pickup: Pickup) -> None:
     if pickup.state == State.CLEARED:
         raise Conflict("This pickup was cleared.")
+
+
+def _present_name(queue: str) -> str:
+    """A bot goes on using a name that an erasure has replaced."""
+    return StandIns.stored().relabel(LabelKind.QUEUE, queue)

@@ -10,6 +10,7 @@ from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.formats import counted
 from ratings.core.event_reports import EventReport, impossible_records, name_key
 from ratings.models import Event, Player
+from ratings.services.erased_labels import StandIns
 from ratings.services.events.files import RESULTS_TABLE, entry_of
 from ratings.services.events.names import EventNames
 from ratings.services.events.storage import (
@@ -103,7 +104,8 @@ def _read_results(
 ) -> tuple[list[StoredResult], list[str]]:
     """Checks the table and stores its players. Returns its results, and what the admin should know."""
     table = TableFile.pasted(typed.results, "The table of results", RESULTS_TABLE)
-    entries = [entry_of(row) for row in table.rows()]
+    labels = StandIns.stored()
+    entries = [entry_of(row, labels.relabel) for row in table.rows()]
     ids = [entry.player_id for entry in entries]
     known = known_keys(ids)
     report_repeats(entries, known, {result.account for result in before}, table.problems)

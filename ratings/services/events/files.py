@@ -17,6 +17,7 @@ from ratings.core.event_reports import (
     name_key,
     usual_spelling,
 )
+from ratings.core.labels import LabelKind, Relabel
 
 RESULTS_TABLE = Layout(
     "results",
@@ -40,24 +41,25 @@ EVENTS_FILE = Layout(
 )
 
 
-def read_events(file: TableFile) -> list[EventReport]:
+def read_events(file: TableFile, relabel: Relabel) -> list[EventReport]:
     """What the rows contradict among themselves is left in `file.problems`."""
     events = map_reduce(file.rows(), lambda row: (row.values["date"], name_key(row.values["event"])))
     return [
         EventReport(
-            usual_spelling(Counter(row.values["event"] for row in rows)),
+            relabel(LabelKind.EVENT, usual_spelling(Counter(row.values["event"] for row in rows))),
             day,
             _stated_players(rows, file.problems),
-            [entry_of(row) for row in rows],
+            [entry_of(row, relabel) for row in rows],
         )
         for (day, _), rows in sorted(events.items())
     ]
 
 
-def entry_of(row: Row) -> Entry:
+def entry_of(row: Row, relabel: Relabel) -> Entry:
     cells = row.values
     tally = Tally(cells["wins"], cells.get("draws", 0), cells["losses"])
-    return Entry(row.number, cells["player_id"], cells.get("player_name"), cells["faction"], tally)
+    faction = relabel(LabelKind.FACTION, cells["faction"])
+    return Entry(row.number, cells["player_id"], cells.get("player_name"), faction, tally)
 
 
 def _stated_players(rows: Sequence[Row], problems: Problems) -> int | None:

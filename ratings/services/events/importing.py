@@ -10,6 +10,7 @@ from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
 from ratings.core.event_reports import EventReport, impossible_records, name_key
 from ratings.models import Event
+from ratings.services.erased_labels import StandIns
 from ratings.services.events.calendar import Calendar
 from ratings.services.events.files import EVENTS_FILE, read_events
 from ratings.services.events.import_plan import EventImportPlan
@@ -26,7 +27,8 @@ DOUBTS_SHOWN = 5
 def import_events(source: Source, progress: Progress, *, preview: bool) -> Report:
     progress("Reading the file")
     file = TableFile(source, EVENTS_FILE, stored_ids=stored_ids)
-    reports = read_events(file)
+    labels = StandIns.stored()
+    reports = read_events(file, labels.relabel)
     if preview:
         return _describe(EventImportPlan(reports, file.problems), file)
 
@@ -35,7 +37,7 @@ def import_events(source: Source, progress: Progress, *, preview: bool) -> Repor
         plan = EventImportPlan(reports, file.problems)
         _store(plan, reports)
         outcome = record_outcome(_describe(plan, file))
-    if erased_accounts(plan.accounts):  # the upload names someone who was erased
+    if labels.replaced or erased_accounts(plan.accounts):  # the upload names someone who was erased
         discard_upload(source)
     rate_waiting_changes(progress)
     return outcome

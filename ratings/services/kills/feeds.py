@@ -4,16 +4,19 @@ import hashlib
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.db.bulk import in_batches, insert_rows
+from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from elefrac_admin.web.formats import counted
+from ratings.core.kill_skill import folded_weapon
+from ratings.core.labels import LabelKind
 from ratings.models import Correction, Kill, KillFeed, Match, Weapon
+from ratings.services.erased_labels import StandIns
 from ratings.services.kills.ledger import mark_kills_stale
 
 
@@ -46,8 +49,15 @@ class FeedNews:
     """What some kills, of any games and in the order given, add to the stored feeds."""
 
     def __init__(self, kills: Sequence[NewKill]) -> None:
-        self._kills = kills
-        self._by_game = map_reduce(kills, lambda kill: kill.game)
+        labels = StandIns.stored()
+        self._kills = [
+            kill._replace(weapon=labels.relabel(LabelKind.WEAPON, kill.weapon))
+            if labels and kill.weapon
+            else kill
+            for kill in kills
+        ]
+        self.names_an_erased_weapon = bool(labels.replaced)
+        self._by_game = map_reduce(self._kills, lambda kill: kill.game)
         self._digests = {game: _digest(own) for game, own in self._by_game.items()}
 
         filed = Q(match__in=[game.match for game in self._by_game if game.match])
@@ -127,6 +137,16 @@ def attach_waiting_feeds() -> None:
         choose_feeds([feed.home])
 
 
+def refresh_digests(renamed: Collection[Weapon]) -> None:
+    """A digest holds its weapons' names, and a feed that comes again must still be known."""
+    feeds = Kill.objects.filter(weapon__in=renamed).values_list("feed", flat=True).distinct()
+    for batch in in_batches(list(feeds)):
+        fields = ("feed", "killed_at", "killer", "victim", "by_bot", "weapon__name", "arms_level")
+        rows: Any = Kill.objects.filter(feed__among=batch).values_list(*fields)
+        by_feed = map_reduce(rows, lambda row: row[0], NewKill._make)
+        update_rows(KillFeed, ["digest"], [(_digest(kills), feed) for feed, kills in by_feed.items()])
+
+
 def _supersession(feed: KillFeed) -> Correction:
     if feed.correction is None:
         feed.correction = Correction.objects.create(
@@ -144,20 +164,25 @@ def _supersession(feed: KillFeed) -> Correction:
 def _digest(kills: Sequence[NewKill]) -> str:
     # Digests are stored, so this list must never change.
     lines = (
-        repr((k.killed_at.timestamp(), k.killer, k.victim, k.by_bot, _folded(k.weapon or ""), k.arms_level))
+        repr(
+            (
+                k.killed_at.timestamp(),
+                k.killer,
+                k.victim,
+                k.by_bot,
+                folded_weapon(k.weapon or ""),
+                k.arms_level,
+            )
+        )
         for k in kills
     )
     return hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()
 
 
 def _weapon_keys(names: Sequence[str]) -> dict[str, int]:
-    spellings = {name: _folded(name) for name in dict.fromkeys(names)}
+    spellings = {name: folded_weapon(name) for name in dict.fromkeys(names)}
     keys = dict(Weapon.objects.values_list("folded", "pk")) if names else {}
     for name, folded in spellings.items():
         if folded not in keys:
             keys[folded] = Weapon.objects.create(name=name, folded=folded).pk
     return {name: keys[folded] for name, folded in spellings.items()}
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())

@@ -12,8 +12,10 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.web.formats import counted
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
+from ratings.core.labels import LabelKind
 from ratings.core.reports import KillReport, MatchReport
 from ratings.models import Match, Participant
+from ratings.services.erased_labels import StandIns
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.matches import stored_matches
 from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
@@ -50,17 +52,18 @@ def import_kills(source: Source, progress: Progress, *, preview: bool, basis: st
     for row in rows:
         row.values["match_id"] = renamed.get(row.values["match_id"], row.values["match_id"])
     player_ids = {row.values[role] for row in rows for role in _ROLES if role in row.values}
+    labels = StandIns.stored()
     if preview:
-        return _describe(FeedNews(_identified(rows, player_ids, file)), len(rows), file)
+        return _describe(FeedNews(_identified(rows, player_ids, labels, file)), len(rows), file)
 
     progress("Storing kills")
     with ratings_lock():
-        news = FeedNews(_identified(rows, player_ids, file))
+        news = FeedNews(_identified(rows, player_ids, labels, file))
         report = _describe(news, len(rows), file)
         require_basis(basis, report.basis)
         news.store()
         record_outcome(report)
-    if renamed or erased_accounts(player_ids):
+    if renamed or labels.replaced or news.names_an_erased_weapon or erased_accounts(player_ids):
         discard_upload(source)
     rate_waiting_changes(progress)
     return report
@@ -83,7 +86,9 @@ def store_kills(report: MatchReport, filed_under: str, kills: Sequence[KillRepor
     FeedNews([_new_kill(game, kill, people, seated) for kill in kills]).store()
 
 
-def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFile) -> list[NewKill]:
+def _identified(
+    rows: Sequence[Row], player_ids: Collection[str], labels: StandIns, file: TableFile
+) -> list[NewKill]:
     games = {id_: _game(m) for id_, m in stored_matches({row.values["match_id"] for row in rows}).items()}
     people = known_people(player_ids)
     seated: dict[int | None, dict[int, int]] = defaultdict(dict)
@@ -103,7 +108,9 @@ def _identified(rows: Sequence[Row], player_ids: Collection[str], file: TableFil
             file.problems.add(number, "match_id", values["match_id"], problem)
             continue
         for role in filter(values.__contains__, _ROLES):
-            if people.get(values[role]) not in seated[game.match] and (game.match, values[role]) not in bots:
+            if people.get(values[role]) in seated[game.match]:
+                continue
+            if (game.match, labels.relabel(LabelKind.BOT, values[role])) not in bots:
                 problem = f"expected a player or bot of the match {values['match_id']}"
                 file.problems.add(number, role, values[role], problem)
         kill = KillReport(*map(values.get, KillReport._fields))  # type: ignore[arg-type]

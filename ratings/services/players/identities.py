@@ -103,16 +103,21 @@ def without_identities(report: MatchReport, stand_ins: dict[str, str]) -> MatchR
     """Gives these players other ids and no names. It is still recognised as the same game."""
     if not any(line.player_id in stand_ins or line.party_id in stand_ins for line in report.lines):
         return report
-    # A party is often named after its leader.
-    parties = {player_id: str(number) for player_id, number in report.party_numbers().items()}
-    lines = (line._replace(party_id=parties.get(line.player_id)) for line in report.lines)
     hidden = tuple(
         line._replace(player_id=stand_ins[line.player_id], player_name=None)
         if line.player_id in stand_ins and not line.is_bot
         else line
-        for line in lines
+        for line in with_numbered_parties(report).lines
     )
     return report._replace(lines=hidden, pinned_fingerprint=report.fingerprint())
+
+
+def with_numbered_parties(report: MatchReport) -> MatchReport:
+    """A party is often named after its leader."""
+    parties = {player_id: str(number) for player_id, number in report.party_numbers().items()}
+    return report._replace(
+        lines=tuple(line._replace(party_id=parties.get(line.player_id)) for line in report.lines)
+    )
 
 
 def stand_ins_for(reports: Iterable[MatchReport], other_ids: Iterable[str] = ()) -> dict[str, str]:
