@@ -109,7 +109,7 @@ def test_a_resent_map_draws_no_warning_and_fills_in_its_stand_in(server, admin):
     server.result("bare", "b", "c", 30)
     erase(admin, "q")
     receipt = server.call("results", sent)
-    assert (receipt["status"], receipt["warnings"]) == ("duplicate", [])
+    assert (receipt["status"], receipt.get("warnings")) == ("duplicate", None)
     server.call("results", result_body("bare", "b", "c", 30) | {"map": "Quillon Park"})
     assert (columns_holding(NAME), Match.objects.values("map").distinct().count()) == ([], 1)
 

@@ -153,9 +153,9 @@ NOT_SEARCHED = {
     "It follows a label, and `relabelling` keeps it in step": """
         ratings.Event.key ratings.Weapon.folded ratings.ErasedLabel.stand_in
     """,
-    "It is deleted when a label or a match id is erased, and a job works it out again": """
+    "It is deleted when a label is erased, and a job works it out again": """
         matchmaking.Analysis.rule_set matchmaking.Analysis.warnings matchmaking.HealthCell.mode
-        matchmaking.HealthCell.groups matchmaking.HealthCell.worst matchmaking.DriftCell.mode
+        matchmaking.HealthCell.groups matchmaking.DriftCell.mode
     """,
     "It holds a hash or a secret": """
         elefrac_admin.SentForm.digest elefrac_admin.SigningKey.value elefrac_admin.UploadPiece.digest
@@ -176,7 +176,7 @@ NOT_SEARCHED = {
         matchmaking.Lobby.keep_apart matchmaking.BalanceDecision.record matchmaking.LobbyChange.before
         matchmaking.LobbyChange.players matchmaking.LobbyChange.record matchmaking.PickupDraft.record
         matchmaking.PickupRequest.answer matchmaking.Wave.constants matchmaking.Wave.queue
-        matchmaking.WaveLobby.shapes
+        matchmaking.WaveLobby.shapes matchmaking.HealthCell.worst
     """,
     "It holds only the product's own words": """
         elefrac_admin.Site.hidden_methods staff.User.time_zone audit.AuditEntry.action

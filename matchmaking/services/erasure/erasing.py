@@ -107,7 +107,7 @@ class Rewriting:
                 if (stored := row[column.field]) and (cleaned := self._cleaned_report(stored)) != stored:
                     store(column, row["pk"], cleaned)
         replace_labels(self.erased_labels, self._stand_ins)
-        if self.erased_labels or self._match_ids:
+        if self.erased_labels:
             Analysis.objects.all().delete()
         _clean_accounts(self._identity)
         discard_all_uploads()
