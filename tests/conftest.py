@@ -1,3 +1,5 @@
+import secrets
+
 import pytest
 from django.test import Client
 from hypothesis import HealthCheck, settings
@@ -94,3 +96,14 @@ def example_history(db):
 @pytest.fixture
 def server(db):
     return GameServer(command("create_api_key", "EU 1")[0].strip())
+
+
+@pytest.fixture
+def back_up(settings, tmp_path):
+    settings.BACKUP_DIR = tmp_path / "backups"
+
+    def save():
+        command("backup", path := tmp_path / secrets.token_hex(4))
+        return path
+
+    return save

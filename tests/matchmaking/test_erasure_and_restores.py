@@ -1,6 +1,5 @@
 """A restore erases again whoever the site has erased since the backup."""
 
-import secrets
 import tarfile
 from pathlib import Path
 
@@ -21,17 +20,6 @@ from tests.support.pages import text_of
 pytestmark = pytest.mark.django_db(transaction=True)
 
 RELEASED = sorted(Path(__file__).parents[1].glob("released/format_*/simulated-sites.tar.xz"))
-
-
-@pytest.fixture
-def back_up(settings, tmp_path):
-    settings.BACKUP_DIR = tmp_path / "backups"
-
-    def save():
-        command("backup", path := tmp_path / secrets.token_hex(4))
-        return path
-
-    return save
 
 
 def restore(path):

@@ -26,17 +26,6 @@ OPERATOR = Actor.on_command_line()
 FIRST, SECOND, THIRD = (secrets.token_hex(8) for _ in range(3))
 
 
-@pytest.fixture
-def back_up(settings, tmp_path):
-    settings.BACKUP_DIR = tmp_path / "backups"
-
-    def save():
-        command("backup", path := tmp_path / secrets.token_hex(4))
-        return path
-
-    return save
-
-
 def restore(path):
     return command("restore", path)[1]
 
