@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("ratings", "0006_scores_and_advice")]
+    dependencies = [("ratings", "0007_erased_labels")]
 
     operations = [
         migrations.AddField(

@@ -101,7 +101,6 @@ def test_an_erased_label_does_not_come_back_and_a_repeat_is_a_duplicate(admin):
     assert (columns_holding(NAME), Weapon.objects.count()) == ([], 1)
 
 
-@pytest.mark.xfail(strict=True, reason="Late details are taken from the report as it was sent")
 def test_a_resent_map_draws_no_warning_and_fills_in_its_stand_in(server, admin):
     import_players("player_id,player_name\nq,Quillon\n")
     sent = result_body("m", "q", "b") | {"map": "Quillon Park"}
@@ -114,7 +113,6 @@ def test_a_resent_map_draws_no_warning_and_fills_in_its_stand_in(server, admin):
     assert (columns_holding(NAME), Match.objects.values("map").distinct().count()) == ([], 1)
 
 
-@pytest.mark.xfail(strict=True, reason="Modes are not looked up by their erased spellings")
 def test_an_erased_mode_is_still_known_by_its_old_spellings(server, admin):
     import_players("player_id,player_name\nq,Quillon\n")
     file = HEADER + game("filed", "q", "b", mode="QuillonCup")

@@ -1,5 +1,6 @@
 """What the inbox says counts is exactly what is rated, whatever is done in whatever order."""
 
+import re
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -239,3 +240,32 @@ def test_a_case_follows_a_refiled_game_even_to_an_id_that_has_a_case(server, adm
     act(admin, "undo", result)
     act(admin, "file", result, "under:home")
     assert admin.get(case).context["match"].external_id == "home"
+
+
+def test_a_filing_is_refused_if_its_match_has_been_given_another_result_since_the_page_was_opened(
+    server, admin
+):
+    server.lobby("x-1", "a", "b")
+    server.call("lobbies/x-1/cancel", {})
+    server.result("x-1", "a", "b")
+    server.result("x-1", "b", "a")
+    first, second = ReceivedResult.objects.order_by("pk")
+
+    def form_of(result):
+        page = admin.get(result.get_absolute_url()).content.decode()
+        hidden = dict(re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', page))
+        return hidden | {"action": f"file:{result.pk}", f"target-{result.pk}": "under:x-1"}
+
+    stale = form_of(first)
+    admin.post("/inbox/act/", form_of(second))
+    answer = text_of(admin.post("/inbox/act/", stale, follow=True))
+    assert "x-1 has been given another result since you opened this" in answer
+    assert ratings() == B_WON
+    admin.post("/inbox/act/", form_of(first))
+    assert ratings() == A_WON
+
+
+def test_undoing_a_discard_gives_back_the_reason_for_holding_it(contradicted, admin):
+    _, second = contradicted
+    act(admin, "discard", second)
+    assert "Its match has a different result" in act(admin, "undo", second)

@@ -152,3 +152,16 @@ def test_only_an_admin_may_mend(server, staff):
     server.call("results", BOTH_WON)
     address = f"/inbox/results/{ReceivedResult.objects.get().pk}/mend/"
     assert (staff.get(address).status_code, staff.post(address).status_code) == (403, 403)
+
+
+def test_a_name_stays_with_the_id_that_it_was_sent_with(server, admin):
+    server.call(
+        "players", {"players": [{"player_id": "f4", "player_name": "Fig", "levels_at": T0.isoformat()}]}
+    )
+    twice = result_body("m", "f1", "f1")
+    for line in twice["players"]:
+        line["player_name"] = "Falcon"
+    assert server.call("results", twice)["status"] == "held"
+    mend(admin, {"players.1.player_id": "f4"})
+    assert Match.objects.count() == 1
+    assert dict(Player.objects.values_list("external_id", "name")) == {"f1": "Falcon", "f4": "Fig"}

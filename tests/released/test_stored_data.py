@@ -26,6 +26,9 @@ DERIVED = """
 NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat elefrac_admin.SentForm"
 # A running job shared its parts with other workers through this table, and nothing outlived the job.
 SCRATCH = "jobs.JobPart"
+# These were copies that were kept for undoing. They become sources, and the undos at the end try those.
+CONVERTED_TABLES = "ratings.ImportedChange"
+CONVERTED_COLUMNS = {"ratings.Match": "before_edits", "matchmaking.ReceivedResult": "displaced"}
 # Even a request that brings nothing new is counted, and an import is a job.
 RECORDS_OF_USE = "matchmaking.ApiKey jobs.Job audit.AuditEntry"
 
@@ -65,7 +68,10 @@ def without(rows, *groups):
 def promised_rows(rows, database, stored_as):
     """The PostgreSQL site was restored from the backup, and then its admin logged in."""
     in_place = (database, stored_as) == ("sqlite", "database")
-    kept = without(rows, DERIVED, SCRATCH, "" if in_place else NOT_IN_A_BACKUP)
+    kept = without(rows, DERIVED, SCRATCH, CONVERTED_TABLES, "" if in_place else NOT_IN_A_BACKUP)
+    for table, column in CONVERTED_COLUMNS.items():
+        for row in kept[table].values():
+            del row[column]
     if (database, stored_as) == ("postgresql", "database"):
         del kept["staff.User"]["1"]["last_login"]
     for code in kept["otp_static.StaticToken"].values():

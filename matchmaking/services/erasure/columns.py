@@ -57,6 +57,7 @@ FREE_TEXT = [
     Column("ratings.Correction.preview", "side_effects"),
     Column("ratings.Correction.effect", "side_effects"),
     Column("audit.AuditEntry.detail"),
+    Column("matchmaking.WebhookMessage.text"),
     *(Column(f"jobs.Job.{field}") for field in ("reason", "error", "report", "parameters")),
     BODY,
     Column("matchmaking.ReceivedResult.flaws"),
@@ -68,7 +69,7 @@ FREE_TEXT = [
 # Each holds `MatchReport.to_json()`, or null.
 REPORTS = [
     Column("matchmaking.ReceivedResult.record"),
-    Column("matchmaking.ReceivedResult.displaced"),
+    Column("matchmaking.MatchSource.record"),
 ]
 
 # The admin is asked once about each id, wherever it is.
@@ -80,6 +81,7 @@ MATCH_IDS = [
     Column("matchmaking.ReceivedResult.claimed_id"),
     Column("matchmaking.ReceivedResult.filed_under"),
     Column("matchmaking.Case.match_id"),
+    Column("matchmaking.MatchToCheck.match_id"),
     Column("ratings.Correction.match_id"),
     Column("ratings.ErasedMatchId.match_id"),
 ]
@@ -90,19 +92,13 @@ LABELS = {
         Column("ratings.Match.map"),
         Column("ratings.Correction.changes", "details map"),
         Column("ratings.Correction.changes", "was details map"),
-        Column("ratings.Match.before_edits", "details map"),
-        Column("ratings.ImportedChange.filled", "1 map"),
-        Column("ratings.ImportedChange.other_version", "map"),
     ],
     LabelKind.CLASS: [
         Column("ratings.Participant.player_class"),
-        Column("ratings.ImportedChange.other_version", "lines * player_class"),
     ],
     LabelKind.BOT: [
         Column("ratings.Participant.bot_name"),
         Column("ratings.Participant.bot_id"),
-        Column("ratings.ImportedChange.other_version", "lines * bot_name"),
-        Column("ratings.ImportedChange.other_version", "lines * bot_id"),
     ],
     LabelKind.WEAPON: [Column("ratings.Weapon.name")],
     LabelKind.MODE: [Column("ratings.AddedMode.name"), Column("ratings.AddedMode.key")],
@@ -131,7 +127,6 @@ LABELS = {
 # These only ever hold a mode that `LABELS` finds, so they are rewritten without being searched.
 MODES = [
     Column("ratings.Match.mode"),
-    Column("ratings.ImportedChange.other_version", "mode"),
     Column("ratings.MatchRating.mode"),
     Column("ratings.RatingHistory.mode"),
     Column("ratings.DailyTally.mode"),
@@ -160,13 +155,13 @@ NOT_SEARCHED = {
     "It holds a hash or a secret": """
         elefrac_admin.SentForm.digest elefrac_admin.SigningKey.value elefrac_admin.UploadPiece.digest
         staff.User.password jobs.Job.open_request ratings.MatchImport.header ratings.Player.tombstone
-        ratings.ImportedChange.fingerprint
         ratings.Match.fingerprint ratings.ErasedMatchId.tombstone ratings.ErasedLabel.tombstone
         ratings.ErasedLabel.sealed_key ratings.KillFeed.match_fingerprint ratings.KillFeed.digest
         matchmaking.Case.fingerprint matchmaking.Note.request matchmaking.HealthCell.fingerprint
         matchmaking.ApiKey.digest matchmaking.ApiKey.last_characters matchmaking.PickupRequest.digest
         matchmaking.ReceivedResult.fingerprint sessions.Session.session_key axes.AccessLog.session_hash
-        otp_static.StaticToken.token otp_totp.TOTPDevice.key
+        otp_static.StaticToken.token otp_totp.TOTPDevice.key ratings.MatchImport.digest
+        matchmaking.WebhookFailure.address_digest
     """,
     "It holds figures, and names players by key": """
         ratings.RuleSet.rating ratings.RuleSet.balancing ratings.KillSettings.constants
@@ -185,7 +180,7 @@ NOT_SEARCHED = {
         ratings.DailyTally.unrated ratings.ErasedLabel.kind matchmaking.Lead.evidence
         matchmaking.BalanceDecision.balancer auth.Permission.name auth.Permission.codename auth.Group.name
         contenttypes.ContentType.app_label contenttypes.ContentType.model otp_static.StaticDevice.name
-        otp_totp.TOTPDevice.name
+        otp_totp.TOTPDevice.name matchmaking.WebhookFailure.cause
     """,
     "It is about a staff login: the browser's headers, the login form without its name, or the session": """
         axes.AccessAttempt.user_agent axes.AccessAttempt.http_accept axes.AccessAttempt.path_info

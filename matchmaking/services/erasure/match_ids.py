@@ -56,4 +56,4 @@ def _in_the_same_order(old: str, wanted: str, mark: str) -> str:
 
 def _is_free(match_id: str) -> bool:
     taken = (Match.with_hidden.filter(external_id=match_id), Lobby.objects.filter(external_id=match_id))
-    return not any(rows.exists() for rows in (*taken, ReceivedResult.objects.filter(claimed_id=match_id)))
+    return not any(rows.exists() for rows in (*taken, ReceivedResult.with_hidden.filter(claimed_id=match_id)))

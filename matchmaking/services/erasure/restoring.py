@@ -169,7 +169,7 @@ def _is_ticked(label: Label, spared: set[str]) -> bool:
 
 def _ids_in_results(changed: RowKeys) -> Iterator[str]:
     """Someone who had no account yet may be in a held result, or have looked on."""
-    unfiled = ReceivedResult.objects.filter(filed_under="").values_list("pk", flat=True)
+    unfiled = ReceivedResult.with_hidden.filter(filed_under="").values_list("pk", flat=True)
     chosen = Sieve([], {ReceivedResult: [*unfiled, *changed[ReceivedResult]]})
     for row in chosen.rows(ReceivedResult, ["record", "body"]):
         yield from ids_in([row["record"], json.loads(row["body"] or "{}", strict=False)])

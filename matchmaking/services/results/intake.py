@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from elefrac_admin.clock import the_last
 from elefrac_admin.staff.models import User
 from matchmaking.core.filing import (
     CLOCK_SLACK,
@@ -101,9 +102,8 @@ def result_from(
 
 def file_abandoned_results() -> None:
     """Files the results whose request ended between storing and filing."""
-    left = ReceivedResult.objects.filter(
-        status=Status.PENDING, received_at__lt=timezone.now() - ABANDONED_AFTER
-    )
+    pending = ReceivedResult.objects.filter(status=Status.PENDING)
+    left = pending.exclude(received_at__range=the_last(ABANDONED_AFTER))
     for result in left.order_by("pk"):
         try:
             _file(result, with_stored_kills=True)

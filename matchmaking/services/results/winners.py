@@ -21,6 +21,7 @@ from matchmaking.services.lobbies.state import (
     server_among,
     sides_of,
 )
+from matchmaking.services.lobbies.storage import MEMBER
 from matchmaking.services.results.intake import Receipt, receive_result
 from matchmaking.services.results.reading import read_result
 from ratings.core.records import result_for
@@ -55,9 +56,9 @@ def report_lobby(by: Requester, lobby: Lobby, outcome: Outcome) -> Receipt:
         if first_call is None:
             played_at = outcome.played_at or timezone.now()
             first_call = record_change(lobby, Kind.RESULT, by, places, played_at=played_at)
-        players = players_by_key(places)
+        ids = _ids_in(lobby, places)
         lines = [
-            {"player_id": players[key].external_id, "team": team, "left": key in leavers, "joined_late": late}
+            {"player_id": ids[key], "team": team, "left": key in leavers, "joined_late": late}
             for key, _, team, late in places
         ]
         timed = outcome._replace(played_at=outcome.played_at or first_call.played_at)
@@ -83,6 +84,12 @@ def report_lines(
     user = by.user if isinstance(by, Actor) else None
     reading = replace(read_result(body, now), is_winner_only=True)
     return receive_result(server_among(by), reading, json.dumps(body, indent=1), entered_by=user)
+
+
+def _ids_in(lobby: Lobby, places: Sequence[Place]) -> dict[int, str]:
+    """Names each person by the account that the lobby has, so that undoing a merge parts them again."""
+    people = {key: player.external_id for key, player in players_by_key(places).items()}
+    return people | dict(lobby.parties.values_list(MEMBER, "members__external_id"))
 
 
 def _leavers(player_ids: Collection[str], places: Sequence[Place]) -> set[int]:

@@ -1,6 +1,7 @@
 """Adding modes, finding one by any spelling, and changing whether one is rated."""
 
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 from django.utils.text import slugify
@@ -13,8 +14,10 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.names import tidy_name
 from elefrac_admin.previews import basis_of, require_basis
 from elefrac_admin.tablefile.values import folded
+from ratings.core.labels import LabelKind
 from ratings.core.records import MAX_MODE_KEY, MODE_SPELLINGS
 from ratings.models import AddedMode, Generation, Match, added_modes
+from ratings.services.erased_labels import ErasedModeKeys, StandIns
 from ratings.services.facts.changes import Touched, mark_stale
 from ratings.services.ledger.comparison import compare_with_live
 from ratings.services.ledger.full_replay import FullReplay
@@ -25,14 +28,21 @@ MAX_NAME_LENGTH = 100
 _THE_GAMES = {folded(spelling): mode for spelling, mode in MODE_SPELLINGS.items()}
 
 
-def mode_spellings(planned: Iterable[AddedMode] = ()) -> dict[str, str]:
-    """Maps every key and name, folded, to its key. `planned` modes are not stored yet."""
+def mode_spellings(planned: Iterable[AddedMode] = ()) -> Mapping[str, str]:
+    """Maps every key and name, folded, to its key. `planned` modes are not stored yet.
+
+    An erased spelling gives the old key, which fingerprints hold, until `erasure.arrivals` replaces it.
+    """
     added = [*added_modes().values(), *planned]
-    return {folded(spelling): mode.key for mode in added for spelling in (mode.key, mode.name)} | _THE_GAMES
+    present = {folded(spelling): mode.key for mode in added for spelling in (mode.key, mode.name)}
+    return ChainMap(present | _THE_GAMES, ErasedModeKeys())  # type: ignore[arg-type]
 
 
 def find_mode(written: object) -> str | None:
-    return _THE_GAMES.get(folded(written)) or mode_spellings().get(folded(written))
+    if key := _THE_GAMES.get(folded(written)):
+        return key
+    key = mode_spellings().get(folded(written))
+    return key and StandIns.stored().relabel(LabelKind.MODE, key)
 
 
 def require_mode(written: str) -> str:

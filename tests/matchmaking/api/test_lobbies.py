@@ -124,3 +124,11 @@ def test_balancing_and_reporting_go_on_during_a_recalculation(example_history, s
     command("recalculate")
     assert included == derived_state()
     assert ratings()["new"] == approx(1078.80, abs=0.005)
+
+
+@pytest.mark.parametrize("ending", ["join", "leave", "substitute", "reroll", "cancel", "result"])
+def test_a_lobby_whose_id_ends_like_a_call_can_be_read_and_finished(server, ending):
+    server.lobby(f"eu/{ending}", "a", "b")
+    assert server.get(f"lobbies/eu/{ending}").json()["state"] == "open"
+    assert server.call(f"lobbies/eu/{ending}/result", {"winner": 1})["match_id"] == f"eu/{ending}"
+    assert server.get(f"lobbies/eu/{ending}").json()["state"] == "finished"
