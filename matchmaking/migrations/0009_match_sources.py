@@ -6,7 +6,7 @@ import elefrac_admin.db.fields
 CASCADE = django.db.models.deletion.CASCADE
 
 
-def key():
+def key() -> models.BigAutoField:
     return models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 
 

@@ -4,10 +4,17 @@ A match that those formats got wrong then differs from its sources, and a job li
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from django.db import migrations
 from django.db.models import Exists, OuterRef, Q
+
+# It gives all the rows of a model, by its label.
+Rows = Callable[[str], Any]
+# A match's fields and lines, with its players by key.
+Version = dict[str, Any]
 
 COUNTING = ("accepted", "refiled", "filed")
 DETAILS = ("team_1_score", "team_2_score", "map", "duration")
@@ -15,8 +22,8 @@ COPIED = ("team", "exiles", "assists", "times_exiled", "damage", "left", "joined
 OF_A_LINE = ("account", "bot_id", "bot_name", "party", "result", "player_class", *COPIED)
 
 
-def convert(apps, schema_editor):
-    def rows(label):
+def convert(apps: Any, schema_editor: Any) -> None:
+    def rows(label: str) -> Any:
         return apps.get_model(label)._base_manager.using(schema_editor.connection.alias)
 
     note_digests(rows)
@@ -32,13 +39,13 @@ def convert(apps, schema_editor):
     ask_for_a_check(rows)
 
 
-def note_digests(rows):
+def note_digests(rows: Rows) -> None:
     for done in rows("ratings.MatchImport").exclude(job=None).select_related("job"):
         done.digest = done.job.parameters.get("source", {}).get("upload", "")
         done.save()
 
 
-def mark_results_for_lobbies(rows):
+def mark_results_for_lobbies(rows: Rows) -> None:
     """The site wrote these bodies itself, which is why they are indented."""
     calls = rows("matchmaking.LobbyChange").filter(
         kind="result", lobby__external_id=OuterRef("claimed_id"), played_at=OuterRef("played_at")
@@ -47,7 +54,7 @@ def mark_results_for_lobbies(rows):
     results.update(is_winner_only=True)
 
 
-def link_replaced_results(rows):
+def link_replaced_results(rows: Rows) -> None:
     results = rows("matchmaking.ReceivedResult")
     for result in list(results.filter(displaced__isnull=False, status__in=COUNTING).order_by("pk")):
         record = result.displaced
@@ -70,19 +77,19 @@ def link_replaced_results(rows):
             waiting.filter(~Q(counted_as="") | Q(claimed_id=result.filed_under)).update(replaced_by=result)
 
 
-def has_result(record):
-    figures = ("result", "placement")
+def has_result(record: dict[str, Any]) -> bool:
+    figures = ["result", "placement"]
     if record["mode"] in ("battle_royale", "free_for_all", "custom"):
-        figures += ("exiles", "damage")
+        figures += ["exiles", "damage"]
     return any(line.get(name) is not None for line in record["lines"] for name in figures)
 
 
-def record_sources(rows, match, changes):
+def record_sources(rows: Rows, match: Any, changes: list[Any]) -> None:
     """The order is: rosters, the result without what was filled in later, what filled it, and later results."""
     results = list(rows("matchmaking.ReceivedResult").filter(filed_under=match.external_id).order_by("pk"))
     present = without_edits(rows, match)
     # Each is a version of the match, and the import that gave it.
-    versions = {}
+    versions: dict[int | None, Version] = {}
     for change in changes:
         other = change.other_version
         if other and other["has_result"]:
@@ -95,7 +102,7 @@ def record_sources(rows, match, changes):
     if counting is None and present not in versions.values():
         versions[None] = present
 
-    def source(version, **sender):
+    def source(version: Version, **sender: Any) -> Any:
         return rows("matchmaking.MatchSource").model(
             match=match, record=as_record(rows, match, version), **sender
         )
@@ -125,7 +132,7 @@ def record_sources(rows, match, changes):
     rows("matchmaking.MatchSource").bulk_create(sources)
 
 
-def without_edits(rows, match):
+def without_edits(rows: Rows, match: Any) -> Version:
     before = match.before_edits or {}
     lines = list(rows("ratings.Participant").filter(match=match).order_by("pk").values("id", *OF_A_LINE))
     for line in lines:
@@ -135,7 +142,7 @@ def without_edits(rows, match):
     return version | before.get("details", {}) | {"played_at": match.played_at.isoformat(), "lines": lines}
 
 
-def unfilled(version, fillings):
+def unfilled(version: Version, fillings: list[Any]) -> Version:
     version = version | {"lines": [dict(line) for line in version["lines"]]}
     for change in fillings:
         if change.fingerprint != version["fingerprint"]:
@@ -148,7 +155,7 @@ def unfilled(version, fillings):
     return version
 
 
-def only_filled(version, change):
+def only_filled(version: Version, change: Any) -> Version:
     """An import that filled in one side's score also gave the other's."""
     _, details, scores = change.filled
     kept = {name: version[name] for name in DETAILS[:2]} if details.keys() & set(DETAILS[:2]) else {}
@@ -156,7 +163,7 @@ def only_filled(version, change):
     return version | dict.fromkeys(DETAILS) | kept | details | {"lines": lines}
 
 
-def as_record(rows, match, version):
+def as_record(rows: Rows, match: Any, version: Version) -> dict[str, Any]:
     accounts = rows("ratings.Player").filter(pk__in=[line["account"] for line in version["lines"]])
     ids = dict(accounts.values_list("pk", "external_id"))
     lines = [
@@ -180,7 +187,7 @@ def as_record(rows, match, version):
     }
 
 
-def note_the_sides_of_edits(rows):
+def note_the_sides_of_edits(rows: Rows) -> None:
     for edit in rows("ratings.Correction").filter(kind="edit", state="applied"):
         theirs = rows("ratings.Match").filter(Q(external_id=edit.match_id) | Q(freed_id=edit.match_id))
         if "of" in edit.changes:
@@ -192,7 +199,7 @@ def note_the_sides_of_edits(rows):
         edit.save()
 
 
-def ask_for_a_check(rows):
+def ask_for_a_check(rows: Rows) -> None:
     """A result for a lobby was not stored if an import had given the same, so undoing that import lost it."""
     undone = rows("ratings.Match").filter(imported_by__state="withdrawn", has_result=True)
     put_back = rows("ratings.Match").filter(

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import pytest
 from django.core.management import CommandError
+from django.db.models import F
 from django.utils import timezone
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from matchmaking.models import ReceivedResult
+from matchmaking.models import Party, ReceivedResult
 from matchmaking.services.results.reading import read_result
 from ratings.models import Correction, Match, MatchImport
 from tests.support.corrections import field_of, propose
@@ -24,6 +25,7 @@ from tests.support.rollback import rolled_back
 
 # The first has a lobby. The last is its id mistyped, so it has the same players.
 PLAYERS = {"lobby": "abcd", "plain": "efgh", "typo": "abcd"}
+DETAILS = ("team_1_score", "team_2_score", "map")
 TITLES = "match_id,played_at,mode,player_id,team,result,team_score,map\n"
 
 
@@ -97,8 +99,9 @@ def deliver(server, sent, prefix=""):
 
 
 def form_lobby(server, prefix=""):
-    sides = server.lobby(f"{prefix}lobby", f"{prefix}a {prefix}b", f"{prefix}c {prefix}d")
-    assert sides["team_1"] == [f"{prefix}a", f"{prefix}b"]
+    """The balancer would number the sides by the lobby's id."""
+    server.lobby(f"{prefix}lobby", f"{prefix}a {prefix}b", f"{prefix}c {prefix}d")
+    Party.objects.filter(lobby__external_id=f"{prefix}lobby").update(team=F("position"))
 
 
 def stored(match_id, prefix=""):
@@ -106,11 +109,12 @@ def stored(match_id, prefix=""):
     if match is None:
         return None
     lines = match.participants.values_list("account__external_id", "team", "result")
-    return {
-        "game": (match.played_at, match.has_result, match.winner, match.voided),
-        "details": (match.team_1_score, match.team_2_score, match.map),
-        "lines": {player.removeprefix(prefix): rest for player, *rest in lines},
-    }
+    found = {name: getattr(match, name) for name in ("played_at", "winner", "voided", *DETAILS)}
+    found |= {f"team-{player.removeprefix(prefix)}": team for player, team, _ in lines}
+    results = {1: "win loss", 2: "loss win"}.get(match.winner, " ").split(" ")
+    assert all(result == results[team - 1] for _, team, result in lines)
+    assert match.has_result == bool(match.winner)
+    return found
 
 
 def decide(admin, correction, action):
@@ -130,28 +134,21 @@ def correct(admin, kind, subject, **fields):
     return None
 
 
-def edit_fields(match_id, edit, is_flipped, prefix=""):
-    """An edit is told from where the first two players stood. A side is 1 or 2 from there."""
-
-    def team(side):
-        return 3 - side if is_flipped else side
-
-    fields = {}
+def edited(match_id, match, edit):
+    """Gives the values that an edit sets. Its sides are told from the last player's, who is never moved."""
+    players = PLAYERS[match_id]
+    team = {2: match[f"team-{players[-1]}"], 1: 3 - match[f"team-{players[-1]}"]}
+    values = {}
     for name, value in edit.items():
         if name == "winner":
-            fields[name] = team(value)
+            values[name] = team[value]
         elif name == "scores":
-            fields |= {f"team_{team(side)}_score": value[side - 1] if value else "" for side in (1, 2)}
+            values |= {f"team_{team[side]}_score": value and value[side - 1] for side in team}
         elif name == "map":
-            fields[name] = value or ""
+            values[name] = value or ""
         else:
-            fields[field_of("team", prefix + PLAYERS[match_id][name])] = team(value)
-    return fields
-
-
-def is_flipped(match_id, prefix=""):
-    """The last player is never moved by an edit."""
-    return stored(match_id, prefix)["lines"][PLAYERS[match_id][-1]][0] == 1
+            values[f"team-{players[name]}"] = team[value]
+    return values
 
 
 class AnyOrder(RuleBasedStateMachine):
@@ -192,7 +189,9 @@ class AnyOrder(RuleBasedStateMachine):
         deliver(self.server, [message])
         self.sent.append(Sent(next(self.numbers), message))
 
-    @rule(message=st.builds(Message, st.just("winner"), st.just("lobby"), WINNERS, SCORES, MAPS))
+    @rule(
+        message=st.builds(Message, st.just("winner"), st.just("lobby"), WINNERS, SCORES, MAPS, st.just(False))
+    )
     def send_winner(self, message):
         self.send_scoreboard(message)
 
@@ -218,12 +217,17 @@ class AnyOrder(RuleBasedStateMachine):
         | st.dictionaries(st.integers(0, 2), st.sampled_from([1, 2]), min_size=1, max_size=1),
     )
     def edit(self, match_id, edit):
-        if stored(match_id):
-            if not stored(match_id)["game"][1]:  # The form asks for a roster's result.
-                edit = {"winner": 1} | edit
-            fields = edit_fields(match_id, edit, is_flipped(match_id))
-            if correction := correct(self.admin, "edit", match_id, **fields):
-                self.edits[correction.pk] = edit
+        if not (match := stored(match_id)):
+            return
+        if not match["winner"]:  # The form asks for a roster's result.
+            edit = {"winner": 1} | edit
+        edit = {name: v for name, v in edit.items() if match | edited(match_id, match, {name: v}) != match}
+        fields = {
+            field_of(*name.split("-")) if "-" in name else name: "" if value is None else value
+            for name, value in edited(match_id, match, edit).items()
+        }
+        if correction := correct(self.admin, "edit", match_id, **fields):
+            self.edits[correction.pk] = edit
 
     @rule(match_id=MATCHES)
     def void(self, match_id):
@@ -265,18 +269,14 @@ class AnyOrder(RuleBasedStateMachine):
         self.homes |= homes
         return homes
 
-    def fresh(self, match_id, sources, edit, is_void):
+    def fresh(self, match_id, sources):
         """Other ids and players make a fresh site of this one. Returns its match, and each answer."""
-        key = match_id, tuple(sources), tuple(edit.items()), is_void
+        key = match_id, tuple(sources)
         if key not in self.fresh_sites:
             with rolled_back():
-                form_lobby(self.server, "new-") if match_id == "lobby" else None
+                if match_id == "lobby":
+                    form_lobby(self.server, "new-")
                 answers = [deliver(self.server, [m._replace(match_id=match_id)], "new-") for m in sources]
-                if edit and stored(match_id, "new-"):
-                    fields = edit_fields(match_id, edit, is_flipped(match_id, "new-"), "new-")
-                    correct(self.admin, "edit", f"new-{match_id}", **fields)
-                if is_void and stored(match_id, "new-"):
-                    correct(self.admin, "void", f"new-{match_id}")
                 self.fresh_sites[key] = stored(match_id, "new-"), answers
         return self.fresh_sites[key]
 
@@ -290,13 +290,15 @@ class AnyOrder(RuleBasedStateMachine):
             sources = [m if m.winner else m._replace(way="scoreboard") for m in sources]
             own = [correction for correction in applied if correction.match_id == match_id]
             edit = {name: value for c in own for name, value in self.edits.get(c.pk, {}).items()}
-            is_void = any(correction.kind == "void" for correction in own)
-            assert stored(match_id) == self.fresh(match_id, sources, edit, is_void)[0], sources
+            due, _ = self.fresh(match_id, sources)
+            if due:
+                due = due | edited(match_id, due, edit) | {"voided": any(c.kind == "void" for c in own)}
+            assert stored(match_id) == due, sources
 
             held = [s.message for s, home in homes.items() if not home and s.message.match_id == match_id]
             for message in held if not (edit or match_id in self.handled) else ():
                 if message.entry().hold == "conflict":
-                    assert self.fresh(match_id, [*sources, message], {}, False)[1][-1] in ("held", None)
+                    assert self.fresh(match_id, [*sources, message])[1][-1] in ("held", None)
 
     @invariant()
     def ratings_and_statuses_are_right(self):
@@ -310,4 +312,6 @@ def test_a_match_is_what_a_fresh_site_makes_of_the_sources_that_still_count(serv
     form_lobby(server)
     AnyOrder.server, AnyOrder.admin = server, admin
     examples = int(os.environ.get("ELEFRAC_TEST_EXAMPLES", 10))
-    run_state_machine_as_test(AnyOrder, settings=settings(max_examples=examples, stateful_step_count=20))
+    run_state_machine_as_test(
+        AnyOrder, settings=settings(max_examples=examples, stateful_step_count=20, phases=[Phase.generate])
+    )

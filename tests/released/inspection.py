@@ -15,6 +15,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection
 from django.test import Client
+from django.test.utils import setup_test_environment
 
 from elefrac_admin.jobs.models import Job
 from matchmaking.models import BalanceDecision, LobbyChange, PickupDraft, ReceivedResult, Wave
@@ -58,6 +59,24 @@ def inspect(inputs, findings, with_pages=True):
 def inspect_matches(findings):
     """Writes only the matches and their ratings to a file, and changes nothing."""
     found = {"matches": matches(), "ratings": ratings(), "exports": exports()}
+    Path(findings).write_text(json.dumps(found, default=_as_text))
+
+
+def put_matches_right(findings):
+    """Lets the upgrade's check run, and then does what the list of matches to check offers."""
+    finish_waiting_work()
+    found, admin = {"matches": matches(), "ratings": ratings(), "exports": exports()}, as_admin()
+    setup_test_environment()
+    cards = admin.get("/inbox/to-check/").context["cards"]
+    found["listed"] = {card["listed"].match_id: card["changes"] or card["listed"].doubt for card in cards}
+    for card in cards:
+        if card["changes"]:
+            admin.post(f"/corrections/rework/{card['listed'].pk}/")
+            corrections.decide(admin, Correction.objects.latest("pk"), "apply")
+        for edit in card["edits"]:
+            corrections.undo(admin, edit)
+    work_off_jobs()
+    found["put_right"], found["verified"] = matches(), command("verify")[1]
     Path(findings).write_text(json.dumps(found, default=_as_text))
 
 

@@ -149,17 +149,31 @@ def test_a_site_opens_whole_and_its_inputs_are_duplicates(
 
 @pytest.mark.parametrize("stored_as", ["database", "backup"])
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_matches_that_a_release_got_wrong_are_not_changed_silently(
+def test_matches_that_a_release_got_wrong_are_listed_and_not_changed_silently(
     released_sites, tmp_path, database, stored_as
 ):
     released, findings = released_sites / "format_2/astray", tmp_path / "found.json"
     with Site(tmp_path, migrated=False) as site:
         open_released(site, released, database, stored_as)
-        look_inside(site, "inspect_matches", str(findings))
+        look_inside(site, "put_matches_right", str(findings))
     expected, found = (json.loads(path.read_text()) for path in (released / "expected.json", findings))
 
     assert found["matches"] == expected["matches"]
     assert_kept(expected, found)
+    assert found["listed"] == {
+        "lost-result": "may_be_lost",
+        "lost-scores": ["It has no scores, and its sources give the score 250 to 100."],
+        "revived-result": ["It has a win for side 1, and its sources give no result."],
+        "ignored-edit": ["It has a win for side 1, and its sources give a win for side 2."],
+        "half-score": ["It has a score for one side only, and its sources give the score 250 to 100."],
+        "other-half-score": ["It has a score for one side only, and its sources give no scores."],
+        "one-side": "one_sided",
+    }
+    before, after = found["matches"], found["put_right"]
+    assert {name for name in before if before[name] != after[name]} == found["listed"].keys() - {
+        "lost-result"
+    }
+    assert "are right" in found["verified"]
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

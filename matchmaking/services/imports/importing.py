@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
+from django.db.models import Q
 from more_itertools import flatten, partition
 
 from elefrac_admin.db.bulk import in_batches, let_others_write, refresh_statistics
@@ -55,7 +56,7 @@ def import_history(
             return summary.report()
 
         with staged_import() as staged:
-            stage = _Stage(staged, history, _digest_of(source))
+            stage = _Stage(staged, history, source)
             for games in planner.parts(progress, "Storing matches"):
                 with ratings_lock():
                     plan = planner.plan(games)
@@ -77,9 +78,10 @@ def import_history(
 class _Stage:
     """New matches are stored as they come, hidden. What changes stored rows waits for the last step."""
 
-    def __init__(self, staged: MatchImport, history: HistoryFile, digest: str) -> None:
+    def __init__(self, staged: MatchImport, history: HistoryFile, source: Source) -> None:
         self._staged, self._history, self._touched = staged, history, Touched()
-        self._writer, self._digest = MatchWriter(self._touched, staged), digest
+        self._writer = MatchWriter(self._touched, staged)
+        self._file_name, self._digest = source.name, _digest_of(source)
         self._known = KnownGames()
         self._completed = self._filled = 0
         self._known_players_names: list[Sighting] = []
@@ -130,8 +132,9 @@ class _Stage:
         """A file that brings nothing new still keeps its matches if another import of them is undone."""
         if self._touched.added or self._completed or self._filled or self._known.held:
             return True
-        same_file = MatchImport.objects.filter(state=MatchImport.State.LIVE, digest=self._digest)
-        return bool(self._known) and not same_file.exists()
+        # Where an import's digest was not kept, its file's name has to do.
+        same_file = Q(digest=self._digest) | Q(digest="", job__parameters__source__name=self._file_name)
+        return bool(self._known) and not MatchImport.objects.filter(same_file, state=MatchImport.State.LIVE)
 
 
 def _digest_of(source: Source) -> str:

@@ -8,7 +8,7 @@ from more_itertools import chunked
 from elefrac_admin.jobs.reporting import Progress
 from matchmaking.core.differences import differences
 from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
-from matchmaking.services.sources.reading import has_sources_on_record, sources_of
+from matchmaking.services.sources.reading import has_sources_on_record, is_edited, sources_of
 from matchmaking.services.sources.working_out import MATCHES_AT_ONCE, due_facts
 from ratings.core.records import has_sides
 from ratings.core.reports import MatchFacts
@@ -23,8 +23,7 @@ Doubt = MatchToCheck.Doubt
 def find_doubts(progress: Progress) -> dict[str, Doubt]:
     """A match that only one import has told of is its own source, so there is nothing to compare it with."""
     is_reported = Exists(ReceivedResult.objects.filter(filed_under=OuterRef("external_id")))
-    is_edited = Q(external_id__in=_edited_ids())
-    shown = Q(IsLive("imported_by")) & (is_reported | is_edited)
+    shown = Q(IsLive("imported_by")) & (is_reported | is_edited())
     keys = list(
         Match.with_hidden.filter(has_sources_on_record() | shown).order_by("pk").values_list("pk", flat=True)
     )
@@ -74,7 +73,3 @@ def _doubts_about(matches: Sequence[Match]) -> Iterator[tuple[str, Doubt]]:
             yield match.external_id, Doubt.DIFFERS
         elif has_everyone_on_one_side(due) and edits_of_sides(match.external_id):
             yield match.external_id, Doubt.ONE_SIDED
-
-
-def _edited_ids() -> QuerySet[Correction, dict[str, str]]:
-    return Correction.objects.in_force(Correction.Kind.EDIT).order_by().values("match_id")

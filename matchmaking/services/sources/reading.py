@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from more_itertools import map_reduce, partition
 
 from matchmaking.core.sources import Edit, KeptIds
@@ -22,6 +22,11 @@ from ratings.services.facts.matches import stored_facts
 def has_sources_on_record() -> Exists:
     """Says whether a match's sources are rows of their own."""
     return Exists(MatchSource.objects.filter(match=OuterRef("pk"), record__isnull=False))
+
+
+def is_edited() -> Q:
+    """Says whether an edit is in force for a match's id."""
+    return Q(external_id__in=Correction.objects.in_force(Correction.Kind.EDIT).order_by().values("match_id"))
 
 
 def recorded_sources(matches: Collection[Match]) -> dict[Match, list[MatchSource]]:

@@ -12,9 +12,9 @@ from more_itertools import chunked, flatten, map_reduce
 from matchmaking.core.differences import differences
 from matchmaking.core.sources import KeptIds, Source, agree, may_join, standing_among, work_out
 from matchmaking.models import MatchSource, MatchToCheck
-from matchmaking.services.sources.reading import counting, edits_of, recorded_sources, sources_of
+from matchmaking.services.sources.reading import counting, edits_of, is_edited, recorded_sources, sources_of
 from ratings.core.reports import MatchFacts, MatchReport
-from ratings.models import Correction, Match
+from ratings.models import Match
 from ratings.services.facts.changes import Touched
 from ratings.services.facts.matches import MatchWriter, remove_match, stored_facts
 from ratings.services.facts.voids import refresh_voids, touch_matches
@@ -47,8 +47,7 @@ def work_out_again(matches: Iterable[Match], touched: Touched) -> None:
 
 def apply_waiting_edits(new_matches: QuerySet[Match], touched: Touched) -> None:
     """An edit outlives its match's sources, and holds again when the same game comes back."""
-    edited_ids = Correction.objects.in_force(Correction.Kind.EDIT).order_by().values("match_id")
-    if edited := list(new_matches.filter(external_id__in=edited_ids)):
+    if edited := list(new_matches.filter(is_edited())):
         record_sources(edited)
         work_out_again(edited, touched)
 

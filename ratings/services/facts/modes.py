@@ -39,8 +39,8 @@ def mode_spellings(planned: Iterable[AddedMode] = ()) -> Mapping[str, str]:
 
 
 def find_mode(written: object) -> str | None:
-    if key := _THE_GAMES.get(folded(written)):
-        return key
+    if mode := _THE_GAMES.get(folded(written)):
+        return mode
     key = mode_spellings().get(folded(written))
     return key and StandIns.stored().relabel(LabelKind.MODE, key)
 
