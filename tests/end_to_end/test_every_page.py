@@ -19,6 +19,7 @@ ADDRESSES = """
     /cases/  /cases/find/?name=ember  /cases/1/  /cases/new/1090/  /leads/
     /corrections/  /corrections/match/1090/edit/  /corrections/player/2/adjust/
     /inbox/  /inbox/results/?undoable=yes  /inbox/results/1/  /inbox/lobbies/?state=missing  /inbox/lobbies/1/
+    /inbox/to-check/
     /jobs/  /jobs/1/  /jobs/new/import_matches/  /jobs/new/compare_rule_sets/  /lab/  /lab/1/
     /play/?after=1  /play/1/  /play/result/  /play/apart/
     /imports/  /settings/  /servers/  /audit/  /staff/  /staff/2/  /staff/2/password/
