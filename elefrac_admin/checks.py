@@ -17,10 +17,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 from django.utils import timezone
 
+from elefrac_admin.backups.rotation import BY_HAND, NIGHTLY, saved_as
 from elefrac_admin.db.schema import is_behind, require_existing_database
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.vitals import OVERDUE_AFTER, overdue_kinds, worker_silence
+from elefrac_admin.private_files import database_files, is_exposed, private_files
 from elefrac_admin.staff.services import admins
 from elefrac_admin.web.formats import exact_time
 
@@ -44,7 +46,7 @@ def _installation_check(check: Callable[[], Findings]) -> Callable[..., list[che
 
 @_installation_check
 def check_folders() -> Findings:
-    for path in filter(Path.exists, [settings.DATA_DIR, settings.BACKUP_DIR, *_database_files()]):
+    for path in filter(Path.exists, [settings.DATA_DIR, settings.BACKUP_DIR, *database_files()]):
         if not os.access(path, os.R_OK | os.W_OK):
             yield checks.Error(
                 f"{getuser()} cannot write to {path}.",
@@ -57,11 +59,17 @@ def check_folders() -> Findings:
                 hint=f"Run: chmod 700 {path}",
                 id="elefrac.W001",
             )
+    for path in filter(is_exposed, private_files()):
+        yield checks.Error(
+            f"Other accounts on this machine can read {path}.",
+            hint=f"Run: chmod 600 {path}",
+            id="elefrac.E011",
+        )
 
 
 @_installation_check
 def check_disk() -> Findings:
-    size = sum(path.stat().st_size for path in _database_files() if path.exists())
+    size = sum(path.stat().st_size for path in database_files() if path.exists())
     needed = max(LEAST_FREE_BYTES, COPIES_OF_THE_DATABASE * size)
     for folder in filter(Path.exists, [settings.DATA_DIR, settings.BACKUP_DIR]):
         free = shutil.disk_usage(folder).free
@@ -134,17 +142,10 @@ def _about_the_last_backup() -> Findings:
         problem = "No backup has been made."
     elif timezone.now() - last.finished_at > OVERDUE_AFTER:
         problem = f"The last backup is from {exact_time(last.finished_at)}."
-    elif settings.EMBEDDED_WORKER and not (last.parameters or any(settings.BACKUP_DIR.glob("backup-*"))):
-        problem = f"The nightly backups are gone from {settings.BACKUP_DIR}."
+    elif settings.EMBEDDED_WORKER and not (last.parameters or saved_as(NIGHTLY) or saved_as(BY_HAND)):
+        problem = f"The backups are gone from {settings.BACKUP_DIR}."
     else:
         return
     yield checks.Error(
         problem, hint="Start Backup on the Jobs page, which says why if it fails.", id="elefrac.E008"
     )
-
-
-def _database_files() -> list[Path]:
-    if connection.vendor != "sqlite":
-        return []
-    name = connection.settings_dict["NAME"]
-    return [Path(f"{name}{ending}") for ending in ("", "-wal", "-shm")]

@@ -12,6 +12,7 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_dir
 
+from elefrac_admin.private_files import make_new_files_private
 from elefrac_admin.secret_key import stored_secret_key
 
 env = environ.Env()
@@ -33,6 +34,7 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries the templates and static files inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
+make_new_files_private()
 DEMO = env.bool("ELEFRAC_DEMO", default=False)
 DATA_DIR = Path(_text("ELEFRAC_DATA_DIR") or user_data_dir("elefrac-admin", appauthor=False))
 DATA_DIR = DATA_DIR.expanduser().resolve() / ("demo" if DEMO else "")
@@ -135,6 +137,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BACKUP_DIR = Path(_text("ELEFRAC_BACKUP_DIR") or DATA_DIR / "backups").expanduser()
 BACKUPS_KEPT = 7
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "elefrac_admin.web.upload_handler.NamelessFileHandler",
+]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 STATICFILES_FINDERS = [

@@ -34,8 +34,8 @@ Migrations = tuple[tuple[str, str], ...]
 
 
 @contextmanager
-def sqlite_file(path: Path, as_of: Migrations = ()) -> Iterator[DatabaseWrapper]:
-    """Connects to a scratch file, which has the present schema, or that `as_of` some migrations."""
+def connected_to(path: Path) -> Iterator[DatabaseWrapper]:
+    """For a scratch file, which need not survive a crash."""
     options = {"init_command": "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"}
     described = {
         DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path), "OPTIONS": options}
@@ -45,6 +45,16 @@ def sqlite_file(path: Path, as_of: Migrations = ()) -> Iterator[DatabaseWrapper]
         connections.configure_settings(described)[DEFAULT_DB_ALIAS], alias
     )
     try:
+        yield file
+    finally:
+        file.close()
+        del connections[alias]
+
+
+@contextmanager
+def sqlite_file(path: Path, as_of: Migrations = ()) -> Iterator[DatabaseWrapper]:
+    """Connects to a scratch file, which has the present schema, or that `as_of` some migrations."""
+    with connected_to(path) as file:
         executor = MigrationExecutor(file)
         if is_from_newer_version(executor):
             raise Refusal("This backup is from a newer version. Upgrade first, then restore it.")
@@ -53,9 +63,6 @@ def sqlite_file(path: Path, as_of: Migrations = ()) -> Iterator[DatabaseWrapper]
         else:
             _create_tables(file, executor, as_of)
         yield file
-    finally:
-        file.close()
-        del connections[alias]
 
 
 def _create_tables(file: DatabaseWrapper, executor: MigrationExecutor, as_of: Migrations) -> None:

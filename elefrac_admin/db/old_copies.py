@@ -5,6 +5,7 @@ import time
 from django.db import connection
 
 from elefrac_admin.db.waiting import waiting_at_most
+from elefrac_admin.scratch import remove_abandoned_scratch
 
 SECONDS_BETWEEN_TRIES = 0.1
 
@@ -17,7 +18,11 @@ def overwrite_what_is_deleted() -> None:
 
 
 def drop_old_copies() -> None:
-    """Rewrites the whole file. Nothing would do it later, so even a request waits for its turn."""
+    """Removes the copies that killed processes left, and rewrites SQLite's whole file.
+
+    Nothing would rewrite it later, so even a request waits for its turn.
+    """
+    remove_abandoned_scratch()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with waiting_at_most(None), connection.cursor() as cursor:
             cursor.execute("VACUUM")

@@ -13,11 +13,13 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.cli import collect_garbage_rarely
 from elefrac_admin.db.old_copies import empty_the_log
 from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.pruning import prune_jobs, prune_logins
 from elefrac_admin.jobs.queue import send_to_worker, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
 from elefrac_admin.jobs.vitals import beat
+from elefrac_admin.scratch import remove_abandoned_scratch
 from elefrac_admin.tablefile.uploads import discard_old_uploads
 from elefrac_admin.web.once import forget_old_forms
 
@@ -62,6 +64,9 @@ def sweep() -> None:
     sweeping.send_robust(Job)
     discard_old_uploads()
     forget_old_forms()
+    remove_abandoned_scratch()
+    prune_jobs()
+    prune_logins()
     empty_the_log(tries=1)  # in case a reader kept an erasure from doing so
 
 

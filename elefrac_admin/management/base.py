@@ -11,12 +11,13 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
-from elefrac_admin.db.schema import require_current_schema, require_existing_database
+from elefrac_admin.db.schema import require_current_schema
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.forms import MAX_REASON_LENGTH
 from elefrac_admin.jobs.registry import KINDS
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import run_here
+from elefrac_admin.scratch import remove_abandoned_scratch
 from elefrac_admin.tablefile.source import Source, read_pair
 from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable
@@ -26,17 +27,18 @@ from elefrac_admin.tablefile.writing import csv_lines
 class ProductCommand(BaseCommand):
     requires_system_checks = []
     needs_database = True
-    may_create_database = True
+
+    def prepare(self) -> None:
+        if self.needs_database:
+            require_current_schema()
+            remove_abandoned_scratch()
 
     def run(self, **options: Any) -> None:
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            if not self.may_create_database:
-                require_existing_database()
-            if self.needs_database:
-                require_current_schema()
+            self.prepare()
             self.run(**options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal

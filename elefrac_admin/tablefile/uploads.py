@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Any
 
 from django.conf import settings
@@ -19,6 +19,7 @@ from elefrac_admin.db.old_copies import empty_the_log, overwrite_what_is_deleted
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.models import UploadPiece
+from elefrac_admin.scratch import scratch_file
 from elefrac_admin.tablefile.source import Source
 
 PIECE_BYTES = 1 << 20
@@ -46,7 +47,7 @@ def on_this_machine(described: dict[str, Any]) -> Iterator[Source]:
     if not source.upload:
         yield source
         return
-    with _scratch_file() as path:
+    with _place_for_a_copy() as path:
         with path.open("wb") as copy, read_snapshot():
             pieces = UploadPiece.objects.filter(digest=source.upload).order_by("position")
             if not pieces.exists():
@@ -78,12 +79,12 @@ def discard_all_uploads() -> None:
 
 
 @contextmanager
-def _scratch_file() -> Iterator[Path]:
+def _place_for_a_copy() -> Iterator[Path]:
     """On Linux it has no name, so a killed worker leaves no copy that an erasure could not reach."""
     descriptors = Path("/proc/self/fd")
     if descriptors.is_dir():
         with TemporaryFile(dir=settings.DATA_DIR) as file:
             yield descriptors / str(file.fileno())
     else:
-        with TemporaryDirectory(dir=settings.DATA_DIR, prefix=".upload-") as folder:
-            yield Path(folder, "copy")
+        with scratch_file(settings.DATA_DIR, "upload") as path:
+            yield path

@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,17 +6,19 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.management import CommandError
 
-from elefrac_admin.backups.services import back_up, back_up_and_rotate
+from elefrac_admin.audit.services import Actor
+from elefrac_admin.backups.services import back_up
 from elefrac_admin.db.locks import process_lock
 from elefrac_admin.jobs.models import Job
-from elefrac_admin.jobs.reporting import unobserved
+from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.models import SigningKey
 from elefrac_admin.tablefile.uploads import discard_all_uploads, on_this_machine, store_upload
 from matchmaking.models import BalanceDecision, ReceivedResult, Wave, WaveLobby
 from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match
 from tests.support import example
-from tests.support.history import command, derived_state, ratings
+from tests.support.history import command, derived_state, ratings, work_off_jobs
+from tests.support.pages import text_of
 from tests.support.threads import together
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -86,20 +87,33 @@ def test_a_backup_is_of_one_moment_while_results_keep_coming(example_history, se
     assert everything() == saved
 
 
-def test_the_nightly_backup_keeps_the_last_few(settings):
-    settings.BACKUPS_KEPT = 2
-    names = [back_up_and_rotate(unobserved).summary.rsplit("/")[-1][:-1] for _ in range(3)]
-    assert sorted(path.name for path in settings.BACKUP_DIR.iterdir()) == names[1:]
+def lay_out(folder, names):
+    folder.mkdir()
+    for name in names:
+        (folder / name).touch()
+    return set(names)
 
 
-def test_the_nightly_backup_removes_what_a_killed_one_left(settings):
-    old, under_way = (settings.BACKUP_DIR / name for name in (".backup-old", ".backup-new"))
-    for scratch in (old, under_way):
-        scratch.mkdir(parents=True)
-        (scratch / "draft").touch()
-    os.utime(old, (0, 0))
-    back_up_and_rotate(unobserved)
-    assert (old.exists(), under_way.exists()) == (False, True)
+def test_backups_by_hand_leave_the_nightly_ones_and_say_what_they_delete(settings, admin):
+    nights = [f"backup-2026010{day}T001000.000000Z.sqlite3" for day in range(1, 8)]
+    by_hand = [f"by-hand-20260107T12000{second}.000000Z.sqlite3" for second in range(7)]
+    before = lay_out(settings.BACKUP_DIR, nights + by_hand)
+    page = admin.post("/jobs/new/backup/").url
+    work_off_jobs()
+    after = {path.name for path in settings.BACKUP_DIR.iterdir()}
+    assert (before - after, len(after)) == ({by_hand[0]}, 14)
+    assert f"Deleted {by_hand[0]}" in text_of(admin.get(page))
+
+
+@pytest.mark.parametrize(("year", "oldest_goes"), [(2026, True), (2999, False)])
+def test_the_nightly_backup_keeps_a_week_of_nights_and_never_deletes_itself(settings, year, oldest_goes):
+    nights = [f"backup-{year}010{day}T001000.000000Z.sqlite3" for day in range(1, 8)]
+    others = [f"backup-{year}0107T001500.000000Z.sqlite3", "by-hand-20200101T120000.000000Z.sqlite3"]
+    before = lay_out(settings.BACKUP_DIR, nights + others)
+    start_job("backup", Actor.automatic())
+    work_off_jobs()
+    after = {path.name for path in settings.BACKUP_DIR.iterdir()}
+    assert (before - after, len(after - before)) == ({nights[0]} if oldest_goes else set(), 1)
 
 
 def from_the_future(path):

@@ -51,3 +51,10 @@ def test_the_unit_restarts_too_slowly_for_systemd_to_give_up():
     unit.read_string(block("[Service]"))
     assert unit.getint("Service", "RestartSec") * 5 > 10
     assert unit.getint("Service", "TimeoutStopSec") > 0
+
+
+def test_both_units_keep_the_data_folder_private():
+    for text in block("[Service]"), (Path(__file__).parents[2] / "deploy/elefrac.service").read_text():
+        unit = ConfigParser(interpolation=None)
+        unit.read_string(text)
+        assert (unit["Service"]["StateDirectoryMode"], unit["Service"]["UMask"]) == ("0700", "0077")

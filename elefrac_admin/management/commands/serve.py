@@ -3,6 +3,7 @@ from typing import Any
 
 from elefrac_admin.db.schema import migrate
 from elefrac_admin.management.base import ProductCommand, add_port_argument
+from elefrac_admin.scratch import remove_abandoned_scratch
 from elefrac_admin.shared_key import adopt_shared_key
 from elefrac_admin.staff.services import admins
 from elefrac_admin.web.server import run_site
@@ -20,6 +21,7 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> None:
         migrate()
+        remove_abandoned_scratch()
         adopt_shared_key()
         if not admins().exists():
             self.say("There is no admin yet. Create one with: elefrac-admin createsuperuser")
