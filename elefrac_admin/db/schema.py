@@ -11,19 +11,22 @@ from elefrac_admin.errors import Refusal
 
 
 def migrate() -> None:
-    with process_lock("migrate"):
-        if is_behind(MigrationExecutor(connection)):
-            call_command("migrate", interactive=False, verbosity=0)
+    if is_behind(_once_nobody_migrates()):
+        call_command("migrate", interactive=False, verbosity=0)
 
 
 def require_current_schema() -> None:
     """Sets up an empty database. One that holds data is only ever upgraded on request."""
+    executor = _once_nobody_migrates()
+    if not executor.loader.applied_migrations:
+        call_command("migrate", interactive=False, verbosity=0)
+    elif is_behind(executor):
+        raise Refusal("The database is from an older version. Run `elefrac-admin migrate` first.")
+
+
+def _once_nobody_migrates() -> MigrationExecutor:
     with process_lock("migrate"):
-        executor = MigrationExecutor(connection)
-        if not executor.loader.applied_migrations:
-            call_command("migrate", interactive=False, verbosity=0)
-        elif is_behind(executor):
-            raise Refusal("The database is from an older version. Run `elefrac-admin migrate` first.")
+        return MigrationExecutor(connection)
 
 
 def require_existing_database() -> None:
