@@ -65,7 +65,7 @@ def read_records(path: Path) -> list[MatchRecord]:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "elefrac_admin.settings")
     django.setup()
     from elefrac_admin.tablefile.source import Source
-    from matchmaking.services.imports.match_files import read_reports
+    from matchmaking.imports.match_files import read_reports
 
     reports = sorted(read_reports(Source(str(path.resolve()))), key=lambda r: (r.played_at, r.match_id))
     keys: dict[str, int] = {}

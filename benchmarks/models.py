@@ -60,7 +60,7 @@ def read_matches(path: str) -> list[MatchRecord]:
         )
         django.setup()
         from elefrac_admin.tablefile.source import Source
-        from matchmaking.services.imports.match_files import read_reports
+        from matchmaking.imports.match_files import read_reports
 
         source = Source(str(Path(path).resolve()))
         reports = _read_dump(source) if Path(path).is_dir() else read_reports(source)
@@ -73,7 +73,7 @@ def _read_dump(source: Any) -> list[MatchReport]:
     """Reading one takes a database, for its modes. Every queue is rated alike here."""
     from elefrac_admin.db.schema import migrate
     from elefrac_admin.jobs.reporting import unobserved
-    from matchmaking.services.imports.pubobot import PubobotDump
+    from matchmaking.imports.pubobot import PubobotDump
 
     migrate()
     dump = PubobotDump(source, unobserved)

@@ -7,11 +7,11 @@ from django.db import transaction
 from more_itertools import chunked
 
 from elefrac_admin.db.bulk import refresh_statistics
+from matchmaking.lobbies.storage import NewLobby, store_lobbies
 from matchmaking.models import Lobby, Party, ReceivedResult
-from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
 from ratings.core.reports import MatchReport
+from ratings.matches.storing import as_reported
 from ratings.models import Generation, Match, Player
-from ratings.services.facts.matches import as_reported
 
 ONE_LOST_IN = 200
 

@@ -15,9 +15,9 @@ from django.utils import timezone
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
+from matchmaking.cases.handling import open_case
 from matchmaking.core.warnings import Concern
 from matchmaking.models import Case
-from matchmaking.services.cases.handling import open_case
 from ratings.core.records import TEAM_MODES
 from ratings.models import Match, Player
 

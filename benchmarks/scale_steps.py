@@ -23,15 +23,15 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from elefrac_admin.jobs.reporting import unobserved
-from matchmaking.services.cases.leads import refresh_leads
-from matchmaking.services.health.analysis import analyse
-from matchmaking.services.lobbies.forming import form_lobby
+from matchmaking.health.analysis import analyse
+from matchmaking.leads.handling import refresh_leads
+from matchmaking.lobbies.forming import form_lobby
 from ratings.core.batches import Batch
 from ratings.core.engine import Engine
 from ratings.core.records import Appearance, MatchRecord, Mode
+from ratings.ledger import recalculation
+from ratings.ledger.facts import read_batches, read_origins
 from ratings.models import Match, RuleSet
-from ratings.services.facts.reading import read_batches, read_origins
-from ratings.services.ledger import recalculation
 
 
 def command(*arguments: str) -> None:

@@ -79,7 +79,7 @@ def write_workbook(path: Path, rows: int, row_end: str = "", padding: int = 0) -
 
 
 def read_ours(path: Path) -> int:
-    from matchmaking.services.imports.layouts import MATCHES_FILE  # only once Django has started
+    from matchmaking.imports.layouts import MATCHES_FILE
 
     return sum(len(block.numbers) for block in TableFile(Source(str(path)), MATCHES_FILE).blocks())
 

@@ -8,14 +8,14 @@ import shutil
 from collections.abc import Callable, Iterator
 from getpass import getuser
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.core import checks
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
-from django.dispatch import Signal
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from elefrac_admin.backups.rotation import BY_HAND, NIGHTLY, saved_as
 from elefrac_admin.db.schema import is_behind, require_existing_database
@@ -24,16 +24,13 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.vitals import OVERDUE_AFTER, overdue_kinds, worker_silence
 from elefrac_admin.private_files import database_files, is_exposed, private_files
 from elefrac_admin.staff.services import admins
-from elefrac_admin.web.formats import exact_time
+from elefrac_admin.wording import exact_time
 
 TAG = "installation"
 # A recalculation holds two sets of ratings for a while, and a backup is another copy.
 LEAST_FREE_BYTES, COPIES_OF_THE_DATABASE = 500 << 20, 3
 
 Findings = Iterator[checks.CheckMessage]
-
-# Sent once the database is known to be usable. An app answers with a list of its own findings.
-checking_site = Signal()
 
 
 def _installation_check(check: Callable[[], Findings]) -> Callable[..., list[checks.CheckMessage]]:
@@ -114,8 +111,8 @@ def check_database_and_jobs() -> Findings:
             id="elefrac.E007",
         )
     yield from _about_the_last_backup()
-    for _, findings in checking_site.send(None):
-        yield from cast(list[checks.CheckMessage], findings)
+    for check in settings.SITE_CHECKS:
+        yield from import_string(check)()
 
 
 @_installation_check

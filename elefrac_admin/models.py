@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from elefrac_admin.web.request_cache import once_a_request
+from elefrac_admin.request_cache import once_a_request
 
 STAT_WORDS = {"exiles": "Exiles", "assists": "Assists", "times_exiled": "Exiled", "damage": "Damage"}
 

@@ -25,3 +25,7 @@ def require_basis(seen: str | None, now: str) -> None:
     """`seen` is `None` for a command, which shows no preview first."""
     if seen not in (None, now):
         raise StalePreview
+
+
+class TooLongToWait(Exception):
+    """The preview means replaying a long history, which is work for a job."""

@@ -45,15 +45,57 @@ SECRET_KEY = _text("ELEFRAC_SECRET_KEY") or stored_secret_key(DATA_DIR)
 DEBUG = env.bool("ELEFRAC_DEBUG", default=False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("ELEFRAC_ALLOWED_HOSTS").replace(",", " ").split()]
 
-INSTALLED_APPS = [
-    "elefrac_admin",
+# A feature may import those before it, and none after it. pyproject.toml has `lint-imports` hold that order.
+FEATURES = [
     "elefrac_admin.staff",
     "elefrac_admin.audit",
     "elefrac_admin.jobs",
     "elefrac_admin.backups",
+    "ratings.ledger",
+    "ratings.modes",
+    "ratings.players",
+    "ratings.kills",
+    "ratings.matches",
+    "ratings.events",
+    "matchmaking.servers",
+    "matchmaking.lobbies",
+    "matchmaking.sources",
+    "matchmaking.results",
+    "matchmaking.waves",
+    "matchmaking.play",
+    "matchmaking.pickups",
+    "matchmaking.reviews",
+    "matchmaking.inbox",
+    "matchmaking.alerts",
+    "matchmaking.imports",
+    "matchmaking.erasure",
+    "matchmaking.corrections",
+    "matchmaking.cases",
+    "matchmaking.leads",
+    "matchmaking.lab",
+    "matchmaking.health",
+    "matchmaking.profiles",
+    "matchmaking.overview",
+    "matchmaking.demo",
+]
+# A restore calls each with the alias of its scratch copy of the backup, while the site is still as it was.
+# They withdraw there what the site has withdrawn, and return notes. Erased names go first, so that no
+# later step reads or reports one.
+RESTORE_STEPS = [
+    "matchmaking.erasure.restoring.carry_erasures_into",
+    "elefrac_admin.staff.restoring.carry_logins_into",
+    "matchmaking.servers.api_keys.carry_revocations_into",
+]
+# `check_site` calls each once the database is known to be usable. They return their findings.
+SITE_CHECKS = ["matchmaking.alerts.webhook.check_the_webhook"]
+
+INSTALLED_APPS = [
+    "elefrac_admin",
     "elefrac_admin.web",
+    # These two hold their features' models.
     "ratings",
     "matchmaking",
+    *FEATURES,
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

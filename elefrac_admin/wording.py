@@ -1,9 +1,9 @@
-"""How numbers and times are written, on every page."""
+"""How numbers and times are written, in pages, messages and reports."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 BLANK = "–"
@@ -44,25 +44,10 @@ def percent(value: float | None, places: int = 0) -> str:
     return BLANK if value in _UNKNOWN else f"{value:z.{places}%}".replace("-", "−")
 
 
-def change(value: float | None, places: int = 1) -> str:
-    if value is None or round(value, places) == 0:
-        return number(value, places)
-    direction, sign = ("up", "+") if value > 0 else ("down", "")
-    return format_html('<span class="{}">{}{}</span>', direction, sign, number(value, places))
-
-
 def day(value: date | None) -> str:
     if isinstance(value, datetime):
         value = timezone.localdate(value)
     return BLANK if value is None else dateformat.format(value, "j M Y")
-
-
-def moment(value: datetime | None) -> str:
-    if value is None:
-        return BLANK
-    local = timezone.localtime(value)
-    exact, short = local.isoformat(timespec="seconds"), dateformat.format(local, "j M Y, H:i")
-    return format_html('<time datetime="{0}" title="{0}">{1}</time>', exact, short)
 
 
 def exact_time(value: datetime) -> str:
@@ -75,14 +60,14 @@ def span(start: datetime, end: datetime) -> str:
     return timesince(start, end).replace("\u00a0", " ")
 
 
-def badge(text: str, tone: str = "") -> str:
-    return format_html('<span class="badge {}">{}</span>', tone, text)
-
-
-def explained(label: object, meaning: str) -> str:
-    """A button, since a title alone reaches neither a keyboard nor a finger. site.js shows the meaning."""
-    return format_html('<button type="button" class="term" title="{}">{}</button>', meaning, label)
-
-
 def score_line(first: float | None, second: float | None) -> str:
     return "" if first is None or second is None else f"{score(first)} to {score(second)}"
+
+
+EXAMPLES = 10
+
+
+def some_of(examples: Iterable[object]) -> str:
+    """Gives the count and the first few, such as "2 (a, b)"."""
+    texts = list(map(str, examples))
+    return f"{len(texts):,} ({', '.join(texts[:EXAMPLES])}{', …' if len(texts) > EXAMPLES else ''})"

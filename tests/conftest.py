@@ -40,7 +40,7 @@ def mark_database_tests(items):
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr("ratings.services.ledger.updating.LULL_SECONDS", 0)
+    monkeypatch.setattr("ratings.ledger.updating.LULL_SECONDS", 0)
 
 
 @pytest.fixture(autouse=True)

@@ -3,11 +3,12 @@ import shutil
 import sqlite3
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from elefrac_admin import VERSION
 from elefrac_admin.audit.services import Actor
@@ -18,7 +19,6 @@ from elefrac_admin.backups.copying import (
     replace_all_rows,
     sqlite_file,
 )
-from elefrac_admin.backups.signals import cleaning_backup, restoring
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
@@ -87,9 +87,8 @@ def restore(path: Path, actor: Actor, reason: str, progress: Progress) -> Report
             back_up(replaced, progress)
 
             notes = [f"What they replaced is saved as {replaced}.", "Everyone is logged out."]
-            for signal in (cleaning_backup, restoring):
-                for _, remarks in signal.send(None, backup=file.alias):
-                    notes.extend(cast(list[str], remarks))
+            for step in settings.RESTORE_STEPS:
+                notes += import_string(step)(file.alias)
             rows = replace_all_rows(file, progress)
 
             report = Report(f"Restored {rows:,} rows.", notes)

@@ -1,3 +1,1 @@
-from elefrac_admin.db import lookups
-
 __all__ = ["lookups"]

@@ -14,3 +14,6 @@ class ExternalIdField(models.CharField):
     def db_parameters(self, connection: Any) -> Any:
         collation = "C" if connection.vendor == "postgresql" else None
         return {**super().db_parameters(connection), "collation": collation}
+
+
+MAX_NOTE_LENGTH = 4000

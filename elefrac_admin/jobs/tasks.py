@@ -20,8 +20,8 @@ from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
 from elefrac_admin.jobs.vitals import beat
 from elefrac_admin.scratch import remove_abandoned_scratch
+from elefrac_admin.sent_forms import forget_old_forms
 from elefrac_admin.tablefile.uploads import discard_old_uploads
-from elefrac_admin.web.once import forget_old_forms
 
 Work = Callable[..., Report]
 

@@ -7,11 +7,9 @@ from django.contrib.auth.signals import user_logged_in, user_logged_out
 from django.dispatch import receiver
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.backups.signals import restoring
+from elefrac_admin.sent_forms import forget_answers
 from elefrac_admin.staff import login_attempts
 from elefrac_admin.staff.models import User
-from elefrac_admin.staff.restoring import carry_logins_into
-from elefrac_admin.web.once import forget_answers
 
 
 @receiver(user_logged_in)
@@ -29,8 +27,3 @@ def audit_logout(user: User | None, **kwargs: Any) -> None:
 @receiver(user_locked_out)
 def audit_lockout(username: str, **kwargs: Any) -> None:
     login_attempts.audit_lockout(username)
-
-
-@receiver(restoring)
-def keep_removed_staff_out(backup: str, **kwargs: Any) -> list[str]:
-    return carry_logins_into(backup)

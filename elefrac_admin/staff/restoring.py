@@ -12,7 +12,7 @@ from elefrac_admin.staff import two_factor
 from elefrac_admin.staff.models import LoginPolicy, User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import admins
-from elefrac_admin.web.formats import named_in_notes
+from elefrac_admin.wording import named_in_notes
 
 
 def carry_logins_into(backup: str) -> list[str]:

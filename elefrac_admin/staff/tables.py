@@ -1,7 +1,7 @@
 import django_tables2 as tables
 from django.urls import reverse
 
-from elefrac_admin.web import formats
+from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, Table, TimeColumn
 
 
@@ -16,4 +16,4 @@ class AccountTable(Table):
         order_by = "username"
 
     def render_has_two_factor(self, value: bool) -> str:
-        return formats.badge("On", "good") if value else formats.badge("Off")
+        return markup.badge("On", "good") if value else markup.badge("Off")

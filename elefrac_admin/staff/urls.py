@@ -3,6 +3,8 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from elefrac_admin.staff import login_views, two_factor_views, views
+from elefrac_admin.staff.roles import Role
+from elefrac_admin.web.navigation import Link, Section
 
 staff_patterns = [
     path("profile/", views.Profile.as_view(), name="profile"),
@@ -25,3 +27,5 @@ urlpatterns = [
     path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("", include((staff_patterns, "staff"))),
 ]
+
+LINKS = [Link(Section.MANAGE, 90, "Staff", "staff:accounts", Role.ADMIN)]

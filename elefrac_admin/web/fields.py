@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-MAX_NOTE_LENGTH = 4000
+from elefrac_admin.db.fields import MAX_NOTE_LENGTH
 
 
 @cache

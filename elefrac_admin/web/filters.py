@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
 from elefrac_admin.web.fields import DayField
 
 
@@ -45,7 +45,7 @@ def active_filters(form: forms.Form, query: QueryDict) -> list[Chip]:
         if isinstance(value, Model):
             shown = str(value)
         elif isinstance(value, date):
-            shown = formats.day(value)
+            shown = wording.day(value)
         else:
             choices = getattr(form.fields[name], "choices", [])
             shown = next((str(label) for key, label in choices if str(key) == typed), typed)

@@ -1,18 +1,16 @@
-"""The side menu. An app joins it by listing `LINKS` in its own `navigation` module."""
+"""The side menu. A feature joins it by listing `LINKS` in its `urls` module."""
 
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
-from importlib import import_module
 from typing import Any, NamedTuple
 
-from django.apps import apps
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.module_loading import module_has_submodule
 
 from elefrac_admin import VERSION
+from elefrac_admin.features import modules_called
 from elefrac_admin.models import current_site
 from elefrac_admin.staff.roles import Role
 
@@ -41,11 +39,7 @@ class Link(NamedTuple):
 
 @cache
 def _all_links() -> list[Link]:
-    links: list[Link] = []
-    for app in apps.get_app_configs():
-        if module_has_submodule(app.module, "navigation"):
-            links += getattr(import_module(f"{app.name}.navigation"), "LINKS", [])
-    return sorted(links)
+    return sorted(link for urls in modules_called("urls") for link in getattr(urls, "LINKS", []))
 
 
 def other_methods() -> list[Link]:

@@ -12,20 +12,18 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.utils import timezone
 
-from elefrac_admin.clock import is_recent, the_last
+from elefrac_admin.clock import is_recent
 from elefrac_admin.models import SentForm
+from elefrac_admin.sent_forms import ANSWER_KEPT_FOR
 
 TOKEN_FIELD = "once"
-ANSWER_KEPT_FOR, TOKEN_KEPT_FOR = timedelta(minutes=10), timedelta(days=14)
 # How long a repeat waits for the first to be answered.
 PATIENCE_SECONDS = 30
 
@@ -54,17 +52,6 @@ def once_middleware(get_response: Callable[[HttpRequest], Any]) -> Callable[[Htt
             time.sleep(0.05)
 
     return act_once
-
-
-def forget_answers(**which: Any) -> None:
-    SentForm.objects.filter(answer__isnull=False, **which).exclude(answer=b"").update(answer=b"")
-
-
-def forget_old_forms() -> None:
-    earliest, latest = the_last(ANSWER_KEPT_FOR)
-    forget_answers(at__lt=earliest)
-    forget_answers(at__gt=latest)
-    SentForm.objects.filter(at__lt=timezone.now() - TOKEN_KEPT_FOR).delete()
 
 
 def _remember(sent: SentForm, secret: bytes, request: HttpRequest, response: Any) -> None:

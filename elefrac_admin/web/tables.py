@@ -10,7 +10,8 @@ from django_tables2.data import TableQuerysetData
 from django_tables2.rows import BoundRows
 from more_itertools import chunked
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
+from elefrac_admin.web import markup
 from elefrac_admin.web.paging import Window, stably_ordered
 
 ROWS_PER_PAGE, ROWS_PER_READ = 25, 2000
@@ -89,22 +90,22 @@ class NumberColumn(ExplainedColumn):
         self.places = places
 
     def render(self, value: float) -> str:
-        return formats.number(value, self.places)
+        return wording.number(value, self.places)
 
 
 class CountColumn(NumberColumn):
     def render(self, value: float) -> str:
-        return formats.count(value)
+        return wording.count(value)
 
 
 class ChangeColumn(NumberColumn):
     def render(self, value: float) -> str:
-        return formats.change(value, self.places)
+        return markup.change(value, self.places)
 
 
 class PercentColumn(NumberColumn):
     def render(self, value: float) -> str:
-        return formats.percent(value, self.places)
+        return wording.percent(value, self.places)
 
 
 class TimeColumn(tables.Column):
@@ -112,4 +113,4 @@ class TimeColumn(tables.Column):
         super().__init__(*args, initial_sort_descending=True, **kwargs)
 
     def render(self, value: datetime) -> str:
-        return formats.moment(value)
+        return markup.moment(value)

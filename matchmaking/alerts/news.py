@@ -8,8 +8,9 @@ from django.utils import timezone
 from more_itertools import constrained_batches
 
 from elefrac_admin.jobs.models import Job
+from matchmaking.alerts.warnings import current_alerts
+from matchmaking.inbox.delivery import held_results
 from matchmaking.models import Announcement, WebhookMessage
-from matchmaking.services.servers.delivery import current_alerts, held_results
 
 # Older events are not sent, so that turning the webhook on does not bring a flood.
 NEWS_FOR = timedelta(days=1)

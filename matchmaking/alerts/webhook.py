@@ -17,15 +17,16 @@ from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from django.conf import settings
+from django.core import checks
 from django.db import transaction
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.clock import is_recent
 from elefrac_admin.db.locks import Busy, process_lock
-from elefrac_admin.web.formats import counted, exact_time
+from elefrac_admin.wording import counted, exact_time
+from matchmaking.alerts.news import queue_news
 from matchmaking.models import WebhookFailure, WebhookMessage
-from matchmaking.services.servers.webhook_news import queue_news
 
 logger = logging.getLogger(__name__)
 
@@ -92,6 +93,11 @@ def current_trouble() -> Trouble | None:
             f"It is still being tried. If this goes on, {new_address}.",
         )
     return None
+
+
+def check_the_webhook() -> list[checks.CheckMessage]:
+    trouble = current_trouble()
+    return [checks.Error(trouble.text, hint=trouble.remedy, id="matchmaking.E001")] if trouble else []
 
 
 def _is_paused(failure: WebhookFailure) -> bool:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from elefrac_admin.web.formats import counted, exact_time, score_line
+from elefrac_admin.wording import counted, exact_time, score_line
+from matchmaking.cases.judging import Judgement
 from matchmaking.models import Case, Lead, Note, ReceivedResult
-from matchmaking.services.reviews.case import Judgement
-from matchmaking.services.reviews.match import MatchReview
-from matchmaking.services.sources.working_out import as_its_sources_have_it
+from matchmaking.reviews.match import MatchReview
+from matchmaking.sources.working_out import as_its_sources_have_it
 from ratings.core.records import MODES_WITHOUT_SIDES
+from ratings.matches.storing import as_reported
 from ratings.models import IsLive, Match, Participant, Player
-from ratings.services.facts.matches import as_reported
 
 Category = Case.Category
 MATCHES_IN_A_RECORD, LINES_FOR_THE_USUAL = 100, 5000

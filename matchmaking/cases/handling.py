@@ -12,25 +12,16 @@ from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.staff.models import User
 from matchmaking.models import Case, Note, ReceivedResult
+from matchmaking.reviews.match import case_about
+from ratings.ledger.reading import changes_by_player
 from ratings.models import Generation, Match, Player
-from ratings.services.ledger.reading import changes_by_player
-from ratings.services.players.identities import with_aliases
+from ratings.players.identities import with_aliases
 
 MOVES: dict[str, set[Case.Status]] = {
     Case.Status.OPEN: {Case.Status.UPHELD, Case.Status.NO_FAULT},
     Case.Status.UPHELD: {Case.Status.OPEN},
     Case.Status.NO_FAULT: {Case.Status.OPEN},
 }
-
-
-def case_about(match: Match) -> Case | None:
-    """Returns the case about this game or, failing that, about another result that had its id."""
-    found = Case.objects.filter(Q(match_id=match.external_id) | Q(fingerprint=match.fingerprint))
-    return max(
-        found.order_by("pk"),
-        key=lambda c: (c.fingerprint == match.fingerprint, c.match_id == match.external_id),
-        default=None,
-    )
 
 
 def match_of(case: Case) -> Match | None:
@@ -41,14 +32,6 @@ def match_of(case: Case) -> Match | None:
     return max(
         found, key=lambda m: (m.fingerprint == case.fingerprint, m.external_id == case.match_id), default=None
     )
-
-
-def follow_game(fingerprint: str, match_id: str) -> None:
-    """Gives a case the id that its game is filed under, unless another case has it."""
-    for case in Case.objects.filter(fingerprint=fingerprint).exclude(match_id=match_id):
-        still_there = Match.objects.filter(external_id=case.match_id, fingerprint=fingerprint).exists()
-        if not (still_there or Case.objects.filter(match_id=match_id).exists()):
-            Case.objects.filter(pk=case.pk).update(match_id=match_id)
 
 
 def file_complaint(

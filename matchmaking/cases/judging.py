@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from matchmaking.cases.handling import rating_changes
 from matchmaking.core.aims import rank_among_splits
 from matchmaking.core.parties import members
 from matchmaking.core.splits import MAX_PLAYERS, count_splits
 from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
+from matchmaking.lobbies.storage import balance_rules
+from matchmaking.lobbies.story import has_changed_since_split
 from matchmaking.models import Case
-from matchmaking.services.cases.handling import rating_changes
-from matchmaking.services.lobbies.storage import balance_rules
-from matchmaking.services.reviews.lobby_story import has_changed_since_split
-from matchmaking.services.reviews.match import MatchReview
+from matchmaking.reviews.match import MatchReview
 from ratings.core.records import Winner
 from ratings.models import Correction, Player
-from ratings.services.players.identities import with_aliases
+from ratings.players.identities import with_aliases
 
 EARLIER_CASES_SHOWN = 10
 

@@ -3,7 +3,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from matchmaking.services.reviews.match_list import listed_matches
+from matchmaking.reviews.match_list import listed_matches
 from ratings.models import Generation, Match, Participant, Player
 
 MATCHES_SHOWN = 15

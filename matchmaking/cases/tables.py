@@ -1,16 +1,19 @@
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+import django_filters as filters
 import django_tables2 as tables
+from django import forms
+from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 
-from elefrac_admin.web import formats
-from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, WRAPPING, CountColumn, Table, TimeColumn
-from matchmaking.models import Case, Lead
-from matchmaking.tables.matches import MatchTable
-from ratings.models import Correction, Match, Participant, Player
-from ratings.tables.players import found_as
+from elefrac_admin.staff.models import User
+from elefrac_admin.web import markup
+from elefrac_admin.web.tables import PROSE, WRAPPING, CountColumn, Table, TimeColumn
+from matchmaking.models import Case, Note
+from matchmaking.reviews.tables import MatchTable
+from ratings.models import Match, Participant, Player
+from ratings.players.tables import found_as
 
 
 class CaseTable(Table):
@@ -32,14 +35,14 @@ class CaseTable(Table):
         return record.categories
 
     def render_status(self, record: Case) -> str:
-        return formats.badge(record.get_status_display(), "warn" if record.status == Case.Status.OPEN else "")
+        return markup.badge(record.get_status_display(), "warn" if record.status == Case.Status.OPEN else "")
 
     def render_about(self, record: Case) -> str:
         return f"Match {record.match_id}" if record.match_id else ", ".join(map(str, record.players.all()))
 
     def render_owner(self, record: Case) -> str:
         if any(player.person.staff_account_id == record.owner_id for player in record.players.all()):
-            return format_html("{} {}", record.owner, formats.badge("involved", "bad"))
+            return format_html("{} {}", record.owner, markup.badge("involved", "bad"))
         return str(record.owner)
 
 
@@ -62,7 +65,7 @@ class FoundMatchTable(MatchTable):
     def render_found(self, record: Match) -> str:
         sought = self.request.GET.get("name", "").strip()
         outcomes = (
-            (line.player, found_as(line.player, sought), formats.badge(line.result) if line.result else "")
+            (line.player, found_as(line.player, sought), markup.badge(line.result) if line.result else "")
             for line in self._lines(record)
             if line.player
         )
@@ -77,39 +80,33 @@ class FoundMatchTable(MatchTable):
         return [line for line in match.participants.all() if line.player_id in self.sought]
 
 
-class LeadTable(Table):
-    kind = tables.Column("Lead")
-    evidence = tables.Column(orderable=False, attrs=PROSE)
-    sample = CountColumn("Matches", hint="How many matches the evidence rests on.")
-    strength = tables.Column(visible=False)
-    state = tables.Column("", orderable=False)
-
-    class Meta(Table.Meta):
-        order_by = "-strength"
-
-    def render_kind(self, record: Lead) -> str:
-        return render_to_string("cases/lead_subject.html", {"lead": record})
-
-    def render_evidence(self, record: Lead) -> str:
-        return render_to_string("cases/lead_evidence.html", {"lead": record})
-
-    def render_state(self, record: Lead) -> str:
-        return render_to_string("cases/lead_actions.html", {"lead": record}, self.request)
+ANY = "any"
 
 
-class CorrectionTable(Table):
-    kind = tables.Column("Correction", linkify=True)
-    about = tables.Column(orderable=False, empty_values=())
-    state = tables.Column("Status")
-    reason = tables.Column(orderable=False, attrs=PROSE)
-    proposed_by = tables.Column(default="Command line", orderable=False, attrs=NOT_ON_PHONES)
-    proposed_at = TimeColumn("Proposed")
+class CaseFilter(filters.FilterSet):
+    """With no status asked for, the view lists the open ones."""
 
-    class Meta(Table.Meta):
-        order_by = "-proposed_at"
+    status = filters.ChoiceFilter(
+        label="Status",
+        choices=[*Case.Status.choices[1:], (ANY, "Any")],
+        empty_label="Open",
+        method="with_status",
+    )
+    category = filters.ChoiceFilter(label="Category", choices=Case.Category.choices, method="in_category")
+    owner = filters.ModelChoiceFilter(
+        label="Owner", queryset=User.objects.order_by("username"), null_label="Nobody"
+    )
+    player = filters.ModelChoiceFilter(
+        label="Player", queryset=Player.objects.all(), method="about", widget=forms.HiddenInput
+    )
 
-    def render_about(self, record: Correction) -> Any:
-        return record.player or record.match_id or record.match_import or "Many players"
+    def with_status(self, cases: QuerySet[Case], name: str, status: str) -> QuerySet[Case]:
+        return cases if status == ANY else cases.filter(status=status)
 
-    def render_state(self, record: Correction) -> str:
-        return render_to_string("corrections/state.html", {"correction": record})
+    def in_category(self, cases: QuerySet[Case], name: str, category: str) -> QuerySet[Case]:
+        return cases.filter(
+            Q(category=category) | Q(pk__in=Note.objects.filter(category=category).values("case"))
+        )
+
+    def about(self, cases: QuerySet[Case], name: str, player: Player) -> QuerySet[Case]:
+        return cases.filter(pk__in=Case.objects.filter(Q(players=player) | Q(players__merged_into=player)))

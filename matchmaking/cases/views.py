@@ -11,16 +11,15 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
-from matchmaking.filters.cases import CaseFilter
-from matchmaking.forms.cases import CaseActionForm, ComplaintForm, FinderForm, StaffLinkForm
+from matchmaking.cases import handling
+from matchmaking.cases.answers import answers_to
+from matchmaking.cases.forms import CaseActionForm, ComplaintForm, FinderForm, StaffLinkForm
+from matchmaking.cases.judging import changes_then_and_now, judge, other_cases
+from matchmaking.cases.match_finder import find_matches
+from matchmaking.cases.tables import CaseFilter, CaseTable, FoundMatchTable
+from matchmaking.cases.what_if import what_if
 from matchmaking.models import Case, Note
-from matchmaking.services.cases import handling
-from matchmaking.services.cases.match_finder import find_matches
-from matchmaking.services.reviews.answers import answers_to
-from matchmaking.services.reviews.case import changes_then_and_now, judge, other_cases
-from matchmaking.services.reviews.match import review_match
-from matchmaking.services.reviews.what_if import what_if
-from matchmaking.tables.cases import CaseTable, FoundMatchTable
+from matchmaking.reviews.match import review_match
 from ratings.models import Correction, Match, Player
 
 

@@ -8,7 +8,7 @@ from matchmaking.core.decisions import Option, appraise
 from matchmaking.core.parties import Split, join_order_split, members
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.services.reviews.match import MatchReview
+from matchmaking.reviews.match import MatchReview
 from ratings.core.records import SIDES
 from ratings.models import Player
 

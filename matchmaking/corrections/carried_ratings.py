@@ -17,14 +17,14 @@ from elefrac_admin.tablefile.layout import Id, Layout, Name, Number, Time
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from elefrac_admin.web.formats import counted
-from matchmaking.services.corrections import deciding
+from elefrac_admin.wording import counted
+from matchmaking.corrections import deciding
 from ratings.core.reports import PlayerReport
 from ratings.core.rules import PUBLISHED
+from ratings.ledger.updating import rate_waiting_changes
 from ratings.models import CarriedRating, Correction, Generation
-from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.players.identities import erased_accounts, known_keys, known_people, stored_ids
-from ratings.services.players.news import PlayerNews
+from ratings.players.identities import erased_accounts, known_keys, known_people, stored_ids
+from ratings.players.news import PlayerNews
 
 LARGEST = 1e9
 # A rating further than this from the centre means that the centre or the scale is wrong.

@@ -6,12 +6,12 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.web.formats import counted
-from matchmaking.services.sources.checking import edits_of_sides, has_everyone_on_one_side
-from matchmaking.services.sources.describing import changes_due
+from elefrac_admin.wording import counted
+from matchmaking.sources.checking import edits_of_sides, has_everyone_on_one_side
+from matchmaking.sources.describing import changes_due
+from ratings.matches.storing import stored_facts
+from ratings.matches.voids import voided_by
 from ratings.models import Correction, Match, MatchImport, Player
-from ratings.services.facts.matches import stored_facts
-from ratings.services.facts.voids import voided_by
 
 Kind = Correction.Kind
 

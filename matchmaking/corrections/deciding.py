@@ -13,17 +13,18 @@ from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress
-from elefrac_admin.previews import StalePreview, basis_of, require_basis
-from elefrac_admin.web.formats import counted
-from matchmaking.services.corrections.checks import check, check_outcome
-from matchmaking.services.corrections.enacting import enact
-from matchmaking.services.corrections.preview import Effect, Enacted, TooLongToWait, effect_of
-from matchmaking.services.sources.working_out import reported_sides
+from elefrac_admin.previews import StalePreview, TooLongToWait, basis_of, require_basis
+from elefrac_admin.wording import counted
+from matchmaking.corrections.checks import check, check_outcome
+from matchmaking.corrections.enacting import enact
+from matchmaking.corrections.preview import Effect, Enacted, effect_of
+from matchmaking.erasure.erasing import erase_identity
+from matchmaking.erasure.mentions import find_mentions
+from matchmaking.sources.working_out import reported_sides
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_quick
+from ratings.matches.staging import require_no_import
 from ratings.models import Correction, Generation, Match
-from ratings.services.facts.staging import require_no_import
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_quick
-from ratings.signals import erasing, previewing_erasure
 
 Kind = Correction.Kind
 State = Correction.State
@@ -42,7 +43,7 @@ def preview(correction: Correction, progress: Progress | None = None, attach: At
     """Works out the effect of applying it or, if it is in force, of undoing it. It need not be saved."""
     if correction.kind == Kind.ERASE:
         check(correction)
-        mentions = _mentions(correction, may_take_long=progress is not None)
+        mentions = find_mentions(correction, may_take_long=progress is not None)
         return effect_of(lambda: _switch(copy(correction), mentions), progress)._replace(mentions=mentions)
     return effect_of(lambda: _switch(copy(correction), attach=attach), progress)
 
@@ -191,11 +192,11 @@ def _commit(
     if applying:
         correction.effect = correction.preview
     correction.preview, correction.undo_is_asked = None, False
-    mentions = _mentions(correction, may_take_long=True) if correction.kind == Kind.ERASE else []
+    mentions = find_mentions(correction, may_take_long=True) if correction.kind == Kind.ERASE else []
     enacted = _switch(correction, mentions)
     require_basis(basis, enacted.basis)
     if correction.kind == Kind.ERASE:
-        erasing.send(Correction, correction=correction, spared=spared)
+        erase_identity(correction, spared)
         correction.refresh_from_db()
         reason = correction.reason
     verb = "Applied" if applying else "Undid"
@@ -246,8 +247,3 @@ def _about_voided_ranges(more: int) -> str:
     return (
         f"It also lets {matches} count again, because a void of one account's matches no longer covers both."
     )
-
-
-def _mentions(erasure: Correction, *, may_take_long: bool) -> list[str]:
-    answers = previewing_erasure.send(Correction, correction=erasure, may_take_long=may_take_long)
-    return [mention for _, found in answers for mention in found or ()]

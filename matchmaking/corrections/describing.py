@@ -2,12 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
-
 from elefrac_admin.models import current_site
-from elefrac_admin.web.formats import BLANK, score
+from elefrac_admin.wording import BLANK, score
 from ratings.models import Correction, Match, Player
-from ratings.services.players.identities import with_aliases
 
 LABELS = {"team": "side", "team_1_score": "side 1's score", "team_2_score": "side 2's score"}
 
@@ -17,13 +14,6 @@ class EditRow(NamedTuple):
     field: str
     reported: str
     corrected: str
-
-
-def corrections_of(match: Match) -> QuerySet[Correction]:
-    people = match.participants.values("player")
-    covering = Q(kind=Correction.Kind.VOID_PLAYER, since__lte=match.played_at, until__gte=match.played_at)
-    about = Q(match_id=match.external_id) | (covering & with_aliases(people, "player"))
-    return Correction.objects.filter(about).exclude(state=Correction.State.REJECTED).order_by("pk")
 
 
 def edit_rows(correction: Correction) -> list[EditRow]:

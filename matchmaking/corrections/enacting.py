@@ -10,18 +10,18 @@ from typing import Any
 from django.db.models import Min, Q, QuerySet
 
 from matchmaking.core.filing import Hold
-from matchmaking.services.corrections.withdrawing import about_filed, restore, withdraw
-from matchmaking.services.results.filing import settle
-from matchmaking.services.results.releasing import file_what_was_held
-from matchmaking.services.sources.describing import changes_due
-from matchmaking.services.sources.reading import has_sources_on_record
-from matchmaking.services.sources.returning import reclaim_ids
-from matchmaking.services.sources.working_out import record_sources, work_out_again
+from matchmaking.corrections.withdrawing import about_filed, restore, withdraw
+from matchmaking.results.filing import settle
+from matchmaking.results.releasing import file_what_was_held
+from matchmaking.sources.describing import changes_due
+from matchmaking.sources.reading import has_sources_on_record
+from matchmaking.sources.returning import reclaim_ids
+from matchmaking.sources.working_out import record_sources, work_out_again
+from ratings.kills.feeds import choose_feeds
+from ratings.ledger.changes import Touched
+from ratings.ledger.facts import PERSON
+from ratings.matches.voids import refresh_voids, touch_matches
 from ratings.models import CarriedRating, Correction, IsLive, Match, Participant, Player
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import PERSON
-from ratings.services.facts.voids import refresh_voids, touch_matches
-from ratings.services.kills.feeds import choose_feeds
 
 Kind = Correction.Kind
 

@@ -12,31 +12,22 @@ from more_itertools import unique_everseen
 
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.jobs.reporting import Progress, unobserved
+from elefrac_admin.previews import TooLongToWait
 from ratings.core.batches import RatedBatch, with_other_versions
 from ratings.core.engine import Engine
 from ratings.core.ledger import Standings
 from ratings.core.seeding import AmendedOrigins
+from ratings.kills.replaying import pending_skills
+from ratings.ledger import changes
+from ratings.ledger.changes import Touched
+from ratings.ledger.comparison import MOVERS_SHOWN, Move, biggest_first
+from ratings.ledger.facts import RATING_ORDER, read_adjustments, read_batches, read_keyed, read_origins
+from ratings.ledger.full_replay import FullReplay
+from ratings.ledger.generations import current_basis, ratings_lock
+from ratings.ledger.reading import ledger_ends
+from ratings.ledger.tail import Tail
+from ratings.ledger.updating import has_waiting_changes, rate_waiting_changes, rate_waiting_changes_in_place
 from ratings.models import Generation, Match, MatchRating, Player
-from ratings.services.facts import changes
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import (
-    RATING_ORDER,
-    read_adjustments,
-    read_batches,
-    read_keyed,
-    read_origins,
-)
-from ratings.services.kills.ledger import pending_skills
-from ratings.services.ledger.comparison import MOVERS_SHOWN, Move, biggest_first
-from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.generations import current_basis, ratings_lock
-from ratings.services.ledger.reading import ledger_ends
-from ratings.services.ledger.tail import Tail
-from ratings.services.ledger.updating import (
-    has_waiting_changes,
-    rate_waiting_changes,
-    rate_waiting_changes_in_place,
-)
 
 MATCHES_SHOWN = 10
 # Ratings that were stored by another machine or release may differ in their last digits.
@@ -92,10 +83,6 @@ class Enacted(NamedTuple):
     touched: Touched
     basis: str
     side_effects: list[str]
-
-
-class TooLongToWait(Exception):
-    """The preview means replaying a long history, which is work for a job."""
 
 
 def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -> Effect:

@@ -13,14 +13,13 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, Page
-from matchmaking.filters.cases import CorrectionFilter
-from matchmaking.forms.corrections import FORMS, CorrectionForm, DecisionForm
+from matchmaking.corrections import deciding
+from matchmaking.corrections.describing import edit_rows
+from matchmaking.corrections.forms import FORMS, CorrectionForm, DecisionForm
+from matchmaking.corrections.preview import Effect
+from matchmaking.corrections.tables import CorrectionFilter, CorrectionTable
+from matchmaking.erasure.mentions import mentions_for_page
 from matchmaking.models import Case, MatchToCheck
-from matchmaking.services.corrections import deciding
-from matchmaking.services.corrections.preview import Effect
-from matchmaking.services.erasure.mentions import mentions_for_page
-from matchmaking.services.reviews.correction import edit_rows
-from matchmaking.tables.cases import CorrectionTable
 from ratings.models import Correction, Generation, Match, MatchImport, Player
 
 
@@ -54,12 +53,9 @@ class Propose(EditPage):
         return super().get_form_kwargs() | {"subject": self.subject}
 
     def submit(self, form: CorrectionForm) -> HttpResponse:
-        correction = deciding.propose(self.actor, form.correction())
         key = self.request.GET.get("case", "")
         case = Case.objects.filter(pk=int(key)).first() if key.isdecimal() else None
-        if case:
-            case.corrections.add(correction)
-        return redirect(correction)
+        return redirect(deciding.propose(self.actor, form.correction(), case))
 
 
 class ProposeRework(Action):
@@ -72,10 +68,7 @@ class ProposeRework(Action):
         listed = MatchToCheck.objects.filter(pk=self.kwargs["pk"]).first()
         if listed is None:
             raise Refusal("That match is no longer on the list. Look again.")
-        rework = {"kind": Correction.Kind.REWORK, "match_id": listed.match_id}
-        proposed = Correction.objects.filter(state=Correction.State.PROPOSED, **rework).first()
-        reason = "It is not stored as its sources say."
-        return redirect(proposed or deciding.propose(self.actor, Correction(reason=reason, **rework)))
+        return redirect(deciding.propose_rework(self.actor, listed.match_id))
 
 
 class CorrectionPage(Page):

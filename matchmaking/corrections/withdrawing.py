@@ -11,21 +11,20 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from elefrac_admin.db.bulk import update_rows
 from elefrac_admin.errors import Refusal
-from elefrac_admin.web.formats import counted, named_in_notes
+from elefrac_admin.wording import counted, named_in_notes, some_of
 from matchmaking.core.filing import Hold
 from matchmaking.models import Case, Lead, MatchSource, ReceivedResult
-from matchmaking.services.imports.games import some_of
-from matchmaking.services.results.filing import mark_held_copies_as_duplicates, settle
-from matchmaking.services.results.releasing import file_what_was_held
-from matchmaking.services.results.states import Status
-from matchmaking.services.sources.reading import has_sources_on_record
-from matchmaking.services.sources.returning import reclaim_ids
-from matchmaking.services.sources.working_out import apply_waiting_edits, record_sources
+from matchmaking.results.filing import mark_held_copies_as_duplicates, settle
+from matchmaking.results.releasing import file_what_was_held
+from matchmaking.results.states import Status
+from matchmaking.sources.reading import has_sources_on_record
+from matchmaking.sources.returning import reclaim_ids
+from matchmaking.sources.working_out import apply_waiting_edits, record_sources
+from ratings.kills.feeds import attach_waiting_feeds, release_feeds
+from ratings.ledger.changes import Touched
 from ratings.models import Correction, IsLive, Kill, Match, MatchImport, Participant, Player, PlayerName
 from ratings.models.derived import DerivedRow
-from ratings.services.facts.changes import Touched
-from ratings.services.kills.feeds import attach_waiting_feeds, release_feeds
-from ratings.services.players.accounts import record_names
+from ratings.players.accounts import record_names
 
 
 def withdraw(undone: MatchImport, touched: Touched) -> list[str]:

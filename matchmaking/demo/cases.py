@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.reporting import unobserved
+from matchmaking.cases.handling import file_complaint
 from matchmaking.core.warnings import Concern
+from matchmaking.leads.handling import refresh_leads
 from matchmaking.models import Case
-from matchmaking.services.cases.handling import file_complaint
-from matchmaking.services.cases.leads import refresh_leads
 from ratings.models import Match
 
 COMPLAINTS = [

@@ -15,27 +15,27 @@ from elefrac_admin.staff.services import change_role, create_account, set_passwo
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import SimulatedMatch, Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
+from matchmaking.demo.cases import add_disputes
+from matchmaking.demo.events import add_events
+from matchmaking.demo.inbox import misdeliver
+from matchmaking.demo.kills import add_kills
+from matchmaking.demo.pickups import add_pickups
+from matchmaking.demo.waves import add_waves
+from matchmaking.health.analysis import analyse
+from matchmaking.lobbies.forming import why_not_balanced
+from matchmaking.lobbies.storage import NewLobby, store_lobbies, store_parties
 from matchmaking.models import ApiKey, Lobby, Party, ReceivedResult
-from matchmaking.services.demo.cases import add_disputes
-from matchmaking.services.demo.events import add_events
-from matchmaking.services.demo.inbox import misdeliver
-from matchmaking.services.demo.kills import add_kills
-from matchmaking.services.demo.pickups import add_pickups
-from matchmaking.services.demo.waves import add_waves
-from matchmaking.services.health.analysis import analyse
-from matchmaking.services.lobbies.forming import why_not_balanced
-from matchmaking.services.lobbies.storage import NewLobby, store_lobbies, store_parties
-from matchmaking.services.servers.api_keys import create_key
+from matchmaking.servers.api_keys import create_key
 from ratings.core.days import start_of
 from ratings.core.records import TEAM_MODES
 from ratings.core.reports import PlayerReport
+from ratings.ledger.changes import mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
+from ratings.matches.storing import put_matches
 from ratings.models import Generation, Player
-from ratings.services.facts.changes import mark_stale
-from ratings.services.facts.matches import put_matches
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.players.identities import known_keys
-from ratings.services.players.news import PlayerNews
+from ratings.players.identities import known_keys
+from ratings.players.news import PlayerNews
 
 PLAYERS, MATCHES, DAYS, SEED = 140, 1100, 210, 7
 ACCOUNTS = {"admin": Role.ADMIN, "moderator": Role.MODERATOR, "staff": Role.STAFF}

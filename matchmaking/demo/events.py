@@ -12,10 +12,10 @@ from elefrac_admin.audit.services import Actor
 from matchmaking.core.simulation.community import SimulatedPlayer
 from ratings.core.event_points import EventRules
 from ratings.core.event_reports import name_key
+from ratings.events.calendar import Calendar
+from ratings.events.seasons import lock_period
+from ratings.events.storage import StoredResult, add_results
 from ratings.models import Event
-from ratings.services.events.calendar import Calendar
-from ratings.services.events.seasons import lock_period
-from ratings.services.events.storage import StoredResult, add_results
 
 DAYS_APART = 10
 SERIES = [("Ember Cup", 24), ("Hollow Open", 40), ("Rune Invitational", 12), ("Fracture Major", 70)]

@@ -7,8 +7,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from matchmaking.models import ApiKey, ReceivedResult
-from matchmaking.services.results.intake import receive_result
-from matchmaking.services.results.reading import Reading
+from matchmaking.results.intake import receive_result
+from matchmaking.results.reading import Reading
 from ratings.core.reports import MatchReport
 
 

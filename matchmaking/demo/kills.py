@@ -6,9 +6,9 @@ from random import Random
 
 from ratings.core.records import TEAM_MODES
 from ratings.core.reports import MatchReport
-from ratings.services.facts.matches import stored_matches
-from ratings.services.kills.feeds import FeedNews, Game, NewKill
-from ratings.services.players.identities import known_keys
+from ratings.kills.feeds import FeedNews, Game, NewKill
+from ratings.matches.storing import stored_matches
+from ratings.players.identities import known_keys
 
 MATCHES_WITH_KILLS = 150
 WEAPONS = ("Fireball", "Flamewall", "Ice Lance", "Shockwave", "Toxic Spray", "Wind Shear")

@@ -5,11 +5,11 @@ from random import Random
 
 from elefrac_admin.audit.services import Actor
 from matchmaking.core.simulation.community import SimulatedPlayer
-from matchmaking.services.pickups import queues
+from matchmaking.pickups import queues
 from ratings.core.reports import PlayerReport
 from ratings.core.tiers import tier_floors
 from ratings.models import Player
-from ratings.services.players.news import PlayerNews
+from ratings.players.news import PlayerNews
 
 REGULARS, MISJUDGED_BY = 60, 50
 

@@ -11,9 +11,9 @@ from matchmaking.core.simulation.community import SimulatedPlayer
 from matchmaking.core.simulation.matches import LONGEST_MATCH
 from matchmaking.core.simulation.scoreboards import draw_winner
 from matchmaking.models import ApiKey, Wave
-from matchmaking.services.lobbies.waves import SentTicket, receive_wave
-from matchmaking.services.results.intake import receive_result
-from matchmaking.services.results.reading import Reading
+from matchmaking.results.intake import receive_result
+from matchmaking.results.reading import Reading
+from matchmaking.waves.receiving import SentTicket, receive_wave
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES, Mode, Result
 from ratings.core.reports import MatchReport, ScoreLine

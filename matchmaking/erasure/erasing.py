@@ -11,24 +11,24 @@ from elefrac_admin.db.locks import is_held
 from elefrac_admin.db.old_copies import drop_old_copies
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
+from elefrac_admin.sent_forms import forget_answers
 from elefrac_admin.tablefile.uploads import discard_all_uploads
-from elefrac_admin.web.once import forget_answers
 from matchmaking.core.redaction import Quotes, replaced
+from matchmaking.erasure.columns import REPORTS
+from matchmaking.erasure.identity import Identity
+from matchmaking.erasure.labels import Doubt, Label, find_labels
+from matchmaking.erasure.match_ids import in_match_ids, new_match_id, rename_match
+from matchmaking.erasure.mentions import words_outside
+from matchmaking.erasure.relabelling import choose_stand_ins, replace_labels
+from matchmaking.erasure.sieve import store
+from matchmaking.erasure.texts import Mention, Text, mentions_in, rewritten, texts
 from matchmaking.models import Analysis
-from matchmaking.services.erasure.columns import REPORTS
-from matchmaking.services.erasure.identity import Identity
-from matchmaking.services.erasure.labels import Doubt, Label, find_labels
-from matchmaking.services.erasure.match_ids import in_match_ids, new_match_id, rename_match
-from matchmaking.services.erasure.mentions import words_outside
-from matchmaking.services.erasure.relabelling import choose_stand_ins, replace_labels
-from matchmaking.services.erasure.sieve import store
-from matchmaking.services.erasure.texts import Mention, Text, mentions_in, rewritten, texts
 from ratings.core.labels import LabelKind, with_labels
 from ratings.core.reports import MatchReport
+from ratings.ledger.generations import REBUILD_LOCK
 from ratings.models import Correction, PastDiscordId, PlayerName
-from ratings.services.erased_labels import StandIns
-from ratings.services.ledger.generations import REBUILD_LOCK
-from ratings.services.players.identities import tombstone_of, with_numbered_parties, without_identities
+from ratings.modes.erased_labels import StandIns
+from ratings.players.identities import tombstone_of, with_numbered_parties, without_identities
 
 READ_BY_REPLAYS = {LabelKind.MAP, LabelKind.MODE, LabelKind.CLASS}
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import chain
 
 from matchmaking.core.redaction import Words, is_searched
-from matchmaking.services.erasure.columns import REPORTS
-from matchmaking.services.erasure.sieve import RowKeys, Sieve
+from matchmaking.erasure.columns import REPORTS
+from matchmaking.erasure.sieve import RowKeys, Sieve
 from ratings.models import Correction, PastDiscordId, Player, PlayerName
-from ratings.services.players.identities import tombstone_of, with_aliases
+from ratings.players.identities import tombstone_of, with_aliases
 
 
 class Identity:

@@ -11,16 +11,16 @@ from more_itertools import first
 from elefrac_admin.names import tidy_name
 from elefrac_admin.tablefile.values import folded
 from matchmaking.core.redaction import Redactor, Words
-from matchmaking.services.erasure.columns import BODY, LABELS, REPORTS, Column
-from matchmaking.services.erasure.identity import Identity
-from matchmaking.services.erasure.sieve import filled_rows
-from matchmaking.services.erasure.texts import as_sent
+from matchmaking.erasure.columns import BODY, LABELS, REPORTS, Column
+from matchmaking.erasure.identity import Identity
+from matchmaking.erasure.sieve import filled_rows
+from matchmaking.results.erased_names import as_sent
 from ratings.core.labels import LabelKind, with_labels
 from ratings.core.records import MODE_SPELLINGS
 from ratings.core.reports import MatchReport
+from ratings.ledger.generations import PRESETS
 from ratings.models import AddedMode, ErasedLabel, Event, EventResult, Kill, Match, Participant
-from ratings.services.erased_labels import label_tombstone_of
-from ratings.services.ledger.generations import PRESETS
+from ratings.modes.erased_labels import label_tombstone_of
 
 STAND_INS = Column("ratings.ErasedLabel.stand_in")
 _THE_PRODUCTS_OWN = {

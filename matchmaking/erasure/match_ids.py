@@ -5,12 +5,12 @@ from itertools import chain, count
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from matchmaking.core.redaction import replaced
+from matchmaking.erasure.columns import MATCH_IDS
+from matchmaking.erasure.identity import Identity
+from matchmaking.erasure.texts import Mention, Text, mentions_in
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.erasure.columns import MATCH_IDS
-from matchmaking.services.erasure.identity import Identity
-from matchmaking.services.erasure.texts import Mention, Text, mentions_in
 from ratings.models import ErasedMatchId, Match
-from ratings.services.players.identities import match_tombstone_of
+from ratings.players.identities import match_tombstone_of
 
 
 def in_match_ids(identity: Identity) -> dict[str, list[Mention]]:

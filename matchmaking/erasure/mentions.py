@@ -8,23 +8,16 @@ from typing import Any, NamedTuple
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.names import tidy_name
+from elefrac_admin.previews import TooLongToWait
 from matchmaking.core.redaction import Words
+from matchmaking.erasure.columns import FREE_TEXT, MATCH_IDS, Column
+from matchmaking.erasure.identity import Identity, accounts_and_stand_ins
+from matchmaking.erasure.labels import STAND_INS, Doubt, Label, LabelMention, find_labels, labels_in
+from matchmaking.erasure.match_ids import in_match_ids
+from matchmaking.erasure.texts import Mention, Text, mentions_in, pieces_of, texts
 from matchmaking.models import Note, ReceivedResult
-from matchmaking.services.corrections.preview import TooLongToWait
-from matchmaking.services.erasure.columns import FREE_TEXT, MATCH_IDS, Column
-from matchmaking.services.erasure.identity import Identity, accounts_and_stand_ins
-from matchmaking.services.erasure.labels import (
-    STAND_INS,
-    Doubt,
-    Label,
-    LabelMention,
-    find_labels,
-    labels_in,
-)
-from matchmaking.services.erasure.match_ids import in_match_ids
-from matchmaking.services.erasure.texts import Mention, Text, mentions_in, pieces_of, texts
 from ratings.models import Correction, Match
-from ratings.services.erased_labels import label_tombstone_of
+from ratings.modes.erased_labels import label_tombstone_of
 
 # As many as can be searched while someone waits.
 MOST_RESULTS_IF_QUICK = 5000

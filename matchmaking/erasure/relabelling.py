@@ -7,16 +7,16 @@ from functools import partial
 from elefrac_admin.errors import Refusal
 from elefrac_admin.names import tidy_name
 from matchmaking.core.redaction import Words, replaced
-from matchmaking.services.erasure.columns import LABELS, MODES, Column
-from matchmaking.services.erasure.labels import Label, words_in
-from matchmaking.services.erasure.sieve import filled_rows, store
+from matchmaking.erasure.columns import LABELS, MODES, Column
+from matchmaking.erasure.labels import Label, words_in
+from matchmaking.erasure.sieve import filled_rows, store
 from ratings.core.event_reports import name_key
 from ratings.core.kill_skill import folded_weapon
 from ratings.core.labels import LabelKind
 from ratings.core.records import MAX_MODE_KEY, Mode
+from ratings.kills.feeds import refresh_digests
 from ratings.models import AddedMode, ErasedLabel, Event, Weapon
-from ratings.services.erased_labels import StandIns, label_tombstone_of, sealed
-from ratings.services.kills.feeds import refresh_digests
+from ratings.modes.erased_labels import StandIns, label_tombstone_of, sealed
 
 
 def choose_stand_ins(labels: Sequence[Label], words: Words, chosen: dict[str, str]) -> dict[str, str]:

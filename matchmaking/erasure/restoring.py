@@ -13,22 +13,22 @@ from django.db.models import Model
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.swapping import as_default_database
-from elefrac_admin.web.formats import counted, named_in_notes
+from elefrac_admin.wording import counted, named_in_notes
 from matchmaking.core.redaction import ids_in
+from matchmaking.erasure.erasing import Rewriting, rename_matches
+from matchmaking.erasure.identity import Identity
+from matchmaking.erasure.labels import Doubt, Label, find_labels
+from matchmaking.erasure.match_ids import in_match_ids, rename_match, stored_match_ids
+from matchmaking.erasure.relabelling import choose_stand_ins
+from matchmaking.erasure.sieve import RowKeys, Sieve, text_fields
+from matchmaking.erasure.texts import Text
 from matchmaking.models import ReceivedResult
-from matchmaking.services.erasure.erasing import Rewriting, rename_matches
-from matchmaking.services.erasure.identity import Identity
-from matchmaking.services.erasure.labels import Doubt, Label, find_labels
-from matchmaking.services.erasure.match_ids import in_match_ids, rename_match, stored_match_ids
-from matchmaking.services.erasure.relabelling import choose_stand_ins
-from matchmaking.services.erasure.sieve import RowKeys, Sieve, text_fields
-from matchmaking.services.erasure.texts import Text
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes_in_place
 from ratings.models import Correction, ErasedLabel, ErasedMatchId, Player
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes_in_place
-from ratings.services.players.accounts import ensure_players
-from ratings.services.players.identities import match_tombstone_of, tombstone_of
+from ratings.players.accounts import ensure_players
+from ratings.players.identities import match_tombstone_of, tombstone_of
 
 # Only an erasure alters the free text of these. With the key, this field tells that two rows are one.
 MADE_AT = {

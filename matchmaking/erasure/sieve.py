@@ -9,7 +9,7 @@ from django.db.models.lookups import IContains
 
 from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.redaction import fragments_of
-from matchmaking.services.erasure.columns import FREE_TEXT, REPORTS, Column
+from matchmaking.erasure.columns import FREE_TEXT, REPORTS, Column
 
 # With more, reading every row is no slower.
 MOST_FRAGMENTS = 50

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.models import AuditEntry
-from elefrac_admin.names import storable
 from matchmaking.core.redaction import Redactor, Words
+from matchmaking.erasure.columns import BODY, FREE_TEXT, Column
+from matchmaking.erasure.identity import Identity
+from matchmaking.erasure.sieve import Sieve
 from matchmaking.models import ReceivedResult
-from matchmaking.services.erasure.columns import BODY, FREE_TEXT, Column
-from matchmaking.services.erasure.identity import Identity
-from matchmaking.services.erasure.sieve import Sieve
-from ratings.core.labels import LabelKind, Relabel, same_label
+from matchmaking.results.erased_names import as_sent
+from ratings.core.labels import Relabel, same_label
 from ratings.models import Correction
 
 
@@ -106,14 +106,3 @@ def pieces_of(text: Text, stand_ins: Mapping[str, str]) -> list[str]:
 
     rewritten(text, stand_ins, note, {}, same_label)
     return pieces
-
-
-def as_sent(relabel: Relabel) -> Relabel:
-    """A body holds a label as it was sent, and everything else holds it as it was read."""
-
-    def relabel_sent(kind: LabelKind, sent: str) -> str:
-        read = storable(sent.strip())
-        present = relabel(kind, read)
-        return sent if present == read else present
-
-    return relabel_sent

@@ -1,35 +1,29 @@
 """Works out the health pages' figures, by replaying history in memory."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
-from elefrac_admin.clock import is_recent, the_last
+from elefrac_admin.clock import is_recent
 from elefrac_admin.db.bulk import insert_rows
-from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from matchmaking.core.health.backtest import Backtest, backtest
 from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
 from matchmaking.core.health.fairness import Groups
 from matchmaking.core.health.trials import TrialSums, trial_sums
 from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
+from matchmaking.lab.freshness import BIG_CHANGE, REFRESH_EVERY, count_rated, has_failed_lately
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
+from ratings.ledger.full_replay import FullReplay
+from ratings.ledger.generations import current_basis
 from ratings.models import DailySnapshot, Generation, mode_choices
-from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.generations import current_basis
-from ratings.services.ledger.snapshots import tallies
-from ratings.services.players.tiers import tiers_of
-
-# A trickle of results refreshes the figures this often; an import or a switch does so at once.
-REFRESH_EVERY = timedelta(minutes=30)
-BIG_CHANGE = 0.1
+from ratings.players.tiers import tiers_of
 
 
 def run_backtest(progress: Progress, *, ignore_cutover: bool) -> Backtest:
@@ -56,16 +50,6 @@ def analyse(progress: Progress) -> Report:
 
 def latest_analysis(*, ignoring_cutover: bool = False) -> Analysis | None:
     return Analysis.objects.filter(ignores_cutover=ignoring_cutover).order_by("pk").last()
-
-
-def count_rated() -> int:
-    return sum(matches for _, _, unrated, matches in tallies(Generation.live()) if not unrated)
-
-
-def has_failed_lately(kind: str) -> bool:
-    """A job that fails is not asked for again at once."""
-    lately = the_last(REFRESH_EVERY)
-    return Job.objects.filter(kind=kind, status=Job.Status.FAILED, finished_at__range=lately).exists()
 
 
 def request_analysis_if_due() -> None:

@@ -8,27 +8,27 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from more_itertools import map_reduce
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
 from elefrac_admin.web.pages import Action, Page
-from matchmaking.charts import health as charts
 from matchmaking.core.advice import COIN_FLIPS
 from matchmaking.core.health import fairness
 from matchmaking.core.health.backtest import GapFigures, backtest, gap_figures, score
 from matchmaking.core.health.cells import ALL_MODES
 from matchmaking.core.health.sum_tables import SumTable, add_up
 from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, worst_of
-from matchmaking.forms.lab import HealthForm
+from matchmaking.health import charts
+from matchmaking.health.analysis import latest_analysis
+from matchmaking.health.forms import HealthForm
+from matchmaking.lab.advice import current_advice, dismiss
+from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import Analysis, HealthCell
-from matchmaking.services.health.advice import current_advice, dismiss
-from matchmaking.services.health.analysis import latest_analysis
-from matchmaking.services.lobbies.storage import balance_rules
 from ratings.core import drift_sources, scoring
 from ratings.core.days import DAY
 from ratings.core.scoring import ENOUGH
+from ratings.ledger import trends
+from ratings.ledger.comparison import SMALLEST_MOVE
+from ratings.ledger.generations import current_basis
 from ratings.models import Generation, Match
-from ratings.services.ledger import trends
-from ratings.services.ledger.comparison import SMALLEST_MOVE
-from ratings.services.ledger.generations import current_basis
 
 DAYS_LATELY = 30
 
@@ -106,7 +106,7 @@ class BacktestPage(HealthPage):
         last = min(self.until, self.latest)
         cut = last - DAY * DAYS_LATELY
         spans = {
-            f"The {DAYS_LATELY} days to {formats.day(last)}": (max(self.since, cut + DAY), last),
+            f"The {DAYS_LATELY} days to {wording.day(last)}": (max(self.since, cut + DAY), last),
             "Before that": (self.since, cut),
         }
         gaps = {

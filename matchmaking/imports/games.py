@@ -11,7 +11,6 @@ from ratings.core.reports import MatchReport, PlayerReport
 from ratings.models import AddedMode
 
 GAMES_PER_PART = 2000
-EXAMPLES = 10
 
 
 class FiledMatch(NamedTuple):
@@ -54,9 +53,3 @@ class HistoryFile:
 
 def in_parts(games: Iterable[FiledMatch]) -> Iterator[Games]:
     return ({game.report.match_id: [game] for game in part} for part in chunked(games, GAMES_PER_PART))
-
-
-def some_of(examples: Iterable[object]) -> str:
-    """Gives the count and the first few, such as "2 (a, b)"."""
-    texts = list(map(str, examples))
-    return f"{len(texts):,} ({', '.join(texts[:EXAMPLES])}{', …' if len(texts) > EXAMPLES else ''})"

@@ -11,7 +11,7 @@ from elefrac_admin.tablefile.outline import Outline
 from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Unreadable, folded
 from matchmaking.core.odd_teams import SPECTATOR_WORDS
-from matchmaking.services.imports.layouts import MATCHES_FILE, SHEET
+from matchmaking.imports.layouts import MATCHES_FILE, SHEET
 
 Pairs = list[tuple[str, str]]
 

@@ -17,29 +17,28 @@ from elefrac_admin.tablefile.problems import Problems, Unheeded
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from matchmaking.core.filing import Roster, Waiting
-from matchmaking.services.erasure.arrivals import remove_erased_from
-from matchmaking.services.imports.games import Games, HistoryFile
-from matchmaking.services.imports.plan import ImportPlan
-from matchmaking.services.imports.stored_games import KnownGames, store_known_games
-from matchmaking.services.imports.summary import ImportSummary
-from matchmaking.services.lobbies.storage import with_lobby_parties
-from matchmaking.services.results.filing import mark_held_copies_as_duplicates
-from matchmaking.services.results.rosters import waiting_rosters
-from matchmaking.services.sources.working_out import apply_waiting_edits
+from matchmaking.imports.games import Games, HistoryFile
+from matchmaking.imports.plan import ImportPlan
+from matchmaking.imports.stored_games import KnownGames, store_known_games
+from matchmaking.imports.summary import ImportSummary
+from matchmaking.lobbies.storage import with_lobby_parties
+from matchmaking.results.filing import mark_held_copies_as_duplicates
+from matchmaking.results.rosters import waiting_rosters
+from matchmaking.sources.working_out import apply_waiting_edits
+from ratings.core.labels import with_labels
+from ratings.kills.feeds import attach_waiting_feeds
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
+from ratings.matches.staging import go_live, staged_import
+from ratings.matches.storing import MatchWriter, stored_matches
+from ratings.matches.voids import refresh_voids
 from ratings.models import Generation, Match, MatchImport, Participant, Player, PlayerName
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.facts.matches import MatchWriter, stored_matches
-from ratings.services.facts.modes import store_planned_modes
-from ratings.services.facts.staging import go_live, staged_import
-from ratings.services.facts.voids import refresh_voids
-from ratings.services.kills.feeds import attach_waiting_feeds
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.players.accounts import Sighting, record_names
-from ratings.services.players.identities import (
-    known_keys,
-)
-from ratings.services.players.news import PlayerNews
+from ratings.modes.editing import store_planned_modes
+from ratings.modes.erased_labels import StandIns
+from ratings.players.accounts import Sighting, record_names
+from ratings.players.identities import known_keys, renamed_matches, stand_ins_for, without_identities
+from ratings.players.news import PlayerNews
 
 # With fewer, no query plan is slow enough to matter.
 MANY_MATCHES = 10_000
@@ -180,3 +179,19 @@ class _Planner:
         for match_id in stored_matches(rosters):
             del rosters[match_id]
         return Waiting((rosters | {roster.match_id: roster for roster in waiting_rosters()}).values())
+
+
+def remove_erased_from(found: Games) -> bool:
+    """Changes a part of a file in place, and says whether it named anyone who was erased."""
+    stand_ins, labels = stand_ins_for(game.report for game in flatten(found.values())), StandIns.stored()
+    for games in found.values() if stand_ins or labels else ():
+        games[:] = [
+            game._replace(report=with_labels(without_identities(game.report, stand_ins), labels.relabel))
+            for game in games
+        ]
+    renamed = renamed_matches(found)
+    for sent, present in renamed.items():
+        found[present] = [
+            game._replace(report=game.report._replace(match_id=present)) for game in found.pop(sent)
+        ]
+    return bool(stand_ins or renamed or labels.replaced)

@@ -24,7 +24,7 @@ from matchmaking.core.spellings import RESULT_SPELLINGS, TEAM_SPELLINGS
 from ratings.core.records import MODE_SPELLINGS, SIDES, Mode, Result, Winner, mode_of
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_SCORE
 from ratings.models import AddedMode, added_modes
-from ratings.services.facts.modes import mode_spellings
+from ratings.modes.editing import mode_spellings
 
 _WINNERS = {word: Winner(team) for word, team in TEAM_SPELLINGS.items()} | {
     word: Winner.DRAW for word, result in RESULT_SPELLINGS.items() if result == Result.DRAW

@@ -18,8 +18,8 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.values import folded
 from matchmaking.core.odd_teams import judge_odd_teams
 from matchmaking.core.scores import team_scores
-from matchmaking.services.imports.games import FiledMatch, Games, HistoryFile
-from matchmaking.services.imports.layouts import MATCHES_FILE
+from matchmaking.imports.games import FiledMatch, Games, HistoryFile
+from matchmaking.imports.layouts import MATCHES_FILE
 from ratings.core.records import SIDES
 from ratings.core.reports import MAX_ROSTER, MatchReport, ScoreLine
 from ratings.models import AddedMode

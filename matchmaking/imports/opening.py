@@ -9,9 +9,9 @@ from elefrac_admin.tablefile.outline import Outline, outline_of
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.values import folded
-from matchmaking.services.imports.games import HistoryFile
-from matchmaking.services.imports.guessing import Pairs, guess_shape
-from matchmaking.services.imports.layouts import (
+from matchmaking.imports.games import HistoryFile
+from matchmaking.imports.guessing import Pairs, guess_shape
+from matchmaking.imports.layouts import (
     MATCHES_FILE,
     SHEET,
     default_mode,
@@ -19,10 +19,10 @@ from matchmaking.services.imports.layouts import (
     with_modes,
     with_side_words,
 )
-from matchmaking.services.imports.match_files import MatchesFile
-from matchmaking.services.imports.sheets import Sheet
-from ratings.services.facts.modes import plan_modes
-from ratings.services.players.identities import stored_ids
+from matchmaking.imports.match_files import MatchesFile
+from matchmaking.imports.sheets import Sheet
+from ratings.modes.editing import plan_modes
+from ratings.players.identities import stored_ids
 
 
 def open_history(source: Source, progress: Progress) -> HistoryFile:

@@ -7,16 +7,16 @@ from elefrac_admin.tablefile.problems import Problems
 from matchmaking.core.differences import contradicted_details
 from matchmaking.core.filing import Fit, Hold, Roster, Waiting, compare, place
 from matchmaking.core.sources import Scoreboard, in_terms_of, work_out
+from matchmaking.imports.games import FiledMatch, Games
+from matchmaking.imports.stored_games import KnownGames
 from matchmaking.models import ReceivedResult
-from matchmaking.services.imports.games import FiledMatch, Games
-from matchmaking.services.imports.stored_games import KnownGames
-from matchmaking.services.results.rosters import rosters_of
-from matchmaking.services.sources.reading import sources_of
-from matchmaking.services.sources.working_out import agreeing_with_stored, usable
+from matchmaking.results.rosters import rosters_of
+from matchmaking.sources.reading import sources_of
+from matchmaking.sources.working_out import agreeing_with_stored, usable
 from ratings.core.reports import MatchFacts, MatchReport
+from ratings.matches.storing import stored_matches
 from ratings.models import Match
-from ratings.services.facts.matches import stored_matches
-from ratings.services.players.identities import kept_ids
+from ratings.players.identities import kept_ids
 
 
 class ImportPlan:

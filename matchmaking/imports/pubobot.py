@@ -17,14 +17,14 @@ from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.values import folded, word_of
 from elefrac_admin.tablefile.zipped import open_files
-from elefrac_admin.web.formats import counted
-from matchmaking.services.imports.games import FiledMatch, Games, HistoryFile, in_parts, some_of
-from matchmaking.services.imports.layouts import default_mode
+from elefrac_admin.wording import counted, some_of
+from matchmaking.imports.games import FiledMatch, Games, HistoryFile, in_parts
+from matchmaking.imports.layouts import default_mode
 from ratings.core.records import SIDES, Winner, has_sides, result_for
 from ratings.core.reports import MAX_SCORE, MatchReport, PlayerReport, ScoreLine
 from ratings.models import Match
-from ratings.services.facts.modes import find_mode, plan_modes
-from ratings.services.players.identities import stored_ids
+from ratings.modes.editing import find_mode, plan_modes
+from ratings.players.identities import stored_ids
 
 MATCHES, LINES, PLAYERS, RATING_HISTORY = (
     "qc_matches.csv",

@@ -6,9 +6,9 @@ from datetime import datetime
 from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.repeats import game_of
 from ratings.core.reports import MatchReport
+from ratings.matches.storing import as_reported
 from ratings.models import Match
-from ratings.services.facts.matches import as_reported
-from ratings.services.players.identities import kept_ids
+from ratings.players.identities import kept_ids
 
 REPEATS_NAMED = 5
 

@@ -11,12 +11,13 @@ from elefrac_admin.names import tidy_name
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.values import Unreadable
+from elefrac_admin.wording import some_of
 from matchmaking.core.sheet_rows import PREFIX, Seats, SheetRow, StoredRow, give_times, identify, oldest_first
-from matchmaking.services.imports.games import FiledMatch, Games, HistoryFile, in_parts, some_of
-from matchmaking.services.imports.typed_names import TypedNames
+from matchmaking.imports.games import FiledMatch, Games, HistoryFile, in_parts
 from ratings.core.records import SIDES, Winner, result_for
 from ratings.core.reports import MATCH_DETAILS, MAX_ROSTER, MatchReport, ScoreLine
 from ratings.models import AddedMode, Match, Participant
+from ratings.players.typed_names import TypedNames
 
 
 class _BadCell(Exception):

@@ -7,15 +7,15 @@ from more_itertools import chunked
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.errors import Conflict
 from matchmaking.core.filing import Hold
+from matchmaking.lobbies.storage import with_lobby_parties
 from matchmaking.models import MatchSource, ReceivedResult
-from matchmaking.services.lobbies.storage import with_lobby_parties
-from matchmaking.services.results.filing import add_arrival, require_uncorrected, settle
-from matchmaking.services.sources.reading import has_sources_on_record
-from matchmaking.services.sources.working_out import MATCHES_AT_ONCE, out_of_step, record_sources
+from matchmaking.results.filing import add_arrival, require_uncorrected, settle
+from matchmaking.sources.reading import has_sources_on_record
+from matchmaking.sources.working_out import MATCHES_AT_ONCE, out_of_step, record_sources
 from ratings.core.reports import MatchReport
+from ratings.ledger.changes import Touched
+from ratings.matches.storing import stored_matches
 from ratings.models import Match, MatchImport
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.matches import stored_matches
 
 
 @dataclass

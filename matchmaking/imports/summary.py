@@ -8,15 +8,15 @@ from django.utils import timezone
 from more_itertools import flatten, map_reduce
 
 from elefrac_admin.jobs.reporting import Report
-from elefrac_admin.web.formats import counted, day
+from elefrac_admin.wording import counted, day, some_of
 from matchmaking.core.advice import about_one_sided_wins
-from matchmaking.services.imports.games import HistoryFile, some_of
-from matchmaking.services.imports.plan import ImportPlan
-from matchmaking.services.imports.repeats import RepeatFinder
+from matchmaking.imports.games import HistoryFile
+from matchmaking.imports.plan import ImportPlan
+from matchmaking.imports.repeats import RepeatFinder
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Winner
 from ratings.models import Generation, rated_modes
-from ratings.services.players.identities import known_keys
+from ratings.players.identities import known_keys
 
 
 class ImportSummary:

@@ -11,10 +11,10 @@ from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.outline import digest_of, outline_of
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.zipped import holds
-from matchmaking.services.imports.guessing import guess_shape
-from matchmaking.services.imports.layouts import MATCHES_FILE, with_modes
-from matchmaking.services.imports.opening import shape_of
-from matchmaking.services.imports.pubobot import MATCHES
+from matchmaking.imports.guessing import guess_shape
+from matchmaking.imports.layouts import MATCHES_FILE, with_modes
+from matchmaking.imports.opening import shape_of
+from matchmaking.imports.pubobot import MATCHES
 from ratings.models import MatchImport
 
 ROWS_SHOWN, MOST_COLUMNS = 5, 100

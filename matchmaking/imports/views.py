@@ -13,8 +13,8 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.lists import ListPage, csv_download
 from elefrac_admin.web.pages import Action, FormPage, StaffView
-from matchmaking.forms.mapping import MappingForm
-from matchmaking.tables.imports import ImportTable
+from matchmaking.imports.forms.mapping import MappingForm
+from matchmaking.imports.tables import ImportTable
 from ratings.models import MatchImport
 
 

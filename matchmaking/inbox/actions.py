@@ -9,21 +9,15 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.errors import Conflict, Refusal
 from matchmaking.core.filing import CLOCK_SLACK, LONGEST_MATCH, Candidate, Fit, Hold, compare, rank
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.results.filing import (
-    copies_in_matches,
-    file_as_copy,
-    file_under,
-    take_game_out,
-    take_out,
-)
-from matchmaking.services.results.kills import take_kills_of
-from matchmaking.services.results.releasing import file_what_was_held
-from matchmaking.services.results.rosters import rosters_of, waiting_rosters
-from matchmaking.services.results.states import Status, hold, move, require_held
+from matchmaking.results.filing import copies_in_matches, file_as_copy, file_under, take_game_out, take_out
+from matchmaking.results.kills import take_kills_of
+from matchmaking.results.releasing import file_what_was_held
+from matchmaking.results.rosters import rosters_of, waiting_rosters
+from matchmaking.results.states import Status, hold, move, require_held
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_quick
 from ratings.models import Match
-from ratings.services.facts.changes import Touched
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_quick
 
 # Wider than the automatic window, so that a server with a wrong clock is noticed.
 SEARCHED = timedelta(days=1)

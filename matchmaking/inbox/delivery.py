@@ -1,24 +1,18 @@
 """Whether results are reaching us, and the warnings when they are not."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from typing import NamedTuple
 
-from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.db.models.lookups import Exact
-from django.urls import reverse
 from django.utils import timezone
 
 from matchmaking.core.filing import LONGEST_MATCH
-from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.results.clocks import clock_error
-from matchmaking.services.results.rosters import is_reported
+from matchmaking.lobbies.state import is_reported
+from matchmaking.models import Lobby, ReceivedResult
 from ratings.core.records import MODES_WITHOUT_SIDES
 from ratings.models import Generation, MatchRating
 
-QUIET_AFTER = timedelta(days=2)
-RECENT, USUAL = timedelta(days=7), timedelta(days=35)
-# One crashed game in a quiet week is no trend.
-LEAST_MISSING, ALARMING_SHARE = 3, 0.10
 # Each has to be looked up among the matches, so a page has time for only the latest.
 MOST_COUNTED = 2000
 
@@ -39,15 +33,6 @@ class Delivery(NamedTuple):
     missing: int
     # The first day counted, if there are too many to count them all. Held results are always all counted.
     since: date | None = None
-
-
-class Alert(NamedTuple):
-    """`event` stays the same for as long as it is the same piece of news."""
-
-    event: str
-    text: str
-    url: str
-    link_text: str = "See the lobbies."
 
 
 def missing_lobbies() -> QuerySet[Lobby]:
@@ -119,41 +104,6 @@ def first_day_counted() -> date | None:
     edges = [times[MOST_COUNTED:].first() for times in (formed, received)]
     found = [edge for edge in edges if edge]
     return timezone.localdate(max(found)) if found else None
-
-
-def current_alerts() -> list[Alert]:
-    now, lobbies_page = timezone.now(), reverse("inbox:lobbies")
-    alerts = []
-
-    servers = ApiKey.objects.filter(revoked_at=None).order_by("name")
-    last_heard = servers.values_list("name").annotate(heard=Max("last_used_at"))
-    for name, heard in last_heard.filter(heard__lt=now - QUIET_AFTER):
-        text = f"The server {name} has been quiet for {(now - heard).days} days."
-        alerts.append(Alert(f"quiet {name} {heard.isoformat()}", text, lobbies_page))
-
-    # Each server's latest result decides, so the warning ends when the clock is set right.
-    results = ReceivedResult.objects.filter(received_at__gte=now - QUIET_AFTER, flaws=[], mended_from=None)
-    for server in servers.filter(last_used_at__gte=now - QUIET_AFTER):
-        latest = results.filter(server=server).order_by("-received_at").defer("body", "record").first()
-        if latest is None:
-            continue
-        match_id, url = latest.filed_under or latest.claimed_id, latest.get_absolute_url()
-        if error := clock_error(match_id, latest.played_at, latest.received_at):
-            text = f"The clock of the server {server} seems to be off: its latest result is dated {error}."
-            alerts.append(Alert(f"clock {server.pk} {now:%G-%V}", text, url, "See the result."))
-
-    # These are the team lobbies whose match must be over by now, with or without a result.
-    overdue = Lobby.objects.filter(_states_without_result()["missing"])
-    recent, earlier = Q(formed_at__gte=now - RECENT), Q(formed_at__range=(now - USUAL, now - RECENT))
-    missing, formed = missing_lobbies().filter(recent).count(), overdue.filter(recent).count()
-    if missing >= LEAST_MISSING and missing >= ALARMING_SHARE * formed:
-        share = missing / formed
-        text = f"{missing:,} of the last week's {formed:,} team lobbies ({share:.0%}) have no result."
-        if formed_before := overdue.filter(earlier).count():
-            usual = missing_lobbies().filter(earlier).count() / formed_before
-            text += f" In the four weeks before, it was {usual:.0%}."
-        alerts.append(Alert(f"missing {now:%G-%V}", text, f"{lobbies_page}?state=missing"))
-    return alerts
 
 
 def _from(day: date | None, field: str) -> Q:

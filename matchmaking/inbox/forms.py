@@ -9,9 +9,9 @@ from elefrac_admin.logs import printable
 from elefrac_admin.names import tidy_name
 from elefrac_admin.web.fields import MomentField
 from matchmaking.models import ReceivedResult
-from matchmaking.request_fields import is_blank, read_fields
-from matchmaking.services.results.bodies import ResultIn, ScoreLineIn
-from matchmaking.services.results.reading import MATCH_FIELDS, RATED_LINE_FIELDS, NotAResult, read_result
+from matchmaking.results.bodies import ResultIn, ScoreLineIn
+from matchmaking.results.reading import MATCH_FIELDS, RATED_LINE_FIELDS, read_result
+from matchmaking.servers.request_fields import NotAResult, is_blank, read_fields
 from ratings.core.records import SIDES, Result
 from ratings.models import mode_choices
 

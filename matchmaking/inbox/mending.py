@@ -7,14 +7,14 @@ from typing import Any
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
 from matchmaking.models import Case, ReceivedResult
-from matchmaking.services.results.intake import place_and_file, result_from
-from matchmaking.services.results.kills import take_kills_of
-from matchmaking.services.results.reading import read_result
-from matchmaking.services.results.resending import store_once
-from matchmaking.services.results.states import Status, move, require_held
-from ratings.services.facts.changes import Touched
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_quick
+from matchmaking.results.intake import place_and_file, result_from
+from matchmaking.results.kills import take_kills_of
+from matchmaking.results.reading import read_result
+from matchmaking.results.resending import store_once
+from matchmaking.results.states import Status, move, require_held
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_quick
 
 
 def mend_result(

@@ -20,24 +20,19 @@ from elefrac_admin.db.bulk import in_batches
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import basis_of, require_basis
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from matchmaking.core.filing import DOUBTS, Fit, Hold, Roster, Waiting, compare, place, place_one_of_several
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.results.filing import (
-    file_or_hold,
-    file_under,
-    mark_held_copies_as_duplicates,
-    take_game_out,
-)
-from matchmaking.services.results.rosters import lobby_rosters, rosters_of, waiting_rosters
-from matchmaking.services.results.states import Status, disagreements, hold, move
+from matchmaking.results.filing import file_or_hold, file_under, mark_held_copies_as_duplicates, take_game_out
+from matchmaking.results.rosters import lobby_rosters, rosters_of, waiting_rosters
+from matchmaking.results.states import Status, disagreements, hold, move
 from ratings.core.records import SIDES
 from ratings.core.reports import MatchReport
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
+from ratings.matches.storing import as_reported
 from ratings.models import Correction, Match, Participant, rated_modes
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.facts.matches import as_reported
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
 
 # The same players cannot finish two games this close together.
 SAME_END = timedelta(minutes=2)

@@ -3,10 +3,10 @@
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.web.formats import counted
-from matchmaking.services.results.states import disagreements
-from matchmaking.services.sources.checking import find_doubts, store_doubts
-from ratings.services.ledger.verification import DIFFERENCES_SHOWN, verify
+from elefrac_admin.wording import counted
+from matchmaking.results.states import disagreements
+from matchmaking.sources.checking import find_doubts, store_doubts
+from ratings.ledger.verification import DIFFERENCES_SHOWN, verify
 
 
 def verify_everything(progress: Progress) -> Report:

@@ -8,22 +8,27 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.web.formats import counted
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
+from elefrac_admin.wording import counted
 from matchmaking.core.filing import Fit, Hold
-from matchmaking.filters.inbox import UNDOABLE, LobbyFilter, ResultFilter
-from matchmaking.forms.mending import MendForm
+from matchmaking.inbox import actions, delivery
+from matchmaking.inbox.forms import MendForm
+from matchmaking.inbox.mending import mend_result
+from matchmaking.inbox.tables import (
+    UNDOABLE,
+    LobbyFilter,
+    LobbyTable,
+    ResultFilter,
+    ResultTable,
+    status_badge,
+)
 from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
-from matchmaking.services.results import inbox
-from matchmaking.services.results.doubts import doubt_about
-from matchmaking.services.results.mending import mend_result
-from matchmaking.services.reviews.balancing import latest_record, review_record
-from matchmaking.services.servers import delivery
-from matchmaking.services.sources.checking import edits_of_sides, matches_to_check
-from matchmaking.services.sources.describing import changes_due
-from matchmaking.tables.inbox import LobbyTable, ResultTable, status_badge
-from matchmaking.views.play import controls_of
+from matchmaking.play.views import controls_of
+from matchmaking.results.doubts import doubt_about
+from matchmaking.reviews.balancing import latest_record, review_record
+from matchmaking.sources.checking import edits_of_sides, matches_to_check
+from matchmaking.sources.describing import changes_due
 from ratings.models import Match
 
 HELD_PER_PAGE = 20
@@ -44,14 +49,14 @@ def _held_card(result: ReceivedResult) -> dict[str, Any]:
     """A choice is made in advance only where one waiting match is clearly the best."""
     if result.flaws:
         return {"result": result}
-    candidates, doubt = inbox.candidates_for(result), doubt_about(result)
+    candidates, doubt = actions.candidates_for(result), doubt_about(result)
     fitting = [c for c in candidates if c.fit > Fit.NONE and c.in_time and not c.roster.has_result]
     clear = len(fitting) == 1 and result.hold != Hold.AMBIGUOUS and not doubt
     return {
         "result": result,
         "doubt": doubt,
         "candidates": candidates,
-        "seen": inbox.result_under(result.claimed_id),
+        "seen": actions.result_under(result.claimed_id),
         "suggested": fitting[0] if clear else None,
     }
 
@@ -118,7 +123,7 @@ class ResultPage(Page):
             "result": result,
             "badge": status_badge(result),
             "match": Match.objects.filter(external_id=result.filed_under).first(),
-            "homes": inbox.better_homes(result),
+            "homes": actions.better_homes(result),
             "original": result.mended_from.order_by("pk").first(),
             "card": _held_card(result) if result.status == ReceivedResult.Status.HELD else None,
         }
@@ -161,7 +166,7 @@ class LobbyPage(Page):
         record = latest_record(lobby)
         return controls_of(lobby) | {
             "parties": lobby.parties.prefetch_related("members"),
-            "strays": inbox.strays_that_fit(lobby),
+            "strays": actions.strays_that_fit(lobby),
             "balancing": review_record(record) if record else None,
         }
 
@@ -179,21 +184,21 @@ class InboxAction(Action):
             case "file":
                 choices = {key: sent.get(f"target-{key}", "").replace("\x00", "") for key in keys}
                 seen = {key: sent[f"seen-{key}"] for key in keys if f"seen-{key}" in sent}
-                inbox.file_results(self.actor, choices, seen)
+                actions.file_results(self.actor, choices, seen)
                 return self._done(f"Filed {counted(len(keys), 'result')}.")
             case "move":
-                moved = inbox.move_result(self.actor, min(keys), sent.get("target", "").replace("\x00", ""))
+                moved = actions.move_result(self.actor, min(keys), sent.get("target", "").replace("\x00", ""))
                 return self._done(
                     f"{moved} is now filed under {moved.filed_under}.", moved.get_absolute_url()
                 )
             case "discard":
-                inbox.discard_results(self.actor, keys)
+                actions.discard_results(self.actor, keys)
                 return self._done(f"Discarded {counted(len(keys), 'result')}. It is under Can be undone.")
             case "undo":
-                inbox.undo_results(self.actor, keys)
+                actions.undo_results(self.actor, keys)
                 return self._done(f"Put back {counted(len(keys), 'result')}.")
             case "write-off" | "expect":
-                inbox.write_off_lobbies(self.actor, keys, written_off=action == "write-off")
+                actions.write_off_lobbies(self.actor, keys, written_off=action == "write-off")
                 return self._done(f"Updated {counted(len(keys), 'lobby', 'lobbies')}.", "inbox:lobbies")
         raise Refusal("Choose what to do.")
 

@@ -9,16 +9,16 @@ from elefrac_admin.clock import is_recent
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from matchmaking.core import advice
+from matchmaking.lab.fitting import read_history, rounded
+from matchmaking.lab.freshness import BIG_CHANGE, REFRESH_EVERY, count_rated, has_failed_lately
+from matchmaking.lab.rule_sets import copy_rule_set
 from matchmaking.models import Advice
-from matchmaking.services.health.analysis import BIG_CHANGE, REFRESH_EVERY, count_rated, has_failed_lately
-from matchmaking.services.lab.fitting import read_history, rounded
-from matchmaking.services.lab.rule_sets import copy_rule_set
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.fitting import History, fit
 from ratings.core.records import Winner
 from ratings.core.team_skill import TEAM_SKILL_SCORES
+from ratings.ledger.generations import PRESETS, ensure_live_generation, ratings_lock
 from ratings.models import Generation, RuleSet, mode_label
-from ratings.services.ledger.generations import PRESETS, ensure_live_generation, ratings_lock
 
 RENEWED_EVERY = timedelta(weeks=1)
 # Older matches say little about how to rate the next ones.

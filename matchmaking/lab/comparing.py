@@ -7,11 +7,12 @@ from typing import Any
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
-from matchmaking.services.lab.scores import scores_of
-from matchmaking.services.lab.trials import Trial, trial_of
+from matchmaking.lab.trials import Trial, trial_of
+from ratings.core import scoring
 from ratings.core.numbers import mean
+from ratings.core.scoring import ENOUGH, Prediction
+from ratings.ledger.comparison import biggest_first
 from ratings.models import Generation, PlayerRating, RuleSet
-from ratings.services.ledger.comparison import biggest_first
 
 MOVERS_SHOWN = 5
 
@@ -82,3 +83,25 @@ def _columns(rule_sets: Sequence[RuleSet], trials: Sequence[Trial], live: Genera
             }
         )
     return columns
+
+
+def scores_of(predictions: list[Prediction], baseline: list[Prediction]) -> dict[str, Any]:
+    difference = scoring.log_loss_difference(predictions, baseline)
+    if predictions is baseline:
+        verdict = "the baseline"
+    elif difference is None or difference.n < ENOUGH:
+        verdict = "too few matches to tell"
+    elif difference.low <= 0 <= difference.high:
+        verdict = "within noise"
+    else:
+        verdict = "predicts better" if difference.value < 0 else "predicts worse"
+
+    estimates = {
+        "log_loss": scoring.log_loss(predictions),
+        "accuracy": scoring.accuracy(predictions),
+        "brier": scoring.brier(predictions),
+        "difference": difference,
+    }
+    values = {name: e and e.value for name, e in estimates.items()}
+    intervals = {f"{name}_interval": e and [e.low, e.high] for name, e in estimates.items()}
+    return {"matches": difference.n if difference else 0, **values, **intervals, "verdict": verdict}

@@ -7,16 +7,15 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
-from matchmaking.services.lab.comparing import compare_rule_sets
-from matchmaking.services.lab.rule_sets import copy_rule_set
-from matchmaking.services.lab.scores import scores_of
+from matchmaking.lab.comparing import compare_rule_sets, scores_of
+from matchmaking.lab.rule_sets import copy_rule_set
 from ratings.core.catalogue import AnyRules
 from ratings.core.fitting import MOST_MATCHES_FITTED, History, fit, training_size
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import ENOUGH
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TEAM_SKILL_SCORES
+from ratings.ledger.facts import read_batches, read_carried, read_levels
 from ratings.models import Match, RuleSet
-from ratings.services.facts.reading import read_batches, read_carried, read_levels
 
 
 def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:

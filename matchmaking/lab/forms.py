@@ -4,15 +4,9 @@ from django import forms
 
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.web.fields import PlainFloatField
-from elefrac_admin.web.forms import DayRangeForm
 from matchmaking.core.rules import BALANCE_PARAMETERS, BalanceRules
 from ratings.core.catalogue import AnyRules, model_of
-from ratings.models import RuleSet, team_mode_choices
-
-
-class HealthForm(DayRangeForm):
-    mode = forms.ChoiceField(choices=lambda: [("", "Any"), *team_mode_choices()], required=False)
-    ignore_cutover = forms.BooleanField(label="Include matches before the cutover", required=False)
+from ratings.models import RuleSet
 
 
 class CompareForm(JobForm):

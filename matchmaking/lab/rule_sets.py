@@ -6,8 +6,8 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
 from matchmaking.core.rules import BalanceRules
 from ratings.core.catalogue import AnyRules
+from ratings.ledger.generations import ratings_lock
 from ratings.models import RuleSet
-from ratings.services.ledger.generations import ratings_lock
 
 
 def copy_rule_set(

@@ -13,17 +13,17 @@ from matchmaking.core.decisions import appraise
 from matchmaking.core.parties import Member, Split, members, split_as_played
 from matchmaking.core.preferences import RECENT_GAMES, Wishes, count_teammates, unlikeness
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.services.lobbies.storage import balance_rules
-from matchmaking.services.lobbies.wishes import kept_apart
+from matchmaking.lobbies.storage import balance_rules
+from matchmaking.lobbies.wishes import kept_apart
 from ratings.core.batches import RatedBatch
 from ratings.core.catalogue import AnyRules
 from ratings.core.fitting import training_size
 from ratings.core.ledger import standings_before
 from ratings.core.numbers import mean
 from ratings.core.scoring import Prediction
+from ratings.ledger.facts import read_batches
+from ratings.ledger.full_replay import FullReplay
 from ratings.models import Match, Player, RuleSet
-from ratings.services.facts.reading import read_batches
-from ratings.services.ledger.full_replay import FullReplay
 
 # An even sample of this many lobbies puts their mean gap within a few percent.
 MOST_LOBBIES_SPLIT = 2000

@@ -11,10 +11,10 @@ from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.core.rules import BALANCE_PARAMETERS
-from matchmaking.forms.lab import RuleSetForm
-from matchmaking.services.health.advice import current_advice
-from matchmaking.services.lab.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
-from matchmaking.services.lobbies.storage import balance_rules
+from matchmaking.lab.advice import current_advice
+from matchmaking.lab.forms import RuleSetForm
+from matchmaking.lab.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
+from matchmaking.lobbies.storage import balance_rules
 from ratings.models import Generation, RuleSet
 
 RUNS_SHOWN = 8

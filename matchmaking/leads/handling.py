@@ -5,12 +5,12 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
+from matchmaking.cases.handling import open_case
 from matchmaking.core.leads import leads_in
 from matchmaking.models import Case, Lead, Note
-from matchmaking.services.cases.handling import open_case
 from ratings.core.rules import PUBLISHED
-from ratings.services.ledger.full_replay import FullReplay
+from ratings.ledger.full_replay import FullReplay
 
 
 def refresh_leads(progress: Progress) -> Report:

@@ -8,14 +8,13 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
-from matchmaking.filters.cases import LeadFilter
+from matchmaking.leads import handling
+from matchmaking.leads.tables import LeadFilter, LeadTable
 from matchmaking.models import Lead
-from matchmaking.services.cases import leads
-from matchmaking.tables.cases import LeadTable
 
 
 class LeadList(ListPage):
-    template_name = "cases/leads.html"
+    template_name = "leads/list.html"
     table_class = LeadTable
     filterset_class = LeadFilter
 
@@ -35,7 +34,7 @@ class LeadAction(Action):
     def perform(self) -> HttpResponse:
         lead, action = get_object_or_404(Lead, pk=self.kwargs["pk"]), self.request.POST.get("action")
         if action == "case":
-            return redirect(leads.open_case_from(self.actor, lead))
+            return redirect(handling.open_case_from(self.actor, lead))
         if action in ("dismiss", "restore"):
-            leads.set_dismissed(self.actor, lead, dismissed=action == "dismiss")
+            handling.set_dismissed(self.actor, lead, dismissed=action == "dismiss")
         return redirect(self.fallback)

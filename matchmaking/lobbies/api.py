@@ -1,23 +1,72 @@
 """A lobby from its forming to its result."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest
 from ninja import Router
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from matchmaking.api import schemas
-from matchmaking.api.guards import server_of
-from matchmaking.api.schemas import Answer, AnyId, answers
 from matchmaking.core.splits import MAX_PLAYERS
+from matchmaking.lobbies import changing, forming
+from matchmaking.lobbies.state import find_lobby, places_in, players_by_key, sides_of, state_of
 from matchmaking.models import Lobby
-from matchmaking.request_fields import AnyWinner, Body, Label, Moment, Placement, Score, Seconds
-from matchmaking.services.lobbies import changing, forming
-from matchmaking.services.lobbies.state import find_lobby, places_in, players_by_key, sides_of, state_of
-from matchmaking.services.results.winners import Outcome, report_lobby
-from ratings.core.records import Winner
+from matchmaking.servers.guards import server_of
+from matchmaking.servers.request_fields import (
+    AnyMode,
+    Body,
+    Label,
+    Moment,
+    Placement,
+    Text,
+)
+from matchmaking.servers.schemas import Answer, AnyId, Party, PlayerId, answers, each_player_once
+
+MAX_PAIRS = 200
 
 router = Router(tags=["lobbies"], exclude_defaults=True)
+
+
+def _one_lobby(parties: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    players = each_player_once([player for party in parties for player in party])
+    if len(players) > MAX_PLAYERS:
+        raise ValueError(f"a lobby holds at most {MAX_PLAYERS} players, and this one has {len(players)}")
+    return parties
+
+
+def _few_enough(sent: Any) -> Any:
+    """Counts the parties before they are validated, which for a huge list would take seconds."""
+    if isinstance(sent, list) and len(sent) > MAX_PLAYERS:
+        raise ValueError(f"expected at most {MAX_PLAYERS} players in a lobby, and there are {len(sent):,}")
+    return sent
+
+
+class LobbyIn(Body):
+    match_id: Text
+    mode: AnyMode
+    parties: Annotated[list[Party], AfterValidator(_one_lobby), BeforeValidator(_few_enough)] = Field(
+        min_length=1, description="In join order"
+    )
+    formed_at: Moment | None = None
+    keep_apart: list[Annotated[list[PlayerId], Field(min_length=2, max_length=2)]] = Field(
+        default=[], max_length=MAX_PAIRS, description="Pairs to put on opposite sides, where that is possible"
+    )
+
+
+class LobbyOut(Answer):
+    match_id: str
+    team_1: list[str] | None
+    team_2: list[str] | None
+    reason: str = Field(default="", description="Only if the teams are null")
+
+
+class JoinIn(Body):
+    party: Party
+
+
+class JoinOut(Answer):
+    team: Literal[1, 2] | None
+    reason: str = Field(default="", description="Only if the team is null")
 
 
 class LeaveIn(Body):
@@ -37,18 +86,6 @@ class CancelIn(Body):
     reason: Label = None
 
 
-class WinnerIn(Body):
-    winner: AnyWinner
-    played_at: Moment | None = Field(default=None, description="By default the time of the first call")
-    team_1_score: Score | None = None
-    team_2_score: Score | None = None
-    map: Label = None
-    duration: Seconds | None = None
-    left: list[AnyId] = Field(
-        default=[], max_length=MAX_PLAYERS, description="Those who quit during the game"
-    )
-
-
 class LobbyNowOut(Answer):
     match_id: str
     mode: str
@@ -61,8 +98,8 @@ class LobbyNowOut(Answer):
 CHANGE_ANSWERS = answers(LobbyNowOut, 404, 409)
 
 
-@router.post("lobbies", response=answers(schemas.LobbyOut, 409))
-def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
+@router.post("lobbies", response=answers(LobbyOut, 409))
+def form_lobby(request: HttpRequest, body: LobbyIn) -> dict[str, Any]:
     """Splits parties into two sides. Asking again gives the first answer, whatever has changed since."""
     sides = forming.form_lobby(
         server_of(request), body.match_id, body.mode, body.parties, body.formed_at, body.keep_apart
@@ -70,8 +107,8 @@ def form_lobby(request: HttpRequest, body: schemas.LobbyIn) -> dict[str, Any]:
     return {"match_id": body.match_id, **sides._asdict()}
 
 
-@router.post("lobbies/{path:match_id}/join", response=answers(schemas.JoinOut, 404, 409))
-def join_lobby(request: HttpRequest, match_id: str, body: schemas.JoinIn) -> dict[str, Any]:
+@router.post("lobbies/{path:match_id}/join", response=answers(JoinOut, 404, 409))
+def join_lobby(request: HttpRequest, match_id: str, body: JoinIn) -> dict[str, Any]:
     """Finds the side for a party that arrives after the split."""
     team, reason = forming.join_lobby(server_of(request), match_id, body.party)
     return {"team": team, "reason": reason}
@@ -108,33 +145,25 @@ def cancel_lobby(request: HttpRequest, match_id: str, body: CancelIn | None = No
     return _described(match_id, lobby)
 
 
-@router.post("lobbies/{path:match_id}/result", response=answers(schemas.ResultOut, 404, 409))
-def report_winner(request: HttpRequest, match_id: str, body: WinnerIn) -> dict[str, Any]:
-    """Reports who won, for the lobby's present sides. A different winner later is held."""
-    outcome = Outcome(**dict(body))._replace(winner=Winner.DRAW if body.winner == "draw" else body.winner)
-    return report_lobby(server_of(request), find_lobby(match_id), outcome)._asdict()
-
-
-# It comes last, because its path would also take the others' last part for a part of the id.
 @router.get("lobbies/{path:match_id}", response=answers(LobbyNowOut, 404))
 def read_lobby(request: HttpRequest, match_id: str) -> dict[str, Any]:
     """Describes a lobby as it stands now."""
     return _described(match_id, find_lobby(match_id))
 
 
-def _read_ids_that_end_in(call: str) -> None:
+def read_ids_that_end_in(call: str, its_router: Router) -> None:
     """Such an id has the path of that call, which would otherwise refuse to be read."""
 
     def read(request: HttpRequest, match_id: str) -> dict[str, Any]:
         return read_lobby(request, f"{match_id}/{call}")
 
-    router.get(
+    its_router.get(
         f"lobbies/{{path:match_id}}/{call}", response=answers(LobbyNowOut, 404), include_in_schema=False
     )(read)
 
 
-for _call in ("join", "leave", "substitute", "reroll", "cancel", "result"):
-    _read_ids_that_end_in(_call)
+for _call in ("join", "leave", "substitute", "reroll", "cancel"):
+    read_ids_that_end_in(_call, router)
 
 
 def _described(match_id: str, lobby: Lobby, reason: str = "") -> dict[str, Any]:

@@ -10,9 +10,8 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import delete_unreferenced
 from elefrac_admin.errors import Conflict
 from matchmaking.core.splits import CannotSplit
-from matchmaking.models import Lobby, LobbyChange, Party
-from matchmaking.services.lobbies.forming import admit, decide_for, next_position
-from matchmaking.services.lobbies.state import (
+from matchmaking.lobbies.forming import admit, decide_for, next_position
+from matchmaking.lobbies.state import (
     Place,
     Requester,
     State,
@@ -23,10 +22,11 @@ from matchmaking.services.lobbies.state import (
     sides_of,
     state_of,
 )
-from matchmaking.services.lobbies.storage import store_parties
+from matchmaking.lobbies.storage import store_parties
+from matchmaking.models import Lobby, LobbyChange, Party
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Generation
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import known_people, people_of, with_aliases
+from ratings.players.identities import known_people, people_of, with_aliases
 
 Kind = LobbyChange.Kind
 

@@ -11,8 +11,7 @@ from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Split, side_for_late_joiners
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.models import ApiKey, Lobby, LobbyChange, Party
-from matchmaking.services.lobbies.state import (
+from matchmaking.lobbies.state import (
     Requester,
     find_lobby,
     match_of,
@@ -22,15 +21,16 @@ from matchmaking.services.lobbies.state import (
     record_change,
     sides_of,
 )
-from matchmaking.services.lobbies.storage import NewLobby, balance_rules, store_lobbies, store_parties
-from matchmaking.services.lobbies.wishes import wishes_of
+from matchmaking.lobbies.storage import NewLobby, balance_rules, store_lobbies, store_parties
+from matchmaking.lobbies.wishes import wishes_of
+from matchmaking.models import ApiKey, Lobby, LobbyChange, Party
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.standings import standings_at
+from ratings.ledger.updating import rate_if_latest
 from ratings.models import Generation, is_balanced, mode_label
-from ratings.services.facts.changes import Touched
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.standings import standings_at
-from ratings.services.ledger.updating import rate_if_latest
-from ratings.services.players.identities import known_people, present_match_id, require_distinct
-from ratings.services.players.reports import open_accounts
+from ratings.players.identities import known_people, present_match_id, require_distinct
+from ratings.players.reports import open_accounts
 
 
 class Sides(NamedTuple):

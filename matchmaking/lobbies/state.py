@@ -5,16 +5,16 @@ from enum import StrEnum
 from itertools import chain, count
 from typing import Any, NamedTuple
 
+from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import NotFound
+from matchmaking.lobbies.storage import MEMBER
 from matchmaking.models import ApiKey, Lobby, LobbyChange, ReceivedResult
-from matchmaking.services.lobbies.storage import MEMBER
-from matchmaking.services.results.rosters import is_reported
 from ratings.core.records import SIDES
 from ratings.models import Match, Player
-from ratings.services.players.identities import people_of, present_match_id
+from ratings.players.identities import people_of, present_match_id
 
 # It is a server's key, or someone on a page.
 Requester = ApiKey | Actor | None
@@ -113,3 +113,12 @@ def _in_order(places: list[Place]) -> list[Place]:
     for place in sorted(places, key=lambda place: (place.position, place.player)):
         first_places.setdefault(place.player, place)
     return list(first_places.values())
+
+
+def is_reported() -> Exists:
+    """Says whether a lobby has its result."""
+    return Exists(Match.objects.filter(external_id=OuterRef("external_id"), has_result=True))
+
+
+def lobbies_without_result() -> QuerySet[Lobby]:
+    return Lobby.objects.filter(~is_reported())

@@ -13,7 +13,7 @@ from matchmaking.core.rules import BalanceRules
 from matchmaking.models import BalanceDecision, Lobby, Party
 from ratings.core.reports import MatchReport
 from ratings.models import RuleSet
-from ratings.services.players.identities import known_people
+from ratings.players.identities import known_people
 
 # A party member's key, through any merge since.
 MEMBER = Coalesce("members__merged_into", "members")

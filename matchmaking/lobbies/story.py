@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from matchmaking.lobbies.state import Place, places_before, places_in, players_by_key, sides_of
 from matchmaking.models import Lobby, LobbyChange
-from matchmaking.services.lobbies.state import Place, places_before, places_in, players_by_key, sides_of
 from ratings.models import Player
 
 Kind = LobbyChange.Kind

@@ -6,8 +6,8 @@ from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.db.columns import read_columns
 from matchmaking.core.warning_figures import LOBBY_PLACE, figures_of
 from matchmaking.core.warnings import concerns_in
+from matchmaking.lobbies.storage import MEMBER, balance_rules
 from matchmaking.models import Lobby, MatchWarning, Party
-from matchmaking.services.lobbies.storage import MEMBER, balance_rules
 from ratings.core.batches import RatedBatch
 from ratings.core.ledger import Array
 from ratings.models import Generation

@@ -11,10 +11,10 @@ from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Refusal
 from matchmaking.core.preferences import RECENT_GAMES, Pair, Wishes, count_teammates
 from matchmaking.core.rules import BalanceRules
+from matchmaking.lobbies.storage import MEMBER
 from matchmaking.models import KeptApart, Lobby, Party
-from matchmaking.services.lobbies.storage import MEMBER
 from ratings.models import Match, Participant, Player
-from ratings.services.players.identities import people_of
+from ratings.players.identities import people_of
 
 # Recent teammates are looked for among this many of the site's latest matches, and as many lobbies.
 GAMES_SEARCHED = 200

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Mode
+from ratings.ledger.snapshots import tallies
+from ratings.ledger.trends import RatingBin, distribution
 from ratings.models import Generation, MatchRating, PlayerRating
-from ratings.services.ledger.snapshots import tallies
-from ratings.services.ledger.trends import RatingBin, distribution
 
 RECENT = timedelta(days=30)
 

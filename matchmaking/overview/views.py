@@ -1,27 +1,33 @@
 from typing import Any
 
+from django import forms
 from django.utils import timezone
 
+from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.vitals import OVERDUE_AFTER
 from elefrac_admin.staff.models import User
 from elefrac_admin.web.pages import Page
-from matchmaking.charts.overview import activity_chart
+from matchmaking.alerts.warnings import current_alerts
+from matchmaking.alerts.webhook import current_trouble
+from matchmaking.health.analysis import latest_analysis
+from matchmaking.inbox.delivery import measure_delivery
+from matchmaking.lab.advice import current_advice
 from matchmaking.models import ApiKey, Case
-from matchmaking.services.health.activity import measure_activity
-from matchmaking.services.health.advice import current_advice
-from matchmaking.services.health.analysis import latest_analysis
-from matchmaking.services.servers.delivery import current_alerts, measure_delivery
-from matchmaking.services.servers.webhook import current_trouble
-from matchmaking.services.sources.checking import matches_to_check
-from ratings.charts.drift import drift_chart
-from ratings.charts.players import distribution_chart
-from ratings.models import Correction, Generation
-from ratings.services.ledger import trends
+from matchmaking.overview.activity import measure_activity
+from matchmaking.overview.charts import activity_chart, distribution_chart
+from matchmaking.reviews.match_list import listed_matches
+from matchmaking.reviews.tables import MatchTable
+from matchmaking.sources.checking import matches_to_check
+from ratings.ledger import trends
+from ratings.ledger.charts import drift_chart
+from ratings.models import Correction, Generation, Player, PlayerRating
+from ratings.players.tables import PlayerTable
 
 
 class Overview(Page):
-    template_name = "matchmaking/overview.html"
+    template_name = "overview/overview.html"
 
     def content(self) -> dict[str, Any]:
         live = Generation.live()
@@ -46,4 +52,29 @@ class Overview(Page):
             "has_colleagues": User.objects.exclude(pk=self.user.pk).exists,
             "nightly": nightly,
             "nightly_overdue": nightly and timezone.now() - nightly.created_at > OVERDUE_AFTER,
+        }
+
+
+RESULTS_SHOWN = 10
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(max_length=MAX_TEXT_LENGTH)
+
+
+class Search(Page):
+    template_name = "overview/search.html"
+
+    def content(self) -> dict[str, Any]:
+        form = SearchForm(self.request.GET)
+        if not form.is_valid():
+            return {}
+        text, live = form.cleaned_data["q"], Generation.live()
+        ratings = PlayerRating.objects.filter(generation=live, player__in=Player.objects.matching(text))
+        players = PlayerTable(ratings.select_related("player"), prefix="p-")
+        matches = MatchTable(with_id_like(listed_matches(live), text, "external_id"), prefix="m-")
+        return {
+            "query": text,
+            "players": players.for_request(self.request, RESULTS_SHOWN),
+            "matches": matches.for_request(self.request, RESULTS_SHOWN),
         }

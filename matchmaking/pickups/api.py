@@ -8,16 +8,16 @@ from ninja import Router
 from pydantic import BaseModel, Field
 
 from elefrac_admin.errors import NotFound
-from matchmaking.api.guards import server_of
-from matchmaking.api.schemas import Answer, NamesAPlayer, answers
+from matchmaking.lobbies.state import places_in, sides_of
 from matchmaking.models import Pickup
-from matchmaking.request_fields import AnyMode, Body, Placement, Text
-from matchmaking.services.lobbies.state import places_in, sides_of
-from matchmaking.services.pickups import queues
-from matchmaking.services.pickups.repeats import answer_once
+from matchmaking.pickups import queues
+from matchmaking.pickups.repeats import answer_once
+from matchmaking.servers.guards import server_of
+from matchmaking.servers.request_fields import AnyMode, Body, Placement, Text
+from matchmaking.servers.schemas import Answer, NamesAPlayer, answers
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.finding import find_or_add_player
+from ratings.players.finding import find_or_add_player
 
 router = Router(tags=["pickups"], exclude_defaults=True)
 
@@ -85,7 +85,7 @@ class PickupOut(Answer):
 ANSWERS = answers(PickupOut, 403, 404, 409)
 
 
-@router.post("add", response=ANSWERS)
+@router.post("pickups/add", response=ANSWERS)
 def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     """Signs a player up. After a roll or a clear, it opens the queue's next pickup."""
 
@@ -96,32 +96,32 @@ def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     return _answer(request, body, add)
 
 
-@router.post("remove", response=ANSWERS)
+@router.post("pickups/remove", response=ANSWERS)
 def remove_from_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Takes a player out of an open pickup."""
     return _answer(request, body, lambda: queues.remove(body.pickup(), body.player()))
 
 
-@router.post("roll", response=ANSWERS)
+@router.post("pickups/roll", response=ANSWERS)
 def roll_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Splits a full pickup into a lobby, for anyone in it. Asking again gives the same teams."""
     return _answer(request, body, lambda: queues.roll(body.pickup(), body.player(), server_of(request)))
 
 
-@router.post("reroll", response=ANSWERS)
+@router.post("pickups/reroll", response=ANSWERS)
 def reroll_pickup(request: HttpRequest, body: RerollIn) -> dict[str, Any]:
     """Gives its lobby other teams, for a trustee."""
     server = server_of(request)
     return _answer(request, body, lambda: queues.reroll(body.pickup(), body.player(), body.replaces, server))
 
 
-@router.post("clear", response=ANSWERS)
+@router.post("pickups/clear", response=ANSWERS)
 def clear_pickup(request: HttpRequest, body: PickupCall) -> dict[str, Any]:
     """Calls a pickup off, for a trustee, and cancels its lobby unless that has been played."""
     return _answer(request, body, lambda: queues.clear(body.pickup(), body.player(), server_of(request)))
 
 
-@router.post("status", response=answers(PickupOut, 404))
+@router.post("pickups/status", response=answers(PickupOut, 404))
 def pickup_status(request: HttpRequest, body: QueueIn) -> dict[str, Any]:
     """Describes the queue's latest pickup."""
     return _answer(request, body, lambda: queues.current_pickup(body.queue))

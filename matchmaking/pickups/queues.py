@@ -4,6 +4,7 @@ A sign-up may open an account and a roll makes a lobby, so pickups share the loc
 """
 
 import secrets
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,19 +13,19 @@ from more_itertools import unique_everseen
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from matchmaking.core.tier_draft import Draft, draft
+from matchmaking.lobbies import changing
+from matchmaking.lobbies.forming import balance_and_store
+from matchmaking.lobbies.state import Requester, free_match_id, places_in, state_of
+from matchmaking.lobbies.state import State as LobbyState
+from matchmaking.lobbies.storage import NewLobby, store_lobbies
 from matchmaking.models import ApiKey, Lobby, Pickup, PickupDraft, SignUp, Trustee
-from matchmaking.services.lobbies import changing
-from matchmaking.services.lobbies.forming import balance_and_store
-from matchmaking.services.lobbies.state import Requester, free_match_id, places_in, state_of
-from matchmaking.services.lobbies.state import State as LobbyState
-from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
 from ratings.core.labels import LabelKind
 from ratings.core.records import has_sides
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Generation, Player, is_balanced, mode_label
-from ratings.services.erased_labels import StandIns
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import with_aliases
-from ratings.services.players.tiers import tiers_of
+from ratings.modes.erased_labels import StandIns
+from ratings.players.identities import with_aliases
+from ratings.players.tiers import tiers_of
 
 USUAL_SIDE_SIZE, MAX_SIDE_SIZE = 6, 20
 State = Pickup.State
@@ -96,6 +97,20 @@ def remove(pickup: Pickup, player: Player) -> Pickup:
         elif pickup.state == State.ROLLED and player in players_in(pickup):
             raise Conflict("This pickup has been rolled, so its players are settled.")
     return pickup
+
+
+def add_by_hand(actor: Actor, queue: str, players: Sequence[Player], side_size: int | None) -> Pickup:
+    with ratings_lock():
+        for player in players:
+            pickup = add(queue, player, side_size)
+            audit(actor, f"Added to {pickup}", player)
+    return pickup
+
+
+def remove_by_hand(actor: Actor, pickup: Pickup, player: Player) -> None:
+    with ratings_lock():
+        remove(pickup, player)
+        audit(actor, f"Removed from {pickup}", player)
 
 
 def roll(pickup: Pickup, caller: Caller, server: ApiKey | None = None) -> Pickup:

@@ -9,7 +9,7 @@ from typing import Any
 from django.utils import timezone
 
 from matchmaking.models import PickupRequest
-from ratings.services.ledger.generations import ratings_lock
+from ratings.ledger.generations import ratings_lock
 
 KEPT_FOR = timedelta(days=30)
 

@@ -1,15 +1,17 @@
 from typing import Any
 
+import django_filters as filters
 import django_tables2 as tables
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from elefrac_admin.web import formats
+from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.models import Pickup
-from matchmaking.services.pickups.tier_board import DISAGREEMENT
+from matchmaking.pickups.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIER_POINTS, TIERS
-from ratings.tables.players import PlayerColumn
+from ratings.players.tables import NameFilter, PlayerColumn
 
 _TIER_WORTH = {points: tier for tier, points in TIER_POINTS.items()}
 
@@ -29,7 +31,7 @@ class PickupTable(Table):
         return str(record)
 
     def render_state(self, record: Pickup) -> str:
-        return formats.badge(record.get_state_display(), "good" if record.state == Pickup.State.OPEN else "")
+        return markup.badge(record.get_state_display(), "good" if record.state == Pickup.State.OPEN else "")
 
     def render_signed_up(self, value: int, record: Pickup) -> str:
         return f"{value} of {record.seats}"
@@ -51,11 +53,11 @@ class TierTable(Table):
 
     def render_suggested(self, record: Any) -> str:
         if record.suggested is None:
-            return formats.badge("too few matches")
+            return markup.badge("too few matches")
         if (record.apart or 0) < DISAGREEMENT:
             return _TIER_WORTH[record.suggested]
         direction = "higher" if record.suggested > record.given else "lower"
-        flag = formats.badge(f"{record.apart} {direction}", "warn")
+        flag = markup.badge(f"{record.apart} {direction}", "warn")
         return format_html("{} {}", _TIER_WORTH[record.suggested], flag)
 
 
@@ -68,3 +70,24 @@ class TierChangeTable(Table):
 
     class Meta(Table.Meta):
         order_by = "-at"
+
+
+NONE, DISPUTED = "none", "disputed"
+
+
+class PickupFilter(filters.FilterSet):
+    queue = filters.CharFilter(label="Queue", lookup_expr="icontains")
+    state = filters.ChoiceFilter(label="Status", choices=Pickup.State.choices)
+
+
+class TierFilter(NameFilter):
+    tier = filters.ChoiceFilter(
+        label="Tier",
+        choices=[*zip(TIERS, TIERS, strict=True), (NONE, "None yet"), (DISPUTED, "The rating disagrees")],
+        method="in_tier",
+    )
+
+    def in_tier(self, rows: QuerySet[Any], name: str, tier: str) -> QuerySet[Any]:
+        if tier == DISPUTED:
+            return rows.filter(apart__gte=DISAGREEMENT)
+        return rows.filter(tier="" if tier == NONE else tier)

@@ -11,7 +11,7 @@ from more_itertools import map_reduce
 from elefrac_admin.db.columns import read_columns
 from ratings.core.tiers import ENOUGH_TIERED, TIER_POINTS, TIERS, tier_floors
 from ratings.models import Generation, PlayerRating
-from ratings.services.players.tiers import tiers_of
+from ratings.players.tiers import tiers_of
 
 # One tier apart is within what a rating can tell.
 DISAGREEMENT = 2

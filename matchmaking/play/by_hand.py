@@ -1,21 +1,23 @@
 """Games that someone runs from a page. They take the same paths as a server's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django.utils import timezone
 from more_itertools import take, unique_everseen
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.errors import Refusal
+from elefrac_admin.errors import Conflict, Refusal
+from matchmaking.lobbies.changing import require_open
+from matchmaking.lobbies.forming import form_lobby, why_not_balanced
+from matchmaking.lobbies.state import free_match_id
+from matchmaking.lobbies.storage import MEMBER
 from matchmaking.models import Lobby, Party
-from matchmaking.services.lobbies.forming import form_lobby, why_not_balanced
-from matchmaking.services.lobbies.state import free_match_id
-from matchmaking.services.lobbies.storage import MEMBER
-from matchmaking.services.results.intake import Receipt
-from matchmaking.services.results.winners import Outcome, report_lines
+from matchmaking.results.intake import Receipt
+from matchmaking.results.winners import Outcome, report_lines
 from ratings.core.records import SIDES, Mode, has_sides
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Generation, Match, Player, PlayerRating, added_modes
-from ratings.services.ledger.generations import ratings_lock
 
 PLAYERS_OFFERED, LOBBIES_REMEMBERED = 40, 3
 
@@ -42,6 +44,19 @@ def enter_result(actor: Actor, mode: str, sides: Sequence[Sequence[str]], outcom
         match = Match.objects.filter(external_id=receipt.match_id).first()
         audit(actor, "Entered a result", match, "" if match else "It was held")
     return receipt
+
+
+@contextmanager
+def as_it_was_seen(lobby: Lobby, seen: str | None) -> Iterator[None]:
+    """Lets a page act on an open lobby only if it has had as many changes as the page showed."""
+    with ratings_lock():
+        require_open(lobby)
+        if seen not in (None, str(lobby.changes.count())):
+            raise Conflict(
+                "The lobby has changed since you opened this page, so nothing was done. "
+                "This is how it stands."
+            )
+        yield
 
 
 def recent_players() -> list[Player]:

@@ -6,19 +6,20 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.utils import timezone
 from more_itertools import duplicates_everseen, map_reduce
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.names import folded_name
 from elefrac_admin.tablefile.values import Unreadable, read_id
 from elefrac_admin.web.fields import MomentField, ProseField
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.forms.pickups import PlayersField
-from matchmaking.forms.scores import DurationField, ScoreField
-from matchmaking.services.imports.typed_names import TypedNames
-from matchmaking.services.lobbies.by_hand import usual_mode
-from matchmaking.services.results.winners import Outcome
-from ratings.models import Player, is_balanced, team_mode_choices
+from matchmaking.play.by_hand import usual_mode
+from matchmaking.results.forms import DurationField, ScoreField
+from matchmaking.results.winners import Outcome
+from ratings.models import Player, PlayerName, is_balanced, team_mode_choices
+from ratings.players.typed_names import TypedNames
 
 PARTIES = "ABCDEFGH"
 
@@ -38,6 +39,19 @@ def _ids_of(names: Sequence[str], *, may_add: bool) -> list[str]:
     if len(ids) > MAX_PLAYERS:
         raise forms.ValidationError(f"A game holds at most {MAX_PLAYERS} players.")
     return ids
+
+
+class PlayersField(ProseField):
+    widget = forms.Textarea({"rows": 8})
+
+    def __init__(self) -> None:
+        super().__init__(help_text="One to a line: a player id, a Discord id or a whole name.")
+
+    def clean(self, value: Any) -> list[Player]:
+        lines = list(filter(None, map(str.strip, super().clean(value).splitlines())))
+        if len(lines) > MAX_PLAYERS:
+            raise forms.ValidationError(f"List at most {MAX_PLAYERS} players.")
+        return list(map(_one_player, lines))
 
 
 class WhoIsHereForm(forms.Form):
@@ -126,3 +140,14 @@ class PairForm(forms.Form):
         if len(self.cleaned_data["players"]) != 2:
             raise forms.ValidationError("List two players.")
         return self.cleaned_data["players"]
+
+
+def _one_player(text: str) -> Player:
+    named = PlayerName.objects.filter(folded=folded_name(text)).values("player")
+    for clue in (Q(external_id=text), Q(discord_id=text), Q(name=text), Q(pk__in=named)):
+        found = {account.person for account in Player.objects.filter(clue)}
+        if len(found) > 1:
+            raise forms.ValidationError(f"Several players go by {text}. Use the player id.")
+        if found:
+            return found.pop()
+    raise forms.ValidationError(f"No player goes by {text}.")

@@ -9,15 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from more_itertools import flatten
 
-from elefrac_admin.errors import Conflict, Refusal
+from elefrac_admin.errors import Refusal
 from elefrac_admin.names import storable
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.tablefile.values import word_of
 from elefrac_admin.web.pages import Action, FormPage, Page
-from matchmaking.forms.play import PARTIES, ChangeForm, OutcomeForm, PairForm, PastResultForm, WhoIsHereForm
-from matchmaking.models import KeptApart, Lobby
-from matchmaking.services.lobbies import by_hand, changing, forming, wishes
-from matchmaking.services.lobbies.state import (
+from matchmaking.lobbies import changing, forming, wishes
+from matchmaking.lobbies.state import (
+    lobbies_without_result,
     match_of,
     parties_of,
     places_in,
@@ -25,13 +24,14 @@ from matchmaking.services.lobbies.state import (
     sides_of,
     state_of,
 )
-from matchmaking.services.results.intake import Receipt
-from matchmaking.services.results.rosters import lobbies_without_result
-from matchmaking.services.results.states import Status
-from matchmaking.services.results.winners import report_lobby
-from matchmaking.services.reviews.lobby_story import story_of
+from matchmaking.lobbies.story import story_of
+from matchmaking.models import KeptApart, Lobby
+from matchmaking.play import by_hand
+from matchmaking.play.forms import PARTIES, ChangeForm, OutcomeForm, PairForm, PastResultForm, WhoIsHereForm
+from matchmaking.results.intake import Receipt
+from matchmaking.results.states import Status
+from matchmaking.results.winners import report_lobby
 from ratings.models import Player
-from ratings.services.ledger.generations import ratings_lock
 
 FOUND_SHOWN, OPEN_SHOWN, LOBBIES_SEARCHED = 10, 5, 50
 
@@ -147,13 +147,7 @@ class GameAction(ForModerators, Action):
         form = OutcomeForm(sent) if "winner" in sent else ChangeForm(sent)
         if not form.is_valid():
             raise Refusal(" ".join(map(str, flatten(form.errors.values()))))
-        with ratings_lock():
-            changing.require_open(lobby)
-            if sent.get("seen") not in (None, str(lobby.changes.count())):
-                raise Conflict(
-                    "The lobby has changed since you opened this page, so nothing was done. This is how it "
-                    "stands."
-                )
+        with by_hand.as_it_was_seen(lobby, sent.get("seen")):
             if isinstance(form, OutcomeForm):
                 left = list(map(storable, sent.getlist("left")))
                 _tell_of(self.request, report_lobby(self.actor, lobby, form.outcome(left)))

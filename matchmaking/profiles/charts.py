@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 from django.utils import timezone
 
-from elefrac_admin.web.charts import AMBER, GREY, Chart, band, bars, chart, count_chart, line, thinned
-from ratings.services.ledger.trends import BIN_WIDTH, RatingBin
+from elefrac_admin.web.charts import Chart, band, chart, line, thinned
+from ratings.models import PlayerRating
+from ratings.players.history import AdjustmentLine, MatchLine
 
 
 class Point(NamedTuple):
@@ -30,14 +31,19 @@ def rating_chart(points: Sequence[Point]) -> Chart:
     return chart("Rating over time, with a band of one RD either side", traces)
 
 
-def distribution_chart(bins: Sequence[RatingBin]) -> Chart:
-    centres = [b.low + BIN_WIDTH / 2 for b in bins]
-    shared: dict[str, Any] = {"width": BIN_WIDTH * 0.9}
-    traces = [
-        bars("Established", centres, [b.established for b in bins], **shared),
-        bars("Provisional", centres, [b.provisional for b in bins], AMBER, hatch="/", **shared),
-        bars("No rated match", centres, [b.unplayed for b in bins], GREY, hatch=".", **shared),
-    ]
-    return count_chart(
-        "Players by rating", traces, barmode="stack", xaxis_title="Rating", yaxis_title="Players"
-    )
+def trajectory(ledger: list[Any], current: PlayerRating) -> list[Point]:
+    """Gives the start, then each line. An RD that grew during a break shows as it was on returning."""
+    points: list[Point] = []
+    rd = next((entry.rd_before for entry in ledger if isinstance(entry, MatchLine)), current.rd)
+    for entry in ledger:
+        if isinstance(entry, AdjustmentLine):
+            points += [
+                Point(entry.played_at, rating, rd, None)
+                for rating in (entry.rating_before, entry.rating_after)
+            ]
+            continue
+        if not points or (entry.played_at - points[-1].at).days >= 7:
+            points.append(Point(entry.played_at, entry.rating_before, entry.rd_before, entry.match))
+        rd = entry.rd_after
+        points.append(Point(entry.played_at, entry.rating_after, rd, entry.match))
+    return points

@@ -1,20 +1,24 @@
 from itertools import dropwhile
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils import timezone
 
-from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
-from ratings.charts.players import Point, rating_chart
+from matchmaking.cases.answers import open_leads
+from matchmaking.models import Case
+from matchmaking.profiles.charts import rating_chart, trajectory
+from matchmaking.profiles.tables import LedgerTable
 from ratings.core.seeding import level_share, signal_total
-from ratings.filters.players import PlayerFilter
+from ratings.events.views import standings
+from ratings.kills import views
+from ratings.ledger.facts import read_adjustments
+from ratings.ledger.reading import ledger_ends
 from ratings.models import Correction, Generation, Player, PlayerRating
-from ratings.services.facts.reading import read_adjustments
-from ratings.services.ledger.reading import ledger_ends
-from ratings.services.players.history import (
+from ratings.players.history import (
     AdjustmentLine,
     MatchLine,
     Recent,
@@ -23,28 +27,13 @@ from ratings.services.players.history import (
     match_lines,
     recent_part,
 )
-from ratings.services.players.results import best_scores, recent_teammates, record_by_mode
-from ratings.signals import showing_player
-from ratings.tables.players import LedgerTable, PlayerTable
-from ratings.views import event_standings, kills
+from ratings.players.records import best_scores, recent_teammates, record_by_mode
 
 LEDGER_ROWS_PER_PAGE, MATCHES_IN_FORM = 15, 10
 
 
-class PlayerList(ListPage):
-    template_name = "ratings/players.html"
-    table_class = PlayerTable
-    filterset_class = PlayerFilter
-    export_name = "players"
-
-    def rows(self) -> QuerySet[PlayerRating]:
-        live = Generation.live()
-        ratings = PlayerRating.objects.filter(generation=live).defer("origin_record", "ledger_ends")
-        return ratings.select_related("player")
-
-
 class PlayerPage(Page):
-    template_name = "ratings/player.html"
+    template_name = "profiles/player.html"
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         player = get_object_or_404(Player, pk=kwargs["pk"])
@@ -54,11 +43,10 @@ class PlayerPage(Page):
         player, live = get_object_or_404(Player, pk=self.kwargs["pk"]), Generation.live()
         current = PlayerRating.objects.filter(generation=live, player=player).first()
         recent = None if "all" in self.request.GET else recent_part(player.pk)
-        answers = showing_player.send(Player, player=player)
         return {
             "player": player,
             "recent": recent,
-            "oddities": [odd for _, found in answers for odd in found or ()],
+            "oddities": _oddities(player),
             "past_names": player.names.exclude(name=player.name).order_by("-last_seen_at"),
             "aliases": player.aliases.all(),
             "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
@@ -66,8 +54,8 @@ class PlayerPage(Page):
             "record": record_by_mode(player, recent),
             "best_scores": best_scores(player, recent),
             "teammates": recent_teammates(player, recent),
-            "placings": event_standings.latest_placings(player),
-            "kills": kills.player_section(player),
+            "placings": standings.latest_placings(player),
+            "kills": views.player_section(player),
             **(self._rating(live, current, recent) if current else {}),
         }
 
@@ -105,7 +93,7 @@ class PlayerPage(Page):
                 "catch_up": sum(line.terms.growth for line in lines),
             },
             "ledger": table,
-            "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,
+            "rating_chart": rating_chart(trajectory(ledger, current)) if current.matches else None,
         }
         if live.model.has_seeds:
             origin, rules = current.origin, live.model.rules
@@ -125,18 +113,12 @@ class PlayerPage(Page):
         return by_mode
 
 
-def _trajectory(ledger: list[Any], current: PlayerRating) -> list[Point]:
-    """Gives the start, then each line. An RD that grew during a break shows as it was on returning."""
-    points: list[Point] = []
-    rd = next((line.rd_before for line in ledger if isinstance(line, MatchLine)), current.rd)
-    for line in ledger:
-        if isinstance(line, AdjustmentLine):
-            points += [
-                Point(line.played_at, rating, rd, None) for rating in (line.rating_before, line.rating_after)
-            ]
-            continue
-        if not points or (line.played_at - points[-1].at).days >= 7:
-            points.append(Point(line.played_at, line.rating_before, line.rd_before, line.match))
-        rd = line.rd_after
-        points.append(Point(line.played_at, line.rating_after, rd, line.match))
-    return points
+def _oddities(player: Player) -> list[tuple[str, str]]:
+    """Gives a sentence and an address for each open lead and case about them."""
+    found = [
+        (f"{lead.get_kind_display()}? {lead.evidence}", reverse("leads:list"))
+        for lead in open_leads([player.pk])
+    ]
+    accused = Q(match_id="", players__in=[player, *player.aliases.all()]) | Q(notes__about=player)
+    cases = Case.objects.filter(accused, status=Case.Status.OPEN).distinct().order_by("pk")
+    return found + [(f"{case} is open about them.", case.get_absolute_url()) for case in cases[:3]]

@@ -1,49 +1,67 @@
+"""The two ways in which a server reports a game: its whole scoreboard, or only who won."""
+
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
+import ninja
 from django.http import HttpRequest
 from django.utils import timezone
-from ninja import Body, NinjaAPI, Swagger
-from pydantic import SkipValidation
+from ninja import Router
+from pydantic import Field, SkipValidation
 
 from elefrac_admin.errors import Conflict
-from matchmaking.api import lobbies, pickups, players, schemas, waves
-from matchmaking.api.guards import ServerKey, Utf8Json, body_text, explain_errors, server_of
-from matchmaking.api.ignored import listing_ignored_fields, unknown_fields
-from matchmaking.services.results import intake
-from matchmaking.services.results.bodies import ResultIn
-from matchmaking.services.results.reading import read_result
+from matchmaking.core.splits import MAX_PLAYERS
+from matchmaking.lobbies.api import read_ids_that_end_in
+from matchmaking.lobbies.state import find_lobby
+from matchmaking.results import intake
+from matchmaking.results.bodies import ResultIn
+from matchmaking.results.reading import read_result
+from matchmaking.results.winners import Outcome, report_lobby
+from matchmaking.servers.guards import body_text, server_of
+from matchmaking.servers.ignored_fields import unknown_fields
+from matchmaking.servers.request_fields import AnyWinner, Body, Label, Moment, Score, Seconds
+from matchmaking.servers.schemas import Answer, AnyId, answers
+from ratings.core.records import Winner
 from ratings.core.reports import MAX_ROSTER
-from ratings.services.players.finding import by_discord_id
+from ratings.players.finding import by_discord_id
 
-api = NinjaAPI(
-    title="Game servers and bots",
-    version="1",
-    description=(
-        "Run a night of games: lobbies, results, pickups and complaints. Every call is safe to send again."
-    ),
-    urls_namespace="api",
-    auth=ServerKey(),
-    parser=Utf8Json(),
-    # Swagger's validator is another host.
-    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
-)
-explain_errors(api)
-api.add_decorator(listing_ignored_fields)
-api.add_router("", lobbies.router)
-api.add_router("", players.router)
-api.add_router("pickups", pickups.router)
-api.add_router("", waves.router)
+router = Router(tags=["results"], exclude_defaults=True)
 
 
-@api.post("results", response=schemas.answers(schemas.ResultOut), exclude_defaults=True)
-def report_result(request: HttpRequest, body: Body[SkipValidation[ResultIn]]) -> dict[str, Any]:
+class ResultOut(Answer):
+    match_id: str = Field(description="The match that it was filed under")
+    status: Literal["accepted", "duplicate", "refiled", "held"]
+    reason: str = Field(default="", description="Only if it is held")
+    warnings: list[str] = Field(default=[], description="What was cleaned or dropped, if anything")
+
+
+class WinnerIn(Body):
+    winner: AnyWinner
+    played_at: Moment | None = Field(default=None, description="By default the time of the first call")
+    team_1_score: Score | None = None
+    team_2_score: Score | None = None
+    map: Label = None
+    duration: Seconds | None = None
+    left: list[AnyId] = Field(
+        default=[], max_length=MAX_PLAYERS, description="Those who quit during the game"
+    )
+
+
+@router.post("results", response=answers(ResultOut))
+def report_result(request: HttpRequest, body: ninja.Body[SkipValidation[ResultIn]]) -> dict[str, Any]:
     """Stores a scoreboard, even a flawed one. Any 200 means that it is safe with us, so stop retrying."""
     ignored = unknown_fields(ResultIn, body)
     text = json.dumps(body) if _name_by_discord_ids(body) else body_text(request)
     receipt = intake.receive_result(server_of(request), read_result(body, timezone.now()), text)
     return receipt._asdict() | {"ignored": ignored}
+
+
+@router.post("lobbies/{path:match_id}/result", response=answers(ResultOut, 404, 409))
+def report_winner(request: HttpRequest, match_id: str, body: WinnerIn) -> dict[str, Any]:
+    """Reports who won, for the lobby's present sides. A different winner later is held."""
+    outcome = Outcome(**dict(body))._replace(winner=Winner.DRAW if body.winner == "draw" else body.winner)
+    return report_lobby(server_of(request), find_lobby(match_id), outcome)._asdict()
 
 
 def _name_by_discord_ids(sent: Any) -> bool:
@@ -56,3 +74,6 @@ def _name_by_discord_ids(sent: Any) -> bool:
                 if line.get("discord_id") and (player := by_discord_id(str(line["discord_id"]))):
                     line["player_id"], found = player.external_id, True
     return found
+
+
+read_ids_that_end_in("result", router)

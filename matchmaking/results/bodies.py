@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from matchmaking.request_fields import (
+from matchmaking.servers.request_fields import (
     AnyMode,
     AnyResult,
     ArmsLevel,

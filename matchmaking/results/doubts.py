@@ -1,18 +1,19 @@
 """Reasons to hold a scoreboard that is well formed, wherever it would be filed."""
 
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from elefrac_admin.rounded_ids import bounds_of_originals, is_scientific, likely_player, originals
-from elefrac_admin.web.formats import span
+from elefrac_admin.wording import span
 from matchmaking.core.filing import Hold
 from matchmaking.core.repeats import game_of
-from matchmaking.models import ReceivedResult
+from matchmaking.models import Lobby, ReceivedResult
 from ratings.core.reports import FURTHEST_AHEAD, MatchReport
+from ratings.matches.storing import as_reported
 from ratings.models import Match, Participant, Player
-from ratings.services.facts.matches import as_reported
-from ratings.services.players.identities import kept_ids, known_people
+from ratings.players.identities import kept_ids, known_people
 
 MOST_IDS_COMPARED = 1000
 
@@ -73,3 +74,14 @@ def _rounded_id_in(report: MatchReport) -> str:
 def _has_played(player_id: str) -> bool:
     """An account alone proves nothing, because a lobby opens one for any id."""
     return Participant.objects.filter(player__among=known_people([player_id]).values()).exists()
+
+
+TOLERATED = timedelta(minutes=5)
+
+
+def clock_error(match_id: str, played_at: datetime, received_at: datetime) -> str:
+    """Says what shows that the clock is off, if anything. A merely old result may be from a backlog."""
+    if played_at - received_at > TOLERATED:
+        return f"{span(received_at, played_at)} after it arrived"
+    lobby = Lobby.objects.filter(external_id=match_id, formed_at__gt=played_at + TOLERATED).first()
+    return f"{span(played_at, lobby.formed_at)} before its lobby was formed" if lobby else ""

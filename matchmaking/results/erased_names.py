@@ -3,17 +3,14 @@
 import json
 from typing import NamedTuple
 
-from more_itertools import flatten
-
+from elefrac_admin.names import storable
 from elefrac_admin.tablefile.values import folded
 from matchmaking.core.redaction import Quotes, Redactor, Words
-from matchmaking.services.erasure.texts import as_sent
-from matchmaking.services.imports.games import Games
-from ratings.core.labels import LabelKind, with_labels
+from ratings.core.labels import LabelKind, Relabel, with_labels
 from ratings.core.records import MODE_SPELLINGS
 from ratings.core.reports import MatchReport
-from ratings.services.erased_labels import ErasedModeKeys, StandIns
-from ratings.services.players.identities import renamed_matches, stand_ins_for, without_identities
+from ratings.modes.erased_labels import ErasedModeKeys, StandIns
+from ratings.players.identities import renamed_matches, stand_ins_for, without_identities
 
 
 class SentResult(NamedTuple):
@@ -59,25 +56,20 @@ def without_erased(sent: SentResult, mentioned: set[str]) -> SentResult:
     )
 
 
-def remove_erased_from(found: Games) -> bool:
-    """Changes a part of a file in place, and says whether it named anyone who was erased."""
-    stand_ins, labels = stand_ins_for(game.report for game in flatten(found.values())), StandIns.stored()
-    for games in found.values() if stand_ins or labels else ():
-        games[:] = [
-            game._replace(report=with_labels(without_identities(game.report, stand_ins), labels.relabel))
-            for game in games
-        ]
-    renamed = renamed_matches(found)
-    for sent, present in renamed.items():
-        found[present] = [
-            game._replace(report=game.report._replace(match_id=present)) for game in found.pop(sent)
-        ]
-    return bool(stand_ins or renamed or labels.replaced)
-
-
 def _in_its_first_mode(sent: SentResult) -> MatchReport:
     """An erased mode was read as its present key, but fingerprints hold the one that it had."""
     if sent.report.mode in MODE_SPELLINGS or not sent.body:
         return sent.report
     written = json.loads(sent.body, strict=False).get("mode")
     return sent.report._replace(mode=ErasedModeKeys().get(folded(written), sent.report.mode))
+
+
+def as_sent(relabel: Relabel) -> Relabel:
+    """A body holds a label as it was sent, and everything else holds it as it was read."""
+
+    def relabel_sent(kind: LabelKind, sent: str) -> str:
+        read = storable(sent.strip())
+        present = relabel(kind, read)
+        return sent if present == read else present
+
+    return relabel_sent

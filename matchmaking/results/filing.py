@@ -8,13 +8,12 @@ from more_itertools import chunked, flatten
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Hold
 from matchmaking.core.sources import agree, standing_among
-from matchmaking.models import MatchSource, ReceivedResult
-from matchmaking.services.cases.handling import follow_game
-from matchmaking.services.lobbies.storage import with_lobby_parties
-from matchmaking.services.results.doubts import doubt_about
-from matchmaking.services.results.states import Status, hold, move
-from matchmaking.services.sources.reading import counting, recorded_sources, sources_in
-from matchmaking.services.sources.working_out import (
+from matchmaking.lobbies.storage import with_lobby_parties
+from matchmaking.models import Case, MatchSource, ReceivedResult
+from matchmaking.results.doubts import doubt_about
+from matchmaking.results.states import Status, hold, move
+from matchmaking.sources.reading import counting, recorded_sources, sources_in
+from matchmaking.sources.working_out import (
     MATCHES_AT_ONCE,
     apply_waiting_edits,
     out_of_step,
@@ -23,11 +22,11 @@ from matchmaking.services.sources.working_out import (
     work_out_again,
 )
 from ratings.core.reports import MatchReport
+from ratings.ledger.changes import Touched
+from ratings.matches.staging import BeingImported
+from ratings.matches.storing import put_matches
 from ratings.models import Correction, Match
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.matches import put_matches
-from ratings.services.facts.staging import BeingImported
-from ratings.services.players.identities import SamePersonTwice, kept_ids, known_people, require_distinct
+from ratings.players.identities import SamePersonTwice, kept_ids, known_people, require_distinct
 
 
 def file_under(result: ReceivedResult, match_id: str, touched: Touched, status: Status | None = None) -> None:
@@ -289,3 +288,11 @@ def _bring_back_what_was_replaced(removed: Sequence[ReceivedResult], match: Matc
         hold(result, Hold.CONFLICT)
         result.by_hand = status == Status.FILED
         _count(result, match.external_id, status)
+
+
+def follow_game(fingerprint: str, match_id: str) -> None:
+    """Gives a case the id that its game is filed under, unless another case has it."""
+    for case in Case.objects.filter(fingerprint=fingerprint).exclude(match_id=match_id):
+        still_there = Match.objects.filter(external_id=case.match_id, fingerprint=fingerprint).exists()
+        if not (still_there or Case.objects.filter(match_id=match_id).exists()):
+            Case.objects.filter(pk=case.pk).update(match_id=match_id)

@@ -4,7 +4,7 @@ from django import forms
 
 from elefrac_admin.tablefile.values import Unreadable, read_duration
 from elefrac_admin.web.fields import PlainFloatField
-from elefrac_admin.web.formats import clock
+from elefrac_admin.wording import clock
 from ratings.core.reports import MAX_SCORE
 
 

@@ -20,22 +20,22 @@ from matchmaking.core.filing import (
     place,
 )
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.services.erasure.arrivals import SentResult, without_erased
-from matchmaking.services.results.clocks import clock_error
-from matchmaking.services.results.doubts import doubt_about
-from matchmaking.services.results.filing import copies_in_matches, file_as_copy, file_or_hold, why_held
-from matchmaking.services.results.kills import take_kills_of
-from matchmaking.services.results.reading import Reading, Remark
-from matchmaking.services.results.resending import details_that_differ, store_once
-from matchmaking.services.results.rosters import rosters_of, waiting_rosters
-from matchmaking.services.results.states import Status
-from matchmaking.services.sources.working_out import agreeing_with_stored
+from matchmaking.results.doubts import clock_error, doubt_about
+from matchmaking.results.erased_names import SentResult, without_erased
+from matchmaking.results.filing import copies_in_matches, file_as_copy, file_or_hold, why_held
+from matchmaking.results.kills import take_kills_of
+from matchmaking.results.reading import Reading
+from matchmaking.results.resending import details_that_differ, store_once
+from matchmaking.results.rosters import rosters_of, waiting_rosters
+from matchmaking.results.states import Status
+from matchmaking.servers.request_fields import Remark
+from matchmaking.sources.working_out import agreeing_with_stored
+from ratings.kills.reports import receive_kills
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_latest
+from ratings.matches.staging import BeingImported
 from ratings.models import Match
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.staging import BeingImported
-from ratings.services.kills.reports import receive_kills
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_latest
 
 logger = logging.getLogger(__name__)
 

@@ -1,10 +1,10 @@
 """The kill feed of a result that was not filed when it came."""
 
 from matchmaking.models import ReceivedResult
-from matchmaking.services.results.reading import read_result
+from matchmaking.results.reading import read_result
+from ratings.kills.reports import store_kills
+from ratings.ledger.changes import Touched
 from ratings.models import KillFeed
-from ratings.services.facts.changes import Touched
-from ratings.services.kills.reports import store_kills
 
 
 def take_kills_of(result: ReceivedResult, touched: Touched) -> None:

@@ -10,16 +10,15 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import ValidationError
 
-from elefrac_admin.errors import Refusal
 from elefrac_admin.names import composed, storable, tidy_name
 from matchmaking.core.odd_teams import judge_odd_teams
 from matchmaking.core.scores import team_scores
-from matchmaking.request_fields import is_blank, problem_in, read_fields
-from matchmaking.services.results.bodies import MAX_KILLS, KillIn, ResultIn, ScoreLineIn
+from matchmaking.results.bodies import MAX_KILLS, KillIn, ResultIn, ScoreLineIn
+from matchmaking.servers.request_fields import NotAResult, Remark, is_blank, problem_in, read_fields
 from ratings.core.records import Mode, has_sides
 from ratings.core.reports import MAX_ROSTER, KillReport, MatchReport, ScoreLine
 
@@ -32,22 +31,6 @@ RATED_LINE_FIELDS = tuple(
     if name not in ("player_name", "player_class", "discord_id", *SCORE_FIELDS)
 )
 _ID_FIELDS = ("match_id", "player_id", "party_id", "killer_id", "victim_id")
-
-
-class Remark(NamedTuple):
-    """`field` is a path into the body, such as `players.3.team`."""
-
-    field: str
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.field}: {self.message}"
-
-
-class NotAResult(Refusal):
-    def __init__(self, field: str, message: str) -> None:
-        self.remark = Remark(field, message)
-        super().__init__(self.remark)
 
 
 @dataclass

@@ -6,10 +6,10 @@ from django.db.models import Q
 
 from matchmaking.core.filing import Hold
 from matchmaking.models import ReceivedResult
-from matchmaking.services.results.intake import place_and_file
-from matchmaking.services.results.kills import take_kills_of
-from matchmaking.services.results.states import Status
-from ratings.services.facts.changes import Touched
+from matchmaking.results.intake import place_and_file
+from matchmaking.results.kills import take_kills_of
+from matchmaking.results.states import Status
+from ratings.ledger.changes import Touched
 
 # The cause of these lies in the match whose id the result came under.
 _BY_ITS_MATCH = (Hold.CONFLICT, Hold.CORRECTED, Hold.NO_FIT)

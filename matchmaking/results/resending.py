@@ -5,16 +5,16 @@ from django.db import IntegrityError, transaction
 from matchmaking.core.differences import contradicted_details
 from matchmaking.core.sources import in_terms_of, is_the_same_call
 from matchmaking.models import MatchSource, ReceivedResult
-from matchmaking.services.results.filing import add_arrival
-from matchmaking.services.results.states import Status
-from matchmaking.services.sources.reading import sources_in
-from matchmaking.services.sources.working_out import as_its_sources_have_it
+from matchmaking.results.filing import add_arrival
+from matchmaking.results.states import Status
+from matchmaking.sources.reading import sources_in
+from matchmaking.sources.working_out import as_its_sources_have_it
 from ratings.core.reports import MatchReport
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_latest
 from ratings.models import Match
-from ratings.services.facts.changes import Touched
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_latest
-from ratings.services.players.identities import kept_ids
+from ratings.players.identities import kept_ids
 
 # What a result takes from its first sender other than a file.
 _OF_ITS_SENDER = ("server", "entered_by", "received_at", "body", "record", "warnings", "is_winner_only")

@@ -5,22 +5,13 @@ from collections.abc import Iterable
 from datetime import datetime
 from operator import itemgetter
 
-from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import map_reduce
 
 from matchmaking.core.filing import Roster
+from matchmaking.lobbies.state import lobbies_without_result
 from matchmaking.models import Lobby
 from ratings.models import Match, Participant
-from ratings.services.players.identities import kept_ids
-
-
-def is_reported() -> Exists:
-    """Says whether a lobby has its result."""
-    return Exists(Match.objects.filter(external_id=OuterRef("external_id"), has_result=True))
-
-
-def lobbies_without_result() -> QuerySet[Lobby]:
-    return Lobby.objects.filter(~is_reported())
+from ratings.players.identities import kept_ids
 
 
 def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:

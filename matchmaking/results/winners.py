@@ -10,8 +10,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Conflict, Refusal
-from matchmaking.models import Lobby, LobbyChange
-from matchmaking.services.lobbies.state import (
+from matchmaking.lobbies.state import (
     Place,
     Requester,
     places_before,
@@ -21,12 +20,13 @@ from matchmaking.services.lobbies.state import (
     server_among,
     sides_of,
 )
-from matchmaking.services.lobbies.storage import MEMBER
-from matchmaking.services.results.intake import Receipt, receive_result
-from matchmaking.services.results.reading import read_result
+from matchmaking.lobbies.storage import MEMBER
+from matchmaking.models import Lobby, LobbyChange
+from matchmaking.results.intake import Receipt, receive_result
+from matchmaking.results.reading import read_result
 from ratings.core.records import result_for
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import known_people
+from ratings.ledger.generations import ratings_lock
+from ratings.players.identities import known_people
 
 Kind = LobbyChange.Kind
 

@@ -7,11 +7,11 @@ from matchmaking.core.decisions import Decision, Handicap, Option, appraise, dec
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
+from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import BalanceDecision, Lobby, LobbyChange
-from matchmaking.services.lobbies.storage import balance_rules
+from ratings.ledger.comparison import SMALLEST_MOVE
 from ratings.models import Generation, Player, RuleSet
-from ratings.services.ledger.comparison import SMALLEST_MOVE
-from ratings.services.players.tiers import tiers_of
+from ratings.players.tiers import tiers_of
 
 DRAFTS_TRIED = 20
 

@@ -3,20 +3,17 @@
 from collections import Counter
 from typing import NamedTuple
 
+from django.db.models import Q, QuerySet
+
 from elefrac_admin.models import current_site
-from elefrac_admin.web.formats import score
+from elefrac_admin.wording import score
 from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
-from matchmaking.models import Lobby
-from matchmaking.services.lobbies.storage import balance_rules, lobby_places
-from matchmaking.services.reviews.balancing import (
-    BalancingReview,
-    latest_record,
-    review_record,
-    review_without_record,
-)
-from matchmaking.services.reviews.lobby_story import Happening, story_of
-from matchmaking.services.reviews.margins import Margin, margin_of
+from matchmaking.lobbies.storage import balance_rules, lobby_places
+from matchmaking.lobbies.story import Happening, story_of
+from matchmaking.models import Case, Lobby
+from matchmaking.reviews.balancing import BalancingReview, latest_record, review_record, review_without_record
+from matchmaking.reviews.margins import Margin, margin_of
 from ratings.core.records import (
     MODES_WITHOUT_SIDES,
     SIDES,
@@ -24,9 +21,10 @@ from ratings.core.records import (
     ScoreTerms,
     has_sides,
 )
-from ratings.models import Generation, Match, MatchRating, Participant
-from ratings.services.facts.reading import read_records
-from ratings.services.ledger.reading import changes_by_player, score_terms_of, standings_going_into
+from ratings.ledger.facts import read_records
+from ratings.ledger.reading import changes_by_player, score_terms_of, standings_going_into
+from ratings.models import Correction, Generation, Match, MatchRating, Participant
+from ratings.players.identities import with_aliases
 
 # A class is judged rare from this many recent matches, if they name enough classes to tell.
 CLASS_SAMPLE_MATCHES, LEAST_CLASS_SAMPLE = 500, 200
@@ -191,3 +189,20 @@ def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -
     if picks.total() < LEAST_CLASS_SAMPLE:
         return []
     return sorted(name for name in present if picks[name.casefold()] < rare_share * picks.total())
+
+
+def corrections_of(match: Match) -> QuerySet[Correction]:
+    people = match.participants.values("player")
+    covering = Q(kind=Correction.Kind.VOID_PLAYER, since__lte=match.played_at, until__gte=match.played_at)
+    about = Q(match_id=match.external_id) | (covering & with_aliases(people, "player"))
+    return Correction.objects.filter(about).exclude(state=Correction.State.REJECTED).order_by("pk")
+
+
+def case_about(match: Match) -> Case | None:
+    """Returns the case about this game or, failing that, about another result that had its id."""
+    found = Case.objects.filter(Q(match_id=match.external_id) | Q(fingerprint=match.fingerprint))
+    return max(
+        found.order_by("pk"),
+        key=lambda c: (c.fingerprint == match.fingerprint, c.match_id == match.external_id),
+        default=None,
+    )

@@ -1,9 +1,14 @@
 from typing import Any
 
+import django_filters as filters
 import django_tables2 as tables
+from django import forms
+from django.db.models import QuerySet
 from django.utils.html import format_html, format_html_join
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
+from elefrac_admin.web import markup
+from elefrac_admin.web.filters import DayFilter, YesNoFilter
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     PROSE,
@@ -13,10 +18,12 @@ from elefrac_admin.web.tables import (
     Table,
     TimeColumn,
 )
+from matchmaking.core.warnings import Concern
+from matchmaking.models import MatchWarning
 from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
-from ratings.glossary import TERMS
-from ratings.models import Match, Participant
+from ratings.ledger.glossary import TERMS
+from ratings.models import Generation, Match, Participant, Player, mode_choices
 
 NAMES_SHOWN = 2
 
@@ -44,7 +51,7 @@ class MatchTable(Table):
         side_1, side_2 = ([line for line in everyone if line.team == team] for team in SIDES)
         if not (side_1 and side_2):
             humans = [line for line in everyone if line.player_id]
-            return format_html("<b>{}</b> {}", formats.counted(len(humans), "player"), _names(humans))
+            return format_html("<b>{}</b> {}", wording.counted(len(humans), "player"), _names(humans))
         sizes = (sum(line.player_id is not None for line in side) for side in (side_1, side_2))
         return format_html(
             '<b>{}v{}</b> {} <br><span class="muted">vs</span> {}', *sizes, _names(side_1), _names(side_2)
@@ -61,14 +68,62 @@ class MatchTable(Table):
 
     def render_unrated(self, record: Any) -> str:
         if record.unrated is None:
-            return formats.badge("Waiting for a replay", "accent")
+            return markup.badge("Waiting for a replay", "accent")
         if record.unrated:
-            return formats.badge(Unrated(record.unrated).label)
+            return markup.badge(Unrated(record.unrated).label)
         return format_html_join(
-            " ", "{}", ([formats.badge(w.get_concern_display(), "warn")] for w in record.warnings)
+            " ", "{}", ([markup.badge(w.get_concern_display(), "warn")] for w in record.warnings)
         )
 
 
 def _names(lines: list[Participant]) -> str:
     others = len(lines) - NAMES_SHOWN
     return ", ".join(map(str, lines[:NAMES_SHOWN])) + (f" +{others}" if others > 0 else "")
+
+
+ANY = "any"
+
+
+class MatchFilter(filters.FilterSet):
+    player = filters.CharFilter(label="Player's name or id", method="with_name")
+    player_key = filters.ModelChoiceFilter(
+        label="Player", queryset=Player.objects.all(), method="with_player", widget=forms.HiddenInput
+    )
+    mode = filters.ChoiceFilter(label="Mode", choices=mode_choices)
+    since = DayFilter("played_at", "gte", label="From")
+    until = DayFilter("played_at", "lte", label="To")
+    min_gap = filters.NumberFilter("gap", "gte", label="Gap from")
+    max_gap = filters.NumberFilter("gap", "lte", label="Gap to")
+    map = filters.CharFilter("map", "icontains", label="Map")
+    min_margin = filters.NumberFilter("margin", "gte", label="Score margin from")
+    max_margin = filters.NumberFilter("margin", "lte", label="Score margin to")
+    min_duration = filters.NumberFilter("duration", "gte", label="Seconds from")
+    max_duration = filters.NumberFilter("duration", "lte", label="Seconds to")
+    warning = filters.ChoiceFilter(
+        label="Warning",
+        choices=[(ANY, "Any warning"), *((concern.value, concern.label) for concern in Concern)],
+        method="with_warning",
+        empty_label="With or without",
+    )
+    rated = YesNoFilter(label="Rated", method="rated_or_not")
+    reason = filters.ChoiceFilter(
+        "unrated", label="Not rated because", choices=[(r.value, r.label) for r in Unrated]
+    )
+
+    def with_name(self, matches: QuerySet[Match], name: str, text: str) -> QuerySet[Match]:
+        return matches.filter(
+            pk__in=Participant.objects.filter(player__in=Player.objects.matching(text)).values("match")
+        )
+
+    def with_player(self, matches: QuerySet[Match], name: str, player: Player) -> QuerySet[Match]:
+        return matches.filter(pk__in=player.appearances.values("match"))
+
+    def with_warning(self, matches: QuerySet[Match], name: str, concern: str) -> QuerySet[Match]:
+        warnings = MatchWarning.objects.filter(generation=Generation.live())
+        return matches.filter(
+            pk__in=(warnings if concern == ANY else warnings.filter(concern=concern)).values("match")
+        )
+
+    def rated_or_not(self, matches: QuerySet[Match], name: str, rated: bool) -> QuerySet[Match]:
+        """A match that waits for a replay is neither."""
+        return matches.filter(**{"unrated" if rated else "unrated__gt": ""})

@@ -5,19 +5,16 @@ from django.shortcuts import get_object_or_404
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
-from matchmaking.filters.matches import MatchFilter
 from matchmaking.models import ReceivedResult
-from matchmaking.services.cases.handling import case_about
-from matchmaking.services.reviews.correction import corrections_of
-from matchmaking.services.reviews.match import review_match
-from matchmaking.services.reviews.match_list import listed_matches
-from matchmaking.tables.matches import MatchTable
+from matchmaking.reviews.match import case_about, corrections_of, review_match
+from matchmaking.reviews.match_list import listed_matches
+from matchmaking.reviews.tables import MatchFilter, MatchTable
+from ratings.kills.views import feed_table
 from ratings.models import Generation, Match
-from ratings.views.kills import feed_table
 
 
 class MatchList(ListPage):
-    template_name = "matchmaking/matches.html"
+    template_name = "reviews/matches.html"
     table_class = MatchTable
     filterset_class = MatchFilter
     export_name = "matches"
@@ -27,7 +24,7 @@ class MatchList(ListPage):
 
 
 class MatchPage(Page):
-    template_name = "matchmaking/match.html"
+    template_name = "reviews/match.html"
 
     def content(self) -> dict[str, Any]:
         match = get_object_or_404(Match, pk=self.kwargs["pk"])

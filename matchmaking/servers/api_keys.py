@@ -11,7 +11,7 @@ from django.utils import timezone
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.clock import LEEWAY
 from elefrac_admin.errors import Refusal
-from elefrac_admin.web.formats import named_in_notes
+from elefrac_admin.wording import named_in_notes
 from matchmaking.models import ApiKey
 
 MAX_NAME_LENGTH = 100

@@ -1,6 +1,6 @@
 from django import forms
 
-from matchmaking.services.servers.api_keys import MAX_NAME_LENGTH
+from matchmaking.servers.api_keys import MAX_NAME_LENGTH
 
 
 class ApiKeyForm(forms.Form):

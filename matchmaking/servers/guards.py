@@ -16,8 +16,8 @@ from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from elefrac_admin.web.body_limits import BODY_TOO_LARGE
 from elefrac_admin.web.outages import come_back_later
 from matchmaking.models import ApiKey
-from matchmaking.services.results.reading import NotAResult
-from matchmaking.services.servers.api_keys import TooManyCalls, admit_call, authenticate
+from matchmaking.servers.api_keys import TooManyCalls, admit_call, authenticate
+from matchmaking.servers.request_fields import NotAResult
 
 logger = logging.getLogger(__name__)
 

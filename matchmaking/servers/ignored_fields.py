@@ -9,7 +9,7 @@ from more_itertools import take, unique_everseen
 from pydantic import BaseModel
 
 from elefrac_admin.names import storable
-from matchmaking.api.guards import json_of
+from matchmaking.servers.guards import json_of
 
 MOST_LISTED = 20
 

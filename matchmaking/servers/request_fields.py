@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import (
     AfterValidator,
@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.errors import Refusal
 from elefrac_admin.names import storable, tidy_name
 from elefrac_admin.tablefile.times import FIRST_YEAR, LAST_YEAR
 from elefrac_admin.tablefile.values import folded, plain_text, read_duration, word_of
@@ -25,7 +26,7 @@ from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.records import Mode, Result
 from ratings.core.reports import MAX_COUNT, MAX_DAMAGE, MAX_LEVEL, MAX_SCORE
 from ratings.models import mode_choices
-from ratings.services.facts.modes import find_mode
+from ratings.modes.editing import find_mode
 
 _TEAMS = {folded(spelling): team for spelling, team in TEAM_SPELLINGS.items() if spelling[0].isalpha()}
 _WINNERS = {"1": 1, "2": 2, "draw": "draw", "tie": "draw"}
@@ -144,3 +145,19 @@ Damage = Annotated[float, Field(ge=0, le=MAX_DAMAGE, allow_inf_nan=False), _NUMB
 Score = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE, allow_inf_nan=False), _NUMBER]
 Seconds = Annotated[int | str, BeforeValidator(read_duration), Field(description="Seconds, or 12:34")]
 ArmsLevel = Annotated[int, Field(ge=0, le=MAX_ARMS_LEVEL), _NUMBER]
+
+
+class Remark(NamedTuple):
+    """`field` is a path into the body, such as `players.3.team`."""
+
+    field: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}"
+
+
+class NotAResult(Refusal):
+    def __init__(self, field: str, message: str) -> None:
+        self.remark = Remark(field, message)
+        super().__init__(self.remark)

@@ -1,36 +1,19 @@
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from more_itertools import duplicates_everseen, first
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter, model_validator
 
-from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.request_fields import AnyMode, Body, Level, Moment, Name, Text, Tier
-from ratings.core.reports import MAX_ROSTER, PlayerReport
+from matchmaking.servers.request_fields import Body, Text
+from ratings.core.reports import MAX_ROSTER
 from ratings.models import Player
-from ratings.services.players.finding import by_discord_id, by_player_id, find_player
-
-MAX_PLAYERS_PER_CALL, MAX_PAIRS = 1000, 200
+from ratings.players.finding import by_discord_id, by_player_id, find_player
 
 
-def _each_player_once(party: Sequence[str]) -> Sequence[str]:
+def each_player_once(party: Sequence[str]) -> Sequence[str]:
     if twice := first(duplicates_everseen(party), None):
         raise ValueError(f"{twice} is listed twice")
     return party
-
-
-def _one_lobby(parties: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
-    players = _each_player_once([player for party in parties for player in party])
-    if len(players) > MAX_PLAYERS:
-        raise ValueError(f"a lobby holds at most {MAX_PLAYERS} players, and this one has {len(players)}")
-    return parties
-
-
-def _few_enough(sent: Any) -> Any:
-    """Counts the parties before they are validated, which for a huge list would take seconds."""
-    if isinstance(sent, list) and len(sent) > MAX_PLAYERS:
-        raise ValueError(f"expected at most {MAX_PLAYERS} players in a lobby, and there are {len(sent):,}")
-    return sent
 
 
 def _from_discord_id(sent: Any) -> Any:
@@ -58,7 +41,7 @@ AnyId = Annotated[
 Party = Annotated[
     list[PlayerId],
     Field(min_length=1, max_length=MAX_ROSTER, fail_fast=True),
-    AfterValidator(_each_player_once),
+    AfterValidator(each_player_once),
 ]
 
 
@@ -80,64 +63,6 @@ class NamesAPlayer(Body):
 
     def player(self) -> Player:
         return find_player(self.player_id, self.discord_id)
-
-
-class PlayerIn(Body):
-    player_id: Text
-    player_name: Name = None
-    mage_rank: Level | None = None
-    class_mastery: Level | None = None
-    levels_at: Moment | None = None
-    discord_id: Text | None = None
-    tier: Tier | None = None
-
-    def report(self) -> PlayerReport:
-        return PlayerReport(**dict(self))
-
-
-class PlayersIn(Body):
-    players: list[PlayerIn] = Field(max_length=MAX_PLAYERS_PER_CALL)
-
-
-class PlayersOut(Answer):
-    created: int
-    updated: int
-    unchanged: int
-
-
-class LobbyIn(Body):
-    match_id: Text
-    mode: AnyMode
-    parties: Annotated[list[Party], AfterValidator(_one_lobby), BeforeValidator(_few_enough)] = Field(
-        min_length=1, description="In join order"
-    )
-    formed_at: Moment | None = None
-    keep_apart: list[Annotated[list[PlayerId], Field(min_length=2, max_length=2)]] = Field(
-        default=[], max_length=MAX_PAIRS, description="Pairs to put on opposite sides, where that is possible"
-    )
-
-
-class LobbyOut(Answer):
-    match_id: str
-    team_1: list[str] | None
-    team_2: list[str] | None
-    reason: str = Field(default="", description="Only if the teams are null")
-
-
-class JoinIn(Body):
-    party: Party
-
-
-class JoinOut(Answer):
-    team: Literal[1, 2] | None
-    reason: str = Field(default="", description="Only if the team is null")
-
-
-class ResultOut(Answer):
-    match_id: str = Field(description="The match that it was filed under")
-    status: Literal["accepted", "duplicate", "refiled", "held"]
-    reason: str = Field(default="", description="Only if it is held")
-    warnings: list[str] = Field(default=[], description="What was cleaned or dropped, if anything")
 
 
 class FieldError(BaseModel):

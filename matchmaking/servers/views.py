@@ -5,11 +5,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage
-from matchmaking.forms.servers import ApiKeyForm
 from matchmaking.models import ApiKey
-from matchmaking.services.servers import webhook
-from matchmaking.services.servers.api_keys import create_key, revoke_key
-from matchmaking.tables.servers import ApiKeyTable
+from matchmaking.servers.api_keys import create_key, revoke_key
+from matchmaking.servers.forms import ApiKeyForm
+from matchmaking.servers.tables import ApiKeyTable
 
 
 class KeyList(ListPage):
@@ -36,10 +35,3 @@ class RevokeKey(Action):
         revoke_key(self.actor, key)
         messages.success(self.request, f"The key of {key} no longer works.")
         return redirect("servers:keys")
-
-
-class TryWebhookAgain(Action):
-    def perform(self) -> HttpResponse:
-        webhook.try_again(self.actor)
-        messages.success(self.request, "The webhook will be tried again within a minute.")
-        return redirect("/")

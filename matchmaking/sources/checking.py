@@ -8,14 +8,14 @@ from more_itertools import chunked
 from elefrac_admin.jobs.reporting import Progress
 from matchmaking.core.differences import differences
 from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
-from matchmaking.services.sources.reading import has_sources_on_record, is_edited, sources_of
-from matchmaking.services.sources.working_out import MATCHES_AT_ONCE, due_facts
+from matchmaking.sources.reading import has_sources_on_record, is_edited, sources_of
+from matchmaking.sources.working_out import MATCHES_AT_ONCE, due_facts
 from ratings.core.records import has_sides
 from ratings.core.reports import MatchFacts
+from ratings.ledger.generations import ratings_lock
+from ratings.matches.storing import stored_facts
 from ratings.models import Correction, IsLive, Match
-from ratings.services.facts.matches import stored_facts
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import kept_ids
+from ratings.players.identities import kept_ids
 
 Doubt = MatchToCheck.Doubt
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from django.db.models import Q
 
-from elefrac_admin.web.formats import exact_time, score, score_line
+from elefrac_admin.wording import exact_time, score, score_line
 from matchmaking.core.differences import Difference, differences
-from matchmaking.services.sources.reading import has_sources_on_record, sources_of
-from matchmaking.services.sources.working_out import due_facts
+from matchmaking.sources.reading import has_sources_on_record, sources_of
+from matchmaking.sources.working_out import due_facts
 from ratings.core.reports import MatchFacts
+from ratings.matches.storing import stored_facts
 from ratings.models import IsLive, Match
-from ratings.services.facts.matches import stored_facts
-from ratings.services.players.identities import kept_ids
+from ratings.players.identities import kept_ids
 
 _RESULTS = {None: "no result", 0: "a draw", 1: "a win for side 1", 2: "a win for side 2"}
 # These are told of in a sentence of their own, or follow from one.

@@ -15,8 +15,8 @@ from more_itertools import map_reduce, partition
 from matchmaking.core.sources import Edit, KeptIds
 from matchmaking.models import MatchSource, ReceivedResult
 from ratings.core.reports import MatchReport
+from ratings.matches.storing import stored_facts
 from ratings.models import Correction, Match, Player
-from ratings.services.facts.matches import stored_facts
 
 
 def has_sources_on_record() -> Exists:

@@ -9,10 +9,10 @@ from elefrac_admin.db.bulk import delete_unreferenced, update_rows
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Fit, Roster, compare
 from matchmaking.models import MatchSource
-from matchmaking.services.sources.working_out import MATCHES_AT_ONCE, record_sources
+from matchmaking.sources.working_out import MATCHES_AT_ONCE, record_sources
 from ratings.core.reports import MatchReport
+from ratings.matches.storing import stored_facts
 from ratings.models import IsLive, Match, Participant
-from ratings.services.facts.matches import stored_facts
 
 
 def reclaim_ids(returning: QuerySet[Match]) -> None:

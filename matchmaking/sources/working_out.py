@@ -12,15 +12,15 @@ from more_itertools import chunked, flatten, map_reduce
 from matchmaking.core.differences import differences
 from matchmaking.core.sources import KeptIds, Source, agree, may_join, standing_among, work_out
 from matchmaking.models import MatchSource, MatchToCheck
-from matchmaking.services.sources.reading import counting, edits_of, is_edited, recorded_sources, sources_of
+from matchmaking.sources.reading import counting, edits_of, is_edited, recorded_sources, sources_of
 from ratings.core.reports import MatchFacts, MatchReport
+from ratings.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
+from ratings.ledger.changes import Touched
+from ratings.matches.storing import MatchWriter, remove_match, stored_facts
+from ratings.matches.voids import refresh_voids, touch_matches
 from ratings.models import Match
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.matches import MatchWriter, remove_match, stored_facts
-from ratings.services.facts.voids import refresh_voids, touch_matches
-from ratings.services.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
-from ratings.services.players.accounts import record_names
-from ratings.services.players.identities import kept_ids, known_keys
+from ratings.players.accounts import record_names
+from ratings.players.identities import kept_ids, known_keys
 
 MATCHES_AT_ONCE = 1000
 

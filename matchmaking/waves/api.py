@@ -8,13 +8,13 @@ from ninja import Router
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
-from matchmaking.api.guards import server_of
-from matchmaking.api.schemas import Answer, Party, answers
 from matchmaking.core.queue_wave import Wait
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.request_fields import AnyMode, Body, Moment, Placement, Text
-from matchmaking.services.lobbies.waves import SentTicket, receive_wave
+from matchmaking.servers.guards import server_of
+from matchmaking.servers.request_fields import AnyMode, Body, Moment, Placement, Text
+from matchmaking.servers.schemas import Answer, Party, answers
+from matchmaking.waves.receiving import SentTicket, receive_wave
 from ratings.models import is_balanced, mode_choices, mode_label
 
 router = Router(tags=["waves"], exclude_defaults=True)

@@ -18,17 +18,17 @@ from elefrac_admin.errors import Conflict
 from matchmaking.core.queue_wave import PUBLISHED_WAVES, Entrant, FormedLobby, FormedWave, Ticket, form_wave
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.queue_wave.tickets import known_levels
+from matchmaking.lobbies.storage import NewLobby, store_lobbies
 from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
-from matchmaking.services.lobbies.storage import NewLobby, store_lobbies
 from ratings.core.numbers import mean
 from ratings.core.records import SIDES
+from ratings.ledger.facts import PERSON
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.standings import standings_at
 from ratings.models import Generation, Levels, Match
-from ratings.services.facts.reading import PERSON
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.standings import standings_at
-from ratings.services.players.identities import known_keys, people_of, present_match_id, with_aliases
-from ratings.services.players.reports import open_accounts
+from ratings.players.identities import known_keys, people_of, present_match_id, with_aliases
+from ratings.players.reports import open_accounts
 
 ACCOUNTS_AT_ONCE = 2000
 NO_ACCOUNT = 0

@@ -1,13 +1,17 @@
+import django_filters as filters
 import django_tables2 as tables
+from django.db.models import QuerySet
 from django.utils.html import format_html
 from django.utils.http import urlencode
 
-from elefrac_admin.web import formats
+from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.core.queue_wave import Band
 from matchmaking.models import Wave, WaveLobby
-from ratings.glossary import TERMS
-from ratings.tables.players import ModeColumn
+from ratings.ledger.glossary import TERMS
+from ratings.models import Player, team_mode_choices
+from ratings.modes.tables import ModeColumn
+from ratings.players.identities import with_aliases
 
 
 class WaveTable(Table):
@@ -52,4 +56,14 @@ class WaveLobbyTable(Table):
         return f"{record.lowest_level} to {record.highest_level}"
 
     def render_shapes(self, value: str, record: WaveLobby) -> str:
-        return value if record.mirrored else format_html("{} {}", value, formats.badge("unlike", "warn"))
+        return value if record.mirrored else format_html("{} {}", value, markup.badge("unlike", "warn"))
+
+
+class WaveFilter(filters.FilterSet):
+    wave_id = filters.CharFilter("external_id", "icontains", label="Wave id")
+    player = filters.CharFilter(label="With a lobby for", method="with_player")
+    mode = filters.ChoiceFilter(label="Mode", choices=team_mode_choices)
+
+    def with_player(self, waves: QuerySet[Wave], name: str, text: str) -> QuerySet[Wave]:
+        theirs = with_aliases(Player.objects.matching(text), "lobby__parties__members")
+        return waves.filter(pk__in=WaveLobby.objects.filter(theirs).values("wave"))

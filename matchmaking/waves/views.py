@@ -8,16 +8,15 @@ from elefrac_admin.names import storable
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
 from elefrac_admin.web.tables import ROWS_PER_PAGE
-from matchmaking.charts.waves import spread_chart
 from matchmaking.core.queue_wave import Band
 from matchmaking.core.queue_wave.comparison import TIMERS, Traffic, compare
-from matchmaking.filters.waves import WaveFilter
-from matchmaking.forms.waves import TrafficForm
 from matchmaking.models import Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
-from matchmaking.tables.waves import WaveLobbyTable, WaveTable
+from matchmaking.waves.charts import spread_chart
+from matchmaking.waves.forms import TrafficForm
+from matchmaking.waves.tables import WaveFilter, WaveLobbyTable, WaveTable
 from ratings.models import Player
-from ratings.services.players.identities import with_aliases
+from ratings.players.identities import with_aliases
 
 
 class WaveList(ListPage):

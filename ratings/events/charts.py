@@ -2,7 +2,7 @@ import html
 from collections.abc import Sequence
 
 from elefrac_admin.web.charts import AMBER, GREY, VIOLET, Chart, bars, chart, guide
-from ratings.services.events.factions import ENOUGH_GAMES, FactionRate
+from ratings.events.factions import ENOUGH_GAMES, FactionRate
 
 LONGEST_LABEL = 22
 

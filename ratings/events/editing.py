@@ -7,13 +7,11 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.writing import csv_lines
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.event_reports import EventReport, impossible_records, name_key
-from ratings.models import Event, Player
-from ratings.services.erased_labels import StandIns
-from ratings.services.events.files import RESULTS_TABLE, entry_of
-from ratings.services.events.names import EventNames
-from ratings.services.events.storage import (
+from ratings.events.files import RESULTS_TABLE, entry_of
+from ratings.events.names import EventNames
+from ratings.events.storage import (
     StoredResult,
     add_results,
     as_results,
@@ -21,11 +19,13 @@ from ratings.services.events.storage import (
     report_repeats,
     results_of,
 )
-from ratings.services.facts.changes import Touched
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_quick
-from ratings.services.players.accounts import ensure_players
-from ratings.services.players.identities import known_keys
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_quick
+from ratings.models import Event, Player
+from ratings.modes.erased_labels import StandIns
+from ratings.players.accounts import ensure_players
+from ratings.players.identities import known_keys
 
 
 class TypedEvent(NamedTuple):

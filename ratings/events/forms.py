@@ -10,10 +10,10 @@ from elefrac_admin.web.fields import DayField
 from ratings.core.event_calendar import Span
 from ratings.core.event_points import EventRules
 from ratings.core.event_reports import MAX_EVENT_PLAYERS
+from ratings.events.editing import TypedEvent
+from ratings.events.files import EVENTS_FILE
+from ratings.events.seasons import SeasonPlan
 from ratings.models.events import USUAL_ROUNDING_STEP
-from ratings.services.events.editing import TypedEvent
-from ratings.services.events.files import EVENTS_FILE
-from ratings.services.events.seasons import SeasonPlan
 
 
 class NameField(forms.CharField):

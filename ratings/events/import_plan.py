@@ -9,16 +9,10 @@ from django.db.models import Q
 
 from elefrac_admin.tablefile.problems import Problems
 from ratings.core.event_reports import Entry, EventReport, name_key
+from ratings.events.names import EventNames
+from ratings.events.storage import StoredResult, as_results, report_repeats, results_by_event, results_of
 from ratings.models import Event, EventVersion
-from ratings.services.events.names import EventNames
-from ratings.services.events.storage import (
-    StoredResult,
-    as_results,
-    report_repeats,
-    results_by_event,
-    results_of,
-)
-from ratings.services.players.identities import known_keys, people_of
+from ratings.players.identities import known_keys, people_of
 
 HOW_TO_CHANGE = "to change it, edit the event on its page"
 

@@ -7,19 +7,19 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.event_reports import EventReport, impossible_records, name_key
+from ratings.events.calendar import Calendar
+from ratings.events.files import EVENTS_FILE, read_events
+from ratings.events.import_plan import EventImportPlan
+from ratings.events.storage import add_results, as_results, keep_version
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
 from ratings.models import Event
-from ratings.services.erased_labels import StandIns
-from ratings.services.events.calendar import Calendar
-from ratings.services.events.files import EVENTS_FILE, read_events
-from ratings.services.events.import_plan import EventImportPlan
-from ratings.services.events.storage import add_results, as_results, keep_version
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.players.accounts import ensure_players
-from ratings.services.players.identities import erased_accounts, stored_ids
+from ratings.modes.erased_labels import StandIns
+from ratings.players.accounts import ensure_players
+from ratings.players.identities import erased_accounts, stored_ids
 
 DOUBTS_SHOWN = 5
 

@@ -6,8 +6,8 @@ from datetime import date
 from ratings.core.days import start_of
 from ratings.core.event_reports import Entry
 from ratings.models import Event, Player
-from ratings.services.players.accounts import Sighting, record_names
-from ratings.services.players.identities import known_keys
+from ratings.players.accounts import Sighting, record_names
+from ratings.players.identities import known_keys
 
 NAMES_SHOWN = 3
 

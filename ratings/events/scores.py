@@ -10,9 +10,9 @@ from more_itertools import map_reduce
 
 from elefrac_admin.db.locks import read_snapshot
 from ratings.core.event_points import Tally, counted_and_dropped, event_score, places
+from ratings.events.calendar import Calendar
+from ratings.events.factions import FactionRate, PeriodRates, rates_in
 from ratings.models import Event, EventResult, Season
-from ratings.services.events.calendar import Calendar
-from ratings.services.events.factions import FactionRate, PeriodRates, rates_in
 
 EXPORT_COLUMNS = ("season", "player_id", "player_name", "points")
 

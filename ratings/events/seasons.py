@@ -10,10 +10,10 @@ from django.utils import timezone
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
 from ratings.core.event_calendar import Span, divided, named_half_year
+from ratings.events.calendar import Calendar
+from ratings.events.factions import rates_in
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Period, Season
-from ratings.services.events.calendar import Calendar
-from ratings.services.events.factions import rates_in
-from ratings.services.ledger.generations import ratings_lock
 
 
 class SeasonPlan(NamedTuple):

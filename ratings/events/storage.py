@@ -11,7 +11,7 @@ from elefrac_admin.tablefile.problems import Problems
 from ratings.core.event_points import Tally
 from ratings.core.event_reports import Entry
 from ratings.models import Event, EventResult, EventVersion
-from ratings.services.players.identities import people_of
+from ratings.players.identities import people_of
 
 
 class StoredResult(NamedTuple):

@@ -1,11 +1,16 @@
 from fractions import Fraction
 from typing import Any
 
+import django_filters as filters
 import django_tables2 as tables
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
+from elefrac_admin.web import markup
+from elefrac_admin.web.fields import DayField
+from elefrac_admin.web.filters import YesNoFilter
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     ChangeColumn,
@@ -16,10 +21,11 @@ from elefrac_admin.web.tables import (
     Table,
 )
 from ratings.core.event_points import EventRules, size_multiplier
+from ratings.core.event_reports import name_key
 from ratings.core.scoring import Estimate
+from ratings.events.factions import ENOUGH_GAMES, FactionRate
+from ratings.events.scores import Placing
 from ratings.models import Event
-from ratings.services.events.factions import ENOUGH_GAMES, FactionRate
-from ratings.services.events.scores import Placing
 
 WHO = {"td": {"class": "who"}}
 SNUG = {"th": {"class": "number snug"}, "td": {"class": "number"}}
@@ -28,7 +34,7 @@ RECORD_HINT = "Wins, draws and losses."
 
 class PointsColumn(NumberColumn):
     def render(self, value: float | Fraction) -> str:
-        return formats.number(float(value), self.places)
+        return wording.number(float(value), self.places)
 
 
 class EventTable(Table):
@@ -43,11 +49,11 @@ class EventTable(Table):
         order_by = "-date"
 
     def render_name(self, record: Event) -> str:
-        state = formats.badge("deleted", "bad") if record.deleted else ""
+        state = markup.badge("deleted", "bad") if record.deleted else ""
         return format_html('<a href="{}">{}</a> {}', record.get_absolute_url(), record, state)
 
     def render_date(self, value: Any) -> str:
-        return formats.day(value)
+        return wording.day(value)
 
     def render_multiplier(self, value: int) -> str:
         return f"× {float(size_multiplier(value, EventRules())):.1f}"
@@ -71,7 +77,7 @@ class _PlacingTable(Table):
 
     def render_person(self, record: Placing) -> str:
         person, faction = record.person, record.score.faction
-        address = reverse("ratings:player", args=[person.key])
+        address = reverse("profiles:player", args=[person.key])
         return format_html('<a href="{}">{}</a><small>{}</small>', address, person.name, faction.name)
 
 
@@ -104,7 +110,17 @@ class FactionTable(Table):
         if not record.is_small_sample:
             return record.name
         caution = f"under {ENOUGH_GAMES} games" if record.tally.games else "rate assumed"
-        return format_html("{} {}", record.name, formats.badge(caution, "warn"))
+        return format_html("{} {}", record.name, markup.badge(caution, "warn"))
 
     def render_estimate(self, value: Estimate) -> str:
-        return f"{formats.percent(value.low)} to {formats.percent(value.high)}"
+        return f"{wording.percent(value.low)} to {wording.percent(value.high)}"
+
+
+class EventFilter(filters.FilterSet):
+    q = filters.CharFilter(label="Name", method="search")
+    deleted = YesNoFilter(label="Deleted")
+    since = filters.DateFilter("date", "gte", label="From", widget=DayField.widget)
+    until = filters.DateFilter("date", "lte", label="To", widget=DayField.widget)
+
+    def search(self, events: QuerySet[Event], name: str, text: str) -> QuerySet[Event]:
+        return events.filter(key__contains=name_key(text))

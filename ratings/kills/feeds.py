@@ -12,12 +12,12 @@ from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.kill_skill import folded_weapon
 from ratings.core.labels import LabelKind
+from ratings.kills.replaying import mark_kills_stale
 from ratings.models import Correction, Kill, KillFeed, Match, Weapon
-from ratings.services.erased_labels import StandIns
-from ratings.services.kills.ledger import mark_kills_stale
+from ratings.modes.erased_labels import StandIns
 
 
 class Game(NamedTuple):

@@ -4,8 +4,8 @@ from django import forms
 
 from elefrac_admin.tablefile.forms import UploadForm
 from ratings.core.kill_skill import MAX_ARMS_LEVEL, KillRules
+from ratings.kills.reports import KILLS_FILE
 from ratings.models import KillSettings, Weapon
-from ratings.services.kills.reports import KILLS_FILE
 
 WEAPONS_SHOWN = 500
 

@@ -15,8 +15,8 @@ from more_itertools import chunked, consume
 
 from elefrac_admin.db.bulk import insert_rows
 from ratings.core.kill_skill import START, Deed, Skills, award_winners, deed_of
+from ratings.ledger.facts import read_records
 from ratings.models import Generation, Kill, KillEffect, KillFeed, KillSettings, KillSkill, Match, StaleKills
-from ratings.services.facts.reading import read_records
 
 KILLS_PER_STEP = 10_000
 

@@ -10,25 +10,18 @@ from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, Time
 from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.kill_skill import MAX_ARMS_LEVEL
 from ratings.core.labels import LabelKind
 from ratings.core.reports import KillReport, MatchReport
+from ratings.kills.feeds import FeedNews, Game, NewKill, Novelty
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_latest, rate_waiting_changes
 from ratings.models import Match, Participant
-from ratings.services.erased_labels import StandIns
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.matches import stored_matches
-from ratings.services.kills.feeds import FeedNews, Game, NewKill, Novelty
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_latest, rate_waiting_changes
-from ratings.services.players.accounts import ensure_players
-from ratings.services.players.identities import (
-    erased_accounts,
-    known_people,
-    people_of,
-    renamed_matches,
-    stored_ids,
-)
+from ratings.modes.erased_labels import StandIns
+from ratings.players.accounts import ensure_players
+from ratings.players.identities import erased_accounts, known_people, people_of, renamed_matches, stored_ids
 
 KILLS_FILE = Layout(
     "kills",
@@ -89,7 +82,8 @@ def store_kills(report: MatchReport, filed_under: str, kills: Sequence[KillRepor
 def _identified(
     rows: Sequence[Row], player_ids: Collection[str], labels: StandIns, file: TableFile
 ) -> list[NewKill]:
-    games = {id_: _game(m) for id_, m in stored_matches({row.values["match_id"] for row in rows}).items()}
+    named = Match.objects.filter(external_id__among={row.values["match_id"] for row in rows})
+    games = {match.external_id: _game(match) for match in named}
     people = known_people(player_ids)
     seated: dict[int | None, dict[int, int]] = defaultdict(dict)
     bots = set()

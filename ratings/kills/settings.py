@@ -2,11 +2,11 @@ from collections.abc import Mapping
 
 from elefrac_admin.audit.services import Actor, audit
 from ratings.core.kill_skill import KillRules
+from ratings.kills.replaying import mark_kills_stale
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_quick
 from ratings.models import KillFeed, KillSettings, Weapon
-from ratings.services.facts.changes import Touched
-from ratings.services.kills.ledger import mark_kills_stale
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_quick
 
 
 def change_kill_settings(actor: Actor, rules: KillRules, arms_levels: Mapping[int, int | None]) -> None:

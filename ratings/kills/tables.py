@@ -4,12 +4,13 @@ from functools import cached_property
 import django_tables2 as tables
 from django.utils import timezone
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
+from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, ChangeColumn, CountColumn, NumberColumn, Table
 from ratings.core.kill_skill import COUNTED, Deed
+from ratings.kills.standings import Ranking
 from ratings.models import KillEffect, KillSkill
-from ratings.services.kills.standings import Ranking
-from ratings.tables.players import PlayerColumn
+from ratings.players.tables import PlayerColumn
 
 
 class KillSkillTable(Table):
@@ -35,10 +36,10 @@ class KillSkillTable(Table):
         return Ranking()
 
     def render_rank(self, value: int) -> str:
-        return formats.count(self._ranking.rank(value))
+        return wording.count(self._ranking.rank(value))
 
     def render_percentile(self, value: int) -> str:
-        return formats.percent(self._ranking.percentile(value))
+        return wording.percent(self._ranking.percentile(value))
 
 
 class FeedTable(Table):
@@ -64,4 +65,4 @@ class FeedTable(Table):
 
     def render_deed(self, record: KillEffect) -> str:
         deed = Deed(record.deed)
-        return "" if deed == Deed.KILL else formats.badge(deed.label, "warn" if deed in COUNTED else "")
+        return "" if deed == Deed.KILL else markup.badge(deed.label, "warn" if deed in COUNTED else "")

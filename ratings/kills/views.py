@@ -7,13 +7,13 @@ from django.shortcuts import redirect
 
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
-from ratings.charts.kills import kill_skill_chart
-from ratings.filters.players import NameFilter
-from ratings.forms.kills import KillSettingsForm
+from ratings.kills import standings
+from ratings.kills.charts import kill_skill_chart
+from ratings.kills.forms import KillSettingsForm
+from ratings.kills.settings import change_kill_settings
+from ratings.kills.tables import FeedTable, KillSkillTable
 from ratings.models import KillEffect, KillSkill, Match, Player, StaleKills
-from ratings.services.kills import standings
-from ratings.services.kills.settings import change_kill_settings
-from ratings.tables.kills import FeedTable, KillSkillTable
+from ratings.players.tables import NameFilter
 
 
 class Leaderboard(ListPage):
@@ -37,7 +37,7 @@ class Settings(EditPage):
     def submit(self, form: KillSettingsForm) -> HttpResponse:
         change_kill_settings(self.actor, form.rules(), form.arms_levels())
         messages.success(self.request, "The settings are saved, and apply to all of history.")
-        return redirect("ratings:kill-skill")
+        return redirect("kills:leaderboard")
 
 
 def player_section(player: Player) -> dict[str, Any] | None:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from elefrac_admin.jobs.reporting import Report
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
+from ratings.ledger.full_replay import FullReplay
+from ratings.ledger.snapshots import tallies
 from ratings.models import Generation, Player, PlayerRating
-from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.snapshots import tallies
 
 # Smaller moves do not show at two decimals.
 SMALLEST_MOVE = 0.005

@@ -4,14 +4,8 @@ from typing import Any
 from django import forms
 
 from elefrac_admin.jobs.forms import JobForm
-from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.web.fields import MomentField
 from ratings.models import Generation
-from ratings.services.players.files import PLAYERS_FILE
-
-
-class PlayersUploadForm(UploadForm):
-    layout = PLAYERS_FILE
 
 
 class SeedingForm(JobForm):

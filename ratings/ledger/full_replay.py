@@ -12,8 +12,8 @@ from ratings.core.catalogue import AnyRules
 from ratings.core.engine import Engine
 from ratings.core.loops import is_worth_compiling
 from ratings.core.seeding import Origins
+from ratings.ledger.facts import read_adjustments, read_batches, read_origins
 from ratings.models import Match
-from ratings.services.facts.reading import read_adjustments, read_batches, read_origins
 
 
 class FullReplay:

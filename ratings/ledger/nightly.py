@@ -2,11 +2,11 @@ from django.utils import timezone
 
 from elefrac_admin.db.bulk import update_rows
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.records import Standing
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.snapshots import refresh_snapshots
 from ratings.models import Generation, PlayerRating
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.snapshots import refresh_snapshots
 
 
 def inflate_rd(progress: Progress) -> Report:

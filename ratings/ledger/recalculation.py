@@ -23,20 +23,20 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, unobserved
 from elefrac_admin.previews import basis_of, require_basis
 from ratings.core.drift import DaySummaries
-from ratings.models import Generation, Match, MatchRating, Player, RuleSet
-from ratings.models.derived import DerivedRow
-from ratings.services.ledger.comparison import Comparison, compare_with_live
-from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.generations import (
+from ratings.ledger.comparison import Comparison, compare_with_live
+from ratings.ledger.full_replay import FullReplay
+from ratings.ledger.generations import (
     REBUILD_LOCK,
     discard_all_but_live,
     make_live,
     models_based_on,
     ratings_lock,
 )
-from ratings.services.ledger.snapshots import store_snapshots
-from ratings.services.ledger.tail import Tail, replay_marked_tail
-from ratings.services.ledger.writing import write_batch, write_player_ratings
+from ratings.ledger.snapshots import store_snapshots
+from ratings.ledger.tail import Tail, replay_marked_tail
+from ratings.ledger.writing import write_batch, write_player_ratings
+from ratings.models import Generation, Match, MatchRating, Player, RuleSet
+from ratings.models.derived import DerivedRow
 
 # With fewer, no query plan is slow enough to matter.
 MANY_MATCHES = 50_000

@@ -5,8 +5,8 @@ from django.db import connection
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
+from ratings.ledger.generations import ensure_live_generation
 from ratings.models import Generation
-from ratings.services.ledger.generations import ensure_live_generation
 
 
 @receiver(post_migrate)

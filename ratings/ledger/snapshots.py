@@ -11,9 +11,9 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import insert_rows
 from ratings.core.days import start_of
 from ratings.core.drift import ACTIVE_FOR, DaySummaries, DaySummary
+from ratings.ledger.facts import read_adjustments
+from ratings.ledger.reading import read_lines
 from ratings.models import DailySnapshot, DailyTally, Generation, MatchRating, RatingHistory
-from ratings.services.facts.reading import read_adjustments
-from ratings.services.ledger.reading import read_lines
 
 # Reading more would hold up a correction, so it is left for the nightly job.
 MOST_MATCHES_IF_QUICK = 15_000

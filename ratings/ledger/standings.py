@@ -6,9 +6,9 @@ from datetime import datetime
 from elefrac_admin.db.locks import read_snapshot
 from ratings.core.ledger import INSTANT, main_pool
 from ratings.core.records import Standing
+from ratings.ledger.facts import read_adjustments, read_origins
+from ratings.ledger.reading import ledger_ends
 from ratings.models import Generation, Player
-from ratings.services.facts.reading import read_adjustments, read_origins
-from ratings.services.ledger.reading import ledger_ends
 
 EXPORT_COLUMNS = ("player_id", "player_name", "rating", "rd", "volatility", "matches", "provisional")
 

@@ -16,10 +16,9 @@ from ratings.core.knock_on import reached
 from ratings.core.ledger import Standings, ends_from_json, rewound
 from ratings.core.records import Mode
 from ratings.core.seeding import Origin
-from ratings.models import Generation, IsLive, Match, MatchRating, Participant, Player, PlayerRating
-from ratings.services.facts import changes
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.reading import (
+from ratings.ledger import changes
+from ratings.ledger.changes import Touched
+from ratings.ledger.facts import (
     RATING_ORDER,
     after,
     read_adjustments,
@@ -28,9 +27,10 @@ from ratings.services.facts.reading import (
     read_keyed,
     read_origins,
 )
-from ratings.services.ledger.reading import ledger_ends, read_lines
-from ratings.services.ledger.snapshots import mark_snapshots_stale, refresh_snapshots_if_quick
-from ratings.services.ledger.writing import Beginning, erase_matches, write_batch, write_player_ratings
+from ratings.ledger.reading import ledger_ends, read_lines
+from ratings.ledger.snapshots import mark_snapshots_stale, refresh_snapshots_if_quick
+from ratings.ledger.writing import Beginning, erase_matches, write_batch, write_player_ratings
+from ratings.models import Generation, IsLive, Match, MatchRating, Participant, Player, PlayerRating
 
 # A longer replay would hold the lock for too long, so it is done as a recalculation.
 MOST_MATCHES_IN_PLACE = 2000

@@ -11,25 +11,17 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.previews import require_basis
-from elefrac_admin.tablefile.uploads import on_this_machine
-from elefrac_admin.web.formats import counted, exact_time
+from elefrac_admin.wording import counted, exact_time
 from ratings.core.announcement import note_for_players
-from ratings.forms.events import EventsUploadForm
-from ratings.forms.kills import KillsUploadForm
-from ratings.forms.players import PlayersUploadForm, SeedingForm
+from ratings.ledger import nightly, recalculation, updating
+from ratings.ledger.comparison import Comparison
+from ratings.ledger.forms import SeedingForm
+from ratings.ledger.generations import discard_abandoned_generations
+from ratings.ledger.recalculation import NewCutover, Plan
 from ratings.models import Generation
-from ratings.services.events import importing as event_import
-from ratings.services.facts import modes
-from ratings.services.facts.staging import discard_abandoned_imports
-from ratings.services.kills import reports as kill_reports
-from ratings.services.ledger import nightly, recalculation, updating
-from ratings.services.ledger.comparison import Comparison
-from ratings.services.ledger.generations import discard_abandoned_generations
-from ratings.services.ledger.recalculation import NewCutover, Plan
-from ratings.services.players import files as player_files
 
 
-@job("Recalculate", form=JobForm, has_preview=True, details_template="ratings/movers.html")
+@job("Recalculate", form=JobForm, has_preview=True, details_template="ledger/movers.html")
 def recalculate(progress: Progress, preview: bool, basis: str | None = None) -> Report:
     """Replays all history under the live rules, and replaces every rating at once."""
     return _recalculate(progress, preview, Plan(), basis, [])
@@ -43,7 +35,7 @@ def _describe_cutover(before: str | None, **_: Any) -> str:
     "Seed accounts",
     form=SeedingForm,
     has_preview=True,
-    details_template="ratings/movers.html",
+    details_template="ledger/movers.html",
     describe=_describe_cutover,
 )
 def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: str | None = None) -> Report:
@@ -57,7 +49,7 @@ def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: 
     return _recalculate(progress, preview, Plan(cutover=NewCutover(cutover)), basis, notes)
 
 
-@job("Switch rules", has_preview=True, details_template="ratings/switch.html")
+@job("Switch rules", has_preview=True, details_template="ledger/switch.html")
 def promote(
     progress: Progress, preview: bool, rule_set: int, fingerprint: str = "", basis: str | None = None
 ) -> Report:
@@ -69,37 +61,6 @@ def promote(
         require_basis(fingerprint, chosen.fingerprint)
     notes = [f"Rules: {chosen}.", *chosen.rating_model.cautions()]
     return _recalculate(progress, preview, plan, basis, notes, note=note_for_players(chosen.rating_model))
-
-
-@job("Import players", form=PlayersUploadForm, has_preview=True)
-def import_players(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
-    """Stores names and levels from a file. Levels decide where a new rating starts."""
-    with on_this_machine(source) as file:
-        return player_files.import_players(file, progress, preview=preview)
-
-
-@job("Change whether a mode is rated", has_preview=True, details_template="ratings/movers.html")
-def rate_mode(
-    progress: Progress, preview: bool, mode: str, is_rated: bool, basis: str | None = None
-) -> Report:
-    """Rates all history again, with or without the matches of one mode."""
-    return modes.set_rated(mode, is_rated, progress, preview=preview, basis=basis)
-
-
-@job("Import kills", form=KillsUploadForm, has_preview=True)
-def import_kills(
-    progress: Progress, preview: bool, source: dict[str, str], basis: str | None = None
-) -> Report:
-    """Stores the kill feeds of stored matches, for kill skill. The same kills again change nothing."""
-    with on_this_machine(source) as file:
-        return kill_reports.import_kills(file, progress, preview=preview, basis=basis)
-
-
-@job("Import events", form=EventsUploadForm, has_preview=True)
-def import_events(progress: Progress, preview: bool, source: dict[str, str]) -> Report:
-    """Stores tournament results from a file, for the season table. It changes no rating."""
-    with on_this_machine(source) as file:
-        return event_import.import_events(file, progress, preview=preview)
 
 
 @job("Nightly RD inflation", form=JobForm, nightly=True)
@@ -135,5 +96,4 @@ def take_up_waiting_changes(**kwargs: Any) -> None:
 
 @receiver(sweeping)
 def clear_away_abandoned_work(**kwargs: Any) -> None:
-    discard_abandoned_imports()
     discard_abandoned_generations()

@@ -8,8 +8,8 @@ from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Floor
 
 from ratings.core.days import DAY, day_of, start_of
+from ratings.ledger.reading import read_lines
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory, mode_label
-from ratings.services.ledger.reading import read_lines
 
 BIN_WIDTH = 50
 MOVERS_SHOWN = 8

@@ -11,20 +11,20 @@ from django.db.models import QuerySet
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, unobserved
+from ratings.ledger.changes import Touched, leave_marks, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.recalculation import recalculate
+from ratings.ledger.signals import catching_up
+from ratings.ledger.tail import Tail, replay_marked_tail
 from ratings.models import Generation, StaleKills, StaleMark
-from ratings.services.facts.changes import Touched, leave_marks, mark_stale
-from ratings.services.kills.ledger import replay_kills
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.recalculation import recalculate
-from ratings.services.ledger.tail import Tail, replay_marked_tail
 
-MOST_KILLS_IN_PLACE, MOST_KILLS_IN_A_REQUEST = 50_000, 5000
+# These limit the work of the features that follow the ledger, such as the kills that are rated again.
+MOST_ROWS_IN_PLACE, MOST_ROWS_IN_A_REQUEST = 50_000, 5000
 LULL_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 30.0
 
 
 def rate_if_latest(touched: Touched, reason: str) -> None:
     """A game server cannot wait, so anything more than a latest result is left to a job. Hold the lock."""
-    is_rated = True
     if touched.matches or touched.players:
         generations = Generation.objects.exclude(state=Generation.State.RETIRED).select_related("rule_set")
         live, *building = generations.order_by("-state")
@@ -35,17 +35,16 @@ def rate_if_latest(touched: Touched, reason: str) -> None:
             tail.replay()
         else:
             mark_stale(touched)
-            is_rated = False
-    if not (replay_kills(MOST_KILLS_IN_A_REQUEST) and is_rated):
-        queue_replay(reason)
+            queue_replay(reason)
+    catching_up.send(Generation, most_rows=MOST_ROWS_IN_A_REQUEST, reason=reason)
 
 
 def rate_if_quick(touched: Touched, reason: str) -> None:
     """A page can wait for a short replay, and leaves a long one to a job. Hold the lock."""
     mark_stale(touched)
-    is_rated = replay_marked_tail(Generation.live()) is not None
-    if not (replay_kills(MOST_KILLS_IN_PLACE) and is_rated):
+    if replay_marked_tail(Generation.live()) is None:
         queue_replay(reason)
+    catching_up.send(Generation, most_rows=MOST_ROWS_IN_PLACE, reason=reason)
 
 
 def rate_waiting_changes(progress: Progress = unobserved) -> int:
@@ -58,7 +57,7 @@ def rate_waiting_changes(progress: Progress = unobserved) -> int:
 def rate_waiting_changes_in_place() -> int | None:
     """Returns `None` if they need a recalculation."""
     with ratings_lock():
-        replay_kills()
+        catching_up.send(Generation, most_rows=None, reason="")
         return replay_marked_tail(Generation.live())
 
 

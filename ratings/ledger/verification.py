@@ -9,13 +9,13 @@ from django.db.models import F
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.batches import RatedBatch
 from ratings.core.ledger import LINE, Array, ends_from_json
 from ratings.core.records import Standing
+from ratings.ledger.full_replay import FullReplay
+from ratings.ledger.updating import rate_waiting_changes
 from ratings.models import Generation, MatchRating, Player, PlayerRating, RatingHistory
-from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.updating import rate_waiting_changes
 
 DIFFERENCES_SHOWN, TRIES = 20, 3
 # Another machine's mathematics library may round the last digit of `exp` the other way.

@@ -2,17 +2,16 @@ from typing import Any
 
 from elefrac_admin.web.forms import DayRangeForm
 from elefrac_admin.web.pages import Page
-from ratings.charts import drift as charts
 from ratings.core.drift import ACTIVE_FOR
+from ratings.ledger import charts, trends
 from ratings.models import Generation
-from ratings.services.ledger import trends
 
 # Below this, one player joining or leaving moves the mean by several points.
 FEW_PLAYERS = 30
 
 
 class DriftPage(Page):
-    template_name = "ratings/drift.html"
+    template_name = "ledger/drift.html"
 
     def content(self) -> dict[str, Any]:
         live, form = Generation.live(), DayRangeForm(self.request.GET)

@@ -15,9 +15,9 @@ from ratings.core.engine import Engine
 from ratings.core.ledger import Array, ends_to_json, main_pool
 from ratings.core.records import Standing
 from ratings.core.seeding import Origin
+from ratings.ledger.generations import models_based_on
+from ratings.ledger.signals import history_changed
 from ratings.models import Generation, MatchRating, MatchRow, PlayerRating, RatingHistory
-from ratings.services.ledger.generations import models_based_on
-from ratings.signals import history_changed
 
 _OF_MATCH = ("generation", "match", "played_at", "mode")
 _OF_PLAYER = ("generation", "player", "pool", *Standing._fields, "listed_rd", "provisional", "last_played_at")

@@ -12,8 +12,8 @@ from elefrac_admin.db.bulk import delete_unreferenced, let_others_write
 from elefrac_admin.db.locks import Busy, is_held, process_lock
 from elefrac_admin.errors import Conflict
 from elefrac_admin.jobs.outcomes import running_job
+from ratings.ledger.generations import ratings_lock
 from ratings.models import IsLive, Match, MatchImport, Participant, Player, PlayerName
-from ratings.services.ledger.generations import ratings_lock
 
 # It is held from an import's first row until it has gone live.
 IMPORT_LOCK = "import"

@@ -15,19 +15,13 @@ from elefrac_admin.names import tidy_name
 from ratings.core.batches import STATS
 from ratings.core.records import Result, mode_of
 from ratings.core.reports import MATCH_DETAILS, MatchFacts, MatchReport, ScoreLine
+from ratings.kills.feeds import attach_waiting_feeds, release_feeds
+from ratings.ledger.changes import Touched
+from ratings.matches.staging import BeingImported
+from ratings.matches.voids import refresh_voids, touch_matches
 from ratings.models import Match, MatchImport, Participant
-from ratings.services.facts.changes import Touched
-from ratings.services.facts.staging import BeingImported
-from ratings.services.facts.voids import refresh_voids, touch_matches
-from ratings.services.kills.feeds import attach_waiting_feeds, release_feeds
-from ratings.services.players.accounts import Sighting, ensure_players, record_names
-from ratings.services.players.identities import (
-    Account,
-    known_accounts,
-    known_keys,
-    people_of,
-    require_distinct,
-)
+from ratings.players.accounts import Sighting, ensure_players, record_names
+from ratings.players.identities import Account, known_accounts, known_keys, people_of, require_distinct
 
 _MATCH_FIELDS = (
     "played_at",

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
+from ratings.kills.replaying import mark_kills_stale
+from ratings.ledger.changes import Touched
 from ratings.models import Correction, KillFeed, Match, Participant
-from ratings.services.facts.changes import Touched
-from ratings.services.kills.ledger import mark_kills_stale
 
 Kind = Correction.Kind
 

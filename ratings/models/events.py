@@ -42,7 +42,7 @@ class Event(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("ratings:event", args=[self.pk])
+        return reverse("events:event", args=[self.pk])
 
 
 class EventResult(models.Model):
@@ -88,7 +88,7 @@ class Season(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"{reverse('ratings:season_table')}?on={self.first_day}"
+        return f"{reverse('events:season-table')}?on={self.first_day}"
 
     @property
     def span(self) -> Span:
@@ -113,7 +113,7 @@ class Period(models.Model):
         return f"{self.first_day} to {self.last_day}"
 
     def get_absolute_url(self) -> str:
-        return f"{reverse('ratings:factions')}?on={self.first_day}"
+        return f"{reverse('events:factions')}?on={self.first_day}"
 
     @property
     def span(self) -> Span:

@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
-from elefrac_admin.web.formats import score_line
+from elefrac_admin.wording import score_line
 from ratings.core.records import Result, Winner
 from ratings.models.imports import LiveManager, imported_by_field
 from ratings.models.modes import HasMode

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from elefrac_admin.web.request_cache import once_a_request
+from elefrac_admin.request_cache import once_a_request
 from ratings.core.records import MAX_MODE_KEY, TEAM_MODES, Mode, has_sides
 
 MODE_CHOICES = [(mode.value, mode.label) for mode in Mode]

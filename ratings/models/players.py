@@ -65,7 +65,7 @@ class Player(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("ratings:player", args=[self.pk])
+        return reverse("profiles:player", args=[self.pk])
 
     def other_name_matching(self, text: str) -> str:
         """The past name or alias by which a search found them, if it was not by their present name or id."""

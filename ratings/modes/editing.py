@@ -1,9 +1,10 @@
-"""Adding modes, finding one by any spelling, and changing whether one is rated."""
+"""Changes what the Settings page shows, and finds a mode by any spelling."""
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from itertools import count
 
+from django.db import transaction
 from django.utils.text import slugify
 from more_itertools import consume
 
@@ -11,18 +12,19 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
+from elefrac_admin.models import Site
 from elefrac_admin.names import tidy_name
 from elefrac_admin.previews import basis_of, require_basis
 from elefrac_admin.tablefile.values import folded
 from ratings.core.labels import LabelKind
 from ratings.core.records import MAX_MODE_KEY, MODE_SPELLINGS
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.comparison import compare_with_live
+from ratings.ledger.full_replay import FullReplay
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
 from ratings.models import AddedMode, Generation, Match, added_modes
-from ratings.services.erased_labels import ErasedModeKeys, StandIns
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.ledger.comparison import compare_with_live
-from ratings.services.ledger.full_replay import FullReplay
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
+from ratings.modes.erased_labels import ErasedModeKeys, StandIns
 
 MAX_NAME_LENGTH = 100
 _THE_GAMES = {folded(spelling): mode for spelling, mode in MODE_SPELLINGS.items()}
@@ -90,6 +92,14 @@ def store_planned_modes(planned: Iterable[AddedMode]) -> None:
             mode.save()
         elif key != mode.key:
             raise Refusal(f"A mode like {mode} has been added meanwhile, so nothing was done. Try again.")
+
+
+@transaction.atomic
+def change_site(actor: Actor, name: str, stat_words: dict[str, str], hidden_methods: list[str]) -> None:
+    site = Site.objects.first() or Site()
+    site.name, site.stat_words, site.hidden_methods = name, stat_words, hidden_methods
+    site.save()
+    audit(actor, "Changed the site's settings", detail=", ".join([site.name, *site.words.values()]))
 
 
 def set_balanced(actor: Actor, mode: AddedMode, is_balanced: bool) -> None:

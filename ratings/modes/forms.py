@@ -4,7 +4,7 @@ from django import forms
 
 from elefrac_admin.models import STAT_WORDS, Site
 from elefrac_admin.web.navigation import other_methods
-from ratings.services.facts.modes import MAX_NAME_LENGTH
+from ratings.modes.editing import MAX_NAME_LENGTH
 
 _STAT_LABELS = {"exiles": "kills", "assists": "assists", "times_exiled": "deaths", "damage": "damage"}
 

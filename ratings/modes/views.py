@@ -4,19 +4,18 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from elefrac_admin.audit.services import audit
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.models import Site
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, FormPage
 from ratings.core.records import Mode, has_sides
-from ratings.forms.settings import ModeForm, SiteForm
 from ratings.models import AddedMode, added_modes
-from ratings.services.facts.modes import add_mode, set_balanced
+from ratings.modes.editing import add_mode, change_site, set_balanced
+from ratings.modes.forms import ModeForm, SiteForm
 
 
 class SettingsPage(EditPage):
-    template_name = "ratings/settings.html"
+    template_name = "modes/settings.html"
     form_class = SiteForm
     lock = "site"
 
@@ -28,13 +27,9 @@ class SettingsPage(EditPage):
         return super().get_context_data(added=added_modes().values(), fixed=fixed, **kwargs)
 
     def submit(self, form: SiteForm) -> HttpResponse:
-        site = Site.objects.first() or Site()
-        site.name, site.stat_words = form.cleaned_data["name"], form.stat_words()
-        site.hidden_methods = form.hidden_methods()
-        site.save()
-        audit(self.actor, "Changed the site's settings", detail=", ".join([site.name, *site.words.values()]))
+        change_site(self.actor, form.cleaned_data["name"], form.stat_words(), form.hidden_methods())
         messages.success(self.request, "The settings are saved.")
-        return redirect("ratings:settings")
+        return redirect("modes:settings")
 
 
 class AddMode(FormPage):
@@ -44,11 +39,11 @@ class AddMode(FormPage):
     def submit(self, form: ModeForm) -> HttpResponse:
         mode = add_mode(self.actor, **form.cleaned_data)
         messages.success(self.request, f"Files and servers can now name {mode}, or its key, {mode.key}.")
-        return redirect("ratings:settings")
+        return redirect("modes:settings")
 
 
 class ChangeMode(Action):
-    fallback = "ratings:settings"
+    fallback = "modes:settings"
 
     def perform(self) -> HttpResponse:
         mode, sent = get_object_or_404(AddedMode, pk=self.kwargs["pk"]), self.request.POST

@@ -10,9 +10,9 @@ from django.utils import timezone
 from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import folded_name, tidy_name
 from ratings.core.reports import FURTHEST_AHEAD
+from ratings.ledger.changes import Touched
 from ratings.models import IsLive, MatchImport, Player, PlayerName
-from ratings.services.facts.changes import Touched
-from ratings.services.players.identities import known_keys
+from ratings.players.identities import known_keys
 
 
 class Sighting(NamedTuple):

@@ -6,14 +6,14 @@ from elefrac_admin.tablefile.layout import Choice, Id, Layout, Name, Number, Tim
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.reports import MAX_LEVEL, PlayerReport
 from ratings.core.tiers import TIERS
-from ratings.services.facts.changes import mark_stale
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
-from ratings.services.players.identities import erased_accounts, stored_ids
-from ratings.services.players.news import PlayerNews
+from ratings.ledger.changes import mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
+from ratings.players.identities import erased_accounts, stored_ids
+from ratings.players.news import PlayerNews
 
 PLAYERS_FILE = Layout(
     "players",

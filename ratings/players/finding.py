@@ -2,10 +2,10 @@
 
 from elefrac_admin.errors import Conflict, NotFound
 from ratings.core.reports import PlayerReport
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import erased_accounts
-from ratings.services.players.reports import report_players
+from ratings.players.identities import erased_accounts
+from ratings.players.reports import report_players
 
 
 def by_player_id(player_id: str) -> Player | None:

@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from ratings.core.ledger import EPOCH, LINE, changes_in
 from ratings.core.records import Change
+from ratings.ledger.reading import played_by
 from ratings.models import (
     CarriedRating,
     Correction,
@@ -17,7 +18,6 @@ from ratings.models import (
     PlayerRating,
     RatingHistory,
 )
-from ratings.services.ledger.reading import played_by
 
 # A page of all of a longer history would be slow, so it opens on the latest part.
 LONG_HISTORY, RECENT_MATCHES = 2000, 500

@@ -8,13 +8,13 @@ from more_itertools import map_reduce, partition
 
 from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import tidy_name
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 from ratings.core.reports import PlayerReport
+from ratings.ledger.changes import Touched
 from ratings.models import Generation, Levels, Player, TierChange
-from ratings.services.facts.changes import Touched
-from ratings.services.players.accounts import Sighting, ensure_players, record_names
-from ratings.services.players.discord_ids import DiscordIdHistory
-from ratings.services.players.identities import erased_accounts, people_of
+from ratings.players.accounts import Sighting, ensure_players, record_names
+from ratings.players.discord_ids import DiscordIdHistory
+from ratings.players.identities import erased_accounts, people_of
 
 
 class PlayerCounts(NamedTuple):

@@ -11,7 +11,7 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet
 from elefrac_admin.models import current_site
 from ratings.core.records import MODES_WITHOUT_SIDES, Mode, Result, Winner
 from ratings.models import IsLive, Participant, Player
-from ratings.services.players.history import Recent
+from ratings.players.history import Recent
 
 TEAMMATES_SHOWN = 20
 BEST_OF = ("exiles", "assists", "damage")

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ratings.core.reports import PlayerReport
-from ratings.services.facts.changes import Touched
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_if_latest
-from ratings.services.players.accounts import ensure_players
-from ratings.services.players.news import PlayerCounts, PlayerNews
+from ratings.ledger.changes import Touched
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_if_latest
+from ratings.players.accounts import ensure_players
+from ratings.players.news import PlayerCounts, PlayerNews
 
 
 def report_players(reports: Sequence[PlayerReport]) -> PlayerCounts:

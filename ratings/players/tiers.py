@@ -7,9 +7,9 @@ from django.db.models import Q
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
 from ratings.core.tiers import TIERS
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Generation, Player, TierChange
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.identities import with_aliases
+from ratings.players.identities import with_aliases
 
 
 def set_tier(actor: Actor, player: Player, tier: str, seen: str | None = None) -> None:

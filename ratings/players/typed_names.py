@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from elefrac_admin.names import folded_name
 from elefrac_admin.tablefile.values import Unreadable, folded, word_of
-from matchmaking.core.look_alikes import look_alikes
+from ratings.core.look_alikes import look_alikes
 from ratings.models import Player
-from ratings.services.players.identities import erased_accounts
+from ratings.players.identities import erased_accounts
 
 PAIRS_SHOWN = 20
 

@@ -1,6 +1,6 @@
-"""Released names. The code is in `ratings.services.ledger.reading`."""
+"""Released names. The code is in `ratings.ledger.reading`."""
 
-from ratings.services.ledger.reading import (
+from ratings.ledger.reading import (
     FEW_PLAYERS,
     MATCHES_PER_READ,
     changes_by_player,

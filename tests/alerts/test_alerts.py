@@ -7,8 +7,8 @@ from django.utils.http import http_date
 
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.tasks import sweeping
+from matchmaking.alerts.webhook import announce_news
 from matchmaking.models import Announcement, ApiKey
-from matchmaking.services.servers.webhook import announce_news
 from tests.support.history import MINUTE, T0, import_matches
 from tests.support.pages import text_of
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.jobs.models import Job
-from matchmaking.services.servers.webhook import announce_news
+from matchmaking.alerts.webhook import announce_news
 from tests.support.game_server import GameServer
 from tests.support.history import MINUTE, T0, command
 from tests.support.pages import text_of

@@ -7,11 +7,11 @@ from pytest import approx
 
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
+from matchmaking.cases.forms import FinderForm
 from matchmaking.core.verdicts import Evidence, verdict
 from matchmaking.core.warnings import Concern
-from matchmaking.forms.cases import FinderForm
+from matchmaking.demo.community import ensure_community
 from matchmaking.models import Case, Lead, Note
-from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, Player
 from tests.support.corrections import correct
 from tests.support.history import (

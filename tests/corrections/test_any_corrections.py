@@ -8,7 +8,7 @@ from pytest import approx
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Refusal
-from matchmaking.services.corrections import deciding
+from matchmaking.corrections import deciding
 from ratings.core.records import TEAM_MODES, Result
 from ratings.models import Correction, Match, Player
 from tests.support.history import as_file, command, derived_state, import_matches, ratings, simulated

@@ -85,7 +85,7 @@ def test_a_void_applies_while_results_arrive_back_to_back(transactional_db, serv
 
 
 def test_a_command_that_is_refused_at_the_last_moment_leaves_no_proposal(example_history, monkeypatch):
-    monkeypatch.setattr("matchmaking.services.corrections.deciding.rate_if_quick", lambda *_: 1 / 0)
+    monkeypatch.setattr("matchmaking.corrections.deciding.rate_if_quick", lambda *_: 1 / 0)
     with pytest.raises(CommandError):
         command("void_match", "m2", "--reason", "x")
     assert not Correction.objects.exists()
@@ -185,7 +185,7 @@ def test_an_import_that_is_resumed_reports_what_it_added(admin, monkeypatch):
     preview = finished(
         admin, "/jobs/new/import_matches/", file=SimpleUploadedFile("m.csv", example.MATCHES.encode())
     )
-    monkeypatch.setattr("matchmaking.services.imports.importing.rate_waiting_changes", sys.exit)
+    monkeypatch.setattr("matchmaking.imports.importing.rate_waiting_changes", sys.exit)
     with pytest.raises(SystemExit):
         apply(admin, preview)
     recover_interrupted()

@@ -8,8 +8,8 @@ from django.core.management import CommandError
 from django.db import transaction
 from django.utils import timezone
 
+from matchmaking.demo.community import ensure_community, reset_accounts
 from matchmaking.models import BalanceDecision, Party
-from matchmaking.services.demo.community import ensure_community, reset_accounts
 from ratings.core.records import Mode
 from ratings.models import Participant, RatingHistory
 from tests.support import example

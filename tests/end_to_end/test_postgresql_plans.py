@@ -7,8 +7,8 @@ from django.db import connection
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import insert_rows, refresh_statistics
+from matchmaking.inbox.delivery import missing_lobbies
 from matchmaking.models import Lobby
-from matchmaking.services.servers.delivery import missing_lobbies
 from ratings.models import Match
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="reads PostgreSQL's plans")

@@ -8,10 +8,10 @@ from django.db import models
 
 from elefrac_admin.jobs.models import Job
 from matchmaking.core.redaction import fragments_of
+from matchmaking.erasure import columns
 from matchmaking.models import Pickup, ReceivedResult
-from matchmaking.services.erasure import columns
+from ratings.ledger.recalculation import Plan, recalculate
 from ratings.models import AddedMode, Correction, Event, KillFeed, Match, Player, RuleSet, Weapon
-from ratings.services.ledger.recalculation import Plan, recalculate
 from tests.support import events
 from tests.support.corrections import correct, decide, undo
 from tests.support.erasure import (

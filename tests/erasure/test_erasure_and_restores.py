@@ -9,8 +9,8 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import LoginPolicy, User
 from elefrac_admin.staff.roles import Role
 from matchmaking.models import Note, ReceivedResult
+from ratings.ledger.updating import rate_waiting_changes
 from ratings.models import Correction, ErasedLabel, Match, MatchImport, Player, PlayerRating
-from ratings.services.ledger.updating import rate_waiting_changes
 from tests.support.corrections import correct, decide, propose
 from tests.support.erasure import MATCHES, columns_holding, erase, figures, plant_labels
 from tests.support.game_server import result_body
@@ -174,7 +174,7 @@ def test_a_restore_that_fails_while_erasing_leaves_the_site_as_it_was(admin, bac
     def fail():
         raise OSError("No space left on device")
 
-    monkeypatch.setattr("matchmaking.services.erasure.erasing.discard_all_uploads", fail)
+    monkeypatch.setattr("matchmaking.erasure.erasing.discard_all_uploads", fail)
     with pytest.raises(OSError, match="No space"):
         restore(backup)
     assert Player.objects.filter(external_id="since").exists()

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
-from matchmaking.services.demo.community import ensure_community
+from matchmaking.demo.community import ensure_community
 from ratings.models import Event, Period, Player
 from tests.support.events import CUP, HEADER, OPEN, act, edit, import_events, submit
 from tests.support.history import command

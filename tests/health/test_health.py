@@ -12,7 +12,7 @@ from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.health.fairness import band_sums, records
 from matchmaking.core.health.trials import trial_sums
 from matchmaking.core.health.usual_range import unusual_drift, unusual_matches
-from matchmaking.services.health.analysis import analyse, latest_analysis, request_analysis_if_due
+from matchmaking.health.analysis import analyse, latest_analysis, request_analysis_if_due
 from ratings.core.batches import RatedBatch
 from ratings.core.drift_sources import Source, match_sources
 from ratings.core.rating_models import rate_match

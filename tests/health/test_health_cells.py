@@ -17,7 +17,7 @@ from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.core.health.closest_gaps import closest_gaps
 from matchmaking.core.parties import Member, split_as_played
 from matchmaking.core.splits import closest_splits
-from matchmaking.services.health.analysis import analyse, latest_analysis
+from matchmaking.health.analysis import analyse, latest_analysis
 from ratings.core.batches import Batch
 from ratings.core.records import Appearance, MatchRecord
 from ratings.models import Generation, MatchRating
@@ -33,9 +33,7 @@ def test_cells_add_up_to_the_gaps_of_the_matches_in_a_fixed_number_of_queries(st
             staff.get(page)
         return len(made)
 
-    monkeypatch.setattr(
-        "ratings.services.facts.reading.MATCHES_PER_BATCH", 4
-    )  # so that a day has several cells
+    monkeypatch.setattr("ratings.ledger.facts.MATCHES_PER_BATCH", 4)  # so that a day has several cells
     import_matches(HEADER + game("first", "a", "b", -DAY))
     analyse(unobserved)
     for_one_match = list(map(queries, PAGES))

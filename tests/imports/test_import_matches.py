@@ -107,7 +107,7 @@ def test_names_given_for_a_stored_match_are_kept():
 
 
 def test_an_export_rates_what_an_interrupted_import_left(monkeypatch):
-    monkeypatch.setattr("matchmaking.services.imports.importing.rate_waiting_changes", lambda progress: 1 / 0)
+    monkeypatch.setattr("matchmaking.imports.importing.rate_waiting_changes", lambda progress: 1 / 0)
     with pytest.raises(CommandError):
         import_matches(HEADER + game("m", "a", "b"))
     assert ratings() == approx({"a": 1078.80, "b": 921.20}, abs=0.005)

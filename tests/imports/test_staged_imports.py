@@ -6,12 +6,12 @@ from pytest import approx
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.source import Source
+from matchmaking.imports import importing
+from matchmaking.imports.opening import open_history
 from matchmaking.models import ReceivedResult
-from matchmaking.services.imports import importing
-from matchmaking.services.imports.opening import open_history
-from matchmaking.services.results import intake
+from matchmaking.results import intake
+from ratings.matches.staging import discard_abandoned_imports
 from ratings.models import Match, MatchImport, Participant, Player, PlayerName
-from ratings.services.facts.staging import discard_abandoned_imports
 from tests.support.history import HEADER, MINUTE, T0, command, game, import_matches, ratings, roster
 from tests.support.pages import text_of
 
@@ -79,7 +79,7 @@ def test_a_roster_that_is_completed_meanwhile_is_not_replaced(import_while, serv
 def test_a_merge_waits_for_the_import(import_while, monkeypatch):
     import_matches(HEADER + game("old", "a", "b", -MINUTE) + game("older", "c", "b", -2 * MINUTE))
     # PostgreSQL would let this one connection take the import's lock again.
-    monkeypatch.setattr("ratings.services.facts.staging.is_held", lambda name: True)
+    monkeypatch.setattr("ratings.matches.staging.is_held", lambda name: True)
 
     def merge():
         with pytest.raises(CommandError, match="Matches are being imported"):

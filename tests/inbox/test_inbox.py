@@ -5,11 +5,11 @@ import pytest
 from pytest import approx
 
 from elefrac_admin.audit.models import AuditEntry
+from matchmaking.demo.community import ensure_community
+from matchmaking.inbox.delivery import measure_delivery
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.demo.community import ensure_community
-from matchmaking.services.servers.delivery import measure_delivery
+from ratings.ledger.signals import history_changed
 from ratings.models import Match, RatingHistory
-from ratings.signals import history_changed
 from tests.support.history import command, derived_state, ratings
 from tests.support.pages import listed, text_of
 
@@ -136,7 +136,7 @@ def test_lobbies_without_a_result_are_missing_until_written_off(server, admin):
 
 
 def test_a_busy_site_counts_its_latest_days_and_says_so(server, staff, monkeypatch):
-    monkeypatch.setattr("matchmaking.services.servers.delivery.MOST_COUNTED", 1)
+    monkeypatch.setattr("matchmaking.inbox.delivery.MOST_COUNTED", 1)
     for day in (1, 2, 3):
         server.lobby(f"lost{day}", "a", "b")
         Lobby.objects.filter(external_id=f"lost{day}").update(formed_at=f"2026-03-0{day}T12:00Z")

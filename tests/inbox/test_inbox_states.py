@@ -14,15 +14,15 @@ from pytest import approx
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import unobserved
+from matchmaking.corrections import deciding
+from matchmaking.inbox import actions
+from matchmaking.inbox.recovery import recover_results
+from matchmaking.inbox.verifying import verify_everything as verify
 from matchmaking.models import Lobby, ReceivedResult
-from matchmaking.services.corrections import deciding
-from matchmaking.services.corrections.verifying import verify_everything as verify
-from matchmaking.services.results import inbox
-from matchmaking.services.results.intake import receive_result
-from matchmaking.services.results.reading import read_result
-from matchmaking.services.results.recovery import recover_results
+from matchmaking.results.intake import receive_result
+from matchmaking.results.reading import read_result
+from ratings.ledger.updating import rate_waiting_changes
 from ratings.models import Correction, Match, MatchRating
-from ratings.services.ledger.updating import rate_waiting_changes
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, command, game, import_matches, ratings, roster
 from tests.support.pages import text_of
@@ -85,7 +85,7 @@ class Inbox(RuleBasedStateMachine):
     def file(self, which, home, regret):
         key, before = self.one_of(which, "held"), what_is_stored()
         try:
-            inbox.file_results(ADMIN, {key: f"under:{home}" if home else "new"})
+            actions.file_results(ADMIN, {key: f"under:{home}" if home else "new"})
         except Refusal:
             assert what_is_stored() == before
             return
@@ -93,28 +93,28 @@ class Inbox(RuleBasedStateMachine):
         is_voided = Match.objects.get(external_id=filed.filed_under).voided
         if regret and not is_voided:
             if replaced := ReceivedResult.objects.filter(status="held").exclude(counted_as="").first():
-                inbox.discard_results(ADMIN, [replaced.pk])
-            inbox.undo_results(ADMIN, [key])
+                actions.discard_results(ADMIN, [replaced.pk])
+            actions.undo_results(ADMIN, [key])
             assert what_is_stored() == before or self.is_filed_twice
 
     @rule(which=st.integers(0, 3), home=st.sampled_from(IDS), regret=st.booleans())
     def move(self, which, home, regret):
         key, before = self.one_of(which, "accepted"), what_is_stored()
         with suppress(Refusal):
-            inbox.move_result(ADMIN, key, f"under:{home}")
+            actions.move_result(ADMIN, key, f"under:{home}")
             if regret:
-                inbox.undo_results(ADMIN, [key])
+                actions.undo_results(ADMIN, [key])
                 assert what_is_stored() == before
 
     @rule(which=st.integers(0, 3))
     def discard(self, which):
         with suppress(Refusal):
-            inbox.discard_results(ADMIN, [self.one_of(which, "held")])
+            actions.discard_results(ADMIN, [self.one_of(which, "held")])
 
     @rule(which=st.integers(0, 3))
     def undo(self, which):
         with suppress(Refusal):
-            inbox.undo_results(ADMIN, [self.one_of(which, "refiled", "filed", "discarded")])
+            actions.undo_results(ADMIN, [self.one_of(which, "refiled", "filed", "discarded")])
 
     @rule(match_id=st.sampled_from(IDS))
     def void_or_restore(self, match_id):

@@ -4,8 +4,8 @@ import pytest
 
 from matchmaking.models import ReceivedResult
 from ratings.core.records import TEAM_MODES
+from ratings.matches.storing import as_reported
 from ratings.models import Match
-from ratings.services.facts.matches import as_reported
 from tests.support.game_server import body_of
 from tests.support.history import (
     HEADER,

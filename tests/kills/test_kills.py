@@ -119,7 +119,7 @@ def test_bots_deaths_with_no_killer_and_custom_matches_change_nothing(db):
 
 
 def test_feeds_in_any_order_give_the_skills_of_one_file(db, monkeypatch):
-    monkeypatch.setattr("ratings.services.kills.ledger.KILLS_PER_STEP", 7)
+    monkeypatch.setattr("ratings.kills.replaying.KILLS_PER_STEP", 7)
     random, rules = Random(5), dict.fromkeys("abcd", 1000)
     import_matches(HEADER + "".join(game(f"m{n}", "a b", "c d", n * MINUTE) for n in range(6)))
     times = random.sample(range(99), 60)

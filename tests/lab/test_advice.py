@@ -6,8 +6,8 @@ import pytest
 from django.utils import timezone
 
 from elefrac_admin.jobs.models import Job
+from matchmaking.lab.advice import request_advice_if_due
 from matchmaking.models import Advice
-from matchmaking.services.health.advice import request_advice_if_due
 from ratings.models import Generation, RuleSet
 from tests.support.history import (
     HEADER,

@@ -13,12 +13,12 @@ from elefrac_admin.db.locks import process_lock
 from elefrac_admin.jobs.tasks import sweep
 from ratings.core.records import Mode
 from ratings.core.reports import MatchReport, ScoreLine
+from ratings.ledger import generations, recalculation
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import has_waiting_changes
+from ratings.matches.storing import put_matches
 from ratings.models import Generation, MatchRating, PlayerRating, RatingHistory
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.facts.matches import put_matches
-from ratings.services.ledger import generations, recalculation
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import has_waiting_changes
 from tests.support.busy_database import held_elsewhere
 from tests.support.history import (
     HEADER,
@@ -37,8 +37,8 @@ HISTORY = HEADER + "".join(game(f"m{n}", "a" if n % 2 else "b", f"p{n % 3}", n *
 @pytest.fixture
 def long_history(db, monkeypatch):
     import_matches(HISTORY)
-    monkeypatch.setattr("ratings.services.facts.changes.MOST_MATCHES_TRACED", 3)
-    monkeypatch.setattr("ratings.services.facts.reading.MATCHES_PER_BATCH", 4)
+    monkeypatch.setattr("ratings.ledger.changes.MOST_MATCHES_TRACED", 3)
+    monkeypatch.setattr("ratings.ledger.facts.MATCHES_PER_BATCH", 4)
 
 
 def matches_rated(player_id):

@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 
 from elefrac_admin.jobs.reporting import unobserved
+from matchmaking.cases.what_if import what_if
 from matchmaking.core.decisions import Decision
+from matchmaking.lab.trials import trial_of
 from matchmaking.models import BalanceDecision
-from matchmaking.services.lab.trials import trial_of
-from matchmaking.services.reviews.match import review_match
-from matchmaking.services.reviews.what_if import what_if
+from matchmaking.reviews.match import review_match
 from ratings.models import Match, MatchRating, RuleSet
 from tests.support.corrections import correct
 from tests.support.history import HEADER, MINUTE, T0, exported, game, import_matches

@@ -10,12 +10,12 @@ from pytest import approx
 from elefrac_admin.jobs.models import Job
 from ratings.core.records import Mode
 from ratings.core.reports import MatchReport, ScoreLine
+from ratings.ledger import recalculation
+from ratings.ledger.changes import Touched, mark_stale
+from ratings.ledger.generations import ratings_lock
+from ratings.ledger.updating import rate_waiting_changes
+from ratings.matches.storing import put_matches
 from ratings.models import Correction, Generation, Match, MatchRating, Player, PlayerRating, RatingHistory
-from ratings.services.facts.changes import Touched, mark_stale
-from ratings.services.facts.matches import put_matches
-from ratings.services.ledger import recalculation
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.ledger.updating import rate_waiting_changes
 from tests.support.corrections import decide, propose
 from tests.support.history import (
     HEADER,
@@ -45,10 +45,10 @@ def lower_thresholds(db, monkeypatch):
     def lower():
         for name, value in {
             "ratings.core.loops.WORTH_COMPILING": 0,
-            "ratings.services.facts.reading.MATCHES_PER_BATCH": 7,
-            "ratings.services.facts.changes.MOST_MATCHES_TRACED": 3,
-            "ratings.services.ledger.reading.MATCHES_PER_READ": 4,
-            "ratings.services.ledger.reading.FEW_PLAYERS": 1,
+            "ratings.ledger.facts.MATCHES_PER_BATCH": 7,
+            "ratings.ledger.changes.MOST_MATCHES_TRACED": 3,
+            "ratings.ledger.reading.MATCHES_PER_READ": 4,
+            "ratings.ledger.reading.FEW_PLAYERS": 1,
             "elefrac_admin.db.bulk.ROWS_PER_DELETE": 5,
             "elefrac_admin.tablefile.reader.ROWS_PER_BLOCK": 11,
             "elefrac_admin.tablefile.reader.CELLS_REMEMBERED": 3,

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from elefrac_admin.db.locks import read_snapshot
+from ratings.ledger import recalculation
 from ratings.models import Generation, PlayerRating, RatingHistory
-from ratings.services.ledger import recalculation
 from tests.support import example
 from tests.support.history import (
     HEADER,
@@ -64,8 +64,8 @@ def test_a_late_result_takes_its_place_in_history(db):
 
 
 def test_reading_in_batches_loses_no_match_at_a_tie(db, monkeypatch):
-    monkeypatch.setattr("ratings.services.facts.reading.MATCHES_PER_BATCH", 2)
-    monkeypatch.setattr("ratings.services.ledger.tail.MOST_MATCHES_IN_PLACE", 3)
+    monkeypatch.setattr("ratings.ledger.facts.MATCHES_PER_BATCH", 2)
+    monkeypatch.setattr("ratings.ledger.tail.MOST_MATCHES_IN_PLACE", 3)
     import_matches(HEADER + "".join(game(f"m{n}", "a", "b") for n in range(7)))
     assert PlayerRating.objects.get(player__external_id="a").matches == 7
 
@@ -86,7 +86,7 @@ def test_a_preview_names_the_movers_and_applying_repairs_them(example_history):
 def test_a_recalculation_that_fails_changes_nothing(example_history, monkeypatch, step):
     before = derived_state()
     with monkeypatch.context() as patch:
-        patch.setattr(f"ratings.services.ledger.recalculation.{step}", lambda *_: 1 / 0)
+        patch.setattr(f"ratings.ledger.recalculation.{step}", lambda *_: 1 / 0)
         with pytest.raises(CommandError, match="division by zero"):
             command("seed_accounts", "--before", example.CUTOVER)
     assert derived_state() == before

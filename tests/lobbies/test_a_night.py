@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 from pytest import approx
 
+from matchmaking.inbox.delivery import missing_lobbies
 from matchmaking.models import Case, Lobby, LobbyChange, Pickup, Trustee
-from matchmaking.services.servers.delivery import missing_lobbies
 from ratings.models import Match, Player, RuleSet
 from tests.support.game_server import GameServer, result_body
 from tests.support.history import HEADER, MINUTE, T0, command, game, import_matches, ratings

@@ -2,8 +2,8 @@ import pytest
 from pytest import approx
 
 from matchmaking.models import BalanceDecision, Lobby, MatchWarning
+from ratings.ledger import recalculation
 from ratings.models import Player
-from ratings.services.ledger import recalculation
 from tests.support import example
 from tests.support.history import command, derived_state, exported, ratings
 

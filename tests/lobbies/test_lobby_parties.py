@@ -2,9 +2,9 @@
 
 import pytest
 
+from matchmaking.lobbies.changing import set_sides
+from matchmaking.lobbies.state import find_lobby, parties_of, places_in, sides_of
 from matchmaking.models import MatchWarning
-from matchmaking.services.lobbies.changing import set_sides
-from matchmaking.services.lobbies.state import find_lobby, parties_of, places_in, sides_of
 from ratings.models import Match, Participant, Player
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, command, game, import_matches, import_players, ledger

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from ratings.models import Player
-from ratings.services.players import history
+from ratings.players import history
 from tests.support import example
 from tests.support.history import HEADER, command, game, import_matches, import_players
 from tests.support.pages import figures_of, listed, text_of

@@ -19,8 +19,8 @@ from django.test.utils import setup_test_environment
 
 from elefrac_admin.jobs.models import Job
 from matchmaking.models import BalanceDecision, LobbyChange, PickupDraft, ReceivedResult, Wave
+from ratings.ledger.reading import changes_by_player, score_terms_of
 from ratings.models import Correction, Generation, Match, MatchRating, PlayerName, PlayerRating, RuleSet
-from ratings.services.ledger.reading import changes_by_player, score_terms_of
 from tests.support import corrections
 from tests.support.authenticator import code_for
 from tests.support.history import command, work_off_jobs

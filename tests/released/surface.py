@@ -131,7 +131,7 @@ def _variables():
 
 def _files():
     from elefrac_admin.jobs.registry import KINDS
-    from matchmaking.services.lobbies.party_files import LOBBY_FILE
+    from matchmaking.lobbies.party_files import LOBBY_FILE
 
     current_app.loader.import_default_modules()
     forms = [kind.form for kind in KINDS.values()]
@@ -147,7 +147,7 @@ def _files():
 
 
 def _pages(patterns=None, prefix="/"):
-    from matchmaking.forms.corrections import FORMS
+    from matchmaking.corrections.forms import FORMS
 
     if patterns is None:
         for kind, form in (item for of_subject in FORMS.values() for item in of_subject.items()):
@@ -178,7 +178,7 @@ def _form_facts(form):
 
 
 def _api():
-    from matchmaking.api.endpoints import api
+    from matchmaking.results.api import api
 
     described = json.loads(json.dumps(api.get_openapi_schema()))
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matchmaking.api.endpoints import api
 from matchmaking.models import ReceivedResult, Trustee
+from matchmaking.results.api import api
 from ratings.models import Player
 from tests.support.rollback import rolled_back
 from tests.support.stored import stored_rows

@@ -7,7 +7,7 @@ from django.utils import timezone
 from pytest import approx
 
 from matchmaking.models import ReceivedResult
-from matchmaking.services.results.intake import file_abandoned_results
+from matchmaking.results.intake import file_abandoned_results
 from ratings.models import Kill, Match, Player
 from tests.support.game_server import result_body
 from tests.support.history import HEADER, MINUTE, T0, command, game, import_matches, ratings
@@ -193,7 +193,7 @@ def test_two_players_with_neighbouring_ids_are_told_apart_once_they_have_met(ser
 def test_the_kills_of_a_result_that_could_not_be_filed_at_once_follow_it(server, monkeypatch):
     kills = [{"killed_at": T0.isoformat(), "killer_id": "a", "victim_id": "b"}]
     with monkeypatch.context() as patch:
-        patch.setattr("matchmaking.services.results.intake.rate_if_latest", lambda *_: 1 / 0)
+        patch.setattr("matchmaking.results.intake.rate_if_latest", lambda *_: 1 / 0)
         assert "will be filed" in server.call("results", RESULT | {"kills": kills})["reason"]
     ReceivedResult.objects.update(received_at=timezone.now() - MINUTE)
     file_abandoned_results()

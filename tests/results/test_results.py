@@ -10,7 +10,7 @@ from pytest import approx
 
 from elefrac_admin.jobs.models import Job
 from matchmaking.models import ReceivedResult
-from matchmaking.services.results.intake import file_abandoned_results
+from matchmaking.results.intake import file_abandoned_results
 from ratings.models import Match, MatchRating, Player, PlayerRating
 from tests.support.game_server import body_of, result_body
 from tests.support.history import (
@@ -179,7 +179,7 @@ def test_a_game_counts_once_however_many_ids_it_is_sent_under(server):
 
 def test_a_result_that_cannot_be_filed_is_kept_and_filed_later(server, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("matchmaking.services.results.intake.rate_if_latest", lambda *_: 1 / 0)
+        patch.setattr("matchmaking.results.intake.rate_if_latest", lambda *_: 1 / 0)
         assert server.result("m", "a", "b") == ("held", "m")
     assert not Match.objects.exists()
     ReceivedResult.objects.update(received_at=timezone.now() - timedelta(minutes=1))

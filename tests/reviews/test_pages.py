@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from matchmaking.demo.community import ensure_community
 from matchmaking.models import BalanceDecision
-from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, Player
 from tests.support.history import HEADER, command, game, import_matches, import_players, roster
 from tests.support.pages import listed, text_of

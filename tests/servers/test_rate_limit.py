@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from matchmaking.models import ApiKey, ReceivedResult
-from matchmaking.services.servers.api_keys import admit_call
+from matchmaking.servers.api_keys import admit_call
 from tests.support.game_server import GameServer, result_body
 from tests.support.history import command
 from tests.support.threads import together

@@ -85,7 +85,7 @@ def test_a_malformed_body_gets_422_with_its_field_named(server, path, body, fiel
     ids=["parties", "members", "late party", "players", "tickets", "members of tickets"],
 )
 def test_a_huge_list_is_refused_without_an_error_for_each_entry(server, monkeypatch, path, body, errors):
-    monkeypatch.setattr("matchmaking.api.guards.ERRORS_SHOWN", None)
+    monkeypatch.setattr("matchmaking.servers.guards.ERRORS_SHOWN", None)
     response = server.post(path, body)
     assert (response.status_code, len(response.json()["errors"])) == (422, errors)
 

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
-from matchmaking.services.imports.layouts import MATCHES_FILE
-from matchmaking.services.lobbies.party_files import LOBBY_FILE
+from matchmaking.imports.layouts import MATCHES_FILE
+from matchmaking.lobbies.party_files import LOBBY_FILE
 from ratings.core.records import Mode, Result
-from ratings.services.events.files import EVENTS_FILE
-from ratings.services.kills.reports import KILLS_FILE
-from ratings.services.players.files import PLAYERS_FILE
+from ratings.events.files import EVENTS_FILE
+from ratings.kills.reports import KILLS_FILE
+from ratings.players.files import PLAYERS_FILE
 from tests.support.history import with_file
 from tests.support.rollback import rolled_back
 from tests.support.stored import stored_rows

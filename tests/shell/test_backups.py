@@ -13,8 +13,8 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.models import SigningKey
 from elefrac_admin.tablefile.uploads import discard_all_uploads, on_this_machine, store_upload
+from matchmaking.demo.community import ensure_community
 from matchmaking.models import BalanceDecision, ReceivedResult, Wave, WaveLobby
-from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match
 from tests.support import example
 from tests.support.history import command, derived_state, ratings, work_off_jobs

@@ -9,11 +9,11 @@ from elefrac_admin.celery import app
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.vitals import beat
 from elefrac_admin.models import SentForm
-from elefrac_admin.web.once import forget_old_forms
+from elefrac_admin.sent_forms import forget_old_forms
+from matchmaking.health.analysis import request_analysis_if_due
 from matchmaking.models import Analysis
-from matchmaking.services.health.analysis import request_analysis_if_due
+from ratings.ledger.snapshots import refresh_snapshots, tallies
 from ratings.models import Generation
-from ratings.services.ledger.snapshots import refresh_snapshots, tallies
 from tests.support.history import MINUTE, T0, work_off_jobs
 from tests.support.markup import filled_in
 from tests.support.pages import text_of

@@ -13,8 +13,8 @@ from waitress import wasyncore
 
 from elefrac_admin.web import connections, lanes
 from elefrac_admin.web.server import _listen
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
-from ratings.services.ledger.generations import ratings_lock
 from tests.support.busy_database import held_elsewhere
 from tests.support.sites import wait_for
 

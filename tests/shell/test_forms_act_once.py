@@ -9,8 +9,8 @@ from django.test import Client
 from elefrac_admin.jobs.tasks import sweep
 from elefrac_admin.models import SentForm
 from matchmaking.models import ApiKey, Note
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Correction, Match, RuleSet
-from ratings.services.ledger.generations import ratings_lock
 from tests.support.busy_database import held_elsewhere
 from tests.support.markup import filled_in
 from tests.support.pages import text_of

@@ -16,7 +16,7 @@ from elefrac_admin.staff import two_factor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
-from matchmaking.services.servers.api_keys import authenticate, create_key, revoke_key
+from matchmaking.servers.api_keys import authenticate, create_key, revoke_key
 from tests.support.authenticator import code_for
 from tests.support.history import command
 

@@ -18,8 +18,8 @@ from elefrac_admin.jobs.tasks import sweep
 from elefrac_admin.models import UploadPiece
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload, store_upload
+from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
-from ratings.services.ledger.generations import ratings_lock
 from tests.support.busy_database import Relay, held_elsewhere
 from tests.support.history import import_players
 

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from matchmaking.models import Party, ReceivedResult
-from matchmaking.services.results.reading import read_result
+from matchmaking.results.reading import read_result
 from ratings.models import Correction, Match, MatchImport
 from tests.support.corrections import field_of, propose
 from tests.support.history import MINUTE, T0, command, import_matches, import_players, work_off_jobs

@@ -9,11 +9,11 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.reporting import unobserved
 from elefrac_admin.models import Site
 from elefrac_admin.staff.models import User
+from matchmaking.alerts.warnings import current_alerts
+from matchmaking.health.analysis import analyse
 from matchmaking.models import Announcement, ApiKey
-from matchmaking.services.health.analysis import analyse
-from matchmaking.services.servers.delivery import current_alerts
 from ratings.models import Correction, Event, KillSkill, PlayerRating, RuleSet, Season
-from ratings.services.facts.modes import add_mode
+from ratings.modes.editing import add_mode
 from tests.support import events
 from tests.support.corrections import correct, decide, propose
 from tests.support.game_server import GameServer, result_body

@@ -13,12 +13,12 @@ from elefrac_admin.jobs.runner import run_queued
 from elefrac_admin.tablefile.writing import csv_lines
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
+from matchmaking.imports.layouts import MATCHES_FILE
+from matchmaking.imports.match_files import file_rows
 from matchmaking.models import MatchWarning
-from matchmaking.services.imports.layouts import MATCHES_FILE
-from matchmaking.services.imports.match_files import file_rows
 from ratings.core.drift import DaySummary
+from ratings.ledger.snapshots import tallies
 from ratings.models import DailySnapshot, Generation, MatchRating, Player, PlayerRating, RatingHistory
-from ratings.services.ledger.snapshots import tallies
 from tests.support.text import Text
 
 T0 = datetime(2026, 3, 1, 20, tzinfo=UTC)

@@ -3,7 +3,7 @@
 import pytest
 
 from matchmaking.models import Lobby, Wave
-from matchmaking.services.lobbies import waves
+from matchmaking.waves import receiving
 from ratings.models import Match, PlayerRating
 from tests.support.history import command
 from tests.support.threads import together
@@ -19,20 +19,20 @@ def while_it_forms(transactional_db, monkeypatch):
     """Has another connection do something, once, in the middle of forming a wave."""
 
     def arrange(action):
-        form_wave, waiting = waves.form_wave, [action]
+        form_wave, waiting = receiving.form_wave, [action]
 
         def interrupted(*arguments):
             if waiting:
                 together(waiting.pop())
             return form_wave(*arguments)
 
-        monkeypatch.setattr(waves, "form_wave", interrupted)
+        monkeypatch.setattr(receiving, "form_wave", interrupted)
 
     return arrange
 
 
 def test_a_result_is_rated_while_a_wave_forms(while_it_forms, server, monkeypatch):
-    monkeypatch.setattr(waves, "ACCOUNTS_AT_ONCE", 2)
+    monkeypatch.setattr(receiving, "ACCOUNTS_AT_ONCE", 2)
     while_it_forms(lambda: server.result("m", "a", "b"))
     answer = server.call("waves", queue("a b c d e"))
     assert (len(answer["lobbies"]), Match.objects.count(), PlayerRating.objects.count()) == (2, 1, 5)

@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from matchmaking.demo.community import ensure_community
 from matchmaking.models import BalanceDecision, Lobby, Wave, WaveLobby
-from matchmaking.services.demo.community import ensure_community
 from ratings.models import Match, Player
 from tests.support.corrections import correct
 from tests.support.history import T0, command, ratings

@@ -6,7 +6,7 @@ from django.core import checks
 from elefrac_admin.checks import TAG
 from elefrac_admin.errors import Refusal
 from elefrac_admin.management.base import ProductCommand
-from elefrac_admin.web.formats import counted
+from elefrac_admin.wording import counted
 
 
 class Command(ProductCommand):

@@ -6,25 +6,26 @@ from django.core.paginator import Page
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from elefrac_admin.web import formats
+from elefrac_admin import wording
+from elefrac_admin.web import markup
 from elefrac_admin.web.charts import Chart
 from elefrac_admin.web.once import TOKEN_FIELD
 
 register = template.Library()
 
 for formatter in (
-    formats.number,
-    formats.count,
-    formats.score,
-    formats.clock,
-    formats.percent,
-    formats.change,
-    formats.day,
-    formats.moment,
+    wording.number,
+    wording.count,
+    wording.score,
+    wording.clock,
+    wording.percent,
+    markup.change,
+    wording.day,
+    markup.moment,
 ):
     register.filter(formatter.__name__, formatter)
-register.simple_tag(formats.counted)
-register.simple_tag(formats.explained)
+register.simple_tag(wording.counted)
+register.simple_tag(markup.explained)
 
 
 @register.simple_tag(takes_context=True)

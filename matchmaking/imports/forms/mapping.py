@@ -11,11 +11,11 @@ from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.tablefile.layout import Choice
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.values import folded, word_of
-from matchmaking.services.imports.guessing import Pairs, guess_meaning
-from matchmaking.services.imports.layouts import MATCHES_FILE, SHEET, names_in, with_modes, with_side_words
+from matchmaking.imports.guessing import Pairs, guess_meaning
+from matchmaking.imports.layouts import MATCHES_FILE, SHEET, names_in, with_modes, with_side_words
 from ratings.core.records import Mode
 from ratings.models import added_modes, mode_choices
-from ratings.services.facts.modes import MAX_NAME_LENGTH
+from ratings.modes.editing import MAX_NAME_LENGTH
 
 AS_WRITTEN, EMPTY, NEW_MODE = "(as written)", "(empty)", "(new)"
 _SIDES = [("1", "Side 1"), ("2", "Side 2")]

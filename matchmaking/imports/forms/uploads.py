@@ -4,10 +4,8 @@ from django import forms
 
 from elefrac_admin.tablefile.forms import MAX_UPLOAD_BYTES, ChannelsField, PairsField, UploadForm
 from elefrac_admin.tablefile.uploads import on_this_machine
-from elefrac_admin.web.fields import MomentField
-from matchmaking.services.imports.carried_ratings import LARGEST, RATINGS_FILE
-from matchmaking.services.imports.layouts import MATCHES_FILE
-from matchmaking.services.imports.survey import first_step
+from matchmaking.imports.layouts import MATCHES_FILE
+from matchmaking.imports.survey import first_step
 from ratings.models import mode_choices
 
 
@@ -46,33 +44,3 @@ class PubobotUploadForm(HistoryUploadForm):
         help_text=f"A zip of the bot's tables as CSV files, up to {MAX_UPLOAD_BYTES >> 20} MB.",
     )
     channels = ChannelsField()
-
-
-class RatingsUploadForm(UploadForm):
-    layout = RATINGS_FILE
-
-    centre = forms.FloatField(
-        min_value=-LARGEST, max_value=LARGEST, help_text="Their rating that becomes our 1000, such as 1500."
-    )
-    scale = forms.FloatField(
-        min_value=0,
-        max_value=LARGEST,
-        required=False,
-        help_text="Our points for one of theirs: 1 if empty, and 24 for TrueSkill.",
-    )
-    as_of = MomentField(
-        required=False,
-        help_text=(
-            "In your time zone, for ratings that already include your imported matches. If empty, they are "
-            "starting points."
-        ),
-    )
-    channels = ChannelsField()
-
-    def parameters(self) -> dict[str, Any]:
-        centre, scale, as_of = (self.cleaned_data[name] for name in ("centre", "scale", "as_of"))
-        return super().parameters() | {
-            "centre": centre,
-            "scale": 1.0 if scale is None else scale,
-            "as_of": as_of and as_of.isoformat(),
-        }

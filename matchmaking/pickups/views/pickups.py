@@ -4,22 +4,19 @@ from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from elefrac_admin.audit.services import audit
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.tier_draft import totals_of
-from matchmaking.filters.pickups import PickupFilter
-from matchmaking.forms.pickups import AddForm, PickupActionForm, QueueForm, TrusteeForm
 from matchmaking.models import Pickup, Trustee
-from matchmaking.services.pickups import queues
-from matchmaking.tables.pickups import PickupTable
-from matchmaking.views.play import controls_of
+from matchmaking.pickups import queues
+from matchmaking.pickups.forms import AddForm, PickupActionForm, QueueForm, TrusteeForm
+from matchmaking.pickups.tables import PickupFilter, PickupTable
+from matchmaking.play.views import controls_of
 from ratings.core.records import SIDES
 from ratings.models import Player
-from ratings.services.ledger.generations import ratings_lock
-from ratings.services.players.tiers import tiers_of
+from ratings.players.tiers import tiers_of
 
 
 class PickupList(ListPage):
@@ -74,11 +71,7 @@ class AddToPickup(FormPage):
 
     def submit(self, form: AddForm) -> HttpResponse:
         asked = form.cleaned_data
-        with ratings_lock():
-            for player in asked["players"]:
-                pickup = queues.add(asked["queue"], player, asked["side_size"])
-                audit(self.actor, f"Added to {pickup}", player)
-        return redirect(pickup)
+        return redirect(queues.add_by_hand(self.actor, asked["queue"], asked["players"], asked["side_size"]))
 
 
 class PickupAction(Action):
@@ -90,9 +83,7 @@ class PickupAction(Action):
         asked = form.cleaned_data if form.is_valid() else {}
         action, queue = asked.get("action"), QueueForm(self.request.POST)
         if player := asked.get("remove"):
-            with ratings_lock():
-                queues.remove(pickup, player)
-                audit(self.actor, f"Removed from {pickup}", player)
+            queues.remove_by_hand(self.actor, pickup, player)
         elif action == "configure" and queue.is_valid():
             queues.configure(self.actor, pickup, **queue.cleaned_data)
         elif action == "roll":

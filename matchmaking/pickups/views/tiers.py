@@ -9,15 +9,14 @@ from django.urls import reverse
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
-from elefrac_admin.web.formats import counted
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
-from matchmaking.filters.pickups import TierFilter
-from matchmaking.services.pickups.tier_board import Board
-from matchmaking.tables.pickups import TierChangeTable, TierTable
-from ratings.filters.players import NameFilter
+from elefrac_admin.wording import counted
+from matchmaking.pickups.tables import TierChangeTable, TierFilter, TierTable
+from matchmaking.pickups.tier_board import Board
 from ratings.models import Generation, Player, TierChange
-from ratings.services.players.tiers import set_tier
+from ratings.players.tables import NameFilter
+from ratings.players.tiers import set_tier
 
 
 class TierBoard(ListPage):

@@ -12,12 +12,11 @@ from django.shortcuts import get_object_or_404, redirect
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage
-from ratings.filters.events import EventFilter
-from ratings.forms.events import EventForm
+from ratings.events import editing
+from ratings.events.forms import EventForm
+from ratings.events.storage import results_of
+from ratings.events.tables import EventFilter, EventTable
 from ratings.models import Event, EventVersion
-from ratings.services.events import editing
-from ratings.services.events.storage import results_of
-from ratings.tables.events import EventTable
 
 
 class EventList(ListPage):
@@ -92,7 +91,7 @@ class DeleteEvent(Action):
 
 
 class RestoreEvent(Action):
-    fallback = "ratings:events"
+    fallback = "events:list"
 
     def perform(self) -> HttpResponse:
         event = get_object_or_404(Event, pk=self.kwargs["pk"])

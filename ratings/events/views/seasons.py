@@ -14,10 +14,10 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, Page
 from ratings.core.event_calendar import Span
-from ratings.forms.events import SeasonActionForm, SeasonForm, ViewpointForm
+from ratings.events import seasons
+from ratings.events.calendar import Calendar
+from ratings.events.forms import SeasonActionForm, SeasonForm, ViewpointForm
 from ratings.models import Event
-from ratings.services.events import seasons
-from ratings.services.events.calendar import Calendar
 
 
 class SeasonList(Page):
@@ -58,11 +58,11 @@ class DefineSeason(EditPage):
     def submit(self, form: SeasonForm) -> HttpResponse:
         season = seasons.define_season(self.actor, form.plan(), self.replacing)
         messages.success(self.request, f"{season} is saved.")
-        return redirect("ratings:seasons")
+        return redirect("events:seasons")
 
 
 class ActOnSeason(Action):
-    fallback = "ratings:seasons"
+    fallback = "events:seasons"
 
     def perform(self) -> HttpResponse:
         form = SeasonActionForm(self.request.POST)

@@ -12,14 +12,14 @@ from elefrac_admin.audit.services import audit
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.lists import csv_download
 from elefrac_admin.web.pages import Page
-from ratings.charts.events import win_rate_chart
 from ratings.core.event_points import size_multiplier
-from ratings.forms.events import ViewpointForm
+from ratings.events.calendar import Calendar, latest_event_day
+from ratings.events.charts import win_rate_chart
+from ratings.events.factions import ENOUGH_GAMES, rates_in
+from ratings.events.forms import ViewpointForm
+from ratings.events.scores import Placing, SeasonLine, event_table, export_rows, season_table
+from ratings.events.tables import AdjustedTable, FactionTable, RawTable, SeasonTable
 from ratings.models import Event, Player
-from ratings.services.events.calendar import Calendar, latest_event_day
-from ratings.services.events.factions import ENOUGH_GAMES, rates_in
-from ratings.services.events.scores import Placing, SeasonLine, event_table, export_rows, season_table
-from ratings.tables.events import AdjustedTable, FactionTable, RawTable, SeasonTable
 
 FACTIONS_PER_PAGE = 100
 EVENTS_ON_A_PLAYERS_PAGE = 8

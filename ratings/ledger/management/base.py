@@ -1,12 +1,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.management.base import JobCommand, ProductCommand
-from elefrac_admin.web.fields import MAX_NOTE_LENGTH
-from ratings.services.ledger.comparison import named_moves
-from ratings.services.ledger.updating import has_waiting_changes, rate_waiting_changes
+from ratings.ledger.comparison import named_moves
+from ratings.ledger.updating import has_waiting_changes, rate_waiting_changes
 
 
 class ReplayCommand(JobCommand):
@@ -31,15 +29,3 @@ class ExportCommand(ProductCommand):
             self.say("Rating the stored changes that were still waiting.")
             rate_waiting_changes()
         self.print_csv(self.rows(**options))
-
-
-class CorrectionCommand(ReplayCommand):
-    longest_reason = MAX_NOTE_LENGTH
-
-    def subject(self, **options: Any) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def parameters(self, **options: Any) -> dict[str, Any]:
-        if not (options["reason"].strip() or options["dry_run"]):
-            raise Refusal("A correction needs a --reason.")
-        return {"reason": options["reason"], **self.subject(**options)}

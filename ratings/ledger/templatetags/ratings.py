@@ -2,10 +2,10 @@ from typing import Any
 
 from django import template
 
-from elefrac_admin.web.formats import explained
-from ratings.glossary import TERMS
+from elefrac_admin.web.markup import explained
+from ratings.ledger.comparison import named_moves
+from ratings.ledger.glossary import TERMS
 from ratings.models import mode_label
-from ratings.services.ledger.comparison import named_moves
 
 register = template.Library()
 

@@ -12,8 +12,12 @@ from axes.models import AccessAttempt, AccessAttemptExpiration, AccessFailureLog
 from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
+from matchmaking.api.schemas import ResultIn
 from matchmaking.services.api_keys import create_key, revoke_key
 from matchmaking.services.rule_sets import copy_rule_set, edit_rule_set
+from ratings.services.events.editing import delete_event
+from ratings.services.events.seasons import SeasonPlan, define_season, lock_period
+from ratings.services.kills.settings import change_kill_settings
 from ratings.services.recalculation import recalculate
 from ratings.services.tiers import set_tier
 
@@ -26,7 +30,6 @@ from elefrac_admin.staff import two_factor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_time_zone
-from matchmaking.api.schemas import ResultIn
 from matchmaking.core.filing import Hold
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.simulation.community import make_community
@@ -36,9 +39,6 @@ from matchmaking.services import cases, inbox, leads, pickups
 from ratings.core.event_calendar import Span
 from ratings.core.kill_skill import KillRules
 from ratings.models import Correction, Event, Generation, Match, Player, RuleSet, Weapon
-from ratings.services.events.editing import delete_event
-from ratings.services.events.seasons import SeasonPlan, define_season, lock_period
-from ratings.services.kills.settings import change_kill_settings
 from tests.released.inspection import browser, call, log_in
 from tests.support import corrections, events, lab
 from tests.support.authenticator import code_for

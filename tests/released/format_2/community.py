@@ -4,13 +4,14 @@ import json
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
+from matchmaking.services.servers.api_keys import create_key
+
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import create_account
 from matchmaking.models import ReceivedResult
-from matchmaking.services.servers.api_keys import create_key
 from ratings.models import Correction, Match, MatchImport, Player
 from tests.released.inspection import browser, call, log_in
 from tests.support import corrections

@@ -17,7 +17,13 @@ from axes.models import AccessAttempt, AccessAttemptExpiration, AccessFailureLog
 from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.db import connection
+from matchmaking.services.lab.rule_sets import copy_rule_set, edit_rule_set
+from matchmaking.services.results.intake import store_reading
+from matchmaking.services.results.reading import read_result
 from ratings.services.corrections.deciding import ask_for_undo
+from ratings.services.events.editing import delete_event
+from ratings.services.events.seasons import SeasonPlan, define_season, lock_period
+from ratings.services.ledger.recalculation import recalculate
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.models import Job
@@ -44,14 +50,8 @@ from matchmaking.models import (
     ReceivedResult,
 )
 from matchmaking.services.cases import handling, leads
-from matchmaking.services.lab.rule_sets import copy_rule_set, edit_rule_set
-from matchmaking.services.results.intake import store_reading
-from matchmaking.services.results.reading import read_result
 from ratings.core.event_calendar import Span
 from ratings.models import Correction, Event, Generation, Match, MatchImport, Player, RuleSet, StaleKills
-from ratings.services.events.editing import delete_event
-from ratings.services.events.seasons import SeasonPlan, define_season, lock_period
-from ratings.services.ledger.recalculation import recalculate
 from tests.released.format_2 import story_of_games as games
 from tests.released.format_2 import story_of_imports as imports
 from tests.released.format_2.community import (

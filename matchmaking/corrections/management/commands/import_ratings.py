@@ -3,8 +3,8 @@ from contextlib import suppress
 from typing import Any
 
 from elefrac_admin.management.base import ImportCommand, add_channel_argument, time_argument
-from matchmaking.services.imports.carried_ratings import LARGEST
-from ratings.management.base import ReplayCommand
+from matchmaking.corrections.carried_ratings import LARGEST
+from ratings.ledger.management.base import ReplayCommand
 
 
 def _figure(text: str) -> float:

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.errors import Refusal
-from ratings.management.base import CorrectionCommand
-from ratings.services.players.identities import known_keys
+from matchmaking.corrections.management.base import CorrectionCommand
+from ratings.players.identities import known_keys
 
 
 class Command(CorrectionCommand):

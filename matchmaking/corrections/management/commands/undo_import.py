@@ -3,7 +3,7 @@ from typing import Any
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.management.base import number_argument
-from ratings.management.base import CorrectionCommand
+from matchmaking.corrections.management.base import CorrectionCommand
 from ratings.models import MatchImport
 
 

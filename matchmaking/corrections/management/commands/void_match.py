@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from ratings.management.base import CorrectionCommand
+from matchmaking.corrections.management.base import CorrectionCommand
 
 
 class Command(CorrectionCommand):

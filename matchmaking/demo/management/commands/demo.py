@@ -7,7 +7,7 @@ from elefrac_admin.db.schema import migrate
 from elefrac_admin.errors import Refusal
 from elefrac_admin.management.base import ProductCommand, add_port_argument
 from elefrac_admin.web.server import run_site
-from matchmaking.services.demo.community import ensure_community, reset_accounts
+from matchmaking.demo.community import ensure_community, reset_accounts
 
 
 class Command(ProductCommand):

@@ -9,8 +9,8 @@ from elefrac_admin.tablefile.writing import csv_lines
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.core.simulation.scoreboards import Pitch
-from matchmaking.services.imports.layouts import MATCHES_FILE
-from matchmaking.services.imports.match_files import file_rows
+from matchmaking.imports.layouts import MATCHES_FILE
+from matchmaking.imports.match_files import file_rows
 
 # Fixed, so that a seed gives the same file on any day.
 FIRST_DAY, DAYS = date(2025, 1, 1), 365

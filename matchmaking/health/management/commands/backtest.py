@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, progress_bar
-from matchmaking.services.health.analysis import run_backtest
+from matchmaking.health.analysis import run_backtest
 
 
 class Command(ProductCommand):

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from matchmaking.management.base import HistoryCommand
+from matchmaking.imports.management.base import HistoryCommand
 
 
 class Command(HistoryCommand):

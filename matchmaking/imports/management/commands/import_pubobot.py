@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from elefrac_admin.management.base import add_channel_argument
-from matchmaking.management.base import HistoryCommand
+from matchmaking.imports.management.base import HistoryCommand
 
 
 class Command(HistoryCommand):

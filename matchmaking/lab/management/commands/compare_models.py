@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, progress_bar
-from elefrac_admin.web.formats import number, percent
-from matchmaking.services.lab.fitting import compare_models
+from elefrac_admin.wording import number, percent
+from matchmaking.lab.fitting import compare_models
 
 
 class Command(ProductCommand):

@@ -4,7 +4,7 @@ from typing import Any
 
 from elefrac_admin.management.base import ProductCommand, add_file_arguments, number_argument, source_from
 from matchmaking.core.rules import BalanceRules
-from matchmaking.services.lobbies.party_files import balance_file
+from matchmaking.lobbies.party_files import balance_file
 
 
 class Command(ProductCommand):

@@ -3,7 +3,7 @@ from typing import Any
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.management.base import ProductCommand
-from matchmaking.services.servers.api_keys import create_key
+from matchmaking.servers.api_keys import create_key
 
 
 class Command(ProductCommand):

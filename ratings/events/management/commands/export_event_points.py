@@ -1,7 +1,7 @@
 from typing import Any
 
 from elefrac_admin.management.base import ProductCommand
-from ratings.services.events.scores import export_rows
+from ratings.events.scores import export_rows
 
 
 class Command(ProductCommand):

@@ -1,7 +1,7 @@
 from typing import Any
 
-from ratings.management.base import ExportCommand
-from ratings.services.kills.standings import export_rows
+from ratings.kills.standings import export_rows
+from ratings.ledger.management.base import ExportCommand
 
 
 class Command(ExportCommand):

@@ -1,4 +1,4 @@
-from ratings.management.base import ReplayCommand
+from ratings.ledger.management.base import ReplayCommand
 
 
 class Command(ReplayCommand):

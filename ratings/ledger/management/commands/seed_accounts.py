@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from elefrac_admin.management.base import time_argument
-from ratings.management.base import ReplayCommand
+from ratings.ledger.management.base import ReplayCommand
 
 
 class Command(ReplayCommand):

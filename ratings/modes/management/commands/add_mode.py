@@ -3,7 +3,7 @@ from typing import Any
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.management.base import ProductCommand
-from ratings.services.facts.modes import add_mode
+from ratings.modes.editing import add_mode
 
 
 class Command(ProductCommand):

@@ -6,9 +6,9 @@ from django.utils import timezone
 from elefrac_admin.errors import Refusal
 from elefrac_admin.management.base import time_argument
 from ratings.core.records import has_sides
-from ratings.management.base import ExportCommand
-from ratings.services.facts.modes import require_mode
-from ratings.services.ledger.standings import export_rows
+from ratings.ledger.management.base import ExportCommand
+from ratings.ledger.standings import export_rows
+from ratings.modes.editing import require_mode
 
 
 class Command(ExportCommand):

@@ -1,0 +1,4 @@
+"""Corrections to history, each with a preview and nearly all with an undo.
+
+`kinds` has a class for each, and `deciding` takes one from its proposal to its undo.
+"""

@@ -1,0 +1,30 @@
+from django.urls import path
+
+from elefrac_admin.web.navigation import Link, Section
+from matchmaking.corrections import views
+from ratings.models import Correction, MatchImport, Player
+
+app_name = "corrections"
+urlpatterns = [
+    path("corrections/", views.CorrectionList.as_view(), name="list"),
+    path("corrections/match/<int:pk>/<slug:kind>/", views.Propose.as_view(), name="for-match"),
+    path("corrections/player/<int:pk>/<slug:kind>/", views.Propose.as_view(about=Player), name="for-player"),
+    path(
+        "corrections/import/<int:pk>/<slug:kind>/",
+        views.Propose.as_view(about=MatchImport),
+        name="for-import",
+    ),
+    path("corrections/rework/<int:pk>/", views.ProposeRework.as_view(), name="rework"),
+    path("corrections/<int:pk>/", views.CorrectionPage.as_view(), name="correction"),
+    path("corrections/<int:pk>/decide/", views.Decide.as_view(), name="decide"),
+]
+
+LINKS = [
+    Link(
+        Section.MODERATE,
+        30,
+        "Corrections",
+        "corrections:list",
+        waiting=lambda: Correction.objects.waiting().count(),
+    )
+]

@@ -1,0 +1,4 @@
+"""The front page, and the search box.
+
+Start at `views`.
+"""

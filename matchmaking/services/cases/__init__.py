@@ -1,1 +1,0 @@
-"""Complaints and leads, and what moderators do about them."""

@@ -1,1 +1,0 @@
-"""Reversible changes to history, each with a preview."""

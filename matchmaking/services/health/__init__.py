@@ -1,1 +1,0 @@
-"""The figures on the overview and the Health pages."""

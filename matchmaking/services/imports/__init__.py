@@ -1,1 +1,0 @@
-"""Bringing in a history of matches from a file."""

@@ -1,1 +1,0 @@
-"""Tries rule sets on history. Live ratings are not touched."""

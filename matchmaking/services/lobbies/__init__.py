@@ -1,1 +1,0 @@
-"""Forming lobbies and choosing their sides."""

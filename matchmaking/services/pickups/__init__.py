@@ -1,1 +1,0 @@
-"""Sign-up queues and the tiers that they are drafted by."""

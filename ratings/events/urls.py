@@ -1,0 +1,21 @@
+from django.urls import path
+
+from elefrac_admin.web.navigation import Link, Section
+from ratings.events.views import events, seasons, standings
+
+app_name = "events"
+urlpatterns = [
+    path("events/", standings.SeasonTablePage.as_view(), name="season-table"),
+    path("events/factions/", standings.FactionsPage.as_view(), name="factions"),
+    path("events/all/", events.EventList.as_view(), name="list"),
+    path("events/new/", events.EnterEvent.as_view(), name="enter"),
+    path("events/<int:pk>/", standings.EventPage.as_view(), name="event"),
+    path("events/<int:pk>/edit/", events.EditEvent.as_view(), name="edit"),
+    path("events/<int:pk>/delete/", events.DeleteEvent.as_view(), name="delete"),
+    path("events/<int:pk>/restore/", events.RestoreEvent.as_view(), name="restore"),
+    path("events/seasons/", seasons.SeasonList.as_view(), name="seasons"),
+    path("events/seasons/edit/", seasons.DefineSeason.as_view(), name="define-season"),
+    path("events/seasons/act/", seasons.ActOnSeason.as_view(), name="act-on-season"),
+]
+
+LINKS = [Link(Section.OTHER_METHODS, 40, "Tournaments", "events:season-table")]

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from elefrac_admin.web.navigation import Link, Section
+from ratings.kills import views
+
+app_name = "kills"
+urlpatterns = [
+    path("kills/", views.Leaderboard.as_view(), name="leaderboard"),
+    path("kills/settings/", views.Settings.as_view(), name="settings"),
+]
+
+LINKS = [Link(Section.OTHER_METHODS, 30, "Kill skill", "kills:leaderboard")]

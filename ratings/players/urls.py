@@ -1,0 +1,11 @@
+from django.urls import path
+
+from elefrac_admin.web.navigation import Link, Section
+from ratings.players import views
+
+app_name = "players"
+urlpatterns = [
+    path("players/", views.PlayerList.as_view(), name="list"),
+]
+
+LINKS = [Link(Section.BROWSE, 20, "Players", "players:list")]

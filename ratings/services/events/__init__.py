@@ -1,1 +1,0 @@
-"""Event points: tournaments, their seasons and their tables."""

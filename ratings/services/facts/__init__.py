@@ -1,1 +1,0 @@
-"""The stored matches, from which every rating is derived."""

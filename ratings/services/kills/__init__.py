@@ -1,1 +1,0 @@
-"""Kill skill: the feeds of exiles, and the duel rating that is derived from them."""

@@ -1,1 +1,0 @@
-"""Accounts, with their names, levels, tiers and records."""
