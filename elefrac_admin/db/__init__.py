@@ -1,1 +1,3 @@
+from elefrac_admin.db import lookups
+
 __all__ = ["lookups"]

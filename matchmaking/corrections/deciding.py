@@ -5,7 +5,6 @@ from contextlib import suppress
 from copy import copy
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
@@ -14,19 +13,16 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.previews import StalePreview, TooLongToWait, basis_of, require_basis
-from elefrac_admin.wording import counted
-from matchmaking.corrections.checks import check, check_outcome
-from matchmaking.corrections.enacting import enact
-from matchmaking.corrections.preview import Effect, Enacted, effect_of
-from matchmaking.erasure.erasing import erase_identity
-from matchmaking.erasure.mentions import find_mentions
-from matchmaking.sources.working_out import reported_sides
+from matchmaking.corrections.kinds import KINDS, kind_of
+from matchmaking.corrections.preview import Basis, Effect, Enacted, effect_of
+from matchmaking.models import Case
+from ratings.ledger.changes import Touched
 from ratings.ledger.generations import ratings_lock
 from ratings.ledger.updating import rate_if_quick
 from ratings.matches.staging import require_no_import
+from ratings.matches.voids import refresh_voids
 from ratings.models import Correction, Generation, Match
 
-Kind = Correction.Kind
 State = Correction.State
 # It stores the rows that belong to a new correction, once that has a key.
 Attach = Callable[[Correction], None]
@@ -41,21 +37,29 @@ MOVES: dict[str, set[State]] = {
 
 def preview(correction: Correction, progress: Progress | None = None, attach: Attach | None = None) -> Effect:
     """Works out the effect of applying it or, if it is in force, of undoing it. It need not be saved."""
-    if correction.kind == Kind.ERASE:
-        check(correction)
-        mentions = find_mentions(correction, may_take_long=progress is not None)
-        return effect_of(lambda: _switch(copy(correction), mentions), progress)._replace(mentions=mentions)
-    return effect_of(lambda: _switch(copy(correction), attach=attach), progress)
+    mentions = kind_of(correction).preview_mentions(may_take_long=progress is not None)
+    return effect_of(lambda: _switch(copy(correction), mentions, attach), progress)._replace(
+        mentions=mentions
+    )
 
 
-def propose(actor: Actor, correction: Correction) -> Correction:
+def propose(actor: Actor, correction: Correction, case: Case | None = None) -> Correction:
     _require_reason(correction.reason, "A correction")
     with suppress(TooLongToWait):
         correction.preview = preview(correction)._asdict()
     with transaction.atomic():
         _enter(actor, correction)
         _queue_missing_preview(correction)
+        if case:
+            case.corrections.add(correction)
     return correction
+
+
+def propose_rework(actor: Actor, match_id: str) -> Correction:
+    """Two people who ask for it are led to one proposal."""
+    rework = {"kind": Correction.Kind.REWORK, "match_id": match_id}
+    proposed = Correction.objects.filter(state=State.PROPOSED, **rework).first()
+    return proposed or propose(actor, Correction(reason="It is not stored as its sources say.", **rework))
 
 
 def propose_and_apply(
@@ -88,16 +92,16 @@ def preview_job(correction: Correction) -> Job | None:
 
 
 def apply(
-    actor: Actor, correction: Correction, basis: str | None, spared: Collection[str] | None = None
+    actor: Actor, correction: Correction, digest: str | None, spared: Collection[str] | None = None
 ) -> None:
-    """`basis` is that of the preview that was seen. An erasure leaves the `spared` mentions as they are."""
-    _carry_out(actor, correction, State.APPLIED, basis, correction.reason, spared)
+    """`digest` is that of the preview that was seen. An erasure leaves the `spared` mentions as they are."""
+    _carry_out(actor, correction, State.APPLIED, digest, correction.reason, spared)
 
 
-def undo(actor: Actor, correction: Correction, basis: str | None, reason: str) -> None:
-    _require_undoable(correction)
+def undo(actor: Actor, correction: Correction, digest: str | None, reason: str) -> None:
+    kind_of(correction).require_undoable()
     _require_reason(reason, "An undo")
-    _carry_out(actor, correction, State.UNDONE, basis, reason, None)
+    _carry_out(actor, correction, State.UNDONE, digest, reason, None)
 
 
 def reject(actor: Actor, correction: Correction) -> None:
@@ -114,7 +118,7 @@ def ask_for_undo(actor: Actor, correction: Correction, reason: str) -> None:
     _require_reason(reason, "An undo")
     with ratings_lock():
         _require_move(correction, State.UNDONE)
-        _require_undoable(correction)
+        kind_of(correction).require_undoable()
         Correction.objects.filter(pk=correction.pk).update(undo_is_asked=True)
         audit(actor, "Asked for an undo", correction, reason)
 
@@ -130,13 +134,6 @@ def decline_undo(actor: Actor, correction: Correction) -> None:
 def _require_reason(reason: str, what: str) -> None:
     if not reason.strip():
         raise Refusal(f"{what} needs a reason.")
-
-
-def _require_undoable(correction: Correction) -> None:
-    if correction.kind == Kind.ERASE:
-        raise Refusal("An erasure cannot be undone.")
-    if correction.kind == Kind.REWORK:
-        raise Refusal("The match now follows its sources. To change it, edit it or undo one of those.")
 
 
 def _require_move(correction: Correction, state: State) -> None:
@@ -161,7 +158,7 @@ def _carry_out(
     actor: Actor,
     correction: Correction,
     state: State,
-    basis: str | None,
+    digest: str | None,
     reason: str,
     spared: Collection[str] | None,
 ) -> None:
@@ -171,13 +168,13 @@ def _carry_out(
     if not (shown and shown.has_latest_figures):
         with suppress(TooLongToWait):
             latest = preview(correction)
-    if shown and latest and basis == shown.digest and latest.differs_only_in_other_corrections(shown):
-        basis = latest.digest
+    if shown and latest and digest == shown.digest and latest.differs_only_in_other_corrections(shown):
+        digest = latest.digest
     try:
         with ratings_lock():
             _require_move(correction, state)
             correction.preview = latest._asdict() if latest else None
-            _commit(actor, correction, basis, reason, spared)
+            _commit(actor, correction, digest, reason, spared)
     except StalePreview as stale:
         correction.refresh_from_db()
         refresh_preview(correction)
@@ -186,64 +183,43 @@ def _carry_out(
 
 
 def _commit(
-    actor: Actor, correction: Correction, basis: str | None, reason: str, spared: Collection[str] | None
+    actor: Actor, correction: Correction, digest: str | None, reason: str, spared: Collection[str] | None
 ) -> None:
-    applying = correction.state == State.PROPOSED
+    kind, applying = kind_of(correction), correction.state == State.PROPOSED
     if applying:
         correction.effect = correction.preview
     correction.preview, correction.undo_is_asked = None, False
-    mentions = find_mentions(correction, may_take_long=True) if correction.kind == Kind.ERASE else []
-    enacted = _switch(correction, mentions)
-    require_basis(basis, enacted.basis)
-    if correction.kind == Kind.ERASE:
-        erase_identity(correction, spared)
-        correction.refresh_from_db()
+    enacted = _switch(correction, kind.preview_mentions(may_take_long=True))
+    require_basis(digest, enacted.basis.digest)
+    if applying:
+        kind.finish(spared)
+        correction.refresh_from_db()  # An erasure cleans its own reason too.
         reason = correction.reason
     verb = "Applied" if applying else "Undid"
     audit(actor, f"{verb}: {correction.get_kind_display().lower()}", correction, reason)
     rate_if_quick(enacted.touched, "History was corrected")
 
 
-def _switch(correction: Correction, mentions: Collection[str] = (), attach: Attach | None = None) -> Enacted:
+def _switch(correction: Correction, mentions: list[str], attach: Attach | None = None) -> Enacted:
     """Applies a proposal, or undoes what is in force."""
-    if correction.kind in (Kind.MERGE, Kind.ERASE, Kind.WITHDRAW):
+    kind, applying = kind_of(correction), correction.state != State.APPLIED
+    if kind.waits_for_imports:
         require_no_import()
-    applying, voided_before = correction.state != State.APPLIED, _voided().count()
-    by_staff = Correction.objects.in_force(*set(Kind) - {Kind.KILLS, Kind.ERASE})
-    others = basis_of(list(by_staff.values_list("pk", flat=True)))
-    game = list(Match.objects.filter(external_id=correction.match_id).values_list("fingerprint", "winner"))
+    others = Correction.objects.in_force(*(name for name in KINDS if KINDS[name].makes_previews_stale))
+    other_keys, rests_on = list(others.values_list("pk", flat=True)), kind.basis()
     if applying:
-        check(correction)
+        kind.check()
         correction.state, correction.applied_at = State.APPLIED, timezone.now()
-        if correction.kind == Kind.EDIT:
-            correction.changes = correction.changes | {"sides": reported_sides(correction.match_id)}
     else:
         correction.state = State.UNDONE
     correction.save()
     if attach:
         attach(correction)
-    touched, side_effects = enact(correction)
-    check_outcome(correction)
+    touched = Touched(took_back_a_result=True)
+    side_effects = kind.apply(touched) if applying else kind.undo(touched)
+    refresh_voids(touched)
 
-    people = [player.person_key for player in (correction.player, correction.dropped) if player]
-    if correction.kind == Kind.ERASE and correction.player:
-        people += sorted(correction.player.person.aliases.values_list("pk", flat=True))
     changed = Match.with_hidden.filter(pk__among=touched.matches)
     matches = sorted(changed.values_list("played_at", "fingerprint", "voided"))
-    basis = basis_of(Generation.live().basis, applying, game, matches, people, list(mentions))
-    if correction.kind == Kind.MERGE and (more := _voided().count() - voided_before):
-        side_effects.append(_about_voided_ranges(more))
-    return Enacted(touched, f"{basis}+{others}", side_effects)
-
-
-def _voided() -> QuerySet[Match]:
-    return Match.objects.filter(voided=True)
-
-
-def _about_voided_ranges(more: int) -> str:
-    matches = counted(abs(more), "match", "matches")
-    if more > 0:
-        return f"It also voids {matches}, because a void of one account's matches then covers both accounts."
-    return (
-        f"It also lets {matches} count again, because a void of one account's matches no longer covers both."
-    )
+    change = basis_of(Generation.live().basis, applying, rests_on, matches, mentions)
+    return Enacted(touched, Basis(change, other_keys), side_effects)

@@ -12,7 +12,7 @@ from more_itertools import unique_everseen
 
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.jobs.reporting import Progress, unobserved
-from elefrac_admin.previews import TooLongToWait
+from elefrac_admin.previews import TooLongToWait, basis_of
 from ratings.core.batches import RatedBatch, with_other_versions
 from ratings.core.engine import Engine
 from ratings.core.ledger import Standings
@@ -34,6 +34,19 @@ MATCHES_SHOWN = 10
 ROUNDING = 1e-9
 
 
+class Basis(NamedTuple):
+    """What a correction's preview rests on: see `elefrac_admin.previews`."""
+
+    # A digest of the rules, and of the things that it changes.
+    change: str
+    # The keys of the corrections that were in force.
+    other_corrections: list[int]
+
+    @property
+    def digest(self) -> str:
+        return basis_of(*self)
+
+
 class Effect(NamedTuple):
     changed_matches: int
     # Later matches whose rating changes differ because of it.
@@ -41,11 +54,13 @@ class Effect(NamedTuple):
     first_matches: list[int]
     players: int
     movers: list[Any]
-    # Its basis (see `elefrac_admin.previews`), a plus sign, and a digest of the corrections in force.
+    # The digest of its basis, which its form sends back.
     digest: str
     # The generation and revision that its figures were worked out from.
     revision: Sequence[int]
     made_at: str
+    # The part of its basis that leaves out the other corrections.
+    change: str = ""
     kill_players: int = 0
     kill_movers: Sequence[Any] = ()
     # What else it does, in sentences.
@@ -68,7 +83,7 @@ class Effect(NamedTuple):
 
         def shown(effect: Effect) -> object:
             moves = [(player, round(after - before, 2)) for player, before, after in effect.movers]
-            return effect.digest.partition("+")[0], effect.players, moves
+            return effect.change, effect.players, moves
 
         return shown(self) == shown(earlier)
 
@@ -81,7 +96,7 @@ class Enacted(NamedTuple):
     """A correction that has just been applied or undone, in a transaction that may yet be rolled back."""
 
     touched: Touched
-    basis: str
+    basis: Basis
     side_effects: list[str]
 
 
@@ -132,7 +147,8 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
         first_matches=first_matches,
         players=len(moves),
         movers=moves[:MOVERS_SHOWN],
-        digest=basis,
+        digest=basis.digest,
+        change=basis.change,
         revision=[live.pk, live.revision],
         made_at=timezone.now().isoformat(),
         kill_players=len(kill_moves),

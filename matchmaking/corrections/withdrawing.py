@@ -4,7 +4,6 @@ Its rows stop counting as sources, and its matches are worked out again. A match
 of is only hidden, so it stays as it was reported, and gives up its id when another match needs it.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
@@ -15,7 +14,7 @@ from elefrac_admin.wording import counted, named_in_notes, some_of
 from matchmaking.core.filing import Hold
 from matchmaking.models import Case, Lead, MatchSource, ReceivedResult
 from matchmaking.results.filing import mark_held_copies_as_duplicates, settle
-from matchmaking.results.releasing import file_what_was_held
+from matchmaking.results.releasing import about_filed, file_what_was_held
 from matchmaking.results.states import Status
 from matchmaking.sources.reading import has_sources_on_record
 from matchmaking.sources.returning import reclaim_ids
@@ -89,11 +88,6 @@ def restore(undone: MatchImport, touched: Touched) -> list[str]:
         *notes,
         *about_filed(filed),
     ]
-
-
-def about_filed(filed: Iterable[ReceivedResult]) -> list[str]:
-    told = [f"{result} ({result.filed_under})" for result in filed]
-    return named_in_notes({"These results were held because of it, and will count": told})
 
 
 def _touch(matches: QuerySet[Match], touched: Touched) -> None:

@@ -1,9 +1,10 @@
 """Looks again at the results that were held because of something that has now been undone."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import Q
 
+from elefrac_admin.wording import named_in_notes
 from matchmaking.core.filing import Hold
 from matchmaking.models import ReceivedResult
 from matchmaking.results.intake import place_and_file
@@ -34,3 +35,8 @@ def file_what_was_held(
         if result.filed_under:
             filed.append(result)
     return filed
+
+
+def about_filed(filed: Iterable[ReceivedResult]) -> list[str]:
+    told = [f"{result} ({result.filed_under})" for result in filed]
+    return named_in_notes({"These results were held because of it, and will count": told})

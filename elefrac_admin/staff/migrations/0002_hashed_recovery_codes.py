@@ -2,7 +2,7 @@ import hashlib
 from base64 import b64encode
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, migrations
+from django.db import DEFAULT_DB_ALIAS, migrations, transaction
 
 PLAIN_LENGTH = 8
 
@@ -26,22 +26,24 @@ def drop_old_copies(apps: Any, editor: Any) -> None:
     connection, codes = editor.connection, apps.get_model("otp_static", "StaticToken").objects
     if connection.alias != DEFAULT_DB_ALIAS or not codes.exists():
         return
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        else:
-            cursor.execute("VACUUM FULL otp_static_statictoken")
+
+    def vacuum() -> None:
+        with connection.cursor() as cursor:
+            if connection.vendor == "sqlite":
+                cursor.execute("VACUUM")
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            else:
+                cursor.execute("VACUUM FULL otp_static_statictoken")
+
+    # It cannot run in a transaction, and a whole upgrade is one.
+    transaction.on_commit(vacuum, robust=True)
 
 
 class Migration(migrations.Migration):
-    # VACUUM cannot run in a transaction. If this is cut short, both steps are safe to repeat.
-    atomic = False
-
     dependencies = [
         ("staff", "0001_initial"),
         ("otp_static", "0003_add_timestamps"),
         ("otp_totp", "0003_add_timestamps"),
     ]
 
-    operations = [migrations.RunPython(hash_codes, atomic=True), migrations.RunPython(drop_old_copies)]
+    operations = [migrations.RunPython(hash_codes), migrations.RunPython(drop_old_copies)]
