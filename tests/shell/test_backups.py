@@ -95,8 +95,8 @@ def lay_out(folder, names):
 
 
 def test_backups_by_hand_leave_the_nightly_ones_and_say_what_they_delete(settings, admin):
-    nights = [f"backup-2026010{day}T001000.000000Z.sqlite3" for day in range(1, 8)]
-    by_hand = [f"by-hand-20260107T12000{second}.000000Z.sqlite3" for second in range(7)]
+    nights = [f"backup-2020010{day}T001000.000000Z.sqlite3" for day in range(1, 8)]
+    by_hand = [f"by-hand-20200107T12000{second}.000000Z.sqlite3" for second in range(7)]
     before = lay_out(settings.BACKUP_DIR, nights + by_hand)
     page = admin.post("/jobs/new/backup/").url
     work_off_jobs()
@@ -105,7 +105,7 @@ def test_backups_by_hand_leave_the_nightly_ones_and_say_what_they_delete(setting
     assert f"Deleted {by_hand[0]}" in text_of(admin.get(page))
 
 
-@pytest.mark.parametrize(("year", "oldest_goes"), [(2026, True), (2999, False)])
+@pytest.mark.parametrize(("year", "oldest_goes"), [(2020, True), (2999, False)])
 def test_the_nightly_backup_keeps_a_week_of_nights_and_never_deletes_itself(settings, year, oldest_goes):
     nights = [f"backup-{year}010{day}T001000.000000Z.sqlite3" for day in range(1, 8)]
     others = [f"backup-{year}0107T001500.000000Z.sqlite3", "by-hand-20200101T120000.000000Z.sqlite3"]
