@@ -21,7 +21,7 @@ class Difference(NamedTuple):
 
 
 def differences(stored: MatchFacts, due: MatchFacts) -> list[Difference]:
-    """Names and bots are left out, because nothing is rated by them."""
+    """Names are left out, and so is all of a bot but its score, which may come late."""
     before, after = _values(stored), _values(due)
     return [
         Difference(*key, before.get(key), after.get(key))
@@ -49,6 +49,9 @@ def _values(facts: MatchFacts) -> dict[tuple[str, str], Any]:
     }
     values |= {("", name): getattr(report, name) for name in _OF_A_MATCH}
     values["", "map"] = report.map or None
+    values["", "bots' scores"] = sorted(
+        line.score for line in report.lines if line.is_bot and line.score is not None
+    )
     for line in report.humans:
         values[line.player_id, "played"] = True
         values[line.player_id, "party"] = parties.get(line.player_id)

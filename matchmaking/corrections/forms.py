@@ -174,7 +174,7 @@ class MergeForm(CorrectionForm):
     def clean_dropped(self) -> Player:
         typed = self.cleaned_data["dropped"]
         others = Player.objects.exclude(pk=self.subject.pk)
-        named = others.filter(names__folded=folded_name(typed), names__name=F("name"))
+        named = others.filter(names__folded=folded_name(typed), names__name=F("name")).distinct()
         found = list(
             Player.objects.filter(external_id=typed) or others.filter(name__iexact=typed)[:5] or named[:5]
         )

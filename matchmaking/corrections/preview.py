@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from more_itertools import unique_everseen
 
@@ -111,10 +111,12 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
         rate_waiting_changes(progress or unobserved)
     with ratings_lock():
         live, kept_for = Generation.live(), dict(_aliases().values_list("pk", "merged_into"))
+        # Rows that the change adds are rolled back, and their keys may then go to others.
+        last_match, last_player = _last_key(Match), _last_key(Player)
         touched, basis, side_effects = change()
         altered = list(read_keyed(touched.matches))
-        shown = Match.with_hidden.filter(pk__among=touched.matches).order_by(*RATING_ORDER)[:MATCHES_SHOWN]
-        first_matches = list(shown.values_list("pk", flat=True))
+        shown = Match.with_hidden.filter(pk__among=touched.matches, pk__lte=last_match)
+        first_matches = list(shown.order_by(*RATING_ORDER).values_list("pk", flat=True)[:MATCHES_SHOWN])
         people = set(Player.objects.filter(merged_into=None).values_list("pk", flat=True))
         kill_moves = [move for move in biggest_first(*pending_skills()) if move.player in people]
         tail = Tail.traced(live, touched)
@@ -146,15 +148,19 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
         knock_on_matches=knock_on,
         first_matches=first_matches,
         players=len(moves),
-        movers=moves[:MOVERS_SHOWN],
+        movers=[move for move in moves if move.player <= last_player][:MOVERS_SHOWN],
         digest=basis.digest,
         change=basis.change,
         revision=[live.pk, live.revision],
         made_at=timezone.now().isoformat(),
         kill_players=len(kill_moves),
-        kill_movers=kill_moves[:MOVERS_SHOWN],
+        kill_movers=[move for move in kill_moves if move.player <= last_player][:MOVERS_SHOWN],
         side_effects=side_effects,
     )
+
+
+def _last_key(model: type[Match | Player]) -> int:
+    return model.with_hidden.aggregate(last=Max("pk", default=0))["last"]
 
 
 def _aliases() -> QuerySet[Player]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from django.db.models import Q
 from more_itertools import flatten, partition
 
 from elefrac_admin.db.bulk import in_batches, let_others_write, refresh_statistics
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import basis_of, require_basis
@@ -23,6 +24,7 @@ from matchmaking.imports.stored_games import KnownGames, store_known_games
 from matchmaking.imports.summary import ImportSummary
 from matchmaking.lobbies.storage import with_lobby_parties
 from matchmaking.results.filing import mark_held_copies_as_duplicates
+from matchmaking.results.releasing import hold_repeats_of
 from matchmaking.results.rosters import waiting_rosters
 from matchmaking.sources.working_out import apply_waiting_edits
 from ratings.core.labels import with_labels
@@ -33,7 +35,7 @@ from ratings.ledger.updating import rate_waiting_changes
 from ratings.matches.staging import go_live, staged_import
 from ratings.matches.storing import MatchWriter, stored_matches
 from ratings.matches.voids import refresh_voids
-from ratings.models import Generation, Match, MatchImport, Participant, Player, PlayerName
+from ratings.models import Generation, Match, MatchImport, Participant, Player
 from ratings.modes.editing import store_planned_modes
 from ratings.modes.erased_labels import StandIns
 from ratings.players.accounts import Sighting, record_names
@@ -108,32 +110,36 @@ class _Stage:
         self._known_players_names = list(known)
 
     def go_live(self) -> None:
-        staged, touched, is_kept = self._staged, self._touched, self._is_worth_keeping()
+        staged, touched, earlier = self._staged, self._touched, self._same_file_imported()
+        # A file that brings nothing new still keeps its matches if another import of them is undone.
+        is_kept = self._brings_anything() or (bool(self._known) and earlier is None)
         staged.header, staged.digest = self._history.file.header_digest, self._digest
         go_live(staged, len(touched.added) + self._completed)
         store_planned_modes(self._history.new_modes)
         if is_kept:
             store_known_games(self._known, staged, touched)
-        record_names(self._known_players_names, staged)
+        record_names(self._known_players_names, staged if is_kept else earlier)
         if players := self._history.players():
             known = known_keys(player.player_id for player in players)
             PlayerNews([player for player in players if player.player_id in known]).store()
         apply_waiting_edits(Match.objects.filter(imported_by=staged), touched)
+        # A correction of such a result must not fail the whole import, which warns of repeats anyway.
+        with suppress(Refusal):
+            hold_repeats_of(Match.objects.filter(imported_by=staged), staged.started_at, touched)
         refresh_voids(touched)
         attach_waiting_feeds()
         mark_held_copies_as_duplicates(touched)
         mark_stale(touched)
         if not is_kept:
-            PlayerName.with_hidden.filter(imported_by=staged).update(imported_by=None)
             staged.delete()
 
-    def _is_worth_keeping(self) -> bool:
-        """A file that brings nothing new still keeps its matches if another import of them is undone."""
-        if self._touched.added or self._completed or self._filled or self._known.held:
-            return True
+    def _brings_anything(self) -> bool:
+        return bool(self._touched.added or self._completed or self._filled or self._known.held)
+
+    def _same_file_imported(self) -> MatchImport | None:
         # Where an import's digest was not kept, its file's name has to do.
         same_file = Q(digest=self._digest) | Q(digest="", job__parameters__source__name=self._file_name)
-        return bool(self._known) and not MatchImport.objects.filter(same_file, state=MatchImport.State.LIVE)
+        return MatchImport.objects.filter(same_file, state=MatchImport.State.LIVE).first()
 
 
 def _digest_of(source: Source) -> str:

@@ -11,8 +11,8 @@ from matchmaking.imports.games import FiledMatch, Games
 from matchmaking.imports.stored_games import KnownGames
 from matchmaking.models import ReceivedResult
 from matchmaking.results.rosters import rosters_of
-from matchmaking.sources.reading import sources_of
-from matchmaking.sources.working_out import agreeing_with_stored, usable
+from matchmaking.sources.reading import counting, sources_of
+from matchmaking.sources.working_out import agreeing_with_stored
 from ratings.core.reports import MatchFacts, MatchReport
 from ratings.matches.storing import stored_matches
 from ratings.models import Match
@@ -72,7 +72,7 @@ class ImportPlan:
         for report in self._resent:
             match = self._stored[report.match_id]
             own = sources[match]
-            reported = (work_out(usable(own, kept), [], kept) or MatchFacts.of(report)).report
+            reported = (work_out(counting(own), [], kept) or MatchFacts.of(report)).report
             sent = in_terms_of(reported, report.with_both_scores_or_none(), kept)
             is_same_game = report.has_result == reported.has_result
             fills = is_same_game and reported.with_details_from(sent) != reported

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from elefrac_admin.audit.services import Actor, audit
@@ -21,7 +22,7 @@ def mend_result(
     actor: Actor, held: ReceivedResult, body: dict[str, Any], changed: Iterable[str]
 ) -> ReceivedResult:
     """Takes `body` in as if the server had sent it. `changed` names the fields, for the audit log."""
-    reading = read_result(body, held.received_at)
+    reading = replace(read_result(body, held.received_at), is_winner_only=held.is_winner_only)
     if reading.flaws:
         raise Refusal(f"It still has a flaw: {reading.flaws[0]}.")
     with ratings_lock():

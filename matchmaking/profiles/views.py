@@ -47,7 +47,7 @@ class PlayerPage(Page):
             "player": player,
             "recent": recent,
             "oddities": _oddities(player),
-            "past_names": player.names.exclude(name=player.name).order_by("-last_seen_at"),
+            "past_names": player.past_names(),
             "aliases": player.aliases.all(),
             "corrections": player.corrections.exclude(state=Correction.State.REJECTED).order_by("pk"),
             "levels": player.levels.order_by("at").last(),

@@ -18,13 +18,12 @@ from matchmaking.sources.working_out import (
     apply_waiting_edits,
     out_of_step,
     record_sources,
-    usable,
     work_out_again,
 )
 from ratings.core.reports import MatchReport
 from ratings.ledger.changes import Touched
 from ratings.matches.staging import BeingImported
-from ratings.matches.storing import put_matches
+from ratings.matches.storing import put_matches, record_names_in
 from ratings.models import Correction, Match
 from ratings.players.identities import SamePersonTwice, kept_ids, known_people, require_distinct
 
@@ -73,6 +72,7 @@ def file_as_copy(result: ReceivedResult, match: Match, touched: Touched) -> None
     is_out_of_step = out_of_step(record_sources([match]))
     _attach([result], match)
     _count(result, match.external_id, Status.DUPLICATE)
+    record_names_in([result.report], result.imported_by)
     if not is_out_of_step:
         settle([match], touched)
     result.refresh_from_db()
@@ -123,7 +123,7 @@ def settle(matches: Collection[Match], touched: Touched) -> list[MatchSource]:
     kept, contradicting = kept_ids(), []
     for batch in chunked(matches, MATCHES_AT_ONCE):
         for match, sources in recorded_sources(batch).items():
-            if standing := standing_among(usable(sources, kept), kept):
+            if standing := standing_among(counting(sources), kept):
                 scoreboards = _scoreboards(sources)
                 others = [source for source in scoreboards if not agree(standing, source, kept)]
                 contradicting += [MatchSource(match=match, **_sender_of(source)) for source in others]
@@ -158,7 +158,11 @@ def require_uncorrected(matches: Collection[Match]) -> None:
     for correction in in_force.filter(match_id__among=by_id):
         match = by_id[correction.match_id]
         # A void may outlive a roster's completion. An edit is about lines that would be gone.
-        if match.has_result or correction.changes.get("of") == match.fingerprint:
+        if correction.kind == Correction.Kind.VOID:
+            applies = match.has_result and match.voided
+        else:
+            applies = match.has_result or correction.changes["of"] == match.fingerprint
+        if applies:
             raise Refusal(f"{correction} applies to {correction.match_id}. Undo it first.")
 
 

@@ -49,7 +49,9 @@ def _earlier_call(sent: ReceivedResult) -> ReceivedResult | None:
     """A lobby's scoreboard is made from its players' present ids, which a merge or an erasure changes."""
     if not sent.is_winner_only:
         return None
-    calls = ReceivedResult.objects.filter(claimed_id=sent.claimed_id, is_winner_only=True).order_by("pk")
+    calls = ReceivedResult.objects.filter(
+        claimed_id=sent.claimed_id, played_at=sent.played_at, is_winner_only=True
+    ).order_by("pk")
     return next((call for call in calls if is_the_same_call(call.report, sent.report, kept_ids())), None)
 
 

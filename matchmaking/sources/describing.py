@@ -65,6 +65,8 @@ def _sentence(difference: Difference) -> str:
 def _shown(value: Any) -> str:
     if value is None:
         return "nothing"
+    if isinstance(value, list):
+        return ", ".join(map(score, value)) or "nothing"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, datetime):

@@ -6,19 +6,19 @@ from django.db.models import Q, QuerySet
 from more_itertools import chunked, flatten, map_reduce
 
 from elefrac_admin.db.bulk import delete_unreferenced, update_rows
-from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Fit, Roster, compare
 from matchmaking.models import MatchSource
+from matchmaking.sources.reading import counting
 from matchmaking.sources.working_out import MATCHES_AT_ONCE, record_sources
 from ratings.core.reports import MatchReport
 from ratings.matches.storing import stored_facts
 from ratings.models import IsLive, Match, Participant
 
 
-def reclaim_ids(returning: QuerySet[Match]) -> None:
+def reclaim_ids(returning: QuerySet[Match]) -> dict[Match, list[MatchSource]]:
     """All the matches that have had one id become one, with all of their sources in order of arrival.
 
-    It refuses if the id has gone to a game of other players.
+    Where the id has gone to a game of other players, it returns that game's sources, which must make way.
     """
     wanted = {freed_id or match_id for freed_id, match_id in returning.values_list("freed_id", "external_id")}
     keys = set(returning.values_list("pk", flat=True))
@@ -27,6 +27,7 @@ def reclaim_ids(returning: QuerySet[Match]) -> None:
     namesakes = Match.with_hidden.filter(Q(freed_id__among=freed) | Q(external_id__among=freed))
     rows = namesakes.annotate(is_shown=IsLive("imported_by")).order_by("pk")
     by_id = map_reduce(rows, lambda match: match.freed_id or match.external_id)
+    misfits = {}
     for batch in chunked(by_id.items(), MATCHES_AT_ONCE):
         matches = list(flatten(group for _, group in batch))
         facts, sources = stored_facts([match.pk for match in matches]), record_sources(matches)
@@ -34,12 +35,13 @@ def reclaim_ids(returning: QuerySet[Match]) -> None:
         for match_id, group in batch:
             shown = next((match for match in group if match.is_shown), None)
             coming = [facts[match.pk].report for match in group if match.pk in keys]
-            if shown and not all(_fits(report, facts[shown.pk].report) for report in coming):
-                raise Refusal(f"{shown} has been stored again since. Undo what stored it first.")
             heir = shown or group[-1]
             _gather(heir, group, list(flatten(sources[match] for match in group)))
+            if shown and not all(_fits(report, facts[shown.pk].report) for report in coming):
+                misfits[heir] = counting(sources[shown])
             renamed.append((match_id, "", heir.pk))
         update_rows(Match, ["external_id", "freed_id"], renamed)
+    return misfits
 
 
 def _fits(one: MatchReport, other: MatchReport) -> bool:
@@ -48,10 +50,9 @@ def _fits(one: MatchReport, other: MatchReport) -> bool:
 
 def _gather(heir: Match, group: Sequence[Match], sources: list[MatchSource]) -> None:
     MatchSource.objects.filter(match__in=group).delete()
-    MatchSource.objects.bulk_create(
-        MatchSource(match=heir, match_import_id=s.match_import_id, result_id=s.result_id, record=s.record)
-        for s in sources
-    )
-    others = [match.pk for match in group if match != heir]
-    Participant.objects.filter(match__among=others).delete()
-    delete_unreferenced(Match.with_hidden.filter(pk__among=others))
+    for source in sources:
+        source.pk, source.match = None, heir
+    MatchSource.objects.bulk_create(sources)
+    if others := [match.pk for match in group if match != heir]:
+        Participant.objects.filter(match__among=others).delete()
+        delete_unreferenced(Match.with_hidden.filter(pk__among=others))

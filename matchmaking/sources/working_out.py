@@ -16,10 +16,9 @@ from matchmaking.sources.reading import counting, edits_of, is_edited, recorded_
 from ratings.core.reports import MatchFacts, MatchReport
 from ratings.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.ledger.changes import Touched
-from ratings.matches.storing import MatchWriter, remove_match, stored_facts
+from ratings.matches.storing import MatchWriter, record_names_in, remove_match, stored_facts
 from ratings.matches.voids import refresh_voids, touch_matches
 from ratings.models import Match
-from ratings.players.accounts import record_names
 from ratings.players.identities import kept_ids, known_keys
 
 MATCHES_AT_ONCE = 1000
@@ -55,7 +54,7 @@ def apply_waiting_edits(new_matches: QuerySet[Match], touched: Touched) -> None:
 def due_facts(sources: dict[Match, list[MatchSource]], kept: KeptIds) -> dict[Match, MatchFacts | None]:
     edits = edits_of([match.external_id for match in sources], kept)
     return {
-        match: work_out(usable(own, kept), edits.get(match.external_id, []), kept)
+        match: work_out(counting(own), edits.get(match.external_id, []), kept)
         for match, own in sources.items()
     }
 
@@ -63,7 +62,7 @@ def due_facts(sources: dict[Match, list[MatchSource]], kept: KeptIds) -> dict[Ma
 def as_its_sources_have_it(match: Match) -> MatchReport | None:
     """Gives a match without its edits."""
     kept = kept_ids()
-    facts = work_out(usable(sources_of([match])[match], kept), [], kept)
+    facts = work_out(counting(sources_of([match])[match]), [], kept)
     return facts.report if facts else None
 
 
@@ -75,16 +74,11 @@ def reported_sides(match_id: str) -> dict[str, int | None]:
     return {str(keys[line.player_id]): line.team for line in lines if line.player_id in keys}
 
 
-def usable(sources: Iterable[MatchSource], kept: KeptIds) -> list[MatchSource]:
-    """A match cannot fall back on a roster that holds two accounts which have been merged since."""
-    return [s for s in counting(sources) if s.report.has_result or not s.report.has_someone_twice(kept)]
-
-
 def agreeing_with_stored(arriving: Mapping[Match, Source]) -> set[Match]:
     """Finds the matches whose result these reports bear out, though their fingerprints differ."""
     kept, found = kept_ids(), set()
     for match, sources in sources_of(arriving).items():
-        standing = standing_among(usable(sources, kept), kept)
+        standing = standing_among(counting(sources), kept)
         if standing and may_join(standing, arriving[match], kept):
             found.add(match)
     return found
@@ -101,7 +95,7 @@ def _work_out_batch(matches: Sequence[Match], kept: KeptIds, touched: Touched) -
     sources, stored = recorded_sources(matches), stored_facts([match.pk for match in matches])
     due, standing = {}, {}
     for match, facts in due_facts(sources, kept).items():
-        source = standing_among(usable(sources[match], kept), kept)
+        source = standing_among(counting(sources[match]), kept)
         if facts and source:
             due[match], standing[match] = facts, source
         else:
@@ -113,10 +107,8 @@ def _work_out_batch(matches: Sequence[Match], kept: KeptIds, touched: Touched) -
         changed = {match: due[match] for match in held if differences(stored[match.pk], due[match])}
         other_games = [m for m in changed if not _is_the_same_game(m, standing[m], sources[m], kept)]
         release_feeds(other_games)
-        writer = MatchWriter(touched, match_import)
-        writer.replace(changed)
-        writer.note_names([due[match].report for match in held])
-        record_names(writer.names_seen(), match_import)
+        MatchWriter(touched, match_import).replace(changed)
+        record_names_in([due[match].report for match in held], match_import)
         keep_feeds(list(changed))
         touch_matches([match.pk for match in changed], touched)
     MatchToCheck.objects.filter(match_id__among=[match.external_id for match in matches]).delete()

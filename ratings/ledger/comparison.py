@@ -70,5 +70,5 @@ def biggest_first(before: Mapping[int, float], after: Mapping[int, float]) -> li
 
 def named_moves(stored: Sequence[Sequence[Any]]) -> list[tuple[Player, float, float, float]]:
     """A report's movers, as player, before, after and change."""
-    players = Player.objects.in_bulk([key for key, _, _ in stored])
+    players = Player.with_hidden.in_bulk([key for key, _, _ in stored])
     return [(players[key], before, after, after - before) for key, before, after in stored if key in players]

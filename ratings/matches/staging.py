@@ -13,7 +13,8 @@ from elefrac_admin.db.locks import Busy, is_held, process_lock
 from elefrac_admin.errors import Conflict
 from elefrac_admin.jobs.outcomes import running_job
 from ratings.ledger.generations import ratings_lock
-from ratings.models import IsLive, Match, MatchImport, Participant, Player, PlayerName
+from ratings.models import Match, MatchImport, Participant, Player, PlayerName
+from ratings.players.accounts import record_names
 
 # It is held from an import's first row until it has gone live.
 IMPORT_LOCK = "import"
@@ -75,8 +76,9 @@ def _discard_staged() -> None:
             delete_unreferenced(players)
         with ratings_lock():
             names = PlayerName.with_hidden.filter(imported_by=staged)
-            names.filter(IsLive("player__imported_by")).update(imported_by=None)
+            named = set(names.values_list("player", flat=True))
             names.delete()
+            record_names([], also=named)
             staged.delete()
 
 

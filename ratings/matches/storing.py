@@ -53,6 +53,12 @@ def put_matches(reports: Sequence[MatchReport], touched: Touched, source: MatchI
     record_names(writer.names_seen(), source)
 
 
+def record_names_in(reports: Sequence[MatchReport], source: MatchImport | None) -> None:
+    writer = MatchWriter(Touched(), source)
+    writer.note_names(reports)
+    record_names(writer.names_seen(), source)
+
+
 class MatchWriter:
     """Writes matches and their lines, a part at a time. What it adds is marked as coming from `source`."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ratings.kills.replaying import mark_kills_stale
 from ratings.ledger.changes import Touched
@@ -27,7 +27,13 @@ def refresh_voids(touched: Touched) -> None:
 
 def voided_by(correction: Correction) -> QuerySet[Match]:
     if correction.player is None:
-        return Match.objects.filter(external_id=correction.match_id)
+        under_its_id = Match.objects.filter(external_id=correction.match_id)
+        accounts = correction.changes.get("accounts")
+        # After an undone import, a game of other players may have taken the id.
+        theirs = Participant.objects.filter(
+            Q(account__in=accounts or []) | Q(player__in=accounts or []), match=OuterRef("pk")
+        )
+        return under_its_id.filter(Exists(theirs)) if accounts else under_its_id
     played = Participant.objects.filter(player=correction.player.person_key).values("match")
     return Match.objects.filter(pk__in=played, played_at__range=(correction.since, correction.until))
 

@@ -5,6 +5,13 @@ class Migration(migrations.Migration):
     dependencies = [("ratings", "0007_erased_labels")]
 
     operations = [
+        migrations.AddConstraint(
+            model_name="playername",
+            constraint=models.UniqueConstraint(
+                fields=("player", "name", "imported_by"), name="one_row_per_name_and_import"
+            ),
+        ),
+        migrations.RemoveConstraint(model_name="playername", name="one_row_per_name"),
         migrations.AddField(
             model_name="matchimport",
             name="digest",

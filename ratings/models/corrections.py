@@ -59,6 +59,7 @@ class Correction(models.Model):
     match_import = models.ForeignKey(MatchImport, models.PROTECT, null=True, related_name="withdrawals")
     # An edit's new values: {"winner": 2, "details": {field: value}, "lines": {account key: {field: value}}}.
     # Beside them are the values that it "was", and the fingerprint ("of") and "sides" of the report.
+    # A void's players, by which it knows its game: {"accounts": [...]}.
     # Until an erasure is applied or rejected, its further words to erase: {"words": [...]}.
     changes = models.JSONField(default=dict)
 

@@ -75,6 +75,11 @@ class Player(models.Model):
         theirs = PlayerName.objects.filter(player__in=[self, *self.aliases.all()], folded__contains=sought)
         return theirs.order_by("last_seen_at").values_list("name", flat=True).last() or ""
 
+    def past_names(self) -> list[str]:
+        """Lists their other names, the latest first."""
+        others = self.names.exclude(name=self.name).order_by("-last_seen_at")
+        return list(dict.fromkeys(others.values_list("name", flat=True)))
+
     @property
     def person(self) -> "Player":
         return self.merged_into or self
@@ -85,6 +90,8 @@ class Player(models.Model):
 
 
 class PlayerName(models.Model):
+    """Each import that gave a name has its own row for it, so undoing one leaves the others' word."""
+
     player = models.ForeignKey(Player, models.CASCADE, related_name="names", db_index=False)
     name = models.CharField(max_length=MAX_TEXT_LENGTH)
     # For searches.
@@ -96,7 +103,11 @@ class PlayerName(models.Model):
     with_hidden = models.Manager["PlayerName"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["player", "name"], name="one_row_per_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["player", "name", "imported_by"], name="one_row_per_name_and_import"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

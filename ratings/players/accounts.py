@@ -55,31 +55,32 @@ def record_names(
     for player, name, at in sightings:
         seen[player][name] = max(at, seen[player].get(name, at))
 
+    giver = source and source.pk
     accounts = Player.with_hidden.filter(pk__among=seen, tombstone="")
-    of_names = ("names__pk", "names__name", "names__last_seen_at", IsLive("names__imported_by"))
-    rows = accounts.values_list("pk", "name", "external_id", *of_names)
-    current, stored, changed = {}, set(), []
-    for player, shown, player_id, key, name, at, is_live in rows:
-        current[player], own = (shown, player_id), seen[player]
-        stored.add((player, name))
-        if key and not is_live and name in own:
-            changed.append((own[name], source and source.pk, key))
-        elif key and is_live:
-            # A name that was stored untidied now comes tidy when the same report is sent again.
-            if tidy_name(name) != name and own.get(tidy_name(name)) == at:
-                del own[tidy_name(name)]
-            if own.get(name, at) > at:
-                changed.append((own[name], None, key))
-            own[name] = max(at, own.get(name, at))
+    of_names = ("names__pk", "names__name", "names__last_seen_at", "names__imported_by")
+    rows = accounts.values_list("pk", "name", "external_id", *of_names, IsLive("names__imported_by"))
+    current, lacking, changed = {}, {player: dict(names) for player, names in seen.items()}, []
+    for player, shown, player_id, key, name, at, given_by, is_live in rows:
+        current[player], own, new = (shown, player_id), seen[player], lacking[player]
+        if not (key and (is_live or given_by == giver)):
+            continue
+        # A name that was stored untidied now comes tidy when the same report is sent again.
+        if tidy_name(name) != name and new.get(tidy_name(name)) == at:
+            del own[tidy_name(name)], new[tidy_name(name)]
+        if given_by == giver and new.get(name, at) > at:
+            changed.append((new[name], key))
+        # No undo takes back what a server said, so an import need not repeat that.
+        if given_by == giver or (given_by is None and new.get(name, at) <= at):
+            new.pop(name, None)
+        own[name] = max(at, own.get(name, at))
 
-    new = [
-        (player, name, folded_name(name), at, source and source.pk)
+    added = [
+        (player, name, folded_name(name), at, giver)
         for player in current
-        for name, at in seen[player].items()
-        if (player, name) not in stored
+        for name, at in lacking[player].items()
     ]
-    insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at", "imported_by"), new)
-    update_rows(PlayerName, ["last_seen_at", "imported_by"], changed)
+    insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at", "imported_by"), added)
+    update_rows(PlayerName, ["last_seen_at"], changed)
     latest = {player: _latest(seen[player]) or player_id for player, (_, player_id) in current.items()}
     update_rows(Player, ["name"], [(name, key) for key, name in latest.items() if name != current[key][0]])
 

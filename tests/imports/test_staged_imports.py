@@ -104,3 +104,8 @@ def test_what_a_killed_import_staged_is_swept_away(db):
         PlayerName.objects,
     )
     assert [rows.count() for rows in left] == [0] * 5
+
+
+def test_a_staged_game_that_a_server_sends_under_another_id_counts_once(import_while, server):
+    import_while(FILE, lambda: server.result("other id", "a", "new0", minute=0))
+    assert (ReceivedResult.objects.get().hold, Match.objects.count()) == ("repeat", 6)

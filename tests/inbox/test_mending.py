@@ -165,3 +165,10 @@ def test_a_name_stays_with_the_id_that_it_was_sent_with(server, admin):
     mend(admin, {"players.1.player_id": "f4"})
     assert Match.objects.count() == 1
     assert dict(Player.objects.values_list("external_id", "name")) == {"f1": "Falcon", "f4": "Fig"}
+
+
+def test_a_mended_winner_still_gives_way_to_its_scoreboard(server, admin):
+    server.lobby("m", "a", "b")
+    server.call("lobbies/m/result", {"winner": 1, "played_at": "2099-01-01T00:00:00Z"})
+    mend(admin, {"played_at": "2026-03-01T20:16"})
+    assert server.result("m", "a", "b")[0] == "accepted"

@@ -12,7 +12,6 @@ from tests.support.corrections import correct, decide, field_of, propose, undo
 from tests.support.game_server import result_body
 from tests.support.history import (
     HEADER,
-    MINUTE,
     T0,
     command,
     game,
@@ -24,11 +23,9 @@ from tests.support.history import (
     work_off_jobs,
 )
 from tests.support.pages import text_of
+from tests.support.sources import A_BEATS_B, A_WON, B_WON, END, imported, statuses, withdraw
 
 pytestmark = pytest.mark.django_db
-END = 15 * MINUTE
-A_WON, B_WON = approx({"a": 1078.80, "b": 921.20}, abs=0.005), approx({"a": 921.20, "b": 1078.80}, abs=0.005)
-A_BEATS_B = HEADER + game("m", "a", "b", END)
 
 
 def with_scores(first, second):
@@ -42,22 +39,8 @@ def send_scores(server, first, second):
     return server.call("results", body)
 
 
-def imported(file):
-    import_matches(file)
-    return MatchImport.objects.latest("pk").pk
-
-
-def withdraw(number):
-    command("undo_import", number, "--reason", "A mistake")
-    return Correction.objects.latest("pk")
-
-
 def scores():
     return Match.objects.values_list("team_1_score", "team_2_score").get()
-
-
-def statuses():
-    return list(ReceivedResult.objects.order_by("pk").values_list("status", flat=True))
 
 
 @pytest.fixture(autouse=True)
@@ -238,7 +221,9 @@ def test_a_result_that_an_import_contradicted_counts_while_that_import_is_undone
     assert "These results were held because of it, and will count" in " ".join(
         withdrawal.effect["side_effects"]
     )
-    assert "These results contradict it, and will be held" in text_of(decide(admin, withdrawal, "preview"))
+    assert "These results contradict or repeat it, and will be held" in text_of(
+        decide(admin, withdrawal, "preview")
+    )
     undo(admin, withdrawal)
     assert (ratings(), statuses()) == (A_WON, ["held"])
 

@@ -1,8 +1,11 @@
 from functools import cached_property
 
+from django.utils import timezone
+
 from elefrac_admin.errors import Refusal
 from matchmaking.corrections.kinds.base import CorrectionKind
-from matchmaking.corrections.withdrawing import restore, withdraw
+from matchmaking.corrections.putting_back import put_back
+from matchmaking.corrections.withdrawing import withdraw
 from ratings.ledger.changes import Touched
 from ratings.models import MatchImport
 
@@ -22,4 +25,4 @@ class UndoImport(CorrectionKind):
         return withdraw(self.match_import, touched)
 
     def undo(self, touched: Touched) -> list[str]:
-        return restore(self.match_import, touched)
+        return put_back(self.match_import, self.correction.applied_at or timezone.now(), touched)

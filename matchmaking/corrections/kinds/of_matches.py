@@ -5,8 +5,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from elefrac_admin.errors import Refusal
+from matchmaking.core.filing import Hold
 from matchmaking.corrections.kinds.base import CorrectionKind
-from matchmaking.results.filing import settle
+from matchmaking.results.filing import set_aside, settle
 from matchmaking.results.releasing import about_filed, file_what_was_held
 from matchmaking.sources.checking import edits_of_sides, has_everyone_on_one_side
 from matchmaking.sources.describing import changes_due
@@ -16,7 +17,7 @@ from matchmaking.sources.working_out import record_sources, reported_sides, work
 from ratings.kills.feeds import choose_feeds
 from ratings.ledger.changes import Touched
 from ratings.matches.storing import stored_facts
-from ratings.matches.voids import touch_matches
+from ratings.matches.voids import touch_matches, voided_by
 from ratings.models import Correction, IsLive, Match
 
 
@@ -36,12 +37,22 @@ class OfAMatch(CorrectionKind):
 
 
 class VoidMatch(OfAMatch):
-    """Voids are refreshed after every correction, so being in force is all that it has to do."""
+    """Voids are refreshed after every correction, so it has only to note whose game it is."""
 
     def check(self) -> None:
         match = self.required_match()
-        if Correction.objects.in_force(Correction.Kind.VOID).filter(match_id=match.external_id).exists():
+        voids = Correction.objects.in_force(Correction.Kind.VOID).filter(match_id=match.external_id)
+        if any(voided_by(void).exists() for void in voids):
             raise Refusal(f"{match} is already voided.")
+
+    def apply(self, touched: Touched) -> list[str]:
+        lines = self.required_match().participants.exclude(account=None)
+        self.correction.changes = {"accounts": sorted(lines.values_list("account", flat=True))}
+        self.correction.save()
+        return []
+
+    def undo(self, touched: Touched) -> list[str]:
+        return []
 
 
 class EditMatch(OfAMatch):
@@ -109,7 +120,9 @@ class ReworkMatch(OfAMatch):
         match_id = self.correction.match_id
         changes = changes_due(match_id)
         under_its_id = Match.with_hidden.filter(Q(external_id=match_id) | Q(freed_id=match_id))
-        reclaim_ids(under_its_id.filter(has_sources_on_record()).exclude(IsLive("imported_by")))
+        hidden = under_its_id.filter(has_sources_on_record()).exclude(IsLive("imported_by"))
+        for match, misfits in reclaim_ids(hidden).items():
+            set_aside(match, misfits, Hold.NO_FIT)
         matches = list(under_its_id)
         record_sources(matches)
         settle(matches, touched)
