@@ -3,6 +3,7 @@
 
 python run.py demo       any elefrac-admin command
 python run.py test       the tests; further arguments go to pytest
+python run.py test quick or a feature's name, such as lobbies, for only those tests
 python run.py lint       ruff, mypy and the import rules
 """
 
@@ -47,6 +48,16 @@ def become(command: list[str]) -> int:
     return subprocess.call(command)
 
 
+def chosen_tests(arguments: list[str]) -> list[str]:
+    """Turns a leading `quick`, or a feature's name, into pytest's arguments for it."""
+    first, *rest = arguments or [""]
+    if first == "quick":
+        return ["-m", "quick", *rest]
+    if first.isidentifier() and (ROOT / "tests" / first).is_dir():
+        return [f"tests/{first}", *rest]
+    return arguments
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - any Python may be the one that starts this file
         sys.exit("elefrac-admin needs Python 3.11 or newer.")
@@ -56,7 +67,7 @@ def main(arguments: list[str]) -> int:
         install("test")
         os.chdir(ROOT)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
-        return become([PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments[1:]])
+        return become([PYTHON, "-m", "pytest", *IN_PARALLEL, *chosen_tests(arguments[1:])])
     if arguments[0] == "lint":
         install("lint")
         return max(subprocess.call([str(SCRIPTS / tool), *options], cwd=ROOT) for tool, *options in LINTERS)

@@ -16,7 +16,7 @@ from ratings.models.imports import LiveManager, imported_by_field
 
 
 class ReceivedResult(HasMode):
-    """A scoreboard as it came, and what became of it: see `services.results.states`. None is ever deleted.
+    """A scoreboard as it came, and what became of it: see `matchmaking.results.states`. None is ever deleted.
 
     Every result from a server has one. One from a file has one only if it was held, moved or replaced,
     and that is hidden while its import is undone.

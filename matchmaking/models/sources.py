@@ -11,7 +11,7 @@ from ratings.models import Match, MatchImport
 class MatchSource(models.Model):
     """What one import, server or member of staff said of a game. Keys run in order of arrival at the match.
 
-    Most matches are told of once, and have no row here: see `services.sources.reading`.
+    Most matches are told of once, and have no row here: see `matchmaking.sources.reading`.
     """
 
     # Null while its result is not filed.

@@ -1,5 +1,6 @@
 """Each kind of page passes axe in light and in dark, and fits a phone."""
 
+from pathlib import Path
 from pprint import pformat
 from urllib.parse import urlsplit
 
@@ -13,22 +14,9 @@ from tests.support.pages import log_in
 
 PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
 
-ADDRESSES = """
-    /  /search/?q=e  /players/?provisional=no  /players/2/  /matches/  /matches/1090/  /drift/
-    /health/  /health/calibration/  /health/favoured/  /health/drift/
-    /cases/  /cases/find/?name=ember  /cases/1/  /cases/new/1090/  /leads/
-    /corrections/  /corrections/match/1090/edit/  /corrections/player/2/adjust/
-    /inbox/  /inbox/results/?undoable=yes  /inbox/results/1/  /inbox/lobbies/?state=missing  /inbox/lobbies/1/
-    /inbox/to-check/
-    /jobs/  /jobs/1/  /jobs/new/import_matches/  /jobs/new/compare_rule_sets/  /lab/  /lab/1/
-    /play/?after=1  /play/1/  /play/result/  /play/apart/
-    /imports/  /settings/  /servers/  /audit/  /staff/  /staff/2/  /staff/2/password/
-    /staff/login-policy/  /profile/  /profile/two-factor/
-    /waves/  /waves/1/  /waves/comparison/  /kills/  /kills/settings/
-    /pickups/  /pickups/1/  /pickups/tiers/  /pickups/tiers/history/  /pickups/trustees/
-    /events/  /events/factions/  /events/all/  /events/1/  /events/1/edit/
-    /events/seasons/  /events/seasons/edit/
-"""
+# Each feature lists in its own folder an address on the demo for each of its pages.
+LISTS = sorted(Path(__file__).parents[1].glob("*/pages.txt"))
+ADDRESSES = [address for listed in LISTS for address in listed.read_text().split()]
 # They come only in the middle of a two-factor login.
 NOT_VISITED = {"staff/login_code.html", "staff/login_set_up.html"}
 # It is a part of another page, which is scanned with it.
@@ -109,7 +97,7 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
         box.check()
     page.get_by_role("button", name="Get teams").click()
     check("Someone drops out")
-    for address in ADDRESSES.split():
+    for address in ADDRESSES:
         visit(address)
     visited = {resolve(path).func.view_class.template_name for path in faults}
     assert set(page_templates(get_resolver().url_patterns)) - visited == NOT_VISITED

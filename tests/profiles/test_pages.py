@@ -1,64 +1,12 @@
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from pytest import approx
 
 from ratings.models import Player
 from ratings.players import history
 from tests.support import example
-from tests.support.history import HEADER, command, game, import_matches, import_players
-from tests.support.pages import figures_of, listed, text_of
-
-
-def page_of(client, player_id):
-    return client.get(Player.objects.get(external_id=player_id).get_absolute_url())
-
-
-def players(client, query):
-    return listed(client.get(f"/players/?{query}"), lambda row: row.player.external_id)
-
-
-@pytest.mark.parametrize(
-    ("query", "found"),
-    [
-        ("", ["dune", "cedar", "ash", "birch"]),
-        ("sort=rating", ["birch", "ash", "cedar", "dune"]),
-        ("sort=matches&max_rating=2000&min_rating=1050", ["dune", "cedar"]),
-        ("sort=nonsense&page=99&q=IRC", ["birch"]),
-        ("max_matches=2", ["dune"]),
-        ("max_rd=100", []),
-        ("provisional=no", []),
-        (
-            "provisional=yes&min_matches=3&played_since=2026-04-06&played_until=2026-04-06",
-            ["cedar", "ash", "birch"],
-        ),
-        ("played_since=2026-04-07", []),
-        ("min_rating=high", []),
-    ],
-)
-def test_the_list_filters_and_sorts(example_history, staff, query, found):
-    assert players(staff, query) == found
-
-
-def test_players_who_never_played_sort_last_either_way(example_history, staff):
-    import_players("player_id\nidle\n")
-    assert players(staff, "sort=last_played")[-1] == players(staff, "sort=-last_played")[-1] == "idle"
-
-
-def test_a_renamed_player_is_one_player_found_by_either_name(staff):
-    named = "match_id,played_at,mode,player_id,player_name,team,result\n"
-    named += "{0},2026-03-0{0},dominion,a,{1},1,win\n{0},2026-03-0{0},dominion,b,,2,loss\n"
-    import_matches(named.format(2, "Newname"))
-    import_matches(named.format(1, "Élan"))
-    assert players(staff, "q=éLAN") == players(staff, "q=newn") == ["a"]
-    assert "Newname provisional 2/8 a · also known as Élan" in text_of(page_of(staff, "a"))
-    assert "Newname" in text_of(staff.get("/search/?q=élan"))
-
-
-def test_the_csv_holds_the_filtered_list(example_history, staff):
-    lines = staff.get("/players/?min_rating=1050&export=csv").getvalue().decode("utf-8-sig").splitlines()
-    assert lines[0] == "player_name,player_id,rating,rd,matches,provisional,last_played"
-    assert [line[:20] for line in lines[1:]] == ["Dune,dune,1084.87760", "Cedar,cedar,1056.146"]
+from tests.support.history import HEADER, command, game, import_matches
+from tests.support.pages import figures_of, page_of, text_of
 
 
 def test_the_player_page_explains_the_rating(example_history, staff):
@@ -138,24 +86,3 @@ def test_a_long_history_opens_on_its_latest_matches_and_still_adds_up(example_hi
     whole = staff.get(response.request["PATH_INFO"], {"all": 1})
     assert "1075.00 start" in text_of(whole)
     assert sum(row.played for row in whole.context["record"]) == 6
-
-
-def test_drift_covers_the_range_in_the_address(example_history, staff):
-    response = staff.get("/drift/?since=2026-03-09&until=2026-03-10")
-    mean = figures_of(response)[0]["data"][-1]
-    assert mean["x"] == ["2026-03-09", "2026-03-10"]
-    assert mean["y"][0] == approx((1027.4481 + 891.5339 + 1065.0662 + 1098.0119) / 4, abs=1e-3)
-    assert "Biggest risers Player Change Matches Ash +39.9 1" in text_of(response)
-    assert "A small sample" in text_of(response)
-
-
-@pytest.mark.parametrize(
-    ("query", "words"),
-    [
-        ("since=2026-04-01&until=2026-03-01", "ends before it starts"),
-        ("until=9999-12-31", "less than"),
-        ("until=2020-01-01", "Nobody was active"),
-    ],
-)
-def test_drift_explains_a_useless_range(example_history, staff, query, words):
-    assert words in text_of(staff.get(f"/drift/?{query}"))

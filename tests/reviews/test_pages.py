@@ -1,6 +1,3 @@
-import html
-import re
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -76,24 +73,6 @@ def test_a_balanced_match_shows_its_record(staff):
             assert "Join order" in page
         else:
             assert "Join order" not in page
-
-
-def test_each_count_on_the_overview_links_to_that_many_rows(staff):
-    ensure_community(players=30, matches=80)
-    markup = staff.get("/").content.decode()
-    counts = re.findall(
-        r'href="(/(?:players|matches|inbox/results|inbox/lobbies)/[^"]*)">\s*(?:<span>[^<]*</span>\s*<strong>)?(\d+)<',
-        markup,
-    )
-    assert len(counts) >= 11
-    for address, count in counts:
-        assert staff.get(html.unescape(address)).context["table"].paginator.count == int(count), address
-
-
-@pytest.mark.parametrize("address", ["/", "/players/", "/matches/", "/drift/"])
-def test_an_empty_site_says_what_to_do_next(admin, staff, address):
-    assert "Import matches" in text_of(admin.get(address))
-    assert "Ask an admin" in text_of(staff.get(address))
 
 
 def test_names_stay_text(staff):

@@ -4,6 +4,7 @@ import re
 
 from django.utils.html import strip_tags
 
+from ratings.models import Player
 from tests.support.text import Text
 
 
@@ -30,3 +31,7 @@ def log_in(page, site, password, username="admin"):
     page.get_by_label("Username").fill(username)
     page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Log in").click()
+
+
+def page_of(client, player_id):
+    return client.get(Player.objects.get(external_id=player_id).get_absolute_url())
