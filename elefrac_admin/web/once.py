@@ -23,6 +23,7 @@ from django.utils import timezone
 
 from elefrac_admin.clock import is_recent, the_last
 from elefrac_admin.models import SentForm
+from elefrac_admin.sealing import seal, unseal
 
 TOKEN_FIELD = "once"
 ANSWER_KEPT_FOR, TOKEN_KEPT_FOR = timedelta(minutes=10), timedelta(days=14)
@@ -48,7 +49,7 @@ def once_middleware(get_response: Callable[[HttpRequest], Any]) -> Callable[[Htt
                 return response
             is_kept = is_recent(sent.at, ANSWER_KEPT_FOR)
             if sent.answer and is_kept:
-                return _response_from(_sealed(bytes(sent.answer), secret))
+                return _response_from(unseal(bytes(sent.answer), secret))
             if sent.answer is not None or not is_kept or time.monotonic() > deadline:
                 return HttpResponse(render_to_string("sent_already.html"), status=409)
             time.sleep(0.05)
@@ -81,7 +82,7 @@ def _remember(sent: SentForm, secret: bytes, request: HttpRequest, response: Any
             "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
             "content": response.content.decode(),
         }
-        sealed = _sealed(json.dumps(answer).encode(), secret)
+        sealed = seal(json.dumps(answer).encode(), secret)
         SentForm.objects.filter(pk=sent.pk).update(user=user, answer=sealed)
 
 
@@ -91,9 +92,3 @@ def _response_from(stored: bytes) -> HttpResponse:
     for cookie in answer["cookies"]:
         response.cookies.load(cookie)
     return response
-
-
-def _sealed(text: bytes, secret: bytes) -> bytes:
-    """Seals or unseals, with SHAKE-256 as a stream cipher. Each secret seals only one text."""
-    stream = hashlib.shake_256(b"answer " + secret).digest(len(text))
-    return (int.from_bytes(text) ^ int.from_bytes(stream)).to_bytes(len(text))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping
 
 from elefrac_admin.names import tidy_name
+from elefrac_admin.sealing import seal, unseal
 from elefrac_admin.tablefile.values import folded
 from ratings.core.event_reports import name_key
 from ratings.core.kill_skill import folded_weapon
@@ -59,7 +60,7 @@ class ErasedModeKeys(Mapping[str, str]):
         erased = ErasedLabel.objects.filter(tombstone=label_tombstone_of(LabelKind.MODE, spelling)).first()
         if erased is None:
             raise KeyError(spelling)
-        return _masked(bytes.fromhex(erased.sealed_key), spelling).decode()
+        return unseal(bytes.fromhex(erased.sealed_key), folded(spelling).encode()).decode()
 
     def __iter__(self) -> Iterator[str]:
         return iter(())
@@ -69,10 +70,4 @@ class ErasedModeKeys(Mapping[str, str]):
 
 
 def sealed(key: str, spelling: str) -> str:
-    return _masked(key.encode(), spelling).hex()
-
-
-def _masked(content: bytes, spelling: str) -> bytes:
-    """Masking twice gives the content back."""
-    mask = hashlib.shake_256(f"sealed mode {folded(spelling)}".encode()).digest(len(content))
-    return bytes(a ^ b for a, b in zip(content, mask, strict=True))
+    return seal(key.encode(), folded(spelling).encode()).hex()

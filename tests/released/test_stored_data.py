@@ -72,6 +72,8 @@ def promised_rows(rows, database, stored_as):
     for table, column in CONVERTED_COLUMNS.items():
         for row in kept[table].values():
             del row[column]
+    for form in kept.get("elefrac_admin.SentForm", {}).values():
+        form["answer"] = ""  # It lasts for ten minutes, and an upgrade forgets it sooner.
     if (database, stored_as) == ("postgresql", "database"):
         del kept["staff.User"]["1"]["last_login"]
     for code in kept["otp_static.StaticToken"].values():

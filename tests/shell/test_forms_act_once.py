@@ -1,8 +1,11 @@
 """A double click or a reload gets the first answer, and does nothing more."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.db.models import F
 from django.test import Client
 
@@ -78,3 +81,13 @@ def test_a_form_that_was_turned_away_can_be_sent_again(transactional_db, admin, 
         assert admin.post(f"{address}act/", sent).status_code == 503
     assert "Edit published copy" in text_of(admin.post(f"{address}act/", sent, follow=True))
     assert RuleSet.objects.count() == before + 1
+
+
+def test_a_form_that_was_sent_just_before_an_upgrade_does_not_act_again(admin):
+    sent = filled_in(admin.get("/servers/new/"), name="EU 1")
+    admin.post("/servers/new/", sent)
+    SentForm.objects.update(answer=b"sealed with the cipher of an earlier release")
+    upgrade = import_module("elefrac_admin.migrations.0005_forget_answers")
+    upgrade.forget_answers(apps, connection.schema_editor())
+    again = admin.post("/servers/new/", sent)
+    assert (again.status_code, "sent already" in again.text, ApiKey.objects.count()) == (409, True, 1)
