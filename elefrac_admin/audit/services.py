@@ -53,6 +53,6 @@ def with_subject_like(text: str) -> Q:
         keys = about.filter(subject_type=label).values("subject_id")
         subjects = apps.get_model(label)._default_manager.filter(pk__in=keys).iterator()
         found |= Q(
-            subject_type=label, subject_id__in=[s.pk for s in subjects if sought in folded_name(str(s))]
+            subject_type=label, subject_id__among=[s.pk for s in subjects if sought in folded_name(str(s))]
         )
     return found

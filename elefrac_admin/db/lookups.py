@@ -1,21 +1,19 @@
-"""Lookups by a list of keys that work however long the list is."""
+"""Queries that stay within SQLite's limits: 32,766 parameters, and a chain of 1,000 conditions."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
-from django.db.models import Field, ForeignObject, Lookup
-from django.db.models.fields.tuple_lookups import TupleIn
-from django.db.models.lookups import In
+from django.db import connection
+from django.db.models import Field, ForeignObject, Lookup, Model, QuerySet
 
-# SQLite takes 32,766 parameters in a query, which may hold several lists.
-MOST_PARAMETERS = 5000
+Row = TypeVar("Row", bound=Model)
 
 
 @ForeignObject.register_lookup
 @Field.register_lookup
 class Among(Lookup):
-    """`__in` for many plain keys or ids. They go as one parameter, which is quicker."""
+    """`__in` for a list of whole numbers or of text that can be long. It goes as one parameter."""
 
     lookup_name = "among"
     prepare_rhs = False
@@ -31,34 +29,18 @@ class Among(Lookup):
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         if not self.rhs:
             raise EmptyResultSet
-        return _in_json(self, self.rhs, compiler, connection)
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, json.dumps(self.rhs)]
 
     def get_prep_lookup(self) -> list[Any]:
         return list(self.rhs)
 
 
-def _in_json(lookup: Any, values: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-    column, parameters = lookup.process_lhs(compiler, connection)
-    return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, json.dumps(values)]
+def with_related(rows: QuerySet[Row], *foreign_keys: str) -> QuerySet[Row]:
+    """Use it instead of prefetching a foreign key, which on SQLite becomes `id = 1 OR id = 2 OR …`.
 
-
-def _in_on_sqlite(lookup: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-    """A long list of plain values goes as one parameter."""
-    if lookup.rhs_is_direct_value() and len(lookup.rhs) > MOST_PARAMETERS:
-        placeholders, values = lookup.process_rhs(compiler, connection)
-        is_plain = placeholders == f"({', '.join(['%s'] * len(values))})"
-        if is_plain and all(isinstance(value, int | str) for value in values):
-            return _in_json(lookup, values, compiler, connection)
-    return lookup.as_sql(compiler, connection)
-
-
-def _tuple_in_on_sqlite(lookup: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-    """Django prefetches a foreign key as `id = 1 OR id = 2 OR …`, and SQLite refuses a chain of 1,000."""
-    if lookup.rhs_is_direct_value() and len(columns := list(lookup.lhs)) == 1:
-        return compiler.compile(In(columns[0], [value for (value,) in lookup.rhs]))
-    return lookup.as_sql(compiler, connection)
-
-
-# Django's compiler prefers a method that is named after the database.
-In.as_sqlite = _in_on_sqlite  # type: ignore[attr-defined]
-TupleIn.as_sqlite = _tuple_in_on_sqlite  # type: ignore[attr-defined]
+    SQLite joins by key. PostgreSQL may read the whole other table for a join, so there it is a prefetch.
+    """
+    if connection.vendor == "sqlite":
+        return rows.select_related(*foreign_keys)
+    return rows.prefetch_related(*foreign_keys)

@@ -42,7 +42,7 @@ def tidy() -> None:
     AccessAttempt.objects.filter(attempt_time__gt=now).update(attempt_time=now)
     unknown = AccessAttempt.objects.filter(username__startswith="unknown ").exclude(username__contains=_FROM)
     surplus = unknown.order_by("-attempt_time").values_list("pk", flat=True)[UNKNOWN_NAMES_KEPT:]
-    AccessAttempt.objects.filter(pk__in=list(surplus)).delete()
+    AccessAttempt.objects.filter(pk__among=list(surplus)).delete()
 
 
 def unlock(user: User) -> None:

@@ -2,10 +2,11 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Prefetch, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from elefrac_admin.db.lookups import with_related
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
@@ -37,7 +38,7 @@ class CaseQueue(ListPage):
         return (
             listed.annotate(complaints=complaints)
             .select_related("owner")
-            .prefetch_related("players__merged_into", "notes")
+            .prefetch_related(Prefetch("players", with_related(Player.objects.all(), "merged_into")), "notes")
         )
 
     def content(self) -> dict[str, Any]:

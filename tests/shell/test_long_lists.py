@@ -4,9 +4,10 @@ import sqlite3
 
 import pytest
 from django.db import connection
-from django.db.models import F, prefetch_related_objects
 
-from ratings.models import Participant, Player
+from elefrac_admin.db.bulk import insert_rows
+from elefrac_admin.db.lookups import with_related
+from ratings.models import Player
 from tests.support.history import MINUTE, T0, import_matches, import_players
 from tests.support.pages import listed
 
@@ -41,10 +42,23 @@ def test_a_list_may_be_longer_than_the_limit():
     def found(players):
         return sorted(players.values_list("external_id", flat=True))
 
-    assert found(Player.objects.filter(external_id__in=ids)) == ["007"]
-    assert found(Player.objects.exclude(pk__in=keys)) == ["007", "other"]
-    assert found(Player.objects.filter(pk__in=[F("pk"), *keys[:6000]])) == ["007", "7", "other"]
+    assert found(Player.objects.filter(external_id__among=ids)) == ["007"]
+    assert found(Player.objects.exclude(pk__among=keys)) == ["007", "other"]
 
-    lines = [Participant(player_id=key) for key in keys]
-    prefetch_related_objects(lines, "player")
-    assert lines[0].player.external_id == "7"
+
+def test_over_a_thousand_rows_come_with_what_they_refer_to(django_assert_max_num_queries):
+    people = Player.objects.bulk_create(Player(external_id=f"p{n}") for n in range(1200))
+    Player.objects.bulk_create(Player(external_id=f"{p.external_id} too", merged_into=p) for p in people)
+    with django_assert_max_num_queries(2):
+        aliases = with_related(Player.objects.exclude(merged_into=None), "merged_into")
+        assert {alias.merged_into.external_id for alias in aliases} == {p.external_id for p in people}
+
+
+def test_a_players_file_may_repeat_more_stored_players_than_the_limit(monkeypatch):
+    """The limit and the batches are scaled down, to keep this quick."""
+    monkeypatch.setattr("elefrac_admin.db.bulk.ROWS_PER_STEP", 500)
+    if connection.vendor == "sqlite":
+        connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 1000)
+    ids = [f"p{number}" for number in range(1200)]
+    insert_rows(Player, ("external_id", "name", "discord_id", "tier"), ((id_, id_, "", "") for id_ in ids))
+    assert "1,200 unchanged" in import_players("player_id\n" + "\n".join(ids) + "\n")

@@ -28,7 +28,7 @@ def refresh_leads(progress: Progress) -> Report:
             lead.evidence, lead.sample, lead.strength = finding.evidence, finding.sample, finding.strength
             lead.match_keys = list(finding.matches)
             lead.save()
-        Lead.objects.filter(pk__in=[lead.pk for lead in known.values()], state=Lead.State.OPEN).delete()
+        Lead.objects.filter(pk__among=[lead.pk for lead in known.values()], state=Lead.State.OPEN).delete()
     return Report(f"Found {counted(len(findings), 'lead')}, {new:,} of them new.")
 
 

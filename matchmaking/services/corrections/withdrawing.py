@@ -131,7 +131,7 @@ def _pass_on_repeated_matches(undone: MatchImport) -> None:
         players = Participant.objects.filter(match__in=theirs.values("match")).values("account")
         named_by_heir = PlayerName.with_hidden.filter(imported_by=heir).values("player")
         names = PlayerName.with_hidden.filter(imported_by=undone, player__in=players)
-        names.exclude(player__in=list(named_by_heir.values_list("player", flat=True))).update(
+        names.exclude(player__among=list(named_by_heir.values_list("player", flat=True))).update(
             imported_by=heir
         )
         _change_places(theirs)

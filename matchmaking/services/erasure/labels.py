@@ -146,7 +146,7 @@ def _add_doubts(labels: list[Label], identity: Identity) -> None:
     for kind in {label.kind for label in labels}:
         spellings = [spelling for label in labels if label.kind == kind for spelling in label.spellings]
         for rows, name in _uses_without(identity, kind):
-            used = rows.filter(**{f"{name}__in": spellings}).values_list(name, flat=True).distinct()
+            used = rows.filter(**{f"{name}__among": spellings}).values_list(name, flat=True).distinct()
             used_by_others |= {label_tombstone_of(kind, spelling) for spelling in used}
     for label in labels:
         doubt = _doubt_about(label, identity.words, is_used_by_others=bool(label.tombstones & used_by_others))

@@ -106,7 +106,7 @@ class _ErasedSince:
         changed = self._rows_changed_on_site()
         ids = {*Player.with_hidden.values_list("external_id", flat=True), *_ids_in_results(changed)}
         stand_ins = {id_: self.people[mark] for id_ in ids if (mark := tombstone_of(id_)) in self.people}
-        accounts = list(Player.with_hidden.filter(external_id__in=stand_ins).order_by("pk"))
+        accounts = list(Player.with_hidden.filter(external_id__among=stand_ins).order_by("pk"))
         # A proposal that was still waiting has the words that were typed into it.
         proposed_at = [erasure.proposed_at for erasure in self.erasures]
         proposals = Correction.objects.filter(kind=Correction.Kind.ERASE, proposed_at__in=proposed_at)

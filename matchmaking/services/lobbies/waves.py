@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 from more_itertools import chunked
 
@@ -27,7 +27,7 @@ from ratings.models import Generation, Levels, Match
 from ratings.services.facts.reading import PERSON
 from ratings.services.ledger.generations import ratings_lock
 from ratings.services.ledger.standings import standings_at
-from ratings.services.players.identities import known_keys, people_of, present_match_id, with_aliases
+from ratings.services.players.identities import known_keys, people_of, present_match_id
 from ratings.services.players.reports import open_accounts
 
 ACCOUNTS_AT_ONCE = 2000
@@ -108,7 +108,7 @@ def _rated_queue(wave: Wave, asked: Sequence[TicketRecord], live: Generation) ->
     standings = standings_at(live, set(people.values()), wave.formed_at, wave.mode)
 
     # Levels only rise, so a person's is the highest Mage Rank reported for any of their accounts.
-    reports = Levels.objects.filter(with_aliases(list(standings), "player"))
+    reports = Levels.objects.filter(Q(player__among=standings) | Q(player__merged_into__among=standings))
     levels = dict(reports.values_list(PERSON).annotate(Max("mage_rank")))
 
     entrants = {

@@ -9,6 +9,7 @@ from django.db.models.functions import Abs, Cast, NullIf
 from more_itertools import map_reduce
 
 from elefrac_admin.db.columns import read_columns
+from elefrac_admin.db.lookups import with_related
 from ratings.core.tiers import ENOUGH_TIERED, TIER_POINTS, TIERS, tier_floors
 from ratings.models import Generation, PlayerRating
 from ratings.services.players.tiers import tiers_of
@@ -35,16 +36,13 @@ class Board:
             suggestions.append(When(provisional=False, **reaches, then=TIER_POINTS[tier]))
         letters = [When(player__among=keys, then=Value(tier)) for tier, keys in members.items()]
         points = [When(player__among=keys, then=TIER_POINTS[tier]) for tier, keys in members.items()]
-        self.rows: QuerySet[Any] = (
-            ratings.only("player", "rating", "matches")
-            .prefetch_related("player")
-            .annotate(
-                tier=Case(*letters, default=Value("")),
-                # Cast, because a `Case` with no branch is a bare constant, which SQL cannot sort by.
-                given=Cast(Case(*points, default=0), IntegerField()),
-                suggested=Cast(Case(*suggestions, output_field=IntegerField()), IntegerField()),
-                apart=Abs(F("suggested") - NullIf("given", 0)),
-            )
+        shown = with_related(ratings.only("player", "rating", "matches"), "player")
+        self.rows: QuerySet[Any] = shown.annotate(
+            tier=Case(*letters, default=Value("")),
+            # Cast, because a `Case` with no branch is a bare constant, which SQL cannot sort by.
+            given=Cast(Case(*points, default=0), IntegerField()),
+            suggested=Cast(Case(*suggestions, output_field=IntegerField()), IntegerField()),
+            apart=Abs(F("suggested") - NullIf("given", 0)),
         )
 
     def disputed(self) -> int:

@@ -1,6 +1,7 @@
 from django.db.models import F, FilteredRelation, Prefetch, Q, QuerySet
 from django.db.models.functions import Abs
 
+from elefrac_admin.db.lookups import with_related
 from matchmaking.models import MatchWarning
 from ratings.models import Generation, Match, Participant
 
@@ -14,9 +15,7 @@ def listed_matches(generation: Generation) -> QuerySet[Match]:
         .annotate(unrated=F("derived__unrated"), gap=F("derived__gap"), win_chance=F("derived__win_chance"))
         .alias(margin=Abs(F("team_1_score") - F("team_2_score")))
         .prefetch_related(
-            Prefetch("participants", Participant.objects.order_by("placement", "pk")),
-            # Not joined, because PostgreSQL would read every player for it.
-            "participants__player",
+            Prefetch("participants", with_related(Participant.objects.order_by("placement", "pk"), "player")),
             Prefetch(
                 "matchwarning_rows", MatchWarning.objects.filter(generation=generation), to_attr="warnings"
             ),

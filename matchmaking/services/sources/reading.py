@@ -12,6 +12,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q
 from more_itertools import map_reduce, partition
 
+from elefrac_admin.db.lookups import with_related
 from matchmaking.core.sources import Edit, KeptIds
 from matchmaking.models import MatchSource, ReceivedResult
 from ratings.core.reports import MatchReport
@@ -32,7 +33,7 @@ def is_edited() -> Q:
 def recorded_sources(matches: Collection[Match]) -> dict[Match, list[MatchSource]]:
     """Gives the sources that have a row, in order, whether or not they count."""
     rows = MatchSource.objects.filter(match__among=[match.pk for match in matches]).order_by("pk")
-    saved = map_reduce(rows.prefetch_related("match_import", "result"), lambda row: row.match_id)
+    saved = map_reduce(with_related(rows, "match_import", "result"), lambda row: row.match_id)
     return {match: saved.get(match.pk, []) for match in matches}
 
 

@@ -50,8 +50,9 @@ class EventImportPlan:
         problems.refuse_if_any()
 
     def _load(self, days: set[date]) -> None:
-        versions = EventVersion.objects.filter(date__in=days).select_related("event").order_by("pk")
-        events = Event.objects.filter(Q(date__in=days) | Q(pk__in=versions.values("event")))
+        on_these_days = Q(date__among=[day.isoformat() for day in days])
+        versions = EventVersion.objects.filter(on_these_days).select_related("event").order_by("pk")
+        events = Event.objects.filter(on_these_days | Q(pk__in=versions.values("event")))
         self._results = results_by_event(events)
         self._events = {(event.date, event.key): event for event in events if not event.deleted}
         self._formerly = {(v.date, name_key(v.name)): v.event for v in versions if not v.event.deleted}

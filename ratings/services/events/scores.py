@@ -94,7 +94,7 @@ def export_rows(on: date | None = None) -> list[Sequence[object]]:
 
 def _scores(events: Iterable[Event], periods: Sequence[PeriodRates]) -> Iterator[Score]:
     by_key = {event.pk: event for event in events}
-    results = EventResult.objects.filter(event__in=by_key).values_list(
+    results = EventResult.objects.filter(event__among=by_key).values_list(
         "event",
         Coalesce("account__merged_into", "account"),
         Coalesce("account__merged_into__external_id", "account__external_id"),

@@ -60,8 +60,8 @@ class FeedNews:
         self._by_game = map_reduce(self._kills, lambda kill: kill.game)
         self._digests = {game: _digest(own) for game, own in self._by_game.items()}
 
-        filed = Q(match__in=[game.match for game in self._by_game if game.match])
-        held = Q(match=None, match_fingerprint__in=[g.fingerprint for g in self._by_game if not g.match])
+        filed = Q(match__among=[game.match for game in self._by_game if game.match])
+        held = Q(match=None, match_fingerprint__among=[g.fingerprint for g in self._by_game if not g.match])
         stored = map_reduce(
             KillFeed.objects.filter(filed | held),
             lambda feed: Game(feed.match_id, feed.played_at, feed.match_fingerprint),
@@ -109,14 +109,15 @@ def choose_feeds(matches: Collection[int]) -> None:
 
 def release_feeds(matches: Collection[Match]) -> None:
     """Call it before these matches lose their scoreboards."""
-    feeds = KillFeed.objects.filter(match__in=matches)
+    feeds = KillFeed.objects.filter(match__among=[match.pk for match in matches])
     mark_kills_stale(feeds)
     feeds.update(match=None, in_force=False)
 
 
 def keep_feeds(completed: Collection[Match]) -> None:
     """A roster that has been replaced passes its kills to the scoreboard that came."""
-    for feed in KillFeed.objects.filter(match__in=completed).select_related("match"):
+    feeds = KillFeed.objects.filter(match__among=[match.pk for match in completed])
+    for feed in feeds.select_related("match"):
         match = feed.match
         if match:
             feed.played_at, feed.match_fingerprint = match.played_at, match.fingerprint

@@ -93,7 +93,7 @@ def _identified(
     people = known_people(player_ids)
     seated: dict[int | None, dict[int, int]] = defaultdict(dict)
     bots = set()
-    lines = Participant.objects.filter(match__in=[game.match for game in games.values()])
+    lines = Participant.objects.filter(match__among=[game.match for game in games.values()])
     for match, person, account, bot_id in lines.values_list("match", "player", "account", "bot_id"):
         if person and account:
             seated[match][person] = account

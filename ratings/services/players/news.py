@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils import timezone
 from more_itertools import map_reduce, partition
 
-from elefrac_admin.db.bulk import insert_rows, update_rows
+from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
 from elefrac_admin.names import tidy_name
 from elefrac_admin.web.formats import counted
 from ratings.core.reports import PlayerReport
@@ -41,8 +41,12 @@ class PlayerNews:
         erased = erased_accounts({report.player_id for report in reports})
         reports = [report for report in reports if report.player_id not in erased]
         ids = {report.player_id for report in reports}
-        found = Player.objects.filter(external_id__in=ids).prefetch_related("levels", "names")
-        self._players = {player.external_id: player for player in found}
+        # In batches, because a prefetch sends a parameter for each player.
+        self._players = {
+            player.external_id: player
+            for batch in in_batches(ids)
+            for player in Player.objects.filter(external_id__among=batch).prefetch_related("levels", "names")
+        }
 
         self._levels = list(dict.fromkeys(filter(self._has_new_levels, reports)))
         self._names = list(filter(self._has_new_name, reports))
