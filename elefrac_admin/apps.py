@@ -1,7 +1,9 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 
+from elefrac_admin.db.connecting import set_up_connection
 from elefrac_admin.private_files import make_existing_files_private
 
 
@@ -9,5 +11,6 @@ class ShellConfig(AppConfig):
     name = "elefrac_admin"
 
     def ready(self) -> None:
+        connection_created.connect(set_up_connection)
         import_module("elefrac_admin.checks")
         make_existing_files_private()

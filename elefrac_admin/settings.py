@@ -111,7 +111,7 @@ TEMPLATES = [
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "elefrac_admin.db.sqlite",
+        "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "elefrac.sqlite3",
         # Readers never wait, and writers queue at BEGIN instead of failing half-way. The cache may grow
         # to 200 MB, which holds the indexes that a long import fills in no order.
@@ -123,9 +123,13 @@ DATABASES: dict[str, dict[str, Any]] = {
         },
     }
 }
+# A machine that loses power closes no connection. With these, each end drops the other after about a minute,
+# and PostgreSQL frees its locks. The usual default is over two hours.
+POSTGRESQL_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 match _text("DATABASE_URL").partition("://")[0]:
     case "postgres" | "postgresql":
         DATABASES["default"] = env.db_url("DATABASE_URL", engine="elefrac_admin.db.postgresql")
+        DATABASES["default"]["OPTIONS"] = POSTGRESQL_KEEPALIVES | DATABASES["default"].get("OPTIONS", {})
     case "sqlite":  # another file, which needs the same options
         DATABASES["default"]["NAME"] = env.db_url("DATABASE_URL")["NAME"]
     case other if other:

@@ -1,6 +1,7 @@
 """Many rows at once, without the cost of a model instance for each."""
 
 import json
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -17,6 +18,10 @@ ROWS_PER_DELETE = 20_000
 PAUSE_SECONDS = 0.015
 
 Key = TypeVar("Key")
+
+# Left to find out by itself that these need no adapting, Python takes a fifth of a long insert's time.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(type(None), lambda nothing: nothing)
 
 
 def in_batches(keys: Iterable[Key]) -> Iterator[list[Key]]:

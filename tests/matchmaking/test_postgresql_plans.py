@@ -39,5 +39,6 @@ def test_the_latest_lobbies_are_looked_up_without_reading_every_match(db):
 def test_the_cost_of_a_lookup_is_lowered_unless_an_admin_has_set_it(db, options, cost):
     other = connection.copy()
     other.settings_dict["OPTIONS"]["options"] = options
-    with other.get_new_connection(other.get_connection_params()) as opened:
+    other.connect()
+    with other.connection as opened:
         assert opened.execute("SHOW random_page_cost").fetchone() == (cost,)

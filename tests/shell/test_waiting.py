@@ -1,13 +1,14 @@
 """A request waits only so long for the database. A job or a command waits for as long as it takes."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from django.core.files.base import ContentFile
 from django.db import OperationalError, connection
+from django.db.backends.postgresql.base import DatabaseWrapper as DjangosOwnBackend
 from django.test import Client
 
 from elefrac_admin.db.bulk import insert_rows
@@ -141,3 +142,19 @@ def test_a_slow_query_is_waited_for_and_a_lost_connection_is_not(relay):
             query("SELECT 1")
         connection.close()
         query("SELECT 1")
+
+
+@on_postgresql
+def test_no_option_ends_the_wait_of_djangos_own_backend_for_a_silent_server(relay):
+    """This is why the site has a backend of its own. If it fails, that backend can go."""
+    impatient = {"keepalives_idle": 1, "keepalives_interval": 1, "keepalives_count": 1, "connect_timeout": 2}
+    impatient |= {"tcp_user_timeout": 100, "options": "-c statement_timeout=1000"}
+    plain = DjangosOwnBackend(connection.settings_dict | {"OPTIONS": impatient}, "plain")
+    cursor = plain.cursor()
+    relay.is_silent = True
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(cursor.execute, "SELECT 1")
+        _, still_waiting = wait([asking], timeout=3)
+        relay.close()
+    plain.close()
+    assert still_waiting
