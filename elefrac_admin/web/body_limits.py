@@ -1,6 +1,8 @@
 """Has waitress refuse an oversized body as soon as it is announced.
 
-Left alone, waitress stores a whole body before the site sees the request, and has one limit for all.
+This extends waitress's own classes, because its public `max_request_body_size` is one limit for calls and
+uploads alike, and below it the site sees no request until the whole body is stored.
+tests/shell/test_plain_waitress.py shows that.
 """
 
 import json

@@ -1,6 +1,7 @@
 """Keeps room for a new connection, however many idle ones clients leave open.
 
-Left alone, waitress stops accepting at its limit, until one has been idle for two minutes.
+This extends waitress's own class, because with its public settings it stops accepting at its limit until
+a connection times out, and never ends a stalled download. tests/shell/test_plain_waitress.py shows both.
 """
 
 import socket
@@ -10,7 +11,6 @@ from contextlib import suppress
 from typing import Any
 
 from elefrac_admin.web.body_limits import LimitedChannel
-from elefrac_admin.web.lanes import TaskInLane
 
 # Windows can watch 512 sockets, and waitress looks at every one on each turn of its loop.
 MOST_CONNECTIONS = 500
@@ -29,8 +29,6 @@ def connection_limit() -> int:
 
 
 class Channel(LimitedChannel):
-    task_class = TaskInLane
-
     def __init__(self, server: Any, sock: socket.socket, addr: Any, adj: Any, map: Any) -> None:
         super().__init__(server, sock, addr, adj, map)
         if len(map) > adj.connection_limit - SPARE:

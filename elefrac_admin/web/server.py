@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from ipaddress import ip_address
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -27,7 +28,7 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
     address = f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(address)
     try:
-        server = _listen(host, port)
+        server = _listen(Lanes(get_wsgi_application()), host, port)
     except (OSError, ValueError, OverflowError) as error:
         raise Refusal(f"Cannot listen on {address}:{port} ({error}). Try another --port.") from error
 
@@ -38,18 +39,17 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
         server.run()
 
 
-def _listen(host: str, port: int) -> Any:
+def _listen(site: WSGIApplication, host: str, port: int) -> Any:
     # Waitress would bind with SO_REUSEADDR, which on Windows takes a port that another server is using.
     addresses: Any = Adjustments(host=host, port=port).listen
     sockets: dict[int, Any] = {}
-    lanes: Any = Lanes(longest_queue=connection_limit() // 2)
     server = create_server(
-        get_wsgi_application(),
+        site,
         map=sockets,
         sockets=[socket.create_server(address, family=family) for family, _, _, address in addresses],
         connection_limit=connection_limit(),
+        threads=connection_limit(),  # They only wait for a lane, and none may have to wait for another.
         asyncore_use_poll=True,
-        _dispatcher=lanes,
         max_request_header_size=MAX_HEADER_BYTES,
         **_proxy_trust(),
     )

@@ -8,6 +8,7 @@ from http.client import HTTPConnection
 from threading import Thread
 
 import pytest
+from django.core.wsgi import get_wsgi_application
 from django.http import StreamingHttpResponse
 from waitress import wasyncore
 
@@ -25,7 +26,8 @@ class RunningServer(ExitStack):
     def __init__(self, key, browser):
         super().__init__()
         self.key, self.cookie = key, f"sessionid={browser.cookies['sessionid'].value}"
-        self.server = _listen("127.0.0.1", 0)
+        self.lanes = lanes.Lanes(get_wsgi_application())
+        self.server = _listen(self.lanes, "127.0.0.1", 0)
         self.address = ("127.0.0.1", int(self.server.effective_port))
         loop = Thread(target=self.server.run)
         loop.start()
@@ -86,11 +88,11 @@ def test_the_time_in_the_queue_counts_as_waiting(site, settings):
 def test_waiting_writes_never_take_up_every_connection(site, settings):
     settings.REQUEST_WAIT_SECONDS = 20
     with held_elsewhere(ratings_lock):
-        lane = site.server.task_dispatcher._lanes["writes"]
-        waiting = [site.write(number) for number in range(2)]
-        wait_for(lambda: lane.active_count == 2 and not lane.queue)
-        waiting += [site.write(number) for number in range(2, 2 + CONNECTIONS // 2)]
-        wait_for(lambda: len(lane.queue) >= CONNECTIONS // 2)
+        queue = site.lanes.by_kind["writes"].queue
+        waiting = []
+        for number in range(2 + CONNECTIONS // 2):
+            waiting.append(site.write(number))
+            wait_for(lambda: queue.qsize() == max(0, len(waiting) - 2))
         assert {site.write("more").getresponse().status for _ in range(CONNECTIONS)} == {503}
         assert site.reads() == [200, 200]
         wait_for(lambda: unanswered(waiting))
