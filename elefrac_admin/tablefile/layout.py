@@ -84,6 +84,14 @@ class Id(Column):
         return values.read_id(cell)
 
 
+@dataclass(frozen=True, kw_only=True)
+class PlayerId(Id):
+    """Names a player, so the message about a rounded id suggests whom it means."""
+
+    # Its ids are compared with each other and with the stored ones, to find any that is a slip for another.
+    is_checked_for_slips: bool = True
+
+
 class Time(Column):
     def read(self, cell: object, readers: Readers) -> Any:
         return readers.times.read(cell)

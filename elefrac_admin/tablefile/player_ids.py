@@ -18,15 +18,15 @@ class PlayerIds:
     def __init__(self, read_stored: Callable[[], Iterable[str]]) -> None:
         self._read_stored = read_stored
         self._in_file: set[str] = set()
-        # The first row of each id that could be the outcome of rounding.
-        self._round: dict[str, int] = {}
+        # The first row and the column of each id that could be the outcome of rounding.
+        self._round: dict[str, tuple[int, str]] = {}
         self.rounded: set[str] = set()
 
-    def add(self, rows: Sequence[int], ids: Sequence[str | None]) -> None:
+    def add(self, column: str, rows: Sequence[int], ids: Sequence[str | None]) -> None:
         for new in set(filter(None, ids)) - self._in_file:
             self._in_file.add(new)
             if len(new) > SAFE_DIGITS and bounds_of_originals(new):
-                self._round[new] = rows[ids.index(new)]
+                self._round[new] = rows[ids.index(new)], column
 
     def hint_for(self, rounded: str) -> str:
         """Gives the words that follow the message about an id that is certainly rounded."""
@@ -35,13 +35,13 @@ class PlayerIds:
 
     def refuse_rounded(self, problems: Problems) -> None:
         """A file that also holds the longer id has not been rounded, so there they may be two players."""
-        for player_id, row in self._round.items():
+        for player_id, (row, column) in self._round.items():
             found = _originals_among(player_id, self._stored)
             if found and self._in_file.isdisjoint(found) and not self._is_stored(player_id):
                 self.rounded.add(player_id)
                 advice = "correct it or, if this is someone else, import them in a players file first"
                 problems.add(
-                    row, "player_id", player_id, f"this looks rounded, and {likely_player(found)}; {advice}"
+                    row, column, player_id, f"this looks rounded, and {likely_player(found)}; {advice}"
                 )
 
     def notes(self) -> list[str]:

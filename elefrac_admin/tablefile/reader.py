@@ -14,7 +14,7 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
 from elefrac_admin.tablefile.grids import Grid, open_grids, text_grids, tidied
 from elefrac_admin.tablefile.header import find_header
-from elefrac_admin.tablefile.layout import Choice, Column, Layout, Number, Readers, Time
+from elefrac_admin.tablefile.layout import Choice, Column, Layout, Number, PlayerId, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
 from elefrac_admin.tablefile.outline import digest_of
 from elefrac_admin.tablefile.player_ids import PlayerIds
@@ -184,7 +184,9 @@ class TableFile:
         return notes
 
     def _noted(self, block: Block) -> Block:
-        self._player_ids.add(block.numbers, block.columns.get("player_id", ()))
+        for column in self._columns:
+            if isinstance(column, PlayerId) and column.is_checked_for_slips:
+                self._player_ids.add(column.name, block.numbers, block.columns[column.name])
         return block
 
     def _cells_of(self, kind: type[Column]) -> Iterator[object]:
@@ -243,8 +245,7 @@ class TableFile:
         return {name: value for name, value in values.items() if value is not None}
 
     def _hint(self, column: Column, rounded: object) -> str:
-        names_a_player = column.name in ("player_id", "killer_id", "victim_id")
-        return self._player_ids.hint_for(str(rounded)) if names_a_player else ""
+        return self._player_ids.hint_for(str(rounded)) if isinstance(column, PlayerId) else ""
 
     def _read_regular_cell(self, n: int, raw: str) -> Any:
         cell = raw.strip() or None

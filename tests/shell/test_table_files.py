@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 
@@ -8,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.tablefile.layout import Id, Layout, Number, Text, Time, YesNo
+from elefrac_admin.tablefile.layout import Id, Layout, Number, PlayerId, Text, Time, YesNo
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 
 LAYOUT = Layout(
     "test",
     (
-        Id("player_id", required=True),
+        PlayerId("player_id", required=True),
         Text("name"),
         Time("at"),
         Number("damage", 0, 1e9, whole=False),
@@ -310,3 +311,21 @@ def test_the_notes_name_a_sheet_left_out_and_a_word_read_as_empty(open_file):
     file = open_file(workbook([["player_id", "name"], ["a", "NULL"]], [["player_id"], ["b"]]))
     list(file.rows())
     assert file.notes() == ["'NULL' in the column name was read as empty.", "Only the sheet Sheet was read."]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "is_suggested"),
+    [
+        (PlayerId("captain"), "7.65612E+16", True),
+        (PlayerId("captain"), "76561198012345600", True),
+        (PlayerId("captain", is_checked_for_slips=False), "7.65612E+16", True),
+        (Id("player_id"), "7.65612E+16", False),
+    ],
+)
+def test_the_layout_says_which_columns_name_players(tmp_path, column, cell, is_suggested):
+    (path := tmp_path / "file").write_text(f"{column.name}\n{cell}\n")
+    layout = Layout("test", (replace(column, required=True),))
+    file = TableFile(Source(str(path), "file"), layout, stored_ids=lambda: ["76561198012345678"])
+    with pytest.raises(Refusal, match=f"Row 2, column {column.name}") as refusal:
+        list(file.rows())
+    assert ("probably the player 76561198012345678" in str(refusal.value)) == is_suggested

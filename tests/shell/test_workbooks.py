@@ -11,11 +11,11 @@ import pytest
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.grids import open_grids
-from elefrac_admin.tablefile.layout import Id, Layout, Text, Time, YesNo
+from elefrac_admin.tablefile.layout import Layout, PlayerId, Text, Time, YesNo
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 
-LAYOUT = Layout("test", (Id("player_id", required=True), YesNo("left"), Text("name"), Time("at")))
+LAYOUT = Layout("test", (PlayerId("player_id", required=True), YesNo("left"), Text("name"), Time("at")))
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 # Style 1 is a date and time, and style 2 shows 7 as 007.

@@ -13,7 +13,7 @@ from elefrac_admin.jobs.outcomes import running_actor
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import require_basis
 from elefrac_admin.tablefile.channels import choose_channels
-from elefrac_admin.tablefile.layout import Id, Layout, Name, Number, Time
+from elefrac_admin.tablefile.layout import Id, Layout, Name, Number, PlayerId, Time
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
@@ -33,7 +33,7 @@ FURTHEST_FROM_CENTRE = 10_000
 RATINGS_FILE = Layout(
     "ratings",
     (
-        Id("player_id", required=True, also_called=("user_id", "id", "player", "discord_id")),
+        PlayerId("player_id", required=True, also_called=("user_id", "id", "player", "discord_id")),
         Number(
             "rating",
             -LARGEST,

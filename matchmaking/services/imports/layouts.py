@@ -15,6 +15,7 @@ from elefrac_admin.tablefile.layout import (
     Layout,
     Name,
     Number,
+    PlayerId,
     Readers,
     Time,
     YesNo,
@@ -76,7 +77,7 @@ MATCHES_FILE = Layout(
         Id("match_id", required=True, also_called=_MATCH_ID_TITLES),
         _PLAYED_AT,
         _MODE,
-        Id(
+        PlayerId(
             "player_id",
             required=True,
             also_called=("user_id", "steam_id", "player", "user", "spieler", "joueur", "jugador", "name"),

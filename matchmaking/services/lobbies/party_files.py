@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from elefrac_admin.errors import Refusal
-from elefrac_admin.tablefile.layout import Id, Layout, Number
+from elefrac_admin.tablefile.layout import Id, Layout, Number, PlayerId
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from matchmaking.core.decisions import decide
@@ -17,7 +17,11 @@ MAX_RATING = 1_000_000
 
 LOBBY_FILE = Layout(
     "lobby",
-    (Id("player_id", required=True), Number("rating", -MAX_RATING, MAX_RATING, whole=False), Id("party_id")),
+    (
+        PlayerId("player_id", required=True),
+        Number("rating", -MAX_RATING, MAX_RATING, whole=False),
+        Id("party_id"),
+    ),
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from more_itertools import map_reduce
 
-from elefrac_admin.tablefile.layout import Day, Id, Layout, Name, Number, Text
+from elefrac_admin.tablefile.layout import Day, Layout, Name, Number, PlayerId, Text
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Row, TableFile
 from ratings.core.event_points import Tally
@@ -22,7 +22,7 @@ from ratings.core.labels import LabelKind, Relabel
 RESULTS_TABLE = Layout(
     "results",
     (
-        Id("player_id", required=True),
+        PlayerId("player_id", required=True),
         Name("player_name"),
         Text("faction", required=True),
         Number("wins", 0, MAX_GAMES, required=True),

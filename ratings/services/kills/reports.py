@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import basis_of, require_basis
-from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, Time
+from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, PlayerId, Time
 from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
@@ -35,8 +35,8 @@ KILLS_FILE = Layout(
     (
         Id("match_id", required=True),
         Time("killed_at", required=True),
-        Id("victim_id", required=True),
-        Id("killer_id"),
+        PlayerId("victim_id", required=True, is_checked_for_slips=False),
+        PlayerId("killer_id", is_checked_for_slips=False),
         Label("weapon"),
         Number("arms_level", 0, MAX_ARMS_LEVEL),
     ),

@@ -2,7 +2,7 @@
 
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.tablefile.layout import Choice, Id, Layout, Name, Number, Time
+from elefrac_admin.tablefile.layout import Choice, Id, Layout, Name, Number, PlayerId, Time
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
@@ -18,7 +18,7 @@ from ratings.services.players.news import PlayerNews
 PLAYERS_FILE = Layout(
     "players",
     (
-        Id("player_id", required=True),
+        PlayerId("player_id", required=True),
         Name("player_name"),
         Number("mage_rank", 1, MAX_LEVEL),
         Number("class_mastery", 1, MAX_LEVEL),
