@@ -32,9 +32,10 @@ class Channel(LimitedChannel):
     def __init__(self, server: Any, sock: socket.socket, addr: Any, adj: Any, map: Any) -> None:
         super().__init__(server, sock, addr, adj, map)
         if len(map) > adj.connection_limit - SPARE:
-            # One that has sent half a request is idle too. This one is, if all the others are being served.
+            # One that has sent half a request is idle too.
             idle = (other for other in map.values() if isinstance(other, Channel) and not other.requests)
-            min(idle, key=lambda channel: channel.last_activity).handle_close()
+            # This one goes last, though it seems the oldest just after the clock is set back.
+            min(idle, key=lambda channel: (channel is self, channel.last_activity)).handle_close()
 
     def readable(self) -> bool:
         # After the clock is set back, old connections would otherwise seem newer than new ones.

@@ -3,6 +3,7 @@
 import json
 import select
 import socket
+import time
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from threading import Thread
@@ -113,8 +114,9 @@ def test_idle_connections_still_make_way_after_the_clock_is_set_back(site, clock
     for _ in range(CONNECTIONS):
         site.enter_context(socket.create_connection(site.address))
     assert site.reads() == [200, 200]
+    time.sleep(0.2)  # The server comes to rest, so a new connection is the first thing that it sees.
     clock.move(hours=-1)
-    site.get("/healthz").getresponse()
+    assert site.get("/healthz").getresponse().status == 200
     clients = [site.enter_context(socket.create_connection(site.address)) for _ in range(5)]
     assert site.reads() == [200, 200]
     closed, _, _ = select.select(clients, [], [], 0)
