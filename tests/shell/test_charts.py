@@ -1,15 +1,23 @@
+import plotly.graph_objects as go
 import pytest
 
 from elefrac_admin.web.charts import bars, chart, count_chart, line
 
 
-def test_options_are_merged_into_the_style():
-    trace = bars("Wins", [1], [2], "red", marker_opacity=0.5, error_y={"array": [1]})
-    figure = chart("", [trace], xaxis_title="Day", yaxis={"zeroline": True}).figure
-    assert (trace["marker"]["color"], trace["marker"]["opacity"]) == ("red", 0.5)
-    assert trace["error_y"] == {"array": [1]}
-    assert figure["layout"]["xaxis"] == {"automargin": True, "showgrid": False, "title": {"text": "Day"}}
-    assert figure["layout"]["yaxis"] == {"automargin": True, "zeroline": True}
+@pytest.mark.parametrize(
+    "options", [{"marker_opacity": 0.5}, {"marker": {"pattern_size": 3}}, {"error_y": {"array": [1]}}]
+)
+def test_an_option_changes_a_trace_as_it_would_in_plotly(options):
+    plain = go.Bar(bars("Wins", [1], [2]))
+    assert bars("Wins", [1], [2], **options) == plain.update(**options).to_plotly_json()
+
+
+@pytest.mark.parametrize(
+    "options", [{"xaxis_title": "Day"}, {"yaxis": {"zeroline": True}}, {"paper_bgcolor": "red"}]
+)
+def test_an_option_changes_a_layout_as_it_would_in_plotly(options):
+    plain = go.Layout(chart("", []).figure["layout"])
+    assert chart("", [], **options).figure["layout"] == plain.update(**options).to_plotly_json()
 
 
 @pytest.mark.parametrize(("counts", "step"), [([], 1), ([1, 0, 2], 1), ([3, 400], None)])

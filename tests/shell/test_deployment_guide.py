@@ -1,16 +1,20 @@
-"""What docs/deployment.md tells an operator to copy."""
+"""What docs/deployment.md and deploy/ give an operator to copy."""
 
+import os
 import re
+import shutil
+import stat
 import subprocess
 import sys
-from configparser import ConfigParser
 from pathlib import Path
 
 import psycopg
+import pytest
 
 from tests.support.sites import Site, throwaway_postgresql
 
-GUIDE = (Path(__file__).parents[2] / "docs/deployment.md").read_text()
+ROOT = Path(__file__).parents[2]
+GUIDE = (ROOT / "docs/deployment.md").read_text()
 
 
 def block(start):
@@ -45,16 +49,37 @@ def test_nor_does_it_set_up_an_empty_postgresql_database(tmp_path):
     assert (done.returncode, "There is no site in the PostgreSQL database" in done.stderr) == (1, True)
 
 
-def test_the_unit_restarts_too_slowly_for_systemd_to_give_up():
+@pytest.fixture(params=["the guide", "deploy"])
+def service(request, tmp_path):
+    """What systemd makes of a unit. A line that is misspelt, misplaced or missing leaves its default."""
+    if not shutil.which("systemd-analyze"):
+        pytest.skip("needs systemd-analyze")
+    text = (
+        block("[Service]") if request.param == "the guide" else (ROOT / "deploy/elefrac.service").read_text()
+    )
+    (unit := tmp_path / "site.service").write_text(
+        text.replace("/opt/elefrac/bin/elefrac-admin", "/bin/true")
+    )
+    in_full = os.environ | {"SYSTEMD_LOG_LEVEL": "debug"}
+    done = subprocess.run(["systemd-analyze", "verify", unit], env=in_full, capture_output=True, text=True)
+    return dict(re.findall(r"(?m)^\s+(\w+): (.*)$", done.stdout))
+
+
+def test_serve_fails_while_postgresql_is_still_starting_so_that_it_is_started_again(tmp_path):
+    with Site(tmp_path, migrated=False) as site:
+        done = site.run("serve", "--port", 0, check=False, DATABASE_URL=f"postgres:///site?host={tmp_path}")
+    assert (done.returncode, "The database cannot be used" in done.stderr) == (1, True)
+
+
+def test_systemd_never_gives_up_on_a_site_that_fails_at_once(service):
     """By default, it gives up after more than five starts in ten seconds."""
-    unit = ConfigParser(interpolation=None)
-    unit.read_string(block("[Service]"))
-    assert unit.getint("Service", "RestartSec") * 5 > 10
-    assert unit.getint("Service", "TimeoutStopSec") > 0
+    pause = subprocess.check_output(["systemd-analyze", "timespan", service["RestartSec"]], text=True)
+    seconds = int(re.search(r"(?m)^\s*[μu]s: (\d+)", pause)[1]) / 1e6
+    sixth_start = 5 * seconds
+    assert service["Restart"] in ("always", "on-failure")
+    assert sixth_start > 10
 
 
-def test_both_units_keep_the_data_folder_private():
-    for text in block("[Service]"), (Path(__file__).parents[2] / "deploy/elefrac.service").read_text():
-        unit = ConfigParser(interpolation=None)
-        unit.read_string(text)
-        assert (unit["Service"]["StateDirectoryMode"], unit["Service"]["UMask"]) == ("0700", "0077")
+def test_systemd_lets_nobody_else_into_the_data_folder(service):
+    new_file, folder = 0o666 & ~int(service["UMask"], 8), int(service["StateDirectoryMode"], 8)
+    assert (new_file | folder) & (stat.S_IRWXG | stat.S_IRWXO) == 0
