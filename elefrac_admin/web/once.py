@@ -21,6 +21,7 @@ from django.template.loader import render_to_string
 
 from elefrac_admin.clock import is_recent
 from elefrac_admin.models import SentForm
+from elefrac_admin.sealing import seal, unseal
 from elefrac_admin.sent_forms import ANSWER_KEPT_FOR
 
 TOKEN_FIELD = "once"
@@ -46,7 +47,7 @@ def once_middleware(get_response: Callable[[HttpRequest], Any]) -> Callable[[Htt
                 return response
             is_kept = is_recent(sent.at, ANSWER_KEPT_FOR)
             if sent.answer and is_kept:
-                return _response_from(_sealed(bytes(sent.answer), secret))
+                return _response_from(unseal(bytes(sent.answer), secret))
             if sent.answer is not None or not is_kept or time.monotonic() > deadline:
                 return HttpResponse(render_to_string("sent_already.html"), status=409)
             time.sleep(0.05)
@@ -68,7 +69,7 @@ def _remember(sent: SentForm, secret: bytes, request: HttpRequest, response: Any
             "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
             "content": response.content.decode(),
         }
-        sealed = _sealed(json.dumps(answer).encode(), secret)
+        sealed = seal(json.dumps(answer).encode(), secret)
         SentForm.objects.filter(pk=sent.pk).update(user=user, answer=sealed)
 
 
@@ -78,9 +79,3 @@ def _response_from(stored: bytes) -> HttpResponse:
     for cookie in answer["cookies"]:
         response.cookies.load(cookie)
     return response
-
-
-def _sealed(text: bytes, secret: bytes) -> bytes:
-    """Seals or unseals, with SHAKE-256 as a stream cipher. Each secret seals only one text."""
-    stream = hashlib.shake_256(b"answer " + secret).digest(len(text))
-    return (int.from_bytes(text) ^ int.from_bytes(stream)).to_bytes(len(text))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.previews import basis_of, require_basis
-from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, Time
+from elefrac_admin.tablefile.layout import Id, Label, Layout, Number, PlayerId, Time
 from elefrac_admin.tablefile.reader import Row, TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
@@ -28,8 +28,8 @@ KILLS_FILE = Layout(
     (
         Id("match_id", required=True),
         Time("killed_at", required=True),
-        Id("victim_id", required=True),
-        Id("killer_id"),
+        PlayerId("victim_id", required=True, is_checked_for_slips=False),
+        PlayerId("killer_id", is_checked_for_slips=False),
         Label("weapon"),
         Number("arms_level", 0, MAX_ARMS_LEVEL),
     ),
@@ -87,7 +87,7 @@ def _identified(
     people = known_people(player_ids)
     seated: dict[int | None, dict[int, int]] = defaultdict(dict)
     bots = set()
-    lines = Participant.objects.filter(match__in=[game.match for game in games.values()])
+    lines = Participant.objects.filter(match__among=[game.match for game in games.values()])
     for match, person, account, bot_id in lines.values_list("match", "player", "account", "bot_id"):
         if person and account:
             seated[match][person] = account

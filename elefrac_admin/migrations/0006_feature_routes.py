@@ -12,6 +12,6 @@ def rename_hidden_methods(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("elefrac_admin", "0004_hidden_methods")]
+    dependencies = [("elefrac_admin", "0005_forget_answers")]
 
     operations = [migrations.RunPython(rename_hidden_methods)]
