@@ -13,13 +13,14 @@ from pathlib import Path
 import django
 from more_itertools import chunked
 
-from matchmaking.core.leads import Finding, LeadKind, find_leads
+from matchmaking.core.leads import Finding, LeadKind, leads_in
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
+from ratings.core.batches import batches_of
 from ratings.core.days import start_of
+from ratings.core.engine import Engine
 from ratings.core.records import LevelReport, MatchRecord
-from ratings.core.replay import Replay
 from ratings.core.rules import PUBLISHED
 from ratings.core.seeding import Origins
 
@@ -28,8 +29,8 @@ PLAYERS, MATCHES, DAYS, FIRST_DAY = 140, 1100, 210, date(2025, 1, 1)
 FIRST_SEED, SEEDS = 1000, 40
 
 
-def leads_in(records: Iterable[MatchRecord], levels: Mapping[int, Sequence[LevelReport]]) -> list[Finding]:
-    return find_leads(map(Replay(PUBLISHED, Origins(PUBLISHED, levels)).play, records))
+def leads_of(records: Iterable[MatchRecord], levels: Mapping[int, Sequence[LevelReport]]) -> list[Finding]:
+    return leads_in(map(Engine(PUBLISHED, Origins(PUBLISHED, levels)).play, batches_of(records)))
 
 
 def simulated_verdicts(seed: int, matches: int, stats: bool) -> dict[str, list[bool]]:
@@ -39,7 +40,7 @@ def simulated_verdicts(seed: int, matches: int, stats: bool) -> dict[str, list[b
     keys = {player.player_id: player.key for player in community}
     levels = {p.key: [LevelReport(start_of(FIRST_DAY), p.mage_rank, p.class_mastery)] for p in community}
     played = Simulation(community, FIRST_DAY, DAYS, seed).run(matches)
-    leads = leads_in((m.report.as_record(keys.__getitem__)._replace(pvp_stats=stats) for m in played), levels)
+    leads = leads_of((m.report.as_record(keys.__getitem__)._replace(pvp_stats=stats) for m in played), levels)
 
     found, named = {(f.kind, f.players) for f in leads}, {key for f in leads for key in f.players}
     verdicts = {}
@@ -74,7 +75,7 @@ def read_records(path: Path) -> list[MatchRecord]:
 
 def report_file(path: Path) -> None:
     records = read_records(path)
-    leads = leads_in(records, {})
+    leads = leads_of(records, {})
     players = {human.player for record in records for human in record.humans}
     kinds = Counter(lead.kind for lead in leads)
     for kind in LeadKind:

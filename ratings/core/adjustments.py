@@ -88,12 +88,6 @@ class Adjustments:
         place = np.minimum(keys.searchsorted(players), len(keys) - 1)
         return (keys[place] == players) & ~(last_events[place] < rated_at)
 
-    def points(self, player: int, since: datetime | None, before: datetime | None) -> float:
-        return fsum(adjustment.points for adjustment in self.between(player, since, before))
-
-    def between(self, player: int, since: datetime | None, before: datetime | None) -> list[Adjustment]:
-        return [event for event in self.events(player, since, before) if isinstance(event, Adjustment)]
-
     @cached_property
     def _last_events(self) -> tuple[Array, Array]:
         keys = sorted(self.players)

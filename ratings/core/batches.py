@@ -1,24 +1,21 @@
 """Many matches as arrays, which is how they are read, rated, checked and stored."""
 
 import hashlib
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
 from itertools import compress, pairwise
 from math import isnan, nan
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from more_itertools import chunked
 
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.eligibility import obstacles
-from ratings.core.ledger import LINE, Array, Lines, microseconds
+from ratings.core.ledger import Array, Lines, microseconds
 from ratings.core.records import MAX_MODE_KEY, SIDES, TEAM_MODES, Appearance, MatchRecord, Mode
-
-if TYPE_CHECKING:
-    from ratings.core.replay import Outcome
 
 MATCHES_PER_BATCH = 10_000
 NO_WINNER = -1
@@ -144,17 +141,6 @@ class Batch:
         matches = self.owner[counted][::-1][latest].tolist()
         return {player: self.times[match] for player, match in zip(players.tolist(), matches, strict=True)}
 
-    def alter(self, instead: Mapping[int, MatchRecord]) -> None:
-        """Puts in other versions of some matches. They must have the same time and number of humans."""
-        other = Batch.of(list(instead.values()))
-        _, ours, theirs = np.intersect1d(self.matches["key"], other.matches["key"], return_indices=True)
-        self.matches[ours] = other.matches[theirs]
-        for n, m in zip(ours, theirs, strict=True):
-            self.seats[self.bounds[n] : self.bounds[n + 1]] = other.seats[
-                other.bounds[m] : other.bounds[m + 1]
-            ]
-        vars(self).pop("side_sizes", None)
-
     def why_unrated(self, cutover: datetime | None) -> Array:
         """Gives each match's `Unrated` reason, or "" for one that is rated."""
         matches = self.matches
@@ -179,16 +165,6 @@ class RatedBatch(NamedTuple):
     terms: Array
     # It has `SCORE_TERMS` for each seat, if the rules read scores or sides.
     score_terms: Array | None = None
-
-    @classmethod
-    def of(cls, outcomes: Sequence["Outcome"]) -> "RatedBatch":
-        batch = Batch.of([outcome.match for outcome in outcomes])
-        unrated = np.array([str(outcome.unrated or "") for outcome in outcomes])
-        forecasts = np.array([outcome.forecast or (nan, nan, nan) for outcome in outcomes])
-        terms = np.full(len(batch.seats), nan, LINE)
-        lines = [line for outcome in outcomes for line in outcome.lines()]
-        terms[(unrated == "")[batch.owner]] = np.array(lines, LINE)
-        return cls(batch, unrated, forecasts, terms)
 
     @property
     def is_rated(self) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
-from math import isnan, nan
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,11 +48,6 @@ class Lines(NamedTuple):
 def main_pool(standings: Mapping[str, Standing]) -> str:
     """Lists show the rating of a player's most played mode."""
     return max(sorted(standings), key=lambda pool: standings[pool].matches, default="")
-
-
-def line_of(change: Change, previous: Standing) -> tuple[float | None, ...]:
-    at = microseconds(previous.rated_at) if previous.rated_at else nan
-    return *change, previous.rating, previous.rd, previous.volatility, at
 
 
 def changes_in(terms: Array) -> list[Change]:

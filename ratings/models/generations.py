@@ -46,11 +46,6 @@ class RuleSet(models.Model):
         return model_of(self.rules)
 
     @property
-    def is_team_skill(self) -> bool:
-        """This is a released name. Ask `rating_model` what it can do instead."""
-        return self.model == self.Model.TEAM_SKILL
-
-    @property
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps([self.rating, self.balancing], sort_keys=True).encode()).hexdigest()
 

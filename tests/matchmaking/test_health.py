@@ -13,11 +13,8 @@ from matchmaking.core.health.fairness import band_sums, records
 from matchmaking.core.health.trials import trial_sums
 from matchmaking.core.health.usual_range import unusual_drift, unusual_matches
 from matchmaking.services.health.analysis import analyse, latest_analysis, request_analysis_if_due
-from ratings.core.batches import RatedBatch
 from ratings.core.drift_sources import Source, match_sources
-from ratings.core.rating_models import rate_match
 from ratings.core.records import Forecast
-from ratings.core.replay import Outcome
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import Prediction
 from ratings.models import DailySnapshot
@@ -25,7 +22,7 @@ from tests.support import example
 from tests.support.corrections import correct
 from tests.support.history import HEADER, T0, as_file, command, game, import_matches, simulated, work_off_jobs
 from tests.support.pages import figures_of, text_of
-from tests.support.records import match, standing
+from tests.support.records import as_if_rated, match, play, standing
 
 DAY = timedelta(days=1)
 PAGES = ["/health/", "/health/calibration/", "/health/favoured/", "/health/drift/"]
@@ -98,9 +95,8 @@ def test_the_pages_filter_and_own_up_to_small_samples(example_history, staff, pa
 
 
 def test_inflation_from_unequal_rds_is_traced():
-    game = match([1], [2], winner=2)
-    outcome = Outcome(game, None, *rate_match(game, {1: standing(rd=200), 2: standing(rd=85)}, PUBLISHED))
-    made = {source: points for source, (points,) in match_sources(RatedBatch.of([outcome])).items() if points}
+    rated = play(match([1], [2], winner=2), {1: standing(rd=200), 2: standing(rd=85)}, PUBLISHED)
+    made = {source: points for source, (points,) in match_sources(rated).items() if points}
     assert made == approx({Source.UNEQUAL_RDS: -67.54}, abs=0.005)
 
 
@@ -143,12 +139,10 @@ def test_a_favoured_kind_of_side_is_found_and_its_name_stays_text(staff):
 
 def duels(predictions, gap=0):
     """Rated duels with these chances and winners, all in one cell."""
-    _, changes = rate_match(match([1], [2]), {1: standing(), 2: standing()}, PUBLISHED)
-    outcomes = [
-        Outcome(match([1], [2], winner=winner), None, Forecast(1000 + gap + n % 9, 1000, chance), changes)
-        for n, (chance, winner) in enumerate(predictions)
-    ]
-    return RatedBatch.of(outcomes), np.zeros(len(outcomes), int)
+    games = [match([1], [2], winner=winner) for _, winner in predictions]
+    forecasts = [Forecast(1000 + gap + n % 9, 1000, chance) for n, (chance, _) in enumerate(predictions)]
+    rated = as_if_rated(games, forecasts, number=1, rating_before=1000, rd_before=200)
+    return rated, np.zeros(len(games), int)
 
 
 def test_calibration_bands_follow_the_favourite_on_either_side():

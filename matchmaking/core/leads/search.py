@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from more_itertools import chunked, unique_everseen
+from more_itertools import unique_everseen
 
 from matchmaking.core.leads.findings import Finding
 from matchmaking.core.leads.leaving import Leaving
@@ -10,8 +10,7 @@ from matchmaking.core.leads.plays import careers, read_plays
 from matchmaking.core.leads.smurfs import Smurfs
 from matchmaking.core.leads.throwing import LosingRuns, Slumps
 from matchmaking.core.leads.win_trading import WinTrading
-from ratings.core.batches import MATCHES_PER_BATCH, RatedBatch
-from ratings.core.replay import Outcome
+from ratings.core.batches import RatedBatch
 
 
 def leads_in(history: Iterable[RatedBatch]) -> list[Finding]:
@@ -24,8 +23,3 @@ def leads_in(history: Iterable[RatedBatch]) -> list[Finding]:
     findings = [finding for signal in signals for finding in signal.findings()]
     findings.sort(key=lambda finding: (-finding.strength, finding.kind, finding.players))
     return list(unique_everseen(findings, key=lambda finding: (finding.kind, finding.players)))
-
-
-def find_leads(outcomes: Iterable[Outcome]) -> list[Finding]:
-    """This is the released form of `leads_in`, for outcomes in rating order."""
-    return leads_in(map(RatedBatch.of, chunked(outcomes, MATCHES_PER_BATCH)))

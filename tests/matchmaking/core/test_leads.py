@@ -2,25 +2,26 @@ import tracemalloc
 from datetime import UTC, date, datetime
 from fractions import Fraction
 from itertools import count, product
-from math import comb, log10, prod
+from math import comb, log10, nan, prod
 from random import Random
 
 import pytest
 from pytest import approx
 
-from matchmaking.core.leads import LeadKind, find_leads
+from matchmaking.core.leads import LeadKind, leads_in
 from matchmaking.core.leads.chance import Tally, at_least, both
 from matchmaking.core.leads.findings import shortlist
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
-from ratings.core.records import Appearance, Change, Forecast, MatchRecord, Mode
-from ratings.core.replay import Outcome, Replay
+from ratings.core.batches import batches_of
+from ratings.core.engine import Engine
+from ratings.core.records import Appearance, Forecast, MatchRecord, Mode
 from ratings.core.rules import PUBLISHED
 from ratings.core.seeding import Origins
+from tests.support.records import as_if_rated
 
 AT = datetime(2026, 3, 1, tzinfo=UTC)
-BLANK_CHANGE = Change(*[0] * len(Change._fields))
 CROWD = range(100, 140)
 
 
@@ -28,21 +29,22 @@ class History:
     """Duels with whatever forecast and impacts a test needs, after 800 among an honest crowd."""
 
     def __init__(self, stats=False):
-        self.outcomes, self._numbers, self._stats, self._random = [], {}, stats, Random(1)
+        self.games, self._forecasts, self._line_numbers, self._impacts = [], [], [], []
+        self._numbers, self._stats, self._random = {}, stats, Random(1)
         self._talent = {player: self._random.gauss(1, 0.15) for player in CROWD}
         for _ in range(800):
             self.duel(*self._random.sample(CROWD, 2))
 
     def duel(self, winner, loser, chance=0.5, impacts=None, left=(), draw=False):
         humans = tuple(Appearance(p, team, left=p in left) for team, p in enumerate((winner, loser), 1))
-        changes = []
         for player in (winner, loser):
             self._numbers[player] = self._numbers.get(player, 0) + 1
             usual = self._talent.get(player, 1) * self._random.uniform(0.85, 1.15)
-            impact = (impacts or {}).get(player, usual) if self._stats else None
-            changes.append(BLANK_CHANGE._replace(player=player, number=self._numbers[player], impact=impact))
-        match = MatchRecord(len(self.outcomes), "", AT, Mode.DOMINION, 0 if draw else 1, humans)
-        self.outcomes.append(Outcome(match, None, Forecast(1000, 1000, chance), changes))
+            self._line_numbers.append(self._numbers[player])
+            self._impacts.append((impacts or {}).get(player, usual) if self._stats else nan)
+        match = MatchRecord(len(self.games), "", AT, Mode.DOMINION, 0 if draw else 1, humans)
+        self.games.append(match)
+        self._forecasts.append(Forecast(1000, 1000, chance))
         return match.key
 
     def play(self, player, results, impact=None, **options):
@@ -54,9 +56,12 @@ class History:
             for result, rival in zip(results, rivals, strict=True)
         ]
 
+    def rated(self):
+        return as_if_rated(self.games, self._forecasts, number=self._line_numbers, impact=self._impacts)
+
     def leads(self, kind=None):
         """About the test's own players. The crowd's results are random, so it may hold a false lead."""
-        leads = find_leads(iter(self.outcomes))
+        leads = leads_in([self.rated()])
         return [lead for lead in leads if kind in (None, lead.kind) and lead.players[0] not in CROWD]
 
 
@@ -98,11 +103,11 @@ def test_the_bar_rises_with_the_number_tested():
 
 @pytest.mark.parametrize("stats", [False, True])
 def test_an_honest_crowd_has_no_leads(stats):
-    assert find_leads(History(stats).outcomes) == []
+    assert leads_in([History(stats).rated()]) == []
 
 
 def test_an_empty_history_has_no_leads():
-    assert find_leads([]) == []
+    assert leads_in([]) == []
 
 
 @pytest.mark.parametrize(
@@ -195,7 +200,7 @@ def test_leaving_is_tested_against_twice_the_rate_of_the_others():
     history.play(2, "WL" * 10)
     (lead,) = history.leads(LeadKind.LEAVING)
     assert (lead.players, lead.sample, lead.matches) == ((1,), 25, tuple(left))
-    others = Fraction(2 + 1, 2 * len(history.outcomes) - 25 + 2)
+    others = Fraction(2 + 1, 2 * len(history.games) - 25 + 2)
     assert lead.strength == approx(-log10((len(CROWD) + 2) * exact_tail(5, 25, 2 * others)))
 
 
@@ -211,15 +216,14 @@ def test_a_pair_is_remembered_however_many_others_they_meet_in_between():
 
 def test_memory_follows_the_players_in_a_match_and_not_its_pairs():
     def peak_memory(side):
-        random, outcomes = Random(1), []
+        random, games = Random(1), []
         for key in range(60):
             humans = tuple(
                 Appearance(p, 1 + n % 2) for n, p in enumerate(random.sample(range(300), 2 * side))
             )
-            match = MatchRecord(key, "", AT, Mode.DOMINION, 1, humans)
-            outcomes.append(Outcome(match, None, Forecast(1000, 1000, 0.5), [BLANK_CHANGE] * len(humans)))
+            games.append(MatchRecord(key, "", AT, Mode.DOMINION, 1, humans))
         tracemalloc.start()
-        find_leads(outcomes)
+        leads_in([as_if_rated(games, [Forecast(1000, 1000, 0.5)] * len(games))])
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
@@ -233,9 +237,10 @@ def test_the_demo_community_shows_planted_offenders_and_few_others():
     for player in community:
         player.key = 1000 - player.key  # as the demo does, with the keys that the database gave
     keys = {player.player_id: player.key for player in community}
-    replay = Replay(PUBLISHED, Origins(PUBLISHED, {}))
+    engine = Engine(PUBLISHED, Origins(PUBLISHED, {}))
     played = Simulation(community, date(2025, 1, 1), 210, 7).run(1100)
-    leads = find_leads(replay.play(match.report.as_record(keys.__getitem__)) for match in played)
+    records = (match.report.as_record(keys.__getitem__) for match in played)
+    leads = leads_in(map(engine.play, batches_of(records)))
 
     right = [lead for lead in leads if set(lead.players) <= {p.key for p in planted[lead.kind]}]
     offenders = {player.key for players in planted.values() for player in players}

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from more_itertools import chunked
 
 from ratings.core.adjustments import Adjustment, Adjustments
-from ratings.core.batches import Batch, RatedBatch
-from ratings.core.compiled import CompiledReplay
+from ratings.core.batches import Batch
+from ratings.core.eligibility import why_unrated
+from ratings.core.engine import Engine
 from ratings.core.knock_on import reached
 from ratings.core.ledger import LINE, changes_in, rewound
 from ratings.core.records import Appearance, LevelReport, MatchRecord, Mode
-from ratings.core.replay import Replay
 from ratings.core.rules import PUBLISHED
 from ratings.core.seeding import Origins
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
@@ -54,6 +54,10 @@ def unruly_history(random, matches=60):
     ]
 
 
+def ends_in(engine):
+    return {player: engine.ends_of(player) for player in engine.first_rated_at}
+
+
 @pytest.mark.parametrize(
     "rules",
     [
@@ -72,17 +76,18 @@ def test_compiled_and_in_batches_it_gives_the_same_bits(rules, random, seeded):
     origins = Origins(PUBLISHED, levels, cutover, [m for m in history if cutover and m.played_at < cutover])
     by_hand = Adjustments(Adjustment(random.randrange(1, 4), m.played_at, 17.3) for m in history[::9])
 
-    plain, compiled = (
-        Replay(rules, origins, cutover, adjustments=by_hand),
-        CompiledReplay(rules, origins, cutover, by_hand),
-    )
+    plain = Engine(rules, origins, cutover, by_hand)
+    compiled = Engine(rules, origins, cutover, by_hand, compiled=True)
     for matches in chunked(history, 23):
-        due, got = RatedBatch.of(list(map(plain.play, matches))), compiled.play(Batch.of(matches))
-        assert got.unrated.tolist() == due.unrated.tolist()
-        np.testing.assert_array_equal(got.forecasts, due.forecasts)
-        np.testing.assert_array_equal(got.terms.view(float), due.terms.view(float))
-    assert plain.ends
-    assert (compiled.finish().ends, compiled.finish().first_rated_at) == (plain.ends, plain.first_rated_at)
+        one_by_one = [plain.play(Batch.of([match])) for match in matches]
+        got = compiled.play(Batch.of(matches))
+        reasons = [why_unrated(match, plain.model.rated_from(cutover)) for match in matches]
+        assert got.unrated.tolist() == [reason or "" for reason in reasons]
+        np.testing.assert_array_equal(got.forecasts, np.concatenate([due.forecasts for due in one_by_one]))
+        due_terms = np.concatenate([due.terms for due in one_by_one])
+        np.testing.assert_array_equal(got.terms.view(float), due_terms.view(float))
+    assert ends_in(plain)
+    assert (ends_in(compiled), compiled.first_rated_at) == (ends_in(plain), plain.first_rated_at)
 
 
 @settings(max_examples=10)
@@ -95,14 +100,12 @@ def test_records_come_back_out_of_a_batch(random):
 @settings(max_examples=20)
 @given(randoms, st.integers(0, 58))
 def test_rewinding_gives_the_ledger_as_it_was(random, cut):
-    history, replay = unruly_history(random), Replay(PUBLISHED, Origins(PUBLISHED, {}))
+    history, engine = unruly_history(random), Engine(PUBLISHED, Origins(PUBLISHED, {}))
     for match in history[:cut]:
-        replay.play(match)
-    then = {player: dict(ends) for player, ends in replay.ends.items()}
-    later = [
-        RatedBatch.of(list(map(replay.play, part))).lines(PUBLISHED) for part in chunked(history[cut:], 9)
-    ]
-    assert rewound(replay.ends, random.sample(later, len(later))) == then
+        engine.play(Batch.of([match]))
+    then = ends_in(engine)
+    later = [engine.play(Batch.of(part)).lines(PUBLISHED) for part in chunked(history[cut:], 9)]
+    assert rewound(ends_in(engine), random.sample(later, len(later))) == then
 
 
 def test_a_stored_line_keeps_its_layout():

@@ -10,13 +10,12 @@ from ratings.core.batches import batches_of
 from ratings.core.fitting import training_size, tuning
 from ratings.core.fitting.search import best_constants
 from ratings.core.parameters import Tunable
-from ratings.core.rating_models import rate_match
 from ratings.core.records import Appearance, LevelReport, Standing
 from ratings.core.rules import PUBLISHED
 from ratings.core.scoring import log_loss
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL
 from tests.support.history import T0
-from tests.support.records import BOUNDS, fit, match, predict, starting_standing
+from tests.support.records import BOUNDS, fit, match, predict, rate_match, starting_standing
 
 EVERY_MODEL = pytest.mark.parametrize("rules", [PUBLISHED, QUEUE_SKILL, TEAM_SKILL])
 

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from ratings.core.catalogue import model_of
 from ratings.core.eligibility import Unrated, why_unrated
 from ratings.core.glicko.formulas import expected_score, glicko_step
-from ratings.core.rating_models import rate_match, rd_at
 from ratings.core.records import Appearance, Standing
 from ratings.core.rules import PUBLISHED, Rules
 from tests.support.history import T0
-from tests.support.records import match, standing
+from tests.support.records import match, rate_match, standing
 
 
 def changes(game, standings=(), rules=PUBLISHED):
@@ -53,7 +53,7 @@ def test_unequal_rds_move_unequal_amounts():
     ("weeks", "rd"), [(0, 85), (1, 91.55), (4, 108.85), (29, 200), (0.5, 88.33), (-1, 85)]
 )
 def test_time_away_grows_the_rd(weeks, rd):
-    assert rd_at(Standing(1000, 85, 0.06, 9, T0), T0 + timedelta(weeks=weeks), PUBLISHED) == approx(
+    assert model_of(PUBLISHED).rd_at(Standing(1000, 85, 0.06, 9, T0), T0 + timedelta(weeks=weeks)) == approx(
         rd, abs=0.005
     )
 

@@ -9,12 +9,11 @@ import trueskill
 from pytest import approx
 
 from ratings.core.catalogue import model_of
-from ratings.core.rating_models import forecast, rate_match, rd_at
 from ratings.core.records import Appearance, Standing, Strength
 from ratings.core.team_skill import QUEUE_SKILL, TEAM_SKILL, TeamSkillRules, gaussian
 from ratings.core.team_skill.rules import PARAMETERS
 from tests.support.history import T0
-from tests.support.records import BOUNDS, match, starting_standing
+from tests.support.records import BOUNDS, match, rate_match, starting_standing
 
 PLAIN = TeamSkillRules()
 # Impact is then a player's exiles over the match's mean.
@@ -24,6 +23,10 @@ AVERAGE = Strength(1000.0, 100.0)
 
 def lead(side_1, side_2, rules):
     return model_of(rules).worth(side_1) - model_of(rules).worth(side_2)
+
+
+def forecast(side_1, side_2, rules):
+    return model_of(rules).forecast(side_1, side_2)
 
 
 def changes(game, rules, standings=()):
@@ -171,9 +174,9 @@ def test_a_newcomer_starts_low_and_regains_half_in_the_stated_matches():
 
 def test_time_away_grows_the_rd_up_to_a_newcomers():
     rules, standing = PLAIN._replace(weekly_drift=20), Standing(1000, 30, 0, 5, T0)
-    found = [rd_at(standing, T0 + timedelta(weeks=weeks), rules) for weeks in (-1, 0, 4, 5000)]
+    found = [model_of(rules).rd_at(standing, T0 + timedelta(weeks=weeks)) for weeks in (-1, 0, 4, 5000)]
     assert found == approx([30, 30, 50, 200])
-    assert rd_at(standing, T0 + timedelta(weeks=4), PLAIN) == 30
+    assert model_of(PLAIN).rd_at(standing, T0 + timedelta(weeks=4)) == 30
 
 
 def test_a_rusty_player_is_expected_to_play_below_their_rating():
