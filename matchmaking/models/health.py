@@ -40,8 +40,6 @@ class HealthCell(models.Model):
     # Whether it holds all of the stretch, or only the one day.
     is_stretch = models.BooleanField()
     matches = models.PositiveIntegerField()
-    # It is a released field, and nothing fills it.
-    fingerprint = models.CharField(max_length=64, blank=True)
     widest_gap = models.FloatField()
     gaps = models.JSONField()
     drafted = models.JSONField()

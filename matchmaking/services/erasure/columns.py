@@ -157,7 +157,7 @@ NOT_SEARCHED = {
         staff.User.password jobs.Job.open_request ratings.MatchImport.header ratings.Player.tombstone
         ratings.Match.fingerprint ratings.ErasedMatchId.tombstone ratings.ErasedLabel.tombstone
         ratings.ErasedLabel.sealed_key ratings.KillFeed.match_fingerprint ratings.KillFeed.digest
-        matchmaking.Case.fingerprint matchmaking.Note.request matchmaking.HealthCell.fingerprint
+        matchmaking.Case.fingerprint matchmaking.Note.request
         matchmaking.ApiKey.digest matchmaking.ApiKey.last_characters matchmaking.PickupRequest.digest
         matchmaking.ReceivedResult.fingerprint sessions.Session.session_key axes.AccessLog.session_hash
         otp_static.StaticToken.token otp_totp.TOTPDevice.key ratings.MatchImport.digest

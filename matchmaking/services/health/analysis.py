@@ -111,12 +111,12 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
 
 def _store_cells(analysis: Analysis, cells: Sequence[Cell], flows: Flows) -> None:
     place = ("analysis", "is_stretch", "stretch_start", "stretch_end", "day", "mode")
-    sums = ("matches", "bands", "groups", "widest_gap", *TrialSums._fields, "fingerprint")
+    sums = ("matches", "bands", "groups", "widest_gap", *TrialSums._fields)
     for is_stretch, own in ((False, cells), (True, stretch_cells(cells))):
         rows = [
             (
                 *(analysis.pk, is_stretch, *stretch_of(cell.day), cell.day, cell.mode),
-                *(cell.matches, cell.bands, cell.groups, cell.trials.widest_gap, *cell.trials, ""),
+                *(cell.matches, cell.bands, cell.groups, cell.trials.widest_gap, *cell.trials),
             )
             for cell in own
         ]
