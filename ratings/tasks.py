@@ -10,7 +10,6 @@ from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
-from elefrac_admin.previews import require_basis
 from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.web.formats import counted, exact_time
 from ratings.core.announcement import note_for_players
@@ -58,15 +57,10 @@ def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: 
 
 
 @job("Switch rules", has_preview=True, details_template="ratings/switch.html")
-def promote(
-    progress: Progress, preview: bool, rule_set: int, fingerprint: str = "", basis: str | None = None
-) -> Report:
+def promote(progress: Progress, preview: bool, rule_set: int, basis: str | None = None) -> Report:
     """Rates all history under another rule set, and makes that live in one step."""
     plan = Plan(rule_set=rule_set)
     chosen = plan.unsaved_generation(Generation.live()).rule_set
-    # A job that was queued by data format 1 has a fingerprint in place of a basis.
-    if fingerprint and basis is None and not preview:
-        require_basis(fingerprint, chosen.fingerprint)
     notes = [f"Rules: {chosen}.", *chosen.rating_model.cautions()]
     return _recalculate(progress, preview, plan, basis, notes, note=note_for_players(chosen.rating_model))
 

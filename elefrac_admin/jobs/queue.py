@@ -49,7 +49,7 @@ def apply_preview(preview: Job, actor: Actor) -> Job:
     """Does for real what a preview showed. A preview is applied once."""
     if not preview.is_preview or preview.status != Job.Status.SUCCEEDED:
         raise Refusal("Only a preview that has succeeded can be applied.")
-    basis = {"basis": preview.report.get("basis", "")} if preview.definition.takes_basis else {}
+    basis = {"basis": preview.report["basis"]} if preview.definition.takes_basis else {}
     return start_job(
         preview.kind, actor, preview.parameters | basis, reason=preview.reason, token=preview.token
     )

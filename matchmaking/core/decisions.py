@@ -130,7 +130,7 @@ class Decision:
             "runners_up": [Option(**option) for option in stored["runners_up"]],
             "join_order": stored["join_order"] and Option(**stored["join_order"]),
             "decided_by": DecidedBy(stored["decided_by"]),
-            "wave": stored.get("wave") and WaveTerms.from_json(stored["wave"]),
+            "wave": stored["wave"] and WaveTerms.from_json(stored["wave"]),
         }
         return cls(**stored | parts)
 

@@ -98,7 +98,7 @@ class ReceivedResult(HasMode):
         for line in lines:
             line["class"] = line.pop("player_class")
             line["team_score"] = self.record.get(f"team_{line['team']}_score")
-        return fields | {name: self.record.get(name) for name in ("map", "duration")} | {"players": lines}
+        return fields | {"map": self.report.map, "duration": self.report.duration, "players": lines}
 
     @property
     def latest_version(self) -> "ReceivedResult":

@@ -18,6 +18,8 @@ from django.test import Client
 from django.test.utils import setup_test_environment
 
 from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import applied_from
+from elefrac_admin.jobs.runner import run_queued
 from matchmaking.models import BalanceDecision, LobbyChange, PickupDraft, ReceivedResult, Wave
 from ratings.models import Correction, Generation, Match, MatchRating, PlayerName, PlayerRating, RuleSet
 from ratings.services.ledger.reading import changes_by_player, score_terms_of
@@ -78,6 +80,17 @@ def put_matches_right(findings):
     work_off_jobs()
     found["put_right"], found["verified"] = matches(), command("verify")[1]
     Path(findings).write_text(json.dumps(found, default=_as_text))
+
+
+def follow_up_jobs(findings, preview, comparison):
+    """Looks at a comparison of rule sets, and then lets the job run that was to apply a preview."""
+    current_app.loader.import_default_modules()
+    applied = applied_from(Job.objects.get(pk=preview))
+    found = {"applied_as": applied.pk, "why_outdated": Job.objects.get(pk=comparison).why_outdated}
+    run_queued(applied.pk)
+    applied.refresh_from_db()
+    found |= {"live": Generation.live().rule_set_id, "has_fresh_preview": bool(applied.fresh_preview)}
+    Path(findings).write_text(json.dumps(found))
 
 
 def rows():

@@ -72,6 +72,14 @@ def promised_rows(rows, database, stored_as):
     for table, column in CONVERTED_COLUMNS.items():
         for row in kept[table].values():
             del row[column]
+    for job in kept["jobs.Job"].values():
+        # Format 1's switch of rules had a fingerprint in place of a basis, and its token was made from that.
+        if job["parameters"].pop("fingerprint", None):
+            del job["token"]
+    for correction in kept["ratings.Correction"].values():
+        for effect in filter(None, [correction["preview"], correction["effect"]]):
+            if "is_long" in effect:  # By these two, format 1 told whether a preview was stale.
+                del effect["basis"], effect["is_long"]
     if (database, stored_as) == ("postgresql", "database"):
         del kept["staff.User"]["1"]["last_login"]
     for code in kept["otp_static.StaticToken"].values():
@@ -200,6 +208,31 @@ def test_an_upgrade_first_saves_the_site_in_its_old_format(released_sites, tmp_p
             return columns, *(sorted(file.execute(query)) for query in asked)
 
     assert contents(saved) == contents(released / "backup.sqlite3")
+
+
+@pytest.mark.parametrize("edited_since", [False, True])
+def test_format_1s_switches_and_comparisons_still_notice_an_edit(released_sites, tmp_path, edited_since):
+    """Job 12 applied preview 11, for rule set 2. Job 18 compared rule set 5 with the live one, which is 4."""
+    findings = tmp_path / "found.json"
+    with Site(tmp_path, migrated=False) as site:
+        shutil.copytree(released_sites / "format_1/glicko2/data", site.env["ELEFRAC_DATA_DIR"])
+        site.sql("UPDATE jobs_job SET status = 'queued', report = '{}' WHERE id = 12")
+        if edited_since:
+            site.sql("""UPDATE ratings_ruleset SET rating = '{"start_rd": 150}' WHERE id IN (2, 5)""")
+            site.sql(
+                "INSERT INTO audit_auditentry (at, channel, action, detail, subject_type, subject_id) "
+                "VALUES ('2025-04-02 00:00:00', 'page', 'Edited a rule set', '', 'ratings.ruleset', 5)"
+            )
+        site.run("migrate")
+        look_inside(site, "follow_up_jobs", str(findings), 11, 18)
+
+    edited = "published fitted has been edited since. Compare again."
+    assert json.loads(findings.read_text()) == {
+        "applied_as": 12,
+        "why_outdated": edited if edited_since else "",
+        "live": 4 if edited_since else 2,
+        "has_fresh_preview": edited_since,
+    }
 
 
 def test_the_comparison_allows_additions_and_nothing_else():

@@ -55,18 +55,16 @@ class Effect(NamedTuple):
     # The generation and revision that its figures were worked out from.
     revision: Sequence[int]
     made_at: str
-    kill_players: int = 0
-    kill_movers: Sequence[Any] = ()
+    kill_players: int
+    kill_movers: Sequence[Any]
     # What else it does, in sentences.
-    side_effects: list[str] = []
+    side_effects: list[str]
     # For an erasure, where its person is mentioned.
-    mentions: list[str] = []
+    mentions: list[str]
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Effect":
-        known = {name: value for name, value in stored.items() if name in cls._fields}
-        known.setdefault("revision", ())
-        return cls(**known)
+        return cls(**stored)
 
     @property
     def has_latest_figures(self) -> bool:
@@ -151,6 +149,7 @@ def effect_of(change: Callable[[], Enacted], progress: Progress | None = None) -
         kill_players=len(kill_moves),
         kill_movers=kill_moves[:MOVERS_SHOWN],
         side_effects=side_effects,
+        mentions=[],
     )
 
 

@@ -44,16 +44,14 @@ def why_outdated(details: dict[str, Any]) -> str:
     More matches do not outdate one, since it says how many it was made on.
     """
     live, columns = Generation.live(), details["columns"]
-    if columns[0]["key"] != live.rule_set_id or details.get("live", live.basis) != live.basis:
+    if details["live"] != live.basis:
         return "The live rules or the cutover have changed since. Compare again."
     stored = RuleSet.objects.in_bulk([column["key"] for column in columns])
     for column in columns:
         rule_set = stored.get(column["key"])
         if rule_set is None:
             return f"{column['name']} has been deleted since."
-        if "fingerprint" not in column and not rule_set.frozen:
-            return f"{rule_set} may have been edited since. Compare again."
-        if column.get("fingerprint", rule_set.fingerprint) != rule_set.fingerprint:
+        if column["fingerprint"] != rule_set.fingerprint:
             return f"{rule_set} has been edited since. Compare again."
     return ""
 
