@@ -40,14 +40,14 @@ def match_sources(rated: RatedBatch) -> dict[Source, Array]:
     """Gives the points that each of these rated matches made, by source."""
     batch, terms = rated.batch, rated.terms
     size_1, size_2 = batch.side_sizes
-    for_result = terms["weight"] * terms["glicko_change"]
+    for_result = terms["weight"] * terms["for_result"]
     side_1, side_2 = (batch.per_match(for_result * (batch.seats["team"] == side)) for side in SIDES)
     paired = np.minimum(size_1, size_2) * (side_1 / size_1 + side_2 / size_2)
     return {
         Source.UNEQUAL_RDS: paired,
         Source.UNEVEN: (side_1 + side_2 - paired) * (size_1 != size_2),
         Source.BONUS: batch.per_match(terms["weight"] * terms["bonus"]),
-        Source.CATCH_UP: batch.per_match(terms["growth"]),
+        Source.CATCH_UP: batch.per_match(terms["catch_up"]),
     }
 
 

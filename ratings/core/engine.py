@@ -18,8 +18,8 @@ from ratings.core.model import ONLY_POOL, RatingModel
 from ratings.core.records import Standing
 from ratings.core.seeding import Origin, Origins
 
-# Where a player's ledger ends in one pool. `own_figure` is the one that the model keeps for itself.
-STATE = np.dtype([(name, "f8") for name in ("rating", "rd", "own_figure", "matches", "rated_at")])
+# Where a player's ledger ends in one pool. It is a `Standing` as a record.
+STATE = np.dtype([(name, "f8") for name in ("rating", "rd", "volatility", "matches", "rated_at")])
 # No match is that old, so it marks a state that is still all zeros.
 UNUSED = 0.0
 # What came between a player's last match and this one: a carried rating, unless it is NaN, and then points.
@@ -91,8 +91,8 @@ class Engine:
             return {}
         states = zip(self._pools, self._states[:, player].tolist(), strict=True)
         return {
-            pool: Standing(rating, rd, own_figure, int(matches), None if isnan(at) else moment_of(at))
-            for pool, (rating, rd, own_figure, matches, at) in states
+            pool: Standing(rating, rd, volatility, int(matches), None if isnan(at) else moment_of(at))
+            for pool, (rating, rd, volatility, matches, at) in states
             if matches
         }
 

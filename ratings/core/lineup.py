@@ -12,8 +12,8 @@ KNOWN_BEFORE = (
     *("team", "party", "left", "joined_late", "exiles", "assists", "times_exiled", "damage"),
     *("own_score", "rating", "rd", "matches"),
 )
-# A model fills these in, and the new rating is rating + weight * (for_result + for_stats) + catch_up.
-TERMS = ("score", "expected", "for_result", "impact", "owed", "for_stats", "weight", "catch_up", "rd_after")
+# A model fills these in, and the new rating is rating + weight * (for_result + bonus) + catch_up.
+TERMS = ("score", "expected", "for_result", "impact", "owed", "bonus", "weight", "catch_up", "rd_after")
 # A model that `reads_scores` fills these in too.
 SCORE_TERMS = ScoreTerms._fields
 

@@ -26,8 +26,8 @@ class RatingModel(ABC):
     The first of its `formulas` modules holds the functions that the engine's loop calls:
 
     - `grown_rd(rd, weeks, rules)` is an RD after time away. It takes numbers or arrays.
-    - `recall(player, own_figure)` and `own_figure_of(player)` move the one further figure that the model
-      keeps for each player, into a match and out of it.
+    - `recall(player, volatility)` and `volatility_of(player)` move whatever the model keeps as a
+      `Standing`'s volatility into a match, and out of it.
     - `win_chance(lineup, rules)` predicts a match for side 1.
     - `rate(lineup, match, rules)` fills in each player's `lineup.TERMS`, and returns the win chance.
     """

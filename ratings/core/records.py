@@ -103,7 +103,8 @@ class Strength(NamedTuple):
 class Standing(NamedTuple):
     """A player's rating after `matches` rated matches, the last of them at `rated_at`.
 
-    `volatility` holds the model's own figure: ask `RatingModel.volatility` or `draw_excess` for it.
+    `volatility` is Glicko-2's. Team skill has none, and keeps its draw excess in that place. So to show or
+    use either, ask `RatingModel.volatility` or `draw_excess`.
     """
 
     rating: float
@@ -114,7 +115,7 @@ class Standing(NamedTuple):
 
 
 class Change(NamedTuple):
-    """One line of the ledger: rating_after = rating_before + weight * (glicko_change + bonus) + growth."""
+    """One line of the ledger: rating_after = rating_before + weight * (for_result + bonus) + catch_up."""
 
     player: int
     number: int
@@ -124,7 +125,7 @@ class Change(NamedTuple):
     opponent_rd: float
     score: float
     expected: float
-    glicko_change: float
+    for_result: float
     impact: float | None
     owed: float | None
     bonus: float
@@ -132,7 +133,7 @@ class Change(NamedTuple):
     rating_after: float
     rd_after: float
     volatility_after: float
-    growth: float = 0.0
+    catch_up: float = 0.0
 
     @property
     def change(self) -> float:

@@ -34,7 +34,7 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
                     weeks = max(0.0, (match.at - since) / MICROSECONDS_A_WEEK)
                     rd = float(formulas.grown_rd(rd, weeks, rules))
                 player.rating, player.rd, player.matches = rating + adjustment.points, rd, state.matches
-                formulas.recall(player, state.own_figure)
+                formulas.recall(player, state.volatility)
 
             lineup = lineup_of(players, size_1)
             forecast = forecasts[number]
@@ -42,20 +42,19 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
             forecast[2] = formulas.rate(lineup, match, rules)
 
             for player in players:
-                state, own_figure = states[rows[player.seat]], formulas.own_figure_of(player)
-                change = player.weight * (player.for_result + player.for_stats)
+                state, volatility = states[rows[player.seat]], formulas.volatility_of(player)
+                change = player.weight * (player.for_result + player.bonus)
                 rating = player.rating + change + player.catch_up
                 if len(lines):
                     line = lines[player.seat]
                     line.player, line.rating_after = seats[player.seat].player, rating
-                    # The stored format calls a model's own figure its volatility.
-                    line.previous_volatility, line.volatility_after = state.own_figure, own_figure
+                    line.previous_volatility, line.volatility_after = state.volatility, volatility
                     _write_line(line, player, state, lineup.side_2 if player.team == 1 else lineup.side_1)
                 if len(score_terms):
                     terms = score_terms[player.seat]
                     terms.for_margin, terms.for_own_score = player.for_margin, player.for_own_score
                     terms.side_advantage = player.side_advantage
-                state.rating, state.rd, state.own_figure = rating, player.rd_after, own_figure
+                state.rating, state.rd, state.volatility = rating, player.rd_after, volatility
                 state.matches, state.rated_at = player.matches + 1, match.at
 
     return replay
@@ -67,13 +66,13 @@ def _take_seat(player: Player, number: int, seat: Any) -> None:
     player.exiles, player.assists = seat.exiles, seat.assists
     player.times_exiled, player.damage, player.own_score = seat.times_exiled, seat.damage, seat.score
     # These stand unless the model has more to say.
-    player.impact, player.owed, player.for_stats, player.weight, player.catch_up = nan, nan, 0.0, 1.0, 0.0
+    player.impact, player.owed, player.bonus, player.weight, player.catch_up = nan, nan, 0.0, 1.0, 0.0
 
 
 def _write_line(line: Any, player: Player, previous: Any, opponent: Side) -> None:
     line.number, line.rating_before, line.rd_before = player.matches + 1, player.rating, player.rd
     line.opponent_rating, line.opponent_rd = opponent.rating, opponent.rd
-    line.score, line.expected, line.glicko_change = player.score, player.expected, player.for_result
-    line.impact, line.owed, line.bonus = player.impact, player.owed, player.for_stats
-    line.weight, line.growth, line.rd_after = player.weight, player.catch_up, player.rd_after
+    line.score, line.expected, line.for_result = player.score, player.expected, player.for_result
+    line.impact, line.owed, line.bonus = player.impact, player.owed, player.bonus
+    line.weight, line.catch_up, line.rd_after = player.weight, player.catch_up, player.rd_after
     line.previous_rating, line.previous_rd, line.previous_at = previous.rating, previous.rd, previous.rated_at

@@ -84,14 +84,14 @@ class LedgerTable(Table):
     score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)
     expected = NumberColumn(places=2, hint=TERMS["expected"], on_phones=False)
-    glicko_change = ChangeColumn("For result", places=2, hint=TERMS["glicko"], on_phones=False)
+    for_result = ChangeColumn("For result", places=2, hint=TERMS["for_result"], on_phones=False)
     for_margin = ChangeColumn("Margin", places=2, hint=TERMS["for_margin"], on_phones=False, empty_values=())
     for_own_score = ChangeColumn(
         "Own score", places=2, hint=TERMS["for_own_score"], on_phones=False, empty_values=()
     )
     bonus = ChangeColumn(places=2, hint=TERMS["bonus"], on_phones=False)
     weight = NumberColumn(places=2, hint=TERMS["weight"], on_phones=False)
-    growth = ChangeColumn("Catch-up", places=2, hint=TERMS["growth"], on_phones=False)
+    catch_up = ChangeColumn("Catch-up", places=2, hint=TERMS["catch_up"], on_phones=False)
     change = ChangeColumn(places=2, orderable=False)
     rating_after = NumberColumn("After", places=2)
     rd_after = NumberColumn("RD", hint=TERMS["rd"], on_phones=False)
@@ -101,7 +101,7 @@ class LedgerTable(Table):
         orderable = False
 
     def __init__(self, ledger: list[Any], live: Generation, player: int) -> None:
-        unused = {"weight", "growth"} - live.model.ledger_terms
+        unused = {"weight", "catch_up"} - live.model.ledger_terms
         if not live.model.reads_scores:
             unused.update(ScoreTerms._fields)
         super().__init__(ledger, exclude=unused)

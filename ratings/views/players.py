@@ -100,9 +100,9 @@ class PlayerPage(Page):
             "rule_set": live.rule_set,
             "model": live.model,
             "totals": {
-                "glicko": sum(line.terms.weight * line.terms.glicko_change for line in lines),
+                "for_result": sum(line.terms.weight * line.terms.for_result for line in lines),
                 "bonus": sum(line.terms.weight * line.terms.bonus for line in lines),
-                "catch_up": sum(line.terms.growth for line in lines),
+                "catch_up": sum(line.terms.catch_up for line in lines),
             },
             "ledger": table,
             "rating_chart": rating_chart(_trajectory(ledger, current)) if current.matches else None,

@@ -33,7 +33,7 @@ def test_every_term_of_every_change(db, players_first):
 def test_each_ledger_adds_up_to_its_rating(example_history):
     for current in PlayerRating.objects.all():
         earned = sum(
-            c.weight * (c.glicko_change + c.bonus)
+            c.weight * (c.for_result + c.bonus)
             for (_, who), c in ledger().items()
             if who == current.player.external_id
         )

@@ -34,6 +34,8 @@ EXPORTS = [
     "export_kill_skill",
     "export_event_points",
 ]
+# The records have these ledger terms under the names that the releases gave them.
+RELEASED_NAMES = {"for_result": "glicko_change", "catch_up": "growth"}
 
 
 def inspect(inputs, findings, with_pages=True):
@@ -249,7 +251,7 @@ def _vendor():
 def _plain(value):
     """Records by field, so that a later field is only an addition."""
     if hasattr(value, "_asdict"):
-        value = value._asdict()
+        value = {RELEASED_NAMES.get(name, name): each for name, each in value._asdict().items()}
     elif is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, dict):

@@ -30,7 +30,7 @@ m5,2026-04-06T20:00:00Z,team_deathmatch,dune,Dune,2,draw,,,,,,,,
 """
 
 CHANGES = """\
-match_id,player_id,rating_before,rd_before,expected,glicko_change,impact,bonus,weight,rating_after,rd_after
+match_id,player_id,rating_before,rd_before,expected,for_result,impact,bonus,weight,rating_after,rd_after
 m2,ash,1075.0000,200.0000,0.5629,-88.9838,1.2101,1.5414,1.0000,987.5576,180.3517
 m2,birch,1000.0000,200.0000,0.4721,-74.4540,0.6796,-2.8266,1.0000,922.7195,180.1319
 m2,cedar,1031.7241,200.0000,0.4930,79.9107,1.0798,0.7794,1.0000,1112.4142,180.0817

@@ -49,7 +49,7 @@ class ScoreboardRow(NamedTuple):
         ]
 
     @property
-    def for_stats(self) -> float | None:
+    def rest_of_bonus(self) -> float | None:
         """Gives what is left of the bonus, without the parts that came from scores."""
         terms = self.score_terms or ScoreTerms()
         return self.line.bonus - terms.for_margin - terms.for_own_score if self.line else None

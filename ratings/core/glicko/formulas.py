@@ -22,11 +22,11 @@ def grown_rd(rd: Any, weeks: Any, rules: Rules) -> Any:
     return np.minimum(rules.max_rd, np.sqrt(rd * rd + growth))
 
 
-def recall(player: Player, own_figure: float) -> None:
-    player.volatility = own_figure
+def recall(player: Player, volatility: float) -> None:
+    player.volatility = volatility
 
 
-def own_figure_of(player: Player) -> float:
+def volatility_of(player: Player) -> float:
     return player.volatility
 
 
@@ -99,4 +99,4 @@ def _add_bonuses(lineup: Lineup, rules: Rules) -> None:
         player.impact = performance.impact_of(player, means, rules)
         player.owed = clamp(1 + rules.owed_slope * lead, rules.min_owed, rules.max_owed)
         bonus = rules.bonus_scale * (player.impact - player.owed)
-        player.for_stats = clamp(bonus, -rules.max_bonus, rules.max_bonus)
+        player.bonus = clamp(bonus, -rules.max_bonus, rules.max_bonus)

@@ -41,7 +41,7 @@ def learn_from_stats(lineup: Lineup, rules: TeamSkillRules) -> None:
     for player in lineup.players:
         if _played_throughout(player):
             own = stats_1 if player.team == 1 else stats_2
-            player.for_stats += _outlier_points(player.impact - own.impact, rules)
+            player.bonus += _outlier_points(player.impact - own.impact, rules)
             # The side's mean impact is shared out by rating, where impact is evidence.
             lead = (player.rating - own.rating) / rules.impact_points if rules.evidence_weight > 0 else 0.0
             player.owed = own.impact + lead
@@ -52,7 +52,7 @@ def _played_throughout(player: Player) -> bool:
 
 
 def _rating_so_far(player: Player) -> float:
-    return player.rating + player.for_result + player.for_stats
+    return player.rating + player.for_result + player.bonus
 
 
 def _stats_of(side: Sequence[Player]) -> SideStats:
@@ -77,7 +77,7 @@ def _learn_from_teammates(side: Sequence[Player], rules: TeamSkillRules) -> None
             precision = 1 / (player.variance + noise)
             surprise = player.impact * rules.impact_points - _rating_so_far(player)
             gain = player.variance * precision
-            player.for_stats += gain * (surprise - sum_of(surprises) / sum_of(precisions))
+            player.bonus += gain * (surprise - sum_of(surprises) / sum_of(precisions))
             player.variance *= 1 - gain * (1 - precision / sum_of(precisions))
 
 
@@ -97,7 +97,7 @@ def _learn_from_other_side(
     for player in players:
         if _played_throughout(player):
             covariance = (share_1 if player.team == 1 else share_2) * player.variance
-            player.for_stats += covariance * precision * sum_of(surprise)
+            player.bonus += covariance * precision * sum_of(surprise)
             player.variance -= covariance * precision * covariance
 
 

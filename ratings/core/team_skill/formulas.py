@@ -34,11 +34,12 @@ def grown_rd(rd: Any, weeks: Any, rules: TeamSkillRules) -> Any:
     return np.maximum(rd, np.minimum(grown, rules.start_rd))
 
 
-def recall(player: Player, own_figure: float) -> None:
-    player.draw_excess = own_figure
+def recall(player: Player, volatility: float) -> None:
+    """This model has no volatility, so a `Standing` keeps the draw excess in its place."""
+    player.draw_excess = volatility
 
 
-def own_figure_of(player: Player) -> float:
+def volatility_of(player: Player) -> float:
     return player.draw_excess
 
 
@@ -124,7 +125,7 @@ def _learn_from_result(lineup: Lineup, match: Any, contest: Contest, rules: Team
         share = player.variance / contest.spread
         own_share = share if player.team == 1 else -share
         player.for_result, player.for_margin = own_share * shift, own_share * (whole_shift - shift)
-        player.for_stats, player.for_own_score = player.for_margin + 0.0, 0.0
+        player.bonus, player.for_own_score = player.for_margin + 0.0, 0.0
         player.variance -= share * share * removed
 
 

@@ -25,7 +25,7 @@ class TeamSkillModel(RatingModel):
     described = PARAMETERS
     formulas = (formulas, evidence, gaussian, scores)
     player_fields = ("draw_excess", "variance")
-    ledger_terms = frozenset({"growth"})
+    ledger_terms = frozenset({"catch_up"})
     values_parties = True
 
     def start(self, origin_rating: float) -> Standing:
@@ -70,7 +70,6 @@ class TeamSkillModel(RatingModel):
         return self.rules.per_mode
 
     def draw_excess(self, standing: Standing) -> float:
-        """A `Standing` holds a model's own figure in the place of Glicko-2's."""
         return standing.volatility
 
     def worth(self, parties: Parties) -> float:

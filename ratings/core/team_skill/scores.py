@@ -47,7 +47,7 @@ def learn_from_own_scores(lineup: Lineup, rules: TeamSkillRules) -> None:
             precision = 1 / (player.variance + noise)
             gain, surprise = player.variance * precision, _surprise(player, mean, typical, rules)
             player.for_own_score = gain * (surprise - sum_of(surprises) / sum_of(precisions))
-            player.for_stats += player.for_own_score
+            player.bonus += player.for_own_score
             player.variance *= 1 - gain * (1 - precision / sum_of(precisions))
 
 
@@ -58,4 +58,4 @@ def _has_score(player: Player) -> bool:
 
 def _surprise(player: Player, mean: float, typical: float, rules: TeamSkillRules) -> float:
     share = clamp((player.own_score - mean) / typical, -WIDEST_SHARE, WIDEST_SHARE)
-    return share * rules.own_score_points - (player.rating + player.for_result + player.for_stats)
+    return share * rules.own_score_points - (player.rating + player.for_result + player.bonus)

@@ -111,8 +111,8 @@ def test_rewinding_gives_the_ledger_as_it_was(random, cut):
 def test_a_stored_line_keeps_its_layout():
     (change,) = changes_in(np.frombuffer(struct.pack("<21d", *range(21)), LINE))
     names = (
-        "player number rating_before rd_before opponent_rating opponent_rd score expected glicko_change "
-        "impact owed bonus weight rating_after rd_after volatility_after growth"
+        "player number rating_before rd_before opponent_rating opponent_rd score expected for_result "
+        "impact owed bonus weight rating_after rd_after volatility_after catch_up"
     )
     assert [getattr(change, name) for name in names.split()] == list(range(17))
     assert LINE.names[17:] == ("previous_rating", "previous_rd", "previous_volatility", "previous_at")

@@ -160,16 +160,16 @@ def test_leavers_on_both_sides_take_the_loss(winner):
 def test_a_leaver_gains_nothing_from_stats_or_from_being_new():
     game = match([Appearance(0, exiles=30, left=True), Appearance(1, exiles=1)], [Appearance(2, exiles=1)])
     leaver = changes(game, TEAM_SKILL._replace(outlier_points=40))[0]
-    assert (leaver.bonus, leaver.growth, leaver.impact) == (0, 0, None)
+    assert (leaver.bonus, leaver.catch_up, leaver.impact) == (0, 0, None)
     assert leaver.rating_after < leaver.rating_before
 
 
 def test_a_newcomer_starts_low_and_regains_half_in_the_stated_matches():
     rules = PLAIN._replace(newcomer_offset=120, newcomer_matches=10)
     assert starting_standing(rules) == Standing(880, 200, 0)
-    growth = [changes(match([0], [1]), rules, {0: Standing(880, 90, 0, k)})[0].growth for k in range(10)]
-    assert sum(growth) == approx(60)
-    assert growth == sorted(growth, reverse=True)
+    catch_up = [changes(match([0], [1]), rules, {0: Standing(880, 90, 0, k)})[0].catch_up for k in range(10)]
+    assert sum(catch_up) == approx(60)
+    assert catch_up == sorted(catch_up, reverse=True)
 
 
 def test_time_away_grows_the_rd_up_to_a_newcomers():
@@ -246,7 +246,7 @@ def test_any_rules_within_bounds_give_finite_ratings_and_a_ledger_that_adds_up(s
             assert all(isfinite(term) for term in c if term is not None)
             assert c.rd_after > 0
             assert 0 <= c.expected <= 1
-            assert c.rating_after == c.rating_before + c.weight * (c.glicko_change + c.bonus) + c.growth
+            assert c.rating_after == c.rating_before + c.weight * (c.for_result + c.bonus) + c.catch_up
             standings[c.player] = Standing(
                 c.rating_after, c.rd_after, c.volatility_after, c.number, game.played_at
             )
