@@ -103,7 +103,7 @@ def inflate_rd(progress: Progress) -> Report:
 
 
 @job("Replay")
-def catch_up(progress: Progress) -> Report:
+def replay(progress: Progress) -> Report:
     """Rates history again from the earliest match that has changed."""
     updating.wait_for_a_lull(progress)
     return Report(f"Replayed {counted(updating.rate_waiting_changes(progress), 'match', 'matches')}.")

@@ -12,6 +12,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from elefrac_admin.jobs.queue import _digest
 from tests.support.sites import Site, throwaway_postgresql
 
 FORMATS = "format_1", "format_2"
@@ -76,6 +77,10 @@ def promised_rows(rows, database, stored_as):
         # Format 1's switch of rules had a fingerprint in place of a basis, and its token was made from that.
         if job["parameters"].pop("fingerprint", None):
             del job["token"]
+        if job["kind"] == "catch_up":
+            job["kind"] = "replay"
+            if job["open_request"]:
+                job["open_request"] = _digest("replay", False, {})
     for correction in kept["ratings.Correction"].values():
         for effect in filter(None, [correction["preview"], correction["effect"]]):
             if "is_long" in effect:  # By these two, format 1 told whether a preview was stale.

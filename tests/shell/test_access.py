@@ -203,7 +203,7 @@ def test_pages_are_not_cached_and_may_load_only_from_the_site(example_history, s
 
 
 @pytest.mark.parametrize(
-    "address", ["/players/999999/", "/matches/99999999999999999999999/", "/jobs/new/catch_up/", "/nowhere"]
+    "address", ["/players/999999/", "/matches/99999999999999999999999/", "/jobs/new/replay/", "/nowhere"]
 )
 def test_what_does_not_exist_is_not_found(admin, address):
     assert admin.get(address).status_code == 404

@@ -14,7 +14,7 @@ def days_ago(days):
     return timezone.now() - timedelta(days)
 
 
-def finished(kind="catch_up", days=31, status="succeeded", **fields):
+def finished(kind="replay", days=31, status="succeeded", **fields):
     at = days_ago(days)
     return Job.objects.create(kind=kind, status=status, created_at=at, finished_at=at, **fields)
 
@@ -29,7 +29,7 @@ def test_old_jobs_go_unless_something_refers_to_them(db):
         finished(days=29),
         finished(days=1, status="failed", fresh_preview=fresh),
         finished(days=1),
-        Job.objects.create(kind="catch_up", created_at=days_ago(40)),
+        Job.objects.create(kind="replay", created_at=days_ago(40)),
         # The last backup that worked is still known after later ones have failed.
         finished("backup"),
         finished("backup", status="failed"),

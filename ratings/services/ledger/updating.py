@@ -69,7 +69,7 @@ def has_waiting_changes() -> bool:
 def queue_replay(reason: str) -> None:
     """Queues a job only if one is needed and none is under way."""
     if has_waiting_changes():
-        start_job("catch_up", Actor.automatic(), reason=reason)
+        start_job("replay", Actor.automatic(), reason=reason)
 
 
 def wait_for_a_lull(progress: Progress) -> None:

@@ -68,7 +68,7 @@ def test_a_burst_of_late_results_costs_one_replay(server):
     for number in range(5):
         server.result(f"other-{number}", "x", "y", minute=30 - number)
     work_off_jobs()
-    assert Job.objects.values_list("kind", "status").get() == ("catch_up", "succeeded")
+    assert Job.objects.values_list("kind", "status").get() == ("replay", "succeeded")
     assert live_rating("a") == approx(999.47, abs=0.005)
 
 
