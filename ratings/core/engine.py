@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from math import isnan, nan
+from typing import get_type_hints
 
 import numpy as np
 
@@ -173,9 +174,6 @@ def _state_of(standing: Standing) -> tuple[float, ...]:
 def _loop_of(model: type[RatingModel]) -> tuple[Loop, np.dtype]:
     """Returns the model's loop, and the record in which that works on a player."""
     modules = (replay_loop, lineup, numbers, performance, *model.formulas)
-    fields = [
-        (name, "f8")
-        for name in (*lineup.KNOWN_BEFORE, *lineup.TERMS, *lineup.SCORE_TERMS, *model.player_fields)
-    ]
+    fields = get_type_hints(model.player_record).items()
     loop = Loop(replay_loop.replay_with(model.formulas[0]), modules, f"replay_{model.key}")
-    return loop, np.dtype([("seat", "i8"), *fields])
+    return loop, np.dtype([(name, "i8" if kind is int else "f8") for name, kind in fields])

@@ -29,7 +29,7 @@ class RatingModel(ABC):
     - `recall(player, volatility)` and `volatility_of(player)` move whatever the model keeps as a
       `Standing`'s volatility into a match, and out of it.
     - `win_chance(lineup, rules)` predicts a match for side 1.
-    - `rate(lineup, match, rules)` fills in each player's `lineup.TERMS`, and returns the win chance.
+    - `rate(lineup, match, rules)` fills in the terms of each `lineup.Player`, and returns the win chance.
     """
 
     key: ClassVar[str]
@@ -37,8 +37,8 @@ class RatingModel(ABC):
     rules_class: ClassVar[Any]
     described: ClassVar[Mapping[str, Parameter]]
     formulas: ClassVar[Sequence[ModuleType]]
-    # What its formulas keep on a player's record, beside the fields that `lineup` lists.
-    player_fields: ClassVar[Sequence[str]]
+    # Its subclass of `lineup.Player`, which lists the fields that its formulas work on.
+    player_record: ClassVar[type]
     # These are the optional terms of a `Change` that it uses.
     ledger_terms: ClassVar[frozenset[str]]
     # Whether levels and the matches before a cutover decide where a rating starts.

@@ -1,6 +1,6 @@
 """The one loop over matches, for any model. `loops` runs it plainly or compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import isnan, nan
 from types import ModuleType
 from typing import Any
@@ -15,7 +15,7 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
         states, scratch, forecasts, lines, score_terms = writes
         for number in rated:
             match, first, last = matches[number], bounds[number], bounds[number + 1]
-            players = scratch[: last - first]
+            players: Sequence[Player] = scratch[: last - first]
 
             # Side 1 sits from the front, and side 2 from the back.
             size_1 = size_2 = 0
@@ -69,7 +69,7 @@ def _take_seat(player: Player, number: int, seat: Any) -> None:
     player.impact, player.owed, player.bonus, player.weight, player.catch_up = nan, nan, 0.0, 1.0, 0.0
 
 
-def _write_line(line: Any, player: Player, previous: Any, opponent: Side) -> None:
+def _write_line(line: Any, player: Player, previous: Any, opponent: Side[Player]) -> None:
     line.number, line.rating_before, line.rd_before = player.matches + 1, player.rating, player.rd
     line.opponent_rating, line.opponent_rd = opponent.rating, opponent.rd
     line.score, line.expected, line.for_result = player.score, player.expected, player.for_result

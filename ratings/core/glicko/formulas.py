@@ -7,7 +7,7 @@
 """
 
 from math import sqrt
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -17,26 +17,30 @@ from ratings.core.numbers import ZERO, clamp, mean_of, plus
 from ratings.core.rules import Rules
 
 
+class GlickoPlayer(Player, Protocol):
+    volatility: float
+
+
 def grown_rd(rd: Any, weeks: Any, rules: Rules) -> Any:
     growth = rules.weekly_rd_growth * rules.weekly_rd_growth * weeks
     return np.minimum(rules.max_rd, np.sqrt(rd * rd + growth))
 
 
-def recall(player: Player, volatility: float) -> None:
+def recall(player: GlickoPlayer, volatility: float) -> None:
     player.volatility = volatility
 
 
-def volatility_of(player: Player) -> float:
+def volatility_of(player: GlickoPlayer) -> float:
     return player.volatility
 
 
-def win_chance(lineup: Lineup, rules: Rules) -> float:
+def win_chance(lineup: Lineup[GlickoPlayer], rules: Rules) -> float:
     side_1, side_2 = lineup.side_1, lineup.side_2
     joint_rd = sqrt(side_1.rd * side_1.rd + side_2.rd * side_2.rd)
     return expected_score(side_1.rating, side_2.rating, joint_rd, rules)
 
 
-def rate(lineup: Lineup, match: Any, rules: Rules) -> float:
+def rate(lineup: Lineup[GlickoPlayer], match: Any, rules: Rules) -> float:
     stayed_1, stayed_2 = _stayed(lineup.side_1), _stayed(lineup.side_2)
     weight = min(stayed_1, stayed_2) / max(stayed_1, stayed_2, 1)
     _rate_result(lineup.side_1, lineup.side_2, match.winner, weight, rules)
@@ -63,14 +67,16 @@ def glicko_step(
     return rules.scale * glicko2.mu_change(new_rd / rules.scale, surprise), new_rd, sigma
 
 
-def _stayed(side: Side) -> int:
+def _stayed(side: Side[GlickoPlayer]) -> int:
     stayed = 0
     for player in side.players:
         stayed += 0 if player.left else 1
     return stayed
 
 
-def _rate_result(side: Side, opponent: Side, winner: int, weight: float, rules: Rules) -> None:
+def _rate_result(
+    side: Side[GlickoPlayer], opponent: Side[GlickoPlayer], winner: int, weight: float, rules: Rules
+) -> None:
     for player in side.players:
         if player.left and rules.leavers_lose:
             player.score, player.weight = 0.0, 1.0
@@ -85,7 +91,7 @@ def _rate_result(side: Side, opponent: Side, winner: int, weight: float, rules: 
         )
 
 
-def _add_bonuses(lineup: Lineup, rules: Rules) -> None:
+def _add_bonuses(lineup: Lineup[GlickoPlayer], rules: Rules) -> None:
     """A bonus is for playing better, or worse, than a rating promises in this lobby."""
     means = performance.stat_means(lineup.players)
     if not performance.is_telling(means):

@@ -2,6 +2,7 @@ from collections.abc import Mapping
 
 from ratings.core import glicko2
 from ratings.core.glicko import formulas
+from ratings.core.glicko.formulas import GlickoPlayer
 from ratings.core.model import RatingModel
 from ratings.core.numbers import clamp
 from ratings.core.parameters import SHARED_PARAMETERS, Parameter, Tunable
@@ -73,7 +74,7 @@ class GlickoModel(RatingModel):
     rules_class = Rules
     described = PARAMETERS
     formulas = (formulas, glicko2)
-    player_fields = ("volatility",)
+    player_record = GlickoPlayer
     ledger_terms = frozenset({"weight"})
     has_seeds = True
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ratings.core import performance
-from ratings.core.lineup import Lineup, Player
+from ratings.core.lineup import Lineup
 from ratings.core.numbers import ZERO, clamp, mean_of, plus, sum_of
+from ratings.core.team_skill.player import SkillPlayer
 from ratings.core.team_skill.rules import TeamSkillRules
 
 
@@ -24,7 +25,7 @@ def reads_stats(rules: TeamSkillRules) -> bool:
     return rules.evidence_weight > 0 or rules.margin_weight > 0 or rules.outlier_points > 0
 
 
-def learn_from_stats(lineup: Lineup, rules: TeamSkillRules) -> None:
+def learn_from_stats(lineup: Lineup[SkillPlayer], rules: TeamSkillRules) -> None:
     means = performance.stat_means(lineup.players)
     if not performance.is_telling(means):
         return
@@ -47,15 +48,15 @@ def learn_from_stats(lineup: Lineup, rules: TeamSkillRules) -> None:
             player.owed = own.impact + lead
 
 
-def _played_throughout(player: Player) -> bool:
+def _played_throughout(player: SkillPlayer) -> bool:
     return not (player.left or player.joined_late)
 
 
-def _rating_so_far(player: Player) -> float:
+def _rating_so_far(player: SkillPlayer) -> float:
     return player.rating + player.for_result + player.bonus
 
 
-def _stats_of(side: Sequence[Player]) -> SideStats:
+def _stats_of(side: Sequence[SkillPlayer]) -> SideStats:
     size, impacts, ratings = 0, ZERO, ZERO
     for player in side:
         if _played_throughout(player):
@@ -63,7 +64,7 @@ def _stats_of(side: Sequence[Player]) -> SideStats:
     return SideStats(size, mean_of(impacts, max(size, 1)), mean_of(ratings, max(size, 1)))
 
 
-def _learn_from_teammates(side: Sequence[Player], rules: TeamSkillRules) -> None:
+def _learn_from_teammates(side: Sequence[SkillPlayer], rules: TeamSkillRules) -> None:
     """Impact reads skill plus noise, plus an unknown amount that the whole side shares."""
     noise = rules.performance_noise * rules.performance_noise / rules.evidence_weight
     precisions = surprises = ZERO
@@ -82,7 +83,7 @@ def _learn_from_teammates(side: Sequence[Player], rules: TeamSkillRules) -> None
 
 
 def _learn_from_other_side(
-    players: Sequence[Player], size_1: int, size_2: int, rules: TeamSkillRules
+    players: Sequence[SkillPlayer], size_1: int, size_2: int, rules: TeamSkillRules
 ) -> None:
     """The gap between the sides' mean impacts reads the gap between their mean skills."""
     share_1, share_2 = 1 / size_1, -1 / size_2

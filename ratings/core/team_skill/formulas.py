@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ratings.core.lineup import Lineup, Player, side_score
+from ratings.core.lineup import Lineup, side_score
 from ratings.core.numbers import ZERO, clamp, mean_of, plus, sum_of
 from ratings.core.records import Winner
 from ratings.core.team_skill import evidence, gaussian, scores
+from ratings.core.team_skill.player import SkillPlayer
 from ratings.core.team_skill.rules import MOST_DRAWS, TeamSkillRules
 
 
@@ -34,20 +35,20 @@ def grown_rd(rd: Any, weeks: Any, rules: TeamSkillRules) -> Any:
     return np.maximum(rd, np.minimum(grown, rules.start_rd))
 
 
-def recall(player: Player, volatility: float) -> None:
+def recall(player: SkillPlayer, volatility: float) -> None:
     """This model has no volatility, so a `Standing` keeps the draw excess in its place."""
     player.draw_excess = volatility
 
 
-def volatility_of(player: Player) -> float:
+def volatility_of(player: SkillPlayer) -> float:
     return player.draw_excess
 
 
-def win_chance(lineup: Lineup, rules: TeamSkillRules) -> float:
+def win_chance(lineup: Lineup[SkillPlayer], rules: TeamSkillRules) -> float:
     return _chance_in(_contest(lineup, 0.0, rules), rules)
 
 
-def rate(lineup: Lineup, match: Any, rules: TeamSkillRules) -> float:
+def rate(lineup: Lineup[SkillPlayer], match: Any, rules: TeamSkillRules) -> float:
     edge = rules.side_weight * match.side_edge + rules.map_weight * match.map_edge
     contest = _contest(lineup, edge, rules)
     chance = _chance_in(contest, rules)
@@ -71,7 +72,7 @@ def rate(lineup: Lineup, match: Any, rules: TeamSkillRules) -> float:
     return chance
 
 
-def worth(players: Sequence[Player], rules: TeamSkillRules) -> float:
+def worth(players: Sequence[SkillPlayer], rules: TeamSkillRules) -> float:
     """Gives the points by which these teammates are expected to outperform an empty side."""
     points = ZERO
     for player in players:
@@ -92,7 +93,7 @@ def _party_bonus_each(size: int, rules: TeamSkillRules) -> float:
     return rules.party_of_2 / 2 if size == 2 else 0.0
 
 
-def _contest(lineup: Lineup, edge: float, rules: TeamSkillRules) -> Contest:
+def _contest(lineup: Lineup[SkillPlayer], edge: float, rules: TeamSkillRules) -> Contest:
     """`edge` is side 1's advantage, in units of the spread."""
     variances = draw_excesses = ZERO
     for player in lineup.players:
@@ -113,7 +114,9 @@ def _chance_in(contest: Contest, rules: TeamSkillRules) -> float:
     return chance + rules.toss_up_share * (0.5 - chance)
 
 
-def _learn_from_result(lineup: Lineup, match: Any, contest: Contest, rules: TeamSkillRules) -> None:
+def _learn_from_result(
+    lineup: Lineup[SkillPlayer], match: Any, contest: Contest, rules: TeamSkillRules
+) -> None:
     as_played = _reading_of(match.winner, contest)
     by_margin = scores.with_margin(as_played[0], as_played[1], contest.lead, match.margin, rules)
     for player in lineup.players:

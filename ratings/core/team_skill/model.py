@@ -6,6 +6,7 @@ from ratings.core.numbers import clamp
 from ratings.core.parameters import Tunable
 from ratings.core.records import Standing, Winner
 from ratings.core.team_skill import evidence, formulas, gaussian, scores
+from ratings.core.team_skill.player import SkillPlayer
 from ratings.core.team_skill.rules import (
     MOST_DRAWS,
     PARAMETERS,
@@ -24,7 +25,7 @@ class TeamSkillModel(RatingModel):
     rules_class = TeamSkillRules
     described = PARAMETERS
     formulas = (formulas, evidence, gaussian, scores)
-    player_fields = ("draw_excess", "variance")
+    player_record = SkillPlayer
     ledger_terms = frozenset({"catch_up"})
     values_parties = True
 

@@ -2,8 +2,9 @@
 
 from math import isnan
 
-from ratings.core.lineup import Lineup, Player
+from ratings.core.lineup import Lineup
 from ratings.core.numbers import ZERO, clamp, plus, sum_of
+from ratings.core.team_skill.player import SkillPlayer
 from ratings.core.team_skill.rules import TeamSkillRules
 
 # A margin is cut off at this many deviations, and a score at this many times the mean away from it.
@@ -21,7 +22,7 @@ def with_margin(
     return shift + weight * (exact - shift), removed + weight * (1 - removed)
 
 
-def learn_from_own_scores(lineup: Lineup, rules: TeamSkillRules) -> None:
+def learn_from_own_scores(lineup: Lineup[SkillPlayer], rules: TeamSkillRules) -> None:
     """A score reads skill plus noise, plus an unknown amount that the whole lobby shares."""
     count, sizes = 0, ZERO
     for player in lineup.players:
@@ -51,11 +52,11 @@ def learn_from_own_scores(lineup: Lineup, rules: TeamSkillRules) -> None:
             player.variance *= 1 - gain * (1 - precision / sum_of(precisions))
 
 
-def _has_score(player: Player) -> bool:
+def _has_score(player: SkillPlayer) -> bool:
     """That of a leaver or a late joiner covers only a part of the match."""
     return not (isnan(player.own_score) or player.left or player.joined_late)
 
 
-def _surprise(player: Player, mean: float, typical: float, rules: TeamSkillRules) -> float:
+def _surprise(player: SkillPlayer, mean: float, typical: float, rules: TeamSkillRules) -> float:
     share = clamp((player.own_score - mean) / typical, -WIDEST_SHARE, WIDEST_SHARE)
     return share * rules.own_score_points - (player.rating + player.for_result + player.bonus)
