@@ -1,12 +1,14 @@
 """Turns a whole queue into lobbies when a timer fires, as Smite's matchmaker does.
 
-1. Set aside the tickets that cannot take part, such as those that did not accept (`seating`).
-2. Fill as many lobbies as the party sizes allow. The last to queue wait (`seating`).
-3. Give each party its members' mean level and rating, less a handicap for low levels (`tickets`).
-4. Match each level band by itself, lowest first. Whoever is left over joins the next (`bands`).
-5. Within a band, set like shapes against each other, large parties first (`shapes`).
-6. Fill the lobbies from the highest rating down (`filling`).
-7. Split each lobby into the closest rating sums, with mirrored shapes if it can be (`sides`).
+1. Set aside the tickets that cannot take part, such as those that did not accept (`seat`).
+2. Fill as many lobbies as the party sizes allow. The last to queue wait (`seat`).
+3. Give each party its members' mean level and rating, less a handicap for low levels (`Ticket`).
+4. Match each level band by itself, lowest first. Whoever is left over joins the next (`share_out`).
+5. Within a band, set like shapes against each other, large parties first (`choose_lobbies`).
+6. Fill the lobbies from the highest rating down (`fill`).
+7. Split each lobby into the closest rating sums, with mirrored shapes if it can be (`decide_sides`).
+
+`forming.form_wave` takes these steps in turn.
 
 Shapes are chosen from the number of parties of each size, so a longer queue does not make the choice harder.
 """

@@ -1,15 +1,17 @@
-"""One wave, from the queue to its lobbies."""
+"""One wave, from the queue to its lobbies. The package's docstring lists the steps."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from matchmaking.core.decisions import Decision
-from matchmaking.core.queue_wave.bands import share_out
-from matchmaking.core.queue_wave.filling import fill
+from more_itertools import map_reduce
+
+from matchmaking.core.decisions import RUNNERS_UP, Decision, Handicap, WaveTerms, record_choice
 from matchmaking.core.queue_wave.rules import PUBLISHED_WAVES, Band, WaveRules
-from matchmaking.core.queue_wave.seating import seat
-from matchmaking.core.queue_wave.sides import decide_sides
-from matchmaking.core.queue_wave.tickets import Ticket, Wait
+from matchmaking.core.queue_wave.shapes import Sizes, choose_lobbies, pack_sides, total
+from matchmaking.core.queue_wave.tickets import Ticket, Wait, first_of_each_size
+from matchmaking.core.splits import closest_equal_splits, count_mirrored_splits
 from ratings.core.catalogue import AnyRules
 
 
@@ -60,3 +62,125 @@ def form_wave(
         decision = decide_sides(tickets, match_id, rating_rules, rules)
         lobbies.append(FormedLobby(number, match_id, band, tickets, decision))
     return FormedWave(lobbies, waiting)
+
+
+def seat(queue: Sequence[Ticket], side_size: int) -> tuple[list[Ticket], list[tuple[Ticket, Wait]]]:
+    """Those who play fill whole lobbies exactly."""
+    ready: list[Ticket] = []
+    waiting: list[tuple[Ticket, Wait]] = []
+    queued: set[int] = set()
+    for ticket in sorted(queue):
+        players = {entrant.player for entrant in ticket.entrants}
+        if not ticket.accepted:
+            waiting.append((ticket, Wait.NOT_ACCEPTED))
+        elif ticket.size > side_size:
+            waiting.append((ticket, Wait.PARTY_TOO_LARGE))
+        elif len(players - queued) < ticket.size:
+            waiting.append((ticket, Wait.ALREADY_QUEUED))
+        else:
+            ready.append(ticket)
+            queued |= players
+
+    playing, left_over = first_of_each_size(ready, _places([ticket.size for ticket in ready], side_size))
+    enough_left = sum(ticket.size for ticket in left_over) >= 2 * side_size
+    for ticket in left_over:
+        if not enough_left and not playing:
+            waiting.append((ticket, Wait.TOO_FEW_PLAYERS))
+        elif not enough_left and ticket.position > playing[-1].position:
+            waiting.append((ticket, Wait.QUEUED_LAST))
+        else:
+            waiting.append((ticket, Wait.NO_FIT))
+    return playing, sorted(waiting)
+
+
+def _places(sizes: Sequence[int], side_size: int) -> Sizes:
+    """From the back of the queue, drops each party without which as many lobbies still fill."""
+    parties, needed = Counter(sizes), set()
+    sides = len(pack_sides(parties, side_size)) // 2 * 2
+    for size in reversed(sizes):
+        if size not in needed:
+            fewer = parties - Counter([size])
+            if len(pack_sides(fewer, side_size)) >= sides:
+                parties = fewer
+            else:  # every earlier party of this size is needed too
+                needed.add(size)
+    return total(pack_sides(parties, side_size)[:sides])
+
+
+def share_out(
+    playing: Sequence[Ticket], side_size: int, rules: WaveRules
+) -> Iterator[tuple[Band, list[Ticket], list[Sizes]]]:
+    """Yields each band with its tickets, and the lobbies that they fill exactly."""
+
+    def nearness_to_next_band(ticket: Ticket) -> tuple[float, float]:
+        return ticket.level or rules.high_band_from, ticket.matched_rating(rules)
+
+    by_band = map_reduce(playing, lambda ticket: rules.band(ticket.level))
+    later_bands = _sizes(playing)
+    left_over: list[Ticket] = []
+    for band, own in sorted(by_band.items()):
+        later_bands -= _sizes(own)
+        pool = sorted(left_over + own, key=nearness_to_next_band)
+        lobbies = choose_lobbies(_sizes(pool), later_bands, side_size)
+        staying, left_over = first_of_each_size(pool, total(lobbies))
+        yield band, staying, lobbies
+
+
+def _sizes(tickets: Sequence[Ticket]) -> Sizes:
+    return Counter(ticket.size for ticket in tickets)
+
+
+def fill(tickets: Sequence[Ticket], lobbies: Sequence[Sizes], rules: WaveRules) -> Iterator[list[Ticket]]:
+    """The strongest lobby that can be made goes next, so a party gets solos of about its own rating."""
+    to_fill = Counter(tuple(sorted(lobby.items())) for lobby in lobbies)
+    ladders = {
+        size: _Ladder([ticket for ticket in tickets if ticket.size == size], rules)
+        for size in {ticket.size for ticket in tickets}
+    }
+    while to_fill:
+        needs = max(to_fill, key=lambda needs: sum(ladders[size].points(count) for size, count in needs))
+        yield sorted(ticket for size, count in needs for ticket in ladders[size].take(count))
+        to_fill[needs] -= 1
+        if not to_fill[needs]:
+            del to_fill[needs]
+
+
+class _Ladder:
+    """The tickets of one size, best first."""
+
+    def __init__(self, tickets: Sequence[Ticket], rules: WaveRules) -> None:
+        ranked = sorted((-ticket.matched_rating(rules), ticket) for ticket in tickets)
+        self._tickets = [ticket for _, ticket in ranked]
+        self._points = [0.0, *accumulate(-negated * ticket.size for negated, ticket in ranked)]
+        self._taken = 0
+
+    def points(self, count: int) -> float:
+        """Sums the ratings of the next tickets."""
+        return self._points[self._taken + count] - self._points[self._taken]
+
+    def take(self, count: int) -> list[Ticket]:
+        self._taken += count
+        return self._tickets[self._taken - count : self._taken]
+
+
+def decide_sides(
+    tickets: Sequence[Ticket], match_id: str, rating_rules: AnyRules, rules: WaveRules
+) -> Decision:
+    """The handicaps choose the split, but the record holds the real ratings."""
+    real = {ticket.matched_party(rules): ticket.party for ticket in tickets}
+    matched = list(real)
+    mirrored_splits = count_mirrored_splits(matched)
+    best = closest_equal_splits(matched, 1 + RUNNERS_UP, mirrored=mirrored_splits > 0)
+    handicaps = [
+        Handicap(entrant.player, entrant.level, points)
+        for ticket in tickets
+        for entrant in ticket.entrants
+        if entrant.level and (points := rules.handicap(entrant.level))
+    ]
+    return record_choice(
+        list(real.values()),
+        [split.map(real.__getitem__) for split in best],
+        match_id,
+        rating_rules,
+        wave=WaveTerms(mirrored_splits, handicaps, matched_gap=best[0].gap()),
+    )
