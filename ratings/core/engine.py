@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from math import isnan, nan
+from typing import get_type_hints
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from ratings.core.model import ONLY_POOL, RatingModel
 from ratings.core.records import Standing
 from ratings.core.seeding import Origin, Origins
 
-# Where a player's ledger ends in one pool. `own_figure` is the one that the model keeps for itself.
-STATE = np.dtype([(name, "f8") for name in ("rating", "rd", "own_figure", "matches", "rated_at")])
+# Where a player's ledger ends in one pool. It is a `Standing` as a record.
+STATE = np.dtype([(name, "f8") for name in ("rating", "rd", "volatility", "matches", "rated_at")])
 # No match is that old, so it marks a state that is still all zeros.
 UNUSED = 0.0
 # What came between a player's last match and this one: a carried rating, unless it is NaN, and then points.
@@ -91,8 +92,8 @@ class Engine:
             return {}
         states = zip(self._pools, self._states[:, player].tolist(), strict=True)
         return {
-            pool: Standing(rating, rd, own_figure, int(matches), None if isnan(at) else moment_of(at))
-            for pool, (rating, rd, own_figure, matches, at) in states
+            pool: Standing(rating, rd, volatility, int(matches), None if isnan(at) else moment_of(at))
+            for pool, (rating, rd, volatility, matches, at) in states
             if matches
         }
 
@@ -173,9 +174,6 @@ def _state_of(standing: Standing) -> tuple[float, ...]:
 def _loop_of(model: type[RatingModel]) -> tuple[Loop, np.dtype]:
     """Returns the model's loop, and the record in which that works on a player."""
     modules = (replay_loop, lineup, numbers, performance, *model.formulas)
-    fields = [
-        (name, "f8")
-        for name in (*lineup.KNOWN_BEFORE, *lineup.TERMS, *lineup.SCORE_TERMS, *model.player_fields)
-    ]
+    fields = get_type_hints(model.player_record).items()
     loop = Loop(replay_loop.replay_with(model.formulas[0]), modules, f"replay_{model.key}")
-    return loop, np.dtype([("seat", "i8"), *fields])
+    return loop, np.dtype([(name, "i8" if kind is int else "f8") for name, kind in fields])

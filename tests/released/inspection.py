@@ -18,6 +18,8 @@ from django.test import Client
 from django.test.utils import setup_test_environment
 
 from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import applied_from
+from elefrac_admin.jobs.runner import run_queued
 from matchmaking.models import BalanceDecision, LobbyChange, PickupDraft, ReceivedResult, Wave
 from ratings.ledger.reading import changes_by_player, score_terms_of
 from ratings.models import Correction, Generation, Match, MatchRating, PlayerName, PlayerRating, RuleSet
@@ -32,6 +34,8 @@ EXPORTS = [
     "export_kill_skill",
     "export_event_points",
 ]
+# The records have these ledger terms under the names that the releases gave them.
+RELEASED_NAMES = {"for_result": "glicko_change", "catch_up": "growth"}
 
 
 def inspect(inputs, findings, with_pages=True):
@@ -78,6 +82,17 @@ def put_matches_right(findings):
     work_off_jobs()
     found["put_right"], found["verified"] = matches(), command("verify")[1]
     Path(findings).write_text(json.dumps(found, default=_as_text))
+
+
+def follow_up_jobs(findings, preview, comparison):
+    """Looks at a comparison of rule sets, and then lets the job run that was to apply a preview."""
+    current_app.loader.import_default_modules()
+    applied = applied_from(Job.objects.get(pk=preview))
+    found = {"applied_as": applied.pk, "why_outdated": Job.objects.get(pk=comparison).why_outdated}
+    run_queued(applied.pk)
+    applied.refresh_from_db()
+    found |= {"live": Generation.live().rule_set_id, "has_fresh_preview": bool(applied.fresh_preview)}
+    Path(findings).write_text(json.dumps(found))
 
 
 def rows():
@@ -236,7 +251,7 @@ def _vendor():
 def _plain(value):
     """Records by field, so that a later field is only an addition."""
     if hasattr(value, "_asdict"):
-        value = value._asdict()
+        value = {RELEASED_NAMES.get(name, name): each for name, each in value._asdict().items()}
     elif is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, dict):

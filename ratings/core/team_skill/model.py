@@ -6,6 +6,7 @@ from ratings.core.numbers import clamp
 from ratings.core.parameters import Tunable
 from ratings.core.records import Standing, Winner
 from ratings.core.team_skill import evidence, formulas, gaussian, scores
+from ratings.core.team_skill.player import SkillPlayer
 from ratings.core.team_skill.rules import (
     MOST_DRAWS,
     PARAMETERS,
@@ -24,8 +25,8 @@ class TeamSkillModel(RatingModel):
     rules_class = TeamSkillRules
     described = PARAMETERS
     formulas = (formulas, evidence, gaussian, scores)
-    player_fields = ("draw_excess", "variance")
-    ledger_terms = frozenset({"growth"})
+    player_record = SkillPlayer
+    ledger_terms = frozenset({"catch_up"})
     values_parties = True
 
     def start(self, origin_rating: float) -> Standing:
@@ -70,7 +71,6 @@ class TeamSkillModel(RatingModel):
         return self.rules.per_mode
 
     def draw_excess(self, standing: Standing) -> float:
-        """A `Standing` holds a model's own figure in the place of Glicko-2's."""
         return standing.volatility
 
     def worth(self, parties: Parties) -> float:
