@@ -147,7 +147,7 @@ def test_other_previews_rest_on_the_cutover_too(example_history, admin, kind):
 def test_a_preview_from_before_previews_had_a_basis_is_stale(example_history, admin):
     old = switch_preview(admin, "team_skill")
     job = Job.objects.latest("pk")
-    del job.report["basis"]
+    job.report["basis"] = ""  # An upgrade gives it this one.
     job.save()
     assert "This is a fresh one" in text_of(apply(admin, old))
 

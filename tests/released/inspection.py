@@ -89,6 +89,7 @@ def follow_up_jobs(findings, preview, comparison):
     current_app.loader.import_default_modules()
     applied = applied_from(Job.objects.get(pk=preview))
     found = {"applied_as": applied.pk, "why_outdated": Job.objects.get(pk=comparison).why_outdated}
+    found["basis_of_preview"] = Job.objects.get(pk=preview).report["basis"]
     run_queued(applied.pk)
     applied.refresh_from_db()
     found |= {"live": Generation.live().rule_set_id, "has_fresh_preview": bool(applied.fresh_preview)}

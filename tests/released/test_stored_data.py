@@ -236,6 +236,7 @@ def test_format_1s_switches_and_comparisons_still_notice_an_edit(released_sites,
     edited = "published fitted has been edited since. Compare again."
     assert json.loads(findings.read_text()) == {
         "applied_as": 12,
+        "basis_of_preview": "",
         "why_outdated": edited if edited_since else "",
         "live": 4 if edited_since else 2,
         "has_fresh_preview": edited_since,
