@@ -8,14 +8,17 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 from more_itertools import map_reduce
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.filters import JobFilter
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import applied_from, apply_preview, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.tables import JobTable
+from elefrac_admin.tablefile.encodings import ENCODINGS, Sample
 from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.uploads import encoding_samples
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.lists import ListPage, csv_download
 from elefrac_admin.web.pages import Action, FormPage, Page, StaffView
@@ -63,7 +66,37 @@ class JobPage(Page):
             "applied": applied_from(job),
             "replaces_stale": job.stale_jobs.exists(),
             "source": Source(**job.parameters["source"]) if "source" in job.parameters else None,
+            "encodings": _encodings_for(job) if self.user.is_admin else [],
         }
+
+
+def _encodings_for(job: Job) -> list[Sample]:
+    """The menu is offered when an upload is refused for its encoding, and until a chosen one is applied."""
+    source = job.parameters.get("source", {})
+    is_open = job.is_finished and (job.error or (job.is_preview and not applied_from(job)))
+    if is_open and source.get("upload") and (source.get("fallback_encoding") or "--encoding" in job.error):
+        return encoding_samples(Source(**source))
+    return []
+
+
+class ChooseEncoding(Action):
+    """Reads an upload again, in the encoding whose sample looked right."""
+
+    fallback = "jobs:list"
+
+    def perform(self) -> HttpResponse:
+        job = get_object_or_404(Job, pk=self.kwargs["pk"], parameters__source__has_key="upload")
+        encoding = self.request.POST.get("encoding")
+        if encoding not in ENCODINGS or not job.parameters["source"]["upload"]:
+            raise Refusal("Choose one of the encodings.")
+        source = job.parameters["source"] | {"encoding": "utf-8", "fallback_encoding": encoding}
+        kind, parameters, form = job.kind, job.parameters | {"source": source}, job.definition.form
+        parameters.pop("basis", None)
+        if form and issubclass(form, UploadForm):
+            kind, parameters = form.first_job(kind, parameters)
+        return redirect(
+            start_job(kind, self.actor, parameters, reason=job.reason, preview=KINDS[kind].has_preview)
+        )
 
 
 class StartJob(FormPage):

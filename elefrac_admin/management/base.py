@@ -125,6 +125,8 @@ def add_file_arguments(parser: ArgumentParser, what: str = "a CSV or xlsx file")
         "--decimal", choices=["point", "comma"], default="", help="the decimal mark, for 1,500"
     )
     parser.add_argument("--encoding", default="utf-8", help="a CSV file's text encoding (default: utf-8)")
+    does = "a workbook's sheet to read; may be repeated, to read several as one table"
+    parser.add_argument("--sheet", action="append", default=[], metavar="NAME", help=does)
 
 
 def add_pairs_argument(parser: ArgumentParser, flag: str, shape: str, does: str) -> None:
@@ -153,6 +155,7 @@ def source_from(options: dict[str, Any]) -> Source:
         options["date_order"],
         options["decimal"],
         options["encoding"],
+        sheets=options["sheet"],
         columns=options["column"],
         values=options.get("value", ()),
         mode=options.get("mode") or "",

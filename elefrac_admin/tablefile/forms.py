@@ -4,9 +4,10 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from elefrac_admin.jobs.forms import JobForm
+from elefrac_admin.tablefile.encodings import ENCODINGS
 from elefrac_admin.tablefile.layout import Layout
 from elefrac_admin.tablefile.source import Source, read_pair
-from elefrac_admin.tablefile.uploads import store_upload
+from elefrac_admin.tablefile.uploads import remembered_encoding, store_upload
 from elefrac_admin.web.fields import TimeZoneField
 
 MAX_UPLOAD_BYTES = 100 << 20
@@ -40,6 +41,17 @@ class ChannelsField(forms.CharField):
         return super().clean(value).replace(",", " ").split()
 
 
+class SheetsField(forms.CharField):
+    widget = forms.Textarea({"rows": 2})
+
+    def __init__(self) -> None:
+        help_text = "If a workbook has a sheet for each season: the names of those to read, one to a line."
+        super().__init__(max_length=10_000, required=False, help_text=help_text)
+
+    def clean(self, value: Any) -> Any:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
 class UploadForm(JobForm):
     """Starts a job that reads a file. The fields mirror the import commands' options."""
 
@@ -49,6 +61,7 @@ class UploadForm(JobForm):
         "date_order",
         "decimal",
         "encoding",
+        "sheets",
         "columns",
         "values",
         "mode",
@@ -74,10 +87,11 @@ class UploadForm(JobForm):
         help_text="For numbers such as 1,500.",
     )
     encoding = forms.ChoiceField(
-        choices=[(name, name.upper()) for name in ("utf-8", "windows-1252", "utf-16")],
+        choices=[("utf-8", "UTF-8, or ask me"), *ENCODINGS.items()],
         required=False,
         help_text="For CSV files.",
     )
+    sheets = SheetsField()
 
     columns = PairsField(
         "OURS=THEIRS", help_text="If the file has other titles: ours=theirs, one pair to a line."
@@ -92,4 +106,13 @@ class UploadForm(JobForm):
     def parameters(self) -> dict[str, Any]:
         upload = self.cleaned_data["file"]
         options = {key: value for key, value in self.cleaned_data.items() if value and key in Source._fields}
-        return {"source": Source("", upload.name, upload=store_upload(upload), **options).as_json()}
+        source = Source("", upload.name, upload=store_upload(upload), **options)
+        return {"source": source._replace(fallback_encoding=remembered_encoding(source)).as_json()}
+
+    def job_for(self, kind: str) -> tuple[str, dict[str, Any]]:
+        return self.first_job(kind, self.parameters())
+
+    @classmethod
+    def first_job(cls, kind: str, parameters: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """Returns the job with which a stored upload starts, which its content may change."""
+        return kind, parameters

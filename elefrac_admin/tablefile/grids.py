@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from operator import methodcaller
 from pathlib import Path
@@ -11,10 +11,12 @@ from typing import Any, BinaryIO, NamedTuple, TextIO
 from more_itertools import last
 
 from elefrac_admin.errors import Refusal
+from elefrac_admin.tablefile.encodings import foreign_part
+from elefrac_admin.tablefile.other_formats import BYTES_LOOKED_AT, refuse_other_format, refuse_other_zip
 from elefrac_admin.tablefile.source import Source
 
 SEPARATORS = ",;\t|"
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
 
 NumberedRows = Iterator[tuple[int, list[object]]]
 
@@ -26,6 +28,8 @@ class Grid(NamedTuple):
     sheet: str = ""
     separator: str = ""
     ends_mid_line: bool = False
+    # Given a row's number, it returns the positions over which a cell on their left is merged.
+    merged: Callable[[int], Collection[int]] = lambda number: ()
 
     def rows(self) -> NumberedRows:
         return ((number, tidied(cells)) for number, cells in self.raw_rows())
@@ -37,23 +41,33 @@ def tidied(cells: list[object]) -> list[object]:
 
 
 def open_grids(source: Source) -> list[Grid]:
+    # Imported here, because joining sheets takes their outlines, which are made from grids.
+    from elefrac_admin.tablefile.tabs import chosen_sheets
+
+    grids = _all_grids(source)
+    return [chosen_sheets(grids, source.sheets)] if source.sheets else grids
+
+
+def _all_grids(source: Source) -> list[Grid]:
     path = Path(source.path)
     try:
         # A file is read more than once, which a pipe cannot be.
         opener: Any = partial(path.open, "rb") if path.is_file() else partial(io.BytesIO, path.read_bytes())
         with opener() as file:
-            start = file.read(len(_ZIP))
-            if start == _ZIP:
+            start = file.read(BYTES_LOOKED_AT)
+            if start.startswith(_ZIP):
                 file.seek(0)
                 return _sheet_grids(file.read())
     except OSError as error:
         raise Refusal(f"Cannot read {source.name or source.path}: {error.strerror}.") from None
-    if start == _OLD_EXCEL:
-        raise Refusal("This is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    return grids_of_bytes(opener, source.encoding)
+    refuse_other_format(start)
+    return grids_of_bytes(opener, source)
 
 
-def grids_of_bytes(opener: Callable[[], BinaryIO], encoding: str) -> list[Grid]:
+def grids_of_bytes(opener: Callable[[], BinaryIO], source: Source) -> list[Grid]:
+    encoding = source.encoding
+    if source.fallback_encoding and foreign_part(opener):
+        encoding = source.fallback_encoding
     try:
         return _text_grids(lambda: io.TextIOWrapper(opener(), encoding, newline=""))
     except LookupError:
@@ -74,7 +88,8 @@ def _sheet_grids(content: bytes) -> list[Grid]:
     # Imported here, because openpyxl would add a third of a second to every command.
     from elefrac_admin.tablefile.workbooks import sheets_of
 
-    return [Grid(sheet.rows, sheet=sheet.title) for sheet in sheets_of(io.BytesIO(content))]
+    refuse_other_zip(content)
+    return [Grid(sheet.rows, sheet.title, merged=sheet.merged_in) for sheet in sheets_of(io.BytesIO(content))]
 
 
 def _text_grids(opener: Callable[[], TextIO]) -> list[Grid]:

@@ -2,27 +2,27 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
-
-from more_itertools import map_reduce
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
 from elefrac_admin.tablefile.formulas import without_unsaved
 from elefrac_admin.tablefile.grids import Grid, NumberedRows
 from elefrac_admin.tablefile.layout import Column, Layout
-from elefrac_admin.tablefile.outline import outline_of
-from elefrac_admin.tablefile.values import folded, word_of
+from elefrac_admin.tablefile.meanings import (
+    Mapped,
+    absent_titles,
+    check_mapping,
+    columns_in,
+    without_doubtful,
+)
+from elefrac_admin.tablefile.outline import HEADER_WITHIN, Outline, digest_of, outline_of, outline_under
+from elefrac_admin.tablefile.titles import Title, looks_like_data, position_in
+from elefrac_admin.tablefile.values import folded
 
-HEADER_WITHIN = 50
 TITLES_LISTED = 40
-
-# Each is one of our columns, and the title that a file has for it.
-Mapped = Sequence[Sequence[str]]
 
 
 class Header(NamedTuple):
@@ -30,6 +30,10 @@ class Header(NamedTuple):
     number: int
     cells: list[object]
     columns: list[tuple[int, Column]]
+    titles: list[Title]
+    digest: str
+    # The number of the upper row, in a header of two.
+    upper: int | None = None
 
     @property
     def names(self) -> set[str]:
@@ -38,8 +42,10 @@ class Header(NamedTuple):
 
 def find_header(grids: list[Grid], layout: Layout, mapped: Mapped = ()) -> Header:
     """The header is the row that names the most columns, which also settles the separator or sheet."""
-    _check_mapping(layout, mapped)
+    check_mapping(layout, mapped)
     faults: list[Refusal] = []
+    if grids and not grids[0].sheet and _by_position(mapped, []) and (outline := outline_of(grids)):
+        grids = [outline.grid]  # A position fits under any separator.
     headers = [_best_header(grid, layout, mapped, faults) for grid in grids]
     candidates = [header for header in headers if header]
     if faults and not any(header.names >= set(layout.required) for header in candidates):
@@ -48,20 +54,28 @@ def find_header(grids: list[Grid], layout: Layout, mapped: Mapped = ()) -> Heade
         raise Refusal(f"The file is empty or unreadable. It needs the columns {', '.join(layout.required)}.")
     best = max(candidates, key=lambda header: (header.names >= set(layout.required), len(header.columns)))
 
-    without_unsaved(best.cells, range(len(best.cells)), best.grid.sheet)  # any of them could name a column
-    titles = {_title_key(cell) for cell in best.cells}
-    absent = [theirs for _, theirs in mapped if theirs and _title_key(theirs) not in titles]
+    without_unsaved(best.cells, range(len(best.cells)))  # any of them could name a column
+    best = _with_whole_titles(best, layout, mapped)
+    absent = absent_titles(best.titles, mapped)
     missing = [name for name in layout.required if name not in best.names]
     if missing or absent:
         raise Refusal(_missing_columns_message(best, missing, absent, layout, grids, mapped))
     for name, count in Counter(column.name for _, column in best.columns).items():
         if count > 1:
-            raise Refusal(f"Row {best.number}, the header, has the column {name} more than once.")
+            options = [f"--column {name}=#{at + 1}" for at, column in best.columns if column.name == name]
+            raise Refusal(
+                f"Row {best.number}, the header, has the column {name} more than once. "
+                f"Choose one by its position: {' or '.join(options)}."
+            )
     # One required column is too little to tell: a sheet of matches has player ids too.
     alike = set(layout.required) if len(layout.required) > 1 else best.names
     sheets = [h.grid.sheet for h in candidates if h.grid.sheet and h.names >= alike]
     if len(sheets) > 1:
-        raise Refusal(f"The sheets {', '.join(sheets)} all hold {layout.name}. Save each as its own file.")
+        options = " ".join(f"--sheet {shlex.quote(sheet)}" for sheet in sheets)
+        raise Refusal(
+            f"The sheets {printable(', '.join(sheets))} all hold {layout.name}. Choose one or more, under "
+            f"More options on the upload page, or with {printable(options)}."
+        )
     return _with_formulas_checked(best) if best.grid.sheet else best
 
 
@@ -71,7 +85,7 @@ def _with_formulas_checked(header: Header) -> Header:
 
     def rows() -> NumberedRows:
         for number, cells in header.grid.raw_rows():
-            yield number, without_unsaved(cells, needed if number > header.number else (), header.grid.sheet)
+            yield number, without_unsaved(cells, needed if number > header.number else ())
 
     return header._replace(grid=header.grid._replace(raw_rows=rows))
 
@@ -81,42 +95,30 @@ def names_any_of(grids: list[Grid], layout: Layout, names: set[str], mapped: Map
     return any(header and header.names & names for header in headers)
 
 
-def _title_key(title: object) -> str:
-    return folded(title) or word_of(title)
+def _by_position(mapped: Mapped, titles: list[Title]) -> bool:
+    wholes = [title.whole for title in titles]
+    return any(position_in(theirs, wholes) is not None for _, theirs in mapped)
 
 
-def _check_mapping(layout: Layout, mapped: Mapped) -> None:
-    known = {folded(column.name): column for column in layout.columns}
-    for ours, count in Counter(folded(ours) for ours, _ in {tuple(pair) for pair in mapped}).items():
-        if ours not in known:
-            written = next(name for name, _ in mapped if folded(name) == ours)
-            names = ", ".join(column.name for column in layout.columns)
-            raise Refusal(f"In --column OURS=THEIRS, {written!r} is none of our columns, which are {names}.")
-        if count > 1 and not known[ours].may_repeat:
-            raise Refusal(f"Only one of the file's columns can be {known[ours].name}.")
+def _with_whole_titles(header: Header, layout: Layout, mapped: Mapped) -> Header:
+    """Adds what a row alone does not show: the columns under a merged title, and a second row of titles."""
+    outline = outline_under(header.grid, header.number)
+    whole = _header_of(outline, layout, mapped)
+    if _by_position(mapped, whole.titles) and looks_like_data(
+        [title.text for title in whole.titles], outline.first_rows
+    ):
+        raise Refusal(f"Row {header.number} looks like data. Put a row of titles above it.")
+    if whole.upper and whole.number == header.number and not header.upper:
+        return header  # The lower row says it all.
+    columns = without_doubtful(whole.columns, whole.titles, mapped, header.number)
+    return whole._replace(columns=columns)
 
 
-def _columns_in(cells: list[object], layout: Layout, mapped: Mapped) -> list[tuple[int, Column]]:
-    """A title that is mapped has that meaning alone, and a column that is mapped has no other title."""
-    by_name = {folded(column.name): column for column in layout.columns}
-    remapped = {folded(ours) for ours, _ in mapped}
-    meanings = {name: [column] for name, column in by_name.items() if name not in remapped}
-    titles = [_title_key(cell) if cell is not None else "" for cell in cells]
-    for name, column in by_name.items():
-        stand_ins = [title for title in map(folded, column.stand_ins) if title in titles]
-        if stand_ins and name not in remapped and name not in titles:
-            is_lenient = column.is_lenient or not column.required
-            meanings.setdefault(stand_ins[0], [replace(column, is_lenient=is_lenient)])
-    pairs = dict.fromkeys((folded(ours), _title_key(theirs)) for ours, theirs in mapped if theirs)
-    meanings |= map_reduce(pairs, lambda pair: pair[1], lambda pair: by_name[pair[0]])
-    columns, seen = [], Counter[str]()
-    for position, title in enumerate(titles):
-        for column in meanings.get(title, ()):
-            seen[column.name] += 1
-            if column.may_repeat and seen[column.name] > 1:
-                column = replace(column, name=f"{column.name} ({seen[column.name]})")
-            columns.append((position, column))
-    return columns
+def _header_of(outline: Outline, layout: Layout, mapped: Mapped) -> Header:
+    grid, titles = outline.grid, outline.title_parts
+    number, cells = next(row for row in grid.rows() if row[0] == outline.header_row)
+    upper = outline.header_rows[0] if len(outline.header_rows) > 1 else None
+    return Header(grid, number, cells, columns_in(titles, layout, mapped), titles, outline.digest, upper)
 
 
 def _best_header(grid: Grid, layout: Layout, mapped: Mapped, faults: list[Refusal]) -> Header | None:
@@ -125,12 +127,25 @@ def _best_header(grid: Grid, layout: Layout, mapped: Mapped, faults: list[Refusa
     try:
         for number, cells in islice(grid.rows(), HEADER_WITHIN):
             if any(cells):
-                headers.append(Header(grid, number, cells, _columns_in(cells, layout, mapped)))
+                titles = [Title("" if cell is None else str(cell)) for cell in cells]
+                columns = columns_in(titles, layout, mapped)
+                headers.append(Header(grid, number, cells, columns, titles, digest_of(cells)))
     except Refusal as fault:
         # Quotes break under the wrong separator. Under the right one, reading the rows reports the fault.
         if grid.sheet:
             faults.append(fault)
-    return max(headers, key=lambda header: len(header.columns), default=None)
+    best = max(headers, key=lambda header: len(header.columns), default=None)
+    if best is None:
+        return None
+    # Any row fits a position, and no single row fits titles that stand in two. Then its looks decide.
+    by_looks = _header_of(outline_under(grid), layout, mapped)
+    if _by_position(mapped, best.titles):
+        return by_looks if len(by_looks.columns) >= len(best.columns) else best
+    return by_looks if by_looks.upper and _named(by_looks) > _named(best) else best
+
+
+def _named(header: Header) -> int:
+    return len({column.name.partition(" ")[0] for _, column in header.columns})
 
 
 def _missing_columns_message(
@@ -159,7 +174,7 @@ def _missing_columns_message(
         return problem
     titles = printable(", ".join(title[:60] for title in outline.titles[:TITLES_LISTED] if title))
     guessed = layout.guess(outline) if layout.guess else layout.guess_by_title(outline.titles)
-    given = {folded(ours) for ours, theirs in mapped if theirs in outline.titles}
+    given = {folded(ours) for ours, theirs in mapped if theirs in outline.titles + outline.references}
     options = " ".join(
         f"--column {shlex.quote(f'{ours}={theirs}')}"
         for ours, theirs in guessed

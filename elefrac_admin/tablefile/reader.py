@@ -8,7 +8,7 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from more_itertools import chunked, map_reduce, rlocate
+from more_itertools import chunked, map_reduce, rlocate, take
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
@@ -16,11 +16,11 @@ from elefrac_admin.tablefile.grids import Grid, open_grids, text_grids, tidied
 from elefrac_admin.tablefile.header import find_header
 from elefrac_admin.tablefile.layout import Choice, Column, Layout, Number, PlayerId, Readers, Time
 from elefrac_admin.tablefile.numbers import NumberReader
-from elefrac_admin.tablefile.outline import digest_of
 from elefrac_admin.tablefile.player_ids import PlayerIds
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.shapes import RowShapes
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.tabs import SheetRowNumber
 from elefrac_admin.tablefile.times import TimeReader
 from elefrac_admin.tablefile.values import Rounded, Unreadable, word_of
 
@@ -79,7 +79,10 @@ class TableFile:
         # A file's column may be read as more than one of ours, so these go by place in this list.
         self._columns = [column for _, column in self._header.columns]
         self._positions = [position for position, _ in self._header.columns]
-        self._titles = {self._header.cells[at] for at in self._positions}
+        self._titles = {cell for at, cell in enumerate(self._header.cells) if cell and at in self._positions}
+        # The positions that are read or have a title, and the first value found in each of the others.
+        self._accounted_for = {*self._positions, *(at for at, cell in enumerate(self._header.cells) if cell)}
+        self._untitled: dict[int, object] = {}
         self._meanings = [_Meanings(partial(self._read_regular_cell, n)) for n in range(len(self._columns))]
         self._words = map_reduce(source.values, lambda pair: word_of(pair[0]), lambda pair: pair[1])
         self._dropped: dict[str, str] = {}
@@ -134,18 +137,22 @@ class TableFile:
 
     @property
     def header_digest(self) -> str:
-        return digest_of(self._header.cells)
+        return self._header.digest
 
     def titles_of(self, name: str) -> list[str]:
         """Returns what the file calls the columns that are read as this one."""
         return [
-            str(self._header.cells[at]) for at, c in self._header.columns if c.name.partition(" ")[0] == name
+            self._header.titles[at].whole
+            for at, c in self._header.columns
+            if c.name.partition(" ")[0] == name
         ]
 
     def as_written(self, numbers: Container[int]) -> Iterator[tuple[int, list[str]]]:
         """Reads the header and these rows again, as text."""
         for number, cells in self._header.grid.rows():
-            if number == self._header.number or number in numbers:
+            if number == self._header.number and self._header.upper:
+                yield number, [title.whole for title in self._header.titles]
+            elif number == self._header.number or number in numbers:
                 yield number, ["" if cell is None else str(cell) for cell in cells]
 
     def has_column(self, name: str) -> bool:
@@ -154,7 +161,7 @@ class TableFile:
     def notes(self) -> list[str]:
         """Says what was assumed or ignored, once the rows are read."""
         unknown = [
-            str(cell)
+            self._header.titles[position].whole
             for position, cell in enumerate(self._header.cells)
             if cell and position not in self._positions
         ]
@@ -162,6 +169,7 @@ class TableFile:
         notes = []
         if unknown:
             notes.append(f"Ignored unknown columns: {printable(', '.join(unknown))}.")
+        notes += self._notes_on_titles()
         notes += self._player_ids.notes()
         notes += [
             f"Cleaned the column {name} of codes, or of text that was invisible or too long."
@@ -182,6 +190,28 @@ class TableFile:
             first = "day" if times.inferred_order == "dmy" else "month"
             notes.append(f"Dates were read {first} first, the only order that fits them all.")
         return notes
+
+    def _notes_on_titles(self) -> list[str]:
+        header, notes = self._header, []
+        if header.upper:
+            notes.append(f"Row {header.upper} and the next were read as one header.")
+        borrowed = [at for at in self._positions if header.titles[at].is_borrowed and not header.upper]
+        for title, positions in map_reduce(borrowed, lambda at: header.titles[at].whole).items():
+            listed = ", ".join(f"#{at + 1}" for at in positions)
+            notes.append(f"The title {printable(title)} was taken to stand over the columns {listed} too.")
+        notes += [
+            f"Ignored the column #{at + 1}, which has no title and holds {printable(str(cell)[:60])!r}. "
+            f"To read it, use --column OURS=#{at + 1}."
+            for at, cell in sorted(self._untitled.items())
+        ]
+        return notes
+
+    def _look_for_untitled(self, columns: Iterable[Iterable[object]]) -> None:
+        for at, cells in enumerate(columns):
+            if at not in self._accounted_for:
+                for cell in take(1, (cell for cell in tidied(list(cells)) if cell is not None)):
+                    self._untitled[at] = cell
+                    self._accounted_for.add(at)
 
     def _noted(self, block: Block) -> Block:
         for column in self._columns:
@@ -208,6 +238,7 @@ class TableFile:
             }
         except Unreadable:
             return None
+        self._look_for_untitled(cells)
         return Block(numbers, columns)
 
     def _read_each(self, rows: list[Any], *, is_last: bool = False) -> Block:
@@ -215,10 +246,12 @@ class TableFile:
         for number, raw in rows:
             if not self._shapes.is_data(cells := tidied(raw)):
                 continue
-            if flaw := self._shapes.flaw(cells, is_last=is_last):
+            ends_sheet = isinstance(number, SheetRowNumber) and number.ends_sheet
+            if flaw := self._shapes.flaw(cells, is_last=is_last or ends_sheet):
                 self.problems.add_for_row(number, f" {flaw}")
             elif (values := self._read(number, cells)) is not None:
                 good[number] = values
+                self._look_for_untitled(zip(cells))
             if number not in good:
                 self.bad_rows[number] = self._readable(cells)
         columns = {

@@ -15,10 +15,12 @@ WORDS_IN_A_REMARK = 3
 class RowShapes:
     def __init__(self, header: Header) -> None:
         self._header, self._grid, self._width = header, header.grid, len(header.cells)
+        upper = (cells for number, cells in header.grid.rows() if number == header.upper)
+        self._not_data = [header.cells, ["```"], *([next(upper)] if header.upper else [])]
 
     def is_data(self, cells: list[object]) -> bool:
         # Joined files repeat their header, and a table pasted from a chat ends in a fence.
-        return cells not in (self._header.cells, ["```"]) and any(cell is not None for cell in cells)
+        return cells not in self._not_data and any(cell is not None for cell in cells)
 
     def data_rows(self) -> Iterator[list[object]]:
         """Another pass over the file, so it is only for what a row cannot settle alone."""

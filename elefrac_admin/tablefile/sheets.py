@@ -19,7 +19,7 @@ COLUMNS_IN_PLACE = 64
 MAX_COLUMNS, MAX_MERGES = 1000, 1_000_000
 
 _ROW, _CELL, _FORMULA = (f"{MAIN} {tag}" for tag in ("row", "c", "f"))
-_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})["']""")
 _LONGEST_MERGE = len('mergeCell ref="XFD1048576:XFD1048576"')
 
 # From a cell's type, style and stored text to its value.
@@ -35,34 +35,38 @@ class Sheet:
     def __init__(self, title: str, archive: Archive, path: str, shown: Shown, is_uncalculated: bool) -> None:
         self.title, self._archive, self._path = title, archive, path
         self._shown, self._is_uncalculated = shown, is_uncalculated
-        self._places = {column: column - 1 for column in range(1, COLUMNS_IN_PLACE + 1)}
 
     def rows(self) -> Iterator[tuple[int, list[object]]]:
         """A cell that is merged down several rows, such as a party's id, counts in each."""
         carried: dict[int, tuple[int, object]] = {}
+        places = {column: column - 1 for column in range(1, COLUMNS_IN_PLACE + 1)}
         try:
             for number, values in self._filled_rows():
                 if carried and values:
                     carried = {column: merge for column, merge in carried.items() if merge[0] >= number}
                     values |= {column: value for column, (_, value) in carried.items()}
-                for column, last_row in self._merges.get(number, ()):
+                for column, _, last_row in self._merges.get(number, ()):
                     if column in values:
                         carried[column] = last_row, values[column]
-                yield number, self._in_a_line(values)
+                yield number, self._in_a_line(values, places)
         except Refusal:
             raise
         except Exception as error:  # the zip and XML parsers raise many kinds
             raise Refusal(f"The sheet {self.title!r} is damaged ({error}).") from None
 
+    def merged_in(self, number: int) -> set[int]:
+        ranges = self._merges.get(number, ())
+        return {at for first, last, _ in ranges for at in range(first, min(last, COLUMNS_IN_PLACE))}
+
     def _filled_rows(self) -> Iterator[FilledRow]:
-        parser = _RowParser(self._shown, self._is_uncalculated)
+        parser = _RowParser(self.title, self._shown, self._is_uncalculated)
         for _ in parser.parse(self._archive.stretches(self._path)):
             yield from parser.rows
             parser.rows.clear()
 
-    def _in_a_line(self, values: dict[int, object]) -> list[object]:
-        places = [self._places.setdefault(column, len(self._places)) for column in values]
-        if len(self._places) > MAX_COLUMNS:
+    def _in_a_line(self, values: dict[int, object], known: dict[int, int]) -> list[object]:
+        places = [known.setdefault(column, len(known)) for column in values]
+        if len(known) > MAX_COLUMNS:
             raise too_large(f"uses more than {MAX_COLUMNS:,} columns of the sheet {self.title!r}")
         cells: list[object] = [None] * (max(places, default=-1) + 1)
         for place, value in zip(places, values.values(), strict=True):
@@ -70,8 +74,8 @@ class Sheet:
         return cells
 
     @cached_property
-    def _merges(self) -> dict[int, list[tuple[int, int]]]:
-        """The column and last row of each merged range, by its first row.
+    def _merges(self) -> dict[int, list[tuple[int, int, int]]]:
+        """The first column, last column and last row of each merged range, by its first row.
 
         They come after the rows. Searching for them is many times quicker than parsing the sheet twice.
         """
@@ -79,7 +83,8 @@ class Sheet:
         for stretch in self._archive.stretches(self._path):
             text, end = rest + stretch, 0
             for found in _MERGED.finditer(text):
-                merges[int(found[2])].append((column_index_from_string(found[1].decode()), int(found[3])))
+                first, last = (column_index_from_string(found[n].decode()) for n in (1, 3))
+                merges[int(found[2])].append((first, last, int(found[4])))
                 count, end = count + 1, found.end()
             if count > MAX_MERGES:
                 raise too_large(f"has more than {MAX_MERGES:,} merged ranges in the sheet {self.title!r}")
@@ -88,8 +93,9 @@ class Sheet:
 
 
 class _RowParser(PartParser):
-    def __init__(self, shown: Shown, is_uncalculated: bool) -> None:
+    def __init__(self, sheet: str, shown: Shown, is_uncalculated: bool) -> None:
         super().__init__()
+        self._sheet = sheet
         self.rows: list[FilledRow] = []
         self._shown, self._is_uncalculated = shown, is_uncalculated
         self._row = FilledRow(0, {})
@@ -117,7 +123,7 @@ class _RowParser(PartParser):
             kind = self._cell.get("t", "n")
             if self._has_formula and not self._has_saved_value(kind):
                 name = f"{get_column_letter(self._column)}{self._row.number}"
-                self._row.by_column[self._column] = UnsavedFormula(name)
+                self._row.by_column[self._column] = UnsavedFormula(name, self._sheet)
             elif self.text:
                 self._row.by_column[self._column] = self._shown(kind, self._cell.get("s", "0"), self.text)
         elif tag == _ROW:

@@ -23,6 +23,10 @@ class Source(NamedTuple):
     new_modes: Sequence[str] = ()
     skip_bad: bool = False
     channels: Sequence[str] = ()
+    # The sheets of a workbook to read as one table, in this order.
+    sheets: Sequence[str] = ()
+    # The encoding that was chosen on the page, now or earlier. It is never used for text that is UTF-8.
+    fallback_encoding: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         """Leaves out the lists and switches that are not in use."""
@@ -42,6 +46,8 @@ class Source(NamedTuple):
             for flag, name in single.items()
             if getattr(self, name) != self._field_defaults[name]
         ]
+        options += [("encoding", self.fallback_encoding)] if self.fallback_encoding else []
+        options += [("sheet", name) for name in self.sheets]
         options += [("column", "=".join(pair)) for pair in self.columns]
         options += [("value", "=".join(pair)) for pair in self.values]
         options += [("add-mode", name) for name in self.new_modes]

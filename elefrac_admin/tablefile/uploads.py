@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -18,8 +18,10 @@ from elefrac_admin.db.locks import read_snapshot, write_lock
 from elefrac_admin.db.old_copies import empty_the_log, overwrite_what_is_deleted
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.registry import KINDS
 from elefrac_admin.models import UploadPiece
 from elefrac_admin.scratch import scratch_file
+from elefrac_admin.tablefile.encodings import ENCODINGS, Sample, samples_of
 from elefrac_admin.tablefile.source import Source
 
 PIECE_BYTES = 1 << 20
@@ -54,6 +56,29 @@ def on_this_machine(described: dict[str, Any]) -> Iterator[Source]:
                 raise Refusal(f"{source.name} is no longer stored. Upload it again.")
             copy.writelines(pieces.values_list("content", flat=True).iterator(chunk_size=1))
         yield source._replace(path=str(path))
+
+
+def encoding_samples(source: Source) -> list[Sample]:
+    """There are none for a file that is UTF-8, or that is no longer stored."""
+    with suppress(Refusal), on_this_machine(source.as_json()) as file:
+        return samples_of(file.path)
+    return []
+
+
+def remembered_encoding(source: Source) -> str | None:
+    """Returns the encoding that was last chosen for an import, if this file needs one and can be in it."""
+    others = list(ENCODINGS)
+    chosen = Q(parameters__source__fallback_encoding__in=others) | Q(parameters__source__encoding__in=others)
+    applied = Job.objects.filter(chosen, status=Job.Status.SUCCEEDED, is_preview=False)
+    # A file that was only looked over has not been imported.
+    previewed = [name for name, kind in KINDS.items() if kind.has_preview]
+    latest = applied.filter(kind__in=previewed).order_by("pk").last()
+    if latest is None or source.encoding != "utf-8":
+        return None
+    earlier = Source(**latest.parameters["source"])
+    encoding = earlier.fallback_encoding or earlier.encoding
+    fits = any(sample.encoding == encoding and sample.text for sample in encoding_samples(source))
+    return encoding if fits else None
 
 
 def discard_upload(source: Source) -> None:

@@ -28,6 +28,14 @@ class Rounded(Unreadable):
     """An id that has lost its last digits."""
 
 
+class TwoPartTime(time):
+    """A workbook's cell that shows as 12:34, with no seconds."""
+
+
+class TwoPartSpan(timedelta):
+    """The same for a cell that may pass 24 hours, as in 25:10."""
+
+
 def folded(cell: object) -> str:
     """`Team Deathmatch`, `team-deathmatch` and `TeamDeathmatch` all fold to the same word."""
     words = re.findall(r"[^\W_]+", str(cell).casefold())
@@ -41,9 +49,7 @@ def word_of(cell: object) -> str:
 
 def read_duration(cell: object) -> int:
     """Reads seconds, or 12:34 as minutes and seconds, or 1:02:03 with hours."""
-    if isinstance(cell, time):
-        cell = cell.isoformat()
-    text = str(cell.total_seconds() if isinstance(cell, timedelta) else cell)
+    text = str(_seconds_meant(cell) if isinstance(cell, time | timedelta) else cell)
     found = re.fullmatch(r"(\d{1,7})((?::[0-5]\d){0,2})(\.\d+|,\d\d?)?", text, re.ASCII)
     if not found:
         raise Unreadable("expected seconds, or minutes and seconds such as 12:34")
@@ -53,6 +59,23 @@ def read_duration(cell: object) -> int:
     if seconds > LONGEST_DURATION:
         raise Unreadable(f"expected at most {LONGEST_DURATION:,} seconds")
     return round(seconds + float((found[3] or "0").replace(",", ".")))
+
+
+def _seconds_meant(cell: time | timedelta) -> float:
+    """A spreadsheet stores a typed 12:34 as hours and minutes, and some then show it as 12:34:00."""
+    if isinstance(cell, timedelta):
+        seconds = cell.total_seconds()
+    else:
+        seconds = 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6
+    if isinstance(cell, TwoPartTime | TwoPartSpan):
+        return seconds / 60
+    if seconds >= 3600 and not seconds % 60:
+        first, second = divmod(int(seconds) // 60, 60)
+        raise Unreadable(
+            f"{first}:{second:02} could be hours and minutes, or minutes and seconds; "
+            f"write it in seconds, as {int(seconds)} or {int(seconds) // 60}"
+        )
+    return seconds
 
 
 def read_text(cell: object) -> str:

@@ -135,7 +135,7 @@ class SharedTexts(PartParser):
 
     def closed(self, tag: str) -> None:
         if tag == SHARED_TEXT:
-            self._joined += (self.text or "").replace("_x005F_", "_").encode()
+            self._joined += (self.text or "").encode()
             self._ends.append(len(self._joined))
             self.text = None
 

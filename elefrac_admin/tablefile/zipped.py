@@ -23,6 +23,8 @@ def holds(source: Source, name: str) -> bool:
 def open_files(source: Source, names: Collection[str]) -> dict[str, list[Grid]]:
     """Opens those of the named files that are there, at any depth in a zip and in any letter case."""
     path = Path(source.path)
+    if source.sheets:
+        raise Refusal("Only a workbook has sheets. Leave out --sheet.")
     if path.is_dir():
         found = {file.name.lower(): file for file in path.iterdir() if file.name.lower() in names}
         return {name: open_grids(source._replace(path=str(file), name=name)) for name, file in found.items()}
@@ -36,7 +38,7 @@ def open_files(source: Source, names: Collection[str]) -> dict[str, list[Grid]]:
             if name in names and members.setdefault(name, member) != member:
                 raise Refusal(f"The zip holds {name} more than once. Zip one dump at a time.")
         openers: dict[str, Any] = {name: partial(archive.open, member) for name, member in members.items()}
-        return {name: grids_of_bytes(opener, source.encoding) for name, opener in openers.items()}
+        return {name: grids_of_bytes(opener, source) for name, opener in openers.items()}
     except OSError as error:
         raise Refusal(f"Cannot read {source.name}: {error.strerror or error}.") from None
     # A password raises the last, and so does a way of packing that Python lacks.

@@ -8,7 +8,7 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.names import storable
 from elefrac_admin.tablefile.grids import open_grids
 from elefrac_admin.tablefile.header import find_header
-from elefrac_admin.tablefile.outline import digest_of, outline_of
+from elefrac_admin.tablefile.outline import outline_of
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.zipped import holds
 from matchmaking.imports.guessing import guess_shape
@@ -38,8 +38,8 @@ def first_step(source: Source) -> tuple[str, dict[str, Any]]:
     with suppress(Refusal):
         header = find_header(grids, with_modes(shape, [], has_default=bool(source.mode)))
         if shape is MATCHES_FILE or header.names & {"winner", "team_1_score"}:
-            return "import_matches", _remembered(source, digest_of(header.cells))
-    options = _remembered(source, digest_of(outline.titles))
+            return "import_matches", _remembered(source, header.digest)
+    options = _remembered(source, outline.digest)
     return "import_matches" if options else "survey_file", options
 
 

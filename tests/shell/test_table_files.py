@@ -245,7 +245,7 @@ def test_the_notes_name_what_was_ignored_and_assumed(open_file):
         ("player_id\ra\rZoë\r".encode("cp1252"), "Row 3 is not utf-8"),
         (
             workbook([["player_id", "at"], ["a"]], [["at", "player_id"], [None, "b"]]),
-            "Save each as its own file",
+            "--sheet Sheet --sheet Sheet1",
         ),
         (CLEAN + "Total,,,1234.5,\n", "Row 4 looks like a total"),
         ("a,b\n1,2\n", "No header row"),
@@ -260,7 +260,7 @@ def test_the_notes_name_what_was_ignored_and_assumed(open_file):
         ('player_id,name\na,"open\nb,c\n', "Row 2 cannot be read.*quotation mark"),
         ("player_id\n1.23457E+18\n", "a spreadsheet has rounded this id"),
         (workbook([["player_id"], [1234567890123456789]]), "a spreadsheet has rounded this id"),
-        (workbook([["player_id"], ["a"]], [["player_id"], ["b"]]), "Save each as its own file"),
+        (workbook([["player_id"], ["a"]], [["player_id"], ["b"]]), "--sheet Sheet --sheet Sheet1"),
         (CLEAN.encode("cp1252"), "Row 2 is not utf-8 text.*--encoding"),
         (b"PK\x03\x04 broken", "not a readable xlsx"),
         ("player_id,left\n" + "a,?!\n" * 5000, "100 or more errors"),

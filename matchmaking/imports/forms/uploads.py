@@ -31,8 +31,9 @@ class MatchesUploadForm(HistoryUploadForm):
         super().__init__(*args, **kwargs)
         self.fields["file"].widget.attrs["accept"] += ",.zip"
 
-    def job_for(self, kind: str) -> tuple[str, dict[str, Any]]:
-        described = self.parameters()["source"]
+    @classmethod
+    def first_job(cls, kind: str, parameters: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        described = parameters["source"]
         with on_this_machine(described) as source:
             kind, options = first_step(source)
         return kind, {"source": described | options}
@@ -43,4 +44,5 @@ class PubobotUploadForm(HistoryUploadForm):
         widget=forms.FileInput({"accept": ".zip"}),
         help_text=f"A zip of the bot's tables as CSV files, up to {MAX_UPLOAD_BYTES >> 20} MB.",
     )
+    sheets = None  # type: ignore[assignment]
     channels = ChannelsField()
