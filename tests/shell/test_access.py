@@ -48,6 +48,7 @@ ROUTES = {
     "jobs/": (STAFF, ADMIN, None),
     "jobs/<int:pk>/": (STAFF, ADMIN, Job),
     "jobs/<int:pk>/apply/": (ADMIN, ADMIN, Job),
+    "jobs/<int:pk>/encoding/": (ADMIN, ADMIN, Job),
     "jobs/new/<slug:kind>/": (ADMIN, ADMIN, None),
     "jobs/new/<slug:kind>/template.csv": (STAFF, ADMIN, None),
     "imports/": (STAFF, ADMIN, None),
