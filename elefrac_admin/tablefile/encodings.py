@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from zipfile import ZipFile
 
@@ -61,9 +62,9 @@ def samples_of(path: str) -> list[Sample]:
 
 
 def _texts_in(path: str) -> Iterator[Opener]:
-    with open(path, "rb") as file:  # noqa: PTH123
+    with Path(path).open("rb") as file:
         if file.read(2) != b"PK":
-            yield partial(open, path, "rb")
+            yield lambda: Path(path).open("rb")
             return
         archive = ZipFile(file)
         for member in () if why_too_large(archive) else archive.namelist():

@@ -62,10 +62,10 @@ def find_header(grids: list[Grid], layout: Layout, mapped: Mapped = ()) -> Heade
         raise Refusal(_missing_columns_message(best, missing, absent, layout, grids, mapped))
     for name, count in Counter(column.name for _, column in best.columns).items():
         if count > 1:
-            options = [f"--column {name}=#{at + 1}" for at, column in best.columns if column.name == name]
+            ways = [f"--column {name}=#{at + 1}" for at, column in best.columns if column.name == name]
             raise Refusal(
                 f"Row {best.number}, the header, has the column {name} more than once. "
-                f"Choose one by its position: {' or '.join(options)}."
+                f"Choose one by its position: {' or '.join(ways)}."
             )
     # One required column is too little to tell: a sheet of matches has player ids too.
     alike = set(layout.required) if len(layout.required) > 1 else best.names

@@ -104,7 +104,7 @@ class Day(Time):
 
 class Duration(Column):
     def read(self, cell: object, readers: Readers) -> int:
-        return values.read_duration(cell)
+        return values.read_duration(values.as_in_a_workbook(cell))
 
 
 class YesNo(Column):

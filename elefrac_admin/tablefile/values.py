@@ -61,6 +61,14 @@ def read_duration(cell: object) -> int:
     return round(seconds + float((found[3] or "0").replace(",", ".")))
 
 
+def as_in_a_workbook(duration: object) -> object:
+    """A spreadsheet may save a typed 12:34 to CSV as 12:34:00. Few matches really last six hours."""
+    found = re.fullmatch(r"(\d{1,3}):([0-5]\d):00", str(duration), re.ASCII)
+    if isinstance(duration, str) and found and int(found[1]) >= 6:
+        return timedelta(hours=int(found[1]), minutes=int(found[2]))
+    return duration
+
+
 def _seconds_meant(cell: time | timedelta) -> float:
     """A spreadsheet stores a typed 12:34 as hours and minutes, and some then show it as 12:34:00."""
     if isinstance(cell, timedelta):

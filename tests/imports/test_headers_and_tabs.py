@@ -209,6 +209,8 @@ def test_a_line_break_in_a_cell_separates_names(db):
         (time(0, 45), "h:mm:ss", 2700),
         (time(1, 2, 3), "h:mm:ss", 3723),
         (time(12, 34), "hh:mm:ss", None),
+        ("12:34:00", "@", None),
+        ("1:05:00", "@", 3900),
         (timedelta(hours=25, minutes=10), "[h]:mm:ss", None),
     ],
 )
