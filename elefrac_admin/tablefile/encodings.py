@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 from zipfile import ZipFile
 
 from more_itertools import take, unique_everseen
@@ -61,15 +61,15 @@ def samples_of(path: str) -> list[Sample]:
     return []
 
 
-def _texts_in(path: str) -> Iterator[Opener]:
+def _texts_in(path: str) -> Iterator[Any]:
     with Path(path).open("rb") as file:
         if file.read(2) != b"PK":
-            yield lambda: Path(path).open("rb")
+            yield partial(Path(path).open, "rb")
             return
         archive = ZipFile(file)
         for member in () if why_too_large(archive) else archive.namelist():
             if member.lower().endswith(".csv") and not member.startswith("__MACOSX"):
-                yield partial(archive.open, member)  # type: ignore[misc]
+                yield partial(archive.open, member)
 
 
 def _sample(part: bytes, encoding: str) -> str:
