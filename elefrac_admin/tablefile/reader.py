@@ -21,7 +21,7 @@ from elefrac_admin.tablefile.player_ids import PlayerIds
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.shapes import RowShapes
 from elefrac_admin.tablefile.source import Source
-from elefrac_admin.tablefile.times import TimeReader
+from elefrac_admin.tablefile.times import TimeReader, whole_day
 from elefrac_admin.tablefile.values import Rounded, Unreadable, word_of
 
 ROWS_PER_BLOCK, CELLS_REMEMBERED = 2000, 150_000
@@ -125,8 +125,8 @@ class TableFile:
         return moment.astimezone(_zone(self._source.time_zone))
 
     def is_midnight(self, moment: datetime) -> bool:
-        """A date without a time is read as midnight."""
-        return self.as_local(moment).time() == time.min
+        """A date without a time is read as midnight, unless the clocks skipped that."""
+        return whole_day(moment) is not None or self.as_local(moment).time() == time.min
 
     @property
     def rounded_ids(self) -> set[str]:
