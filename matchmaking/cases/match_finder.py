@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
@@ -17,10 +17,17 @@ def find_matches(named: QuerySet[Player], other_name: str, around: datetime | No
             match=OuterRef("match"), player__in=Player.objects.matching(other_name)
         )
         lines = lines.filter(Exists(beside.exclude(pk=OuterRef("pk"))))
-    theirs = Match.objects.filter(pk__in=lines.values("match")).values_list("pk", "played_at")
+    theirs = Match.objects.filter(pk__in=lines.values("match")).values_list("pk", "played_at", "played_on")
     moment = around or timezone.now()
     before = theirs.filter(played_at__lte=moment).order_by("-played_at")[:MATCHES_SHOWN]
     after = theirs.filter(played_at__gt=moment).order_by("played_at")[:MATCHES_SHOWN]
-    nearest = [key for key, _ in sorted([*before, *after], key=lambda row: abs(row[1] - moment))]
+    that_day = theirs.filter(played_on=timezone.localdate(moment)).order_by("-played_at")[:MATCHES_SHOWN]
+    distances = {key: _distance(moment, at, on) for key, at, on in (*that_day, *before, *after)}
+    nearest = sorted(distances, key=distances.__getitem__)
     found = listed_matches(Generation.live()).in_bulk(nearest[:MATCHES_SHOWN])
     return [found[key] for key in nearest[:MATCHES_SHOWN]]
+
+
+def _distance(moment: datetime, played_at: datetime, played_on: date | None) -> timedelta:
+    """A match that has only a day may have been at any time of it."""
+    return abs(played_on - timezone.localdate(moment) if played_on else played_at - moment)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ratings.core.reports import MATCH_DETAILS, MatchFacts, MatchReport
 
-_OF_A_MATCH = ("played_at", "mode", "pvp_stats", *MATCH_DETAILS)
+_OF_A_MATCH = ("played_at", "played_on", "mode", "pvp_stats", *MATCH_DETAILS)
 _OF_A_LINE = (
     *("team", "result", "left", "joined_late", "placement"),
     *("exiles", "assists", "times_exiled", "damage", "score"),

@@ -2,7 +2,7 @@
 
 1. The first result stands. Until there is one, the latest roster does.
 2. A result that tells only who won gives way to a full scoreboard that agrees with it.
-3. Later reports of the same game fill in the scores, map and duration that are still empty.
+3. Later reports of the same game fill in the scores, map, duration and day that are still empty.
 4. Edits lie on top, in the order in which they were applied.
 
 `kept_ids` maps each merged account's id to its person's, since two sources may use either.
@@ -119,7 +119,7 @@ def is_the_same_call(one: MatchReport, other: MatchReport, kept_ids: KeptIds) ->
 
 
 def in_terms_of(ours: MatchReport, theirs: MatchReport, kept_ids: KeptIds) -> MatchReport:
-    """Returns our report with their scores, map and duration, which may use other ids and side numbers."""
+    """Returns our report with their details, which may use other ids and side numbers."""
     scores = {_seat(line, kept_ids): line.score for line in theirs.lines}
     lines = tuple(line._replace(score=scores.get(_seat(line, kept_ids))) for line in ours.lines)
     if ours.without_details().lines == theirs.without_details().lines:
@@ -127,8 +127,15 @@ def in_terms_of(ours: MatchReport, theirs: MatchReport, kept_ids: KeptIds) -> Ma
     first, second = theirs.team_1_score, theirs.team_2_score
     if numbering_of(sides_in(ours, kept_ids), sides_in(theirs, kept_ids)) == Numbering.OPPOSITE:
         first, second = second, first
+    # Their day says that their instant is made up, which says nothing of another instant.
+    day = theirs.played_on if theirs.played_at == ours.played_at else None
     return ours._replace(
-        lines=lines, team_1_score=first, team_2_score=second, map=theirs.map, duration=theirs.duration
+        lines=lines,
+        team_1_score=first,
+        team_2_score=second,
+        map=theirs.map,
+        duration=theirs.duration,
+        played_on=day,
     )
 
 

@@ -156,6 +156,8 @@ class VoidPlayerForm(CorrectionForm):
         return {
             "since": timezone.make_aware(datetime.combine(self.cleaned_data["since"], time.min)),
             "until": timezone.make_aware(datetime.combine(self.cleaned_data["until"], time.max)),
+            # These decide for the matches that have no time.
+            "changes": {"days": [self.cleaned_data[end].isoformat() for end in ("since", "until")]},
         }
 
 

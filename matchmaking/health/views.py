@@ -23,7 +23,7 @@ from matchmaking.lab.advice import current_advice, dismiss
 from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import Analysis, HealthCell
 from ratings.core import drift_sources, scoring
-from ratings.core.days import DAY
+from ratings.core.days import DAY, FIRST_DATED_DAY
 from ratings.core.scoring import ENOUGH
 from ratings.ledger import trends
 from ratings.ledger.comparison import SMALLEST_MOVE
@@ -51,14 +51,18 @@ class HealthPage(Page):
         page |= {"advice": current_advice(Generation.live()), "coin_flips": COIN_FLIPS}
         if not analysis:
             return page
-        self.latest = analysis.cells.filter(mode=ALL_MODES).aggregate(day=Max("day"))["day"]
+        dated = analysis.cells.filter(mode=ALL_MODES, day__gte=FIRST_DATED_DAY)
+        self.latest = dated.aggregate(day=Max("day"))["day"]
         page["presets"] = form.presets(self.latest) if self.latest else []
         if not valid:
             return page
         self.since, self.until = self.asked["since"] or date.min, self.asked["until"] or date.max
+        if self.asked["since"] or self.asked["until"]:
+            self.since = max(self.since, FIRST_DATED_DAY)
         self.mode = self.asked["mode"] or ALL_MODES
         cells = analysis.cells_between(self.since, self.until, self.mode)
         page |= cells.aggregate(sample=Sum("matches", default=0))
+        page |= cells.filter(day__lt=FIRST_DATED_DAY).aggregate(undated=Sum("matches", default=0))
         page["behind"] = analysis.basis != current_basis()
         page["has_figures"] = bool(page["sample"] if self.needs_matches else analysis.matches)
         return page | self.figures(analysis, cells) if page["has_figures"] else page
@@ -81,13 +85,17 @@ def _by_period(
     return map_reduce(days, lambda cell: first_day(cell[0]), lambda cell: cell[1], add_up)
 
 
+def _dated(periods: dict[date, SumTable]) -> dict[date, SumTable]:
+    return {first_day: sums for first_day, sums in periods.items() if first_day >= FIRST_DATED_DAY}
+
+
 class BacktestPage(HealthPage):
     template_name = "health/backtest.html"
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         weeks = _by_period(cells, "gaps", lambda day: day - DAY * day.weekday())
         whole = TrialSums(add_up(weeks.values()), _whole(cells, "drafted"), _whole(cells, "scores"))
-        by_week = {monday: gap_figures(gaps.values()) for monday, gaps in weeks.items()}
+        by_week = {monday: gap_figures(gaps.values()) for monday, gaps in _dated(weeks).items()}
         by_size = {
             players: gap_figures([whole.gaps[str(players)]]) for players in sorted(map(int, whole.gaps))
         }
@@ -103,6 +111,8 @@ class BacktestPage(HealthPage):
 
     def _lately_and_before(self, analysis: Analysis) -> dict[str, GapFigures]:
         """Sets the range's last days beside the rest of it, or gives nothing if either has no match."""
+        if not self.latest:
+            return {}
         last = min(self.until, self.latest)
         cut = last - DAY * DAYS_LATELY
         spans = {
@@ -131,7 +141,7 @@ class CalibrationPage(HealthPage):
         months = _by_period(cells, "scores", lambda day: day.replace(day=1))
         whole, scores = add_up(months.values()), []
         for term, measure in zip(("accuracy", "log_loss", "brier"), scoring.MEASURES, strict=True):
-            by_month = {month: score(measure, sums) for month, sums in months.items()}
+            by_month = {month: score(measure, sums) for month, sums in _dated(months).items()}
             drawn = charts.over_time(measure.label, by_month, measure.coin_flip)
             scores.append((term, measure.label, score(measure, whole), drawn))
         by_band = _whole(cells, "bands")
@@ -161,6 +171,8 @@ class DriftSourcesPage(HealthPage):
     needs_matches = False
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
+        if not self.latest:
+            return {}
         live, mode = Generation.live(), self.asked["mode"]
         until = min(self.asked["until"] or self.latest, timezone.now().date())
         drift = None if analysis.ignores_cutover else trends.drift_between(live, self.since, until)

@@ -15,6 +15,7 @@ from elefrac_admin.tablefile.grouping import Regrouped
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Block, TableFile
 from elefrac_admin.tablefile.source import Source
+from elefrac_admin.tablefile.times import whole_day
 from elefrac_admin.tablefile.values import folded
 from matchmaking.core.odd_teams import judge_odd_teams
 from matchmaking.core.scores import team_scores
@@ -217,6 +218,7 @@ def _assemble(
             flaws += [(row, column, value, problem) for row, value in others if value != first][:1]
 
     agreed = _agreed_details(entries, cleaned) if details[0] else {}
+    agreed["played_on"] = whole_day(times[0])
     report = MatchReport(match_id, times[0], modes[0], lines, False not in pvp_stats, **agreed)
     flaws += [(rows[flaw.position], *flaw[1:]) for flaw in report.flaws()]
     for flaw in flaws:

@@ -10,6 +10,7 @@ from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.names import tidy_name
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import Row, TableFile
+from elefrac_admin.tablefile.times import whole_day
 from elefrac_admin.tablefile.values import Unreadable
 from elefrac_admin.wording import some_of
 from matchmaking.core.sheet_rows import PREFIX, Seats, SheetRow, StoredRow, give_times, identify, oldest_first
@@ -72,6 +73,7 @@ class Sheet(HistoryFile):
         values: dict[str, Any] = row.values
         match_id, played_at = values.get("match_id", ""), values["played_at"]
         details: dict[str, Any] = {name: values.get(name) for name in MATCH_DETAILS}
+        details["played_on"] = whole_day(played_at)
         report = MatchReport(match_id, played_at, values.get("mode") or self._mode or "", (), **details)
         winner = values.get("winner", report.winner_by_score)
         if report.winner_by_score not in (None, winner):

@@ -9,11 +9,11 @@ from elefrac_admin.web.tables import (
     ChangeColumn,
     NumberColumn,
     Table,
-    TimeColumn,
 )
 from ratings.core.records import ScoreTerms
 from ratings.ledger.glossary import TERMS
 from ratings.ledger.reading import score_terms_of
+from ratings.ledger.tables import PlayedColumn
 from ratings.models import Correction, Generation, Match
 from ratings.modes.tables import ModeColumn
 from ratings.players.history import AdjustmentLine, MatchLine
@@ -26,7 +26,7 @@ def _source_of(record: Any) -> str:
 
 class LedgerTable(Table):
     number = NumberColumn("#", on_phones=False, orderable=True)
-    played_at = TimeColumn("Played", linkify=_source_of, order_by="number", orderable=True)
+    played_at = PlayedColumn("Played", "played", linkify=_source_of, order_by="number", orderable=True)
     mode = ModeColumn(attrs=NOT_ON_PHONES)
     score = tables.Column("Result", empty_values=())
     rating_before = NumberColumn("Before", places=2, on_phones=False)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from elefrac_admin.web.pages import Page
 from matchmaking.cases.answers import open_leads
 from matchmaking.models import Case
-from matchmaking.profiles.charts import rating_chart, trajectory
+from matchmaking.profiles.charts import is_by_match, rating_chart, trajectory
 from matchmaking.profiles.tables import LedgerTable
 from ratings.core.seeding import level_share, signal_total
 from ratings.events.views import standings
@@ -27,6 +27,7 @@ from ratings.players.history import (
     match_lines,
     recent_part,
 )
+from ratings.players.last_played import last_played
 from ratings.players.records import best_scores, recent_teammates, record_by_mode
 
 LEDGER_ROWS_PER_PAGE, MATCHES_IN_FORM = 15, 10
@@ -72,10 +73,12 @@ class PlayerPage(Page):
             ledger = list(dropwhile(lambda line: not isinstance(line, MatchLine), ledger))
         adjustments = [line.change for line in ledger if isinstance(line, AdjustmentLine)]
         table = LedgerTable(ledger, live, current.player_id).for_request(self.request, LEDGER_ROWS_PER_PAGE)
+        points = trajectory(ledger, current)
         shown = {
             "brought_forward": lines[0].rating_before if is_partial else None,
             "adjusted": sum(adjustments) if adjustments else None,
             "current": current,
+            "last_played": last_played([current]).get(current.player_id),
             "form": lines[-MATCHES_IN_FORM:],
             "trend": sum(line.change for line in lines[-MATCHES_IN_FORM:]) if lines else None,
             "rd_now": rd_now,
@@ -93,7 +96,8 @@ class PlayerPage(Page):
                 "catch_up": sum(line.terms.catch_up for line in lines),
             },
             "ledger": table,
-            "rating_chart": rating_chart(trajectory(ledger, current)) if current.matches else None,
+            "rating_chart": rating_chart(points) if current.matches else None,
+            "is_by_match": is_by_match(points),
         }
         if live.model.has_seeds:
             origin, rules = current.origin, live.model.rules

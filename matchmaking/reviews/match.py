@@ -23,6 +23,7 @@ from ratings.core.records import (
 )
 from ratings.ledger.facts import read_records
 from ratings.ledger.reading import changes_by_player, score_terms_of, standings_going_into
+from ratings.matches.voids import in_range_of
 from ratings.models import Correction, Generation, Match, MatchRating, Participant
 from ratings.players.identities import with_aliases
 
@@ -193,8 +194,9 @@ def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -
 
 def corrections_of(match: Match) -> QuerySet[Correction]:
     people = match.participants.values("player")
-    covering = Q(kind=Correction.Kind.VOID_PLAYER, since__lte=match.played_at, until__gte=match.played_at)
-    about = Q(match_id=match.external_id) | (covering & with_aliases(people, "player"))
+    voids = Correction.objects.filter(with_aliases(people, "player"), kind=Correction.Kind.VOID_PLAYER)
+    covering = [void.pk for void in voids if Match.objects.filter(in_range_of(void), pk=match.pk).exists()]
+    about = Q(match_id=match.external_id) | Q(pk__in=covering)
     return Correction.objects.filter(about).exclude(state=Correction.State.REJECTED).order_by("pk")
 
 

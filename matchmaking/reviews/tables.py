@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 
 from elefrac_admin import wording
 from elefrac_admin.web import markup
-from elefrac_admin.web.filters import DayFilter, YesNoFilter
+from elefrac_admin.web.filters import YesNoFilter
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     PROSE,
@@ -16,20 +16,20 @@ from elefrac_admin.web.tables import (
     NumberColumn,
     PercentColumn,
     Table,
-    TimeColumn,
 )
 from matchmaking.core.warnings import Concern
 from matchmaking.models import MatchWarning
 from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
 from ratings.ledger.glossary import TERMS
+from ratings.ledger.tables import PlayedColumn, PlayedFilter
 from ratings.models import Generation, Match, Participant, Player, mode_choices
 
 NAMES_SHOWN = 2
 
 
 class MatchTable(Table):
-    played_at = TimeColumn("Played", linkify=True)
+    played_at = PlayedColumn("Played", "played", order_by="played_at", linkify=True)
     match_id = tables.Column("Match", "external_id", attrs=NOT_ON_PHONES)
     mode = tables.Column(attrs=WRAPPING)
     players = tables.Column(orderable=False, empty_values=(), exclude_from_export=True, attrs=PROSE)
@@ -45,6 +45,9 @@ class MatchTable(Table):
 
     class Meta(Table.Meta):
         order_by = "-played_at"
+
+    def value_played_at(self, record: Match) -> object:
+        return record.played.known
 
     def render_players(self, record: Match) -> str:
         everyone = list(record.participants.all())
@@ -90,8 +93,8 @@ class MatchFilter(filters.FilterSet):
         label="Player", queryset=Player.objects.all(), method="with_player", widget=forms.HiddenInput
     )
     mode = filters.ChoiceFilter(label="Mode", choices=mode_choices)
-    since = DayFilter("played_at", "gte", label="From")
-    until = DayFilter("played_at", "lte", label="To")
+    since = PlayedFilter("played_at", "gte", label="From")
+    until = PlayedFilter("played_at", "lte", label="To")
     min_gap = filters.NumberFilter("gap", "gte", label="Gap from")
     max_gap = filters.NumberFilter("gap", "lte", label="Gap to")
     map = filters.CharFilter("map", "icontains", label="Map")

@@ -1,14 +1,15 @@
 """Says in words how a stored match differs from its sources."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.db.models import Q
 
-from elefrac_admin.wording import exact_time, score, score_line
+from elefrac_admin.wording import day, exact_time, score, score_line
 from matchmaking.core.differences import Difference, differences
 from matchmaking.sources.reading import has_sources_on_record, sources_of
 from matchmaking.sources.working_out import due_facts
+from ratings.core.days import is_undated
 from ratings.core.reports import MatchFacts
 from ratings.matches.storing import stored_facts
 from ratings.models import IsLive, Match
@@ -70,5 +71,7 @@ def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, datetime):
-        return exact_time(value)
+        return "an unknown date" if is_undated(value) else exact_time(value)
+    if isinstance(value, date):
+        return day(value)
     return value if isinstance(value, str) else score(value)

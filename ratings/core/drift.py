@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratings.core.adjustments import Adjustments
-from ratings.core.days import DAY, start_of
+from ratings.core.days import DATED_FROM_MICROSECONDS, DAY, start_of
 from ratings.core.ledger import INSTANT, MICROSECONDS_A_WEEK, Lines, microseconds, moment_of
 from ratings.core.model import RatingModel
 from ratings.core.records import Standing
@@ -46,6 +46,8 @@ class DaySummaries:
         self._days: list[DaySummary] = []
 
     def add(self, lines: Lines) -> None:
+        # An undated match makes nobody active on any day.
+        lines = lines.where(lines.at >= DATED_FROM_MICROSECONDS)
         self._make_room(lines)
         day_numbers = lines.at // (DAY // INSTANT)
         starts = np.flatnonzero(np.diff(day_numbers, prepend=-1)).tolist()

@@ -2,6 +2,8 @@
 
 The sources add up exactly to that total. Two equal sides with equal RDs trade points and make none, so
 what a match makes is split three ways: the bonus, the extra players of a larger side, and the rest.
+
+An undated match makes nobody active. Its points come in with the players, at their first dated match.
 """
 
 from collections import defaultdict
@@ -13,7 +15,7 @@ from math import fsum
 import numpy as np
 
 from ratings.core.batches import RatedBatch
-from ratings.core.days import DAY, day_of, days_and_modes
+from ratings.core.days import DATED_FROM_MICROSECONDS, DAY, FIRST_DATED_DAY, day_of, days_and_modes
 from ratings.core.drift import ACTIVE_FOR
 from ratings.core.engine import Engine
 from ratings.core.ledger import INSTANT, Array, microseconds, moment_of
@@ -69,7 +71,8 @@ class DriftAccount:
         first = lines["number"] == 1
         self._book(at[first], Source.SEEDS, lines["previous_rating"][first] - self._centre)
         self._book(at[first], Source.ADJUSTMENTS, (lines["rating_before"] - lines["previous_rating"])[first])
-        back = at > lines["previous_at"] + ACTIVE_FOR // INSTANT
+        was_undated = lines["previous_at"] < DATED_FROM_MICROSECONDS
+        back = was_undated | (at > lines["previous_at"] + ACTIVE_FOR // INSTANT)
         self._book(at[back], Source.ARRIVING, lines["rating_before"][back] - self._centre)
         players, rated_at, rating = (
             lines[name][~first] for name in ("player", "previous_at", "previous_rating")
@@ -89,6 +92,8 @@ class DriftAccount:
 
     def _between_matches(self, players: Array, rated_at: Array, ratings: Array, next_at: Array) -> None:
         """Books what is adjusted while a player is active, and what leaves with them when they are not."""
+        dated = rated_at >= DATED_FROM_MICROSECONDS
+        players, rated_at, ratings, next_at = players[dated], rated_at[dated], ratings[dated], next_at[dated]
         inactive_at, held = rated_at + ACTIVE_FOR // INSTANT, ratings - self._centre
         adjustments = self._engine.adjustments
         for n in np.flatnonzero(adjustments.may_apply(players, rated_at)):
@@ -105,7 +110,7 @@ class DriftAccount:
             self._book_on(moment_of(number * (DAY // INSTANT)).date(), source, made)
 
     def _book_on(self, day: date, source: Source, points: float, mode: str = "") -> None:
-        if points:
+        if points and day >= FIRST_DATED_DAY:
             self._flows[day, mode][source] += points
 
 

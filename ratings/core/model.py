@@ -8,6 +8,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, ClassVar
 
 from ratings.core.adjustments import Carry
+from ratings.core.days import is_undated
 from ratings.core.lineup import lineup_of
 from ratings.core.numbers import clamp
 from ratings.core.parameters import Parameter, Tunable
@@ -105,8 +106,8 @@ class RatingModel(ABC):
         return cutover if self.has_seeds else None
 
     def rd_at(self, standing: Standing, moment: datetime) -> float:
-        """Growth always starts from the last match, so it cannot be applied twice."""
-        if standing.rated_at is None:
+        """Growth always starts from the last match, so it cannot be applied twice. It needs its date."""
+        if standing.rated_at is None or is_undated(standing.rated_at):
             return standing.rd
         return float(self.grown_rd(standing.rd, max(0.0, (moment - standing.rated_at) / WEEK)))
 

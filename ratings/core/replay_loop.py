@@ -5,6 +5,7 @@ from math import isnan, nan
 from types import ModuleType
 from typing import Any
 
+from ratings.core.days import DATED_FROM_MICROSECONDS
 from ratings.core.ledger import MICROSECONDS_A_WEEK
 from ratings.core.lineup import Player, Side, lineup_of
 
@@ -30,7 +31,8 @@ def replay_with(formulas: ModuleType) -> Callable[..., None]:
                 adjustment = adjustments[adjusted[n]]
                 if not isnan(adjustment.rating):
                     rating, rd, since = adjustment.rating, adjustment.rd, adjustment.at
-                if not isnan(since):
+                # Nobody knows how long before a dated match an undated one was, so no time away is counted.
+                if not (isnan(since) or since < DATED_FROM_MICROSECONDS <= match.at):
                     weeks = max(0.0, (match.at - since) / MICROSECONDS_A_WEEK)
                     rd = float(formulas.grown_rd(rd, weeks, rules))
                 player.rating, player.rd, player.matches = rating + adjustment.points, rd, state.matches

@@ -3,11 +3,12 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from ratings.core.days import Played
 from ratings.core.eligibility import Unrated, why_unrated
 from ratings.core.records import TEAM_MODES, Appearance, MatchRecord, Mode, Result, Winner, has_sides, mode_of
 
@@ -17,6 +18,7 @@ MAX_DAMAGE = 1e12
 MAX_SCORE = 1e12
 # With each line's score, these are no part of a fingerprint, and can come later than the result.
 MATCH_DETAILS = ("team_1_score", "team_2_score", "map", "duration")
+_FILLED_IN = (*MATCH_DETAILS, "played_on")
 MAX_LEVEL = 10**15
 # No time zone explains a time further in the future than this.
 FURTHEST_AHEAD = timedelta(hours=24)
@@ -85,6 +87,12 @@ class MatchReport(NamedTuple):
     map: str | None = None
     # In seconds.
     duration: int | None = None
+    # The day, if the source gave no time. Like a detail, it is outside the fingerprint and can come later.
+    played_on: date | None = None
+
+    @property
+    def played(self) -> Played:
+        return Played(self.played_at, self.played_on)
 
     @property
     def humans(self) -> list[ScoreLine]:
@@ -104,7 +112,7 @@ class MatchReport(NamedTuple):
 
     @property
     def has_details(self) -> bool:
-        details = [*(getattr(self, name) for name in MATCH_DETAILS), *(line.score for line in self.lines)]
+        details = [*(getattr(self, name) for name in _FILLED_IN), *(line.score for line in self.lines)]
         return any(detail is not None for detail in details)
 
     @property
@@ -121,7 +129,8 @@ class MatchReport(NamedTuple):
 
     def without_details(self) -> "MatchReport":
         lines = tuple(line._replace(score=None) for line in self.lines)
-        return self._replace(lines=lines, team_1_score=None, team_2_score=None, map=None, duration=None)
+        empty: dict[str, Any] = dict.fromkeys(_FILLED_IN)
+        return self._replace(lines=lines, **empty)
 
     def with_both_scores_or_none(self) -> "MatchReport":
         """One side's score says nothing without the other's."""
@@ -130,13 +139,13 @@ class MatchReport(NamedTuple):
         return self._replace(team_1_score=None, team_2_score=None)
 
     def with_details_from(self, other: "MatchReport") -> "MatchReport":
-        """Fills in the scores, map and duration that only the other has. It must have the same lines."""
+        """Fills in the scores, map, duration and day that only the other has. It must have the same lines."""
         ours, theirs = self.with_both_scores_or_none(), other.with_both_scores_or_none()
         lines = (
             line._replace(score=their_line.score) if line.score is None else line
             for line, their_line in zip(ours.lines, theirs.lines, strict=True)
         )
-        lacking = {name: getattr(theirs, name) for name in MATCH_DETAILS if getattr(ours, name) is None}
+        lacking = {name: getattr(theirs, name) for name in _FILLED_IN if getattr(ours, name) is None}
         return ours._replace(lines=tuple(lines), **lacking)
 
     def with_parties_of(self, other: "MatchReport") -> "MatchReport":
@@ -163,7 +172,9 @@ class MatchReport(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         lines = [line._asdict() for line in self.lines]
-        return self._asdict() | {"played_at": self.played_at.isoformat(), "lines": lines}
+        stored = self._asdict() | {"played_at": self.played_at.isoformat(), "lines": lines}
+        del stored["played_on"]
+        return stored | ({"played_on": self.played_on.isoformat()} if self.played_on else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "MatchReport":
@@ -174,6 +185,7 @@ class MatchReport(NamedTuple):
         played_at = datetime.fromisoformat(stored["played_at"])
         typed: dict[str, Any] = {
             "played_at": played_at,
+            "played_on": date.fromisoformat(stored["played_on"]) if "played_on" in stored else None,
             "mode": mode_of(stored["mode"]),
             "lines": tuple(lines),
         }

@@ -9,7 +9,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import insert_rows
-from ratings.core.days import start_of
+from ratings.core.days import DATED_FROM, start_of
 from ratings.core.drift import ACTIVE_FOR, DaySummaries, DaySummary
 from ratings.ledger.facts import read_adjustments
 from ratings.ledger.reading import read_lines
@@ -18,7 +18,7 @@ from ratings.models import DailySnapshot, DailyTally, Generation, MatchRating, R
 # Reading more would hold up a correction, so it is left for the nightly job.
 MOST_MATCHES_IF_QUICK = 15_000
 TALLY = ("day", "mode", "unrated", "matches")
-_DAWN = date(1970, 6, 1)  # before the earliest time that is accepted
+_DAWN = date(1970, 1, 1)  # before every match, even an undated one
 
 
 def mark_snapshots_stale(generation: Generation, day: date) -> None:
@@ -68,7 +68,7 @@ def _first_stale_day(generation: Generation) -> date:
 
 
 def _bearing_on(first: date) -> Q:
-    return Q(played_at__gte=start_of(first) - ACTIVE_FOR)
+    return Q(played_at__gte=max(start_of(first) - ACTIVE_FOR, DATED_FROM))
 
 
 def _count_matches(generation: Generation, first: date) -> QuerySet[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Floor
 
-from ratings.core.days import DAY, day_of, start_of
+from ratings.core.days import DATED_FROM, DAY, day_of, is_undated, start_of
 from ratings.ledger.reading import read_lines
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory, mode_label
 
@@ -47,7 +47,11 @@ def distribution(generation: Generation) -> list[RatingBin]:
 
 def last_rated_day(generation: Generation) -> date | None:
     latest = RatingHistory.objects.filter(generation=generation).aggregate(at=Max("played_at"))["at"]
-    return latest and day_of(latest)
+    return None if latest is None or is_undated(latest) else day_of(latest)
+
+
+def has_undated_ratings(generation: Generation) -> bool:
+    return RatingHistory.objects.filter(generation=generation, played_at__lt=DATED_FROM).exists()
 
 
 class Drift(NamedTuple):

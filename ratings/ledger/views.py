@@ -18,6 +18,7 @@ class DriftPage(Page):
         latest = trends.last_rated_day(live)
         presets = form.presets(latest) if latest else []
         page = {"filter_form": form, "presets": presets, "latest": latest, "active_days": ACTIVE_FOR.days}
+        page["has_undated"] = trends.has_undated_ratings(live)
         if not form.is_valid():
             return page
         drift = trends.drift_between(live, form.cleaned_data["since"], form.cleaned_data["until"])

@@ -35,7 +35,13 @@ def voided_by(correction: Correction) -> QuerySet[Match]:
         )
         return under_its_id.filter(Exists(theirs)) if accounts else under_its_id
     played = Participant.objects.filter(player=correction.player.person_key).values("match")
-    return Match.objects.filter(pk__in=played, played_at__range=(correction.since, correction.until))
+    return Match.objects.filter(in_range_of(correction), pk__in=played)
+
+
+def in_range_of(void: Correction) -> Q:
+    """A match with no time goes by its day, if the void was asked for in days."""
+    by_instant, days = Q(played_at__range=(void.since, void.until)), void.changes.get("days")
+    return Q(by_instant, played_on=None) | Q(played_on__range=days) if days else by_instant
 
 
 def touch_matches(keys: Collection[int], touched: Touched) -> None:

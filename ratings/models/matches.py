@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from elefrac_admin.wording import score_line
+from ratings.core.days import Played
 from ratings.core.records import Result, Winner
 from ratings.models.imports import LiveManager, imported_by_field
 from ratings.models.modes import HasMode
@@ -14,6 +15,8 @@ class Match(HasMode):
 
     external_id = ExternalIdField(unique=True)
     played_at = models.DateTimeField()
+    # The day, if no time is known. Then `played_at` only gives the match its place in the rating order.
+    played_on = models.DateField(null=True)
     has_result = models.BooleanField()
     winner = models.PositiveSmallIntegerField(
         null=True,
@@ -46,6 +49,9 @@ class Match(HasMode):
             models.Index(fields=["mode", "played_at"], name="match_by_mode_and_time"),
             models.Index(fields=["winner", "id"], name="match_by_winner"),
             models.Index(fields=["voided"], condition=models.Q(voided=True), name="match_voided"),
+            models.Index(
+                fields=["played_on"], condition=models.Q(played_on__isnull=False), name="match_by_day"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -53,6 +59,10 @@ class Match(HasMode):
 
     def get_absolute_url(self) -> str:
         return reverse("match", args=[self.pk])
+
+    @property
+    def played(self) -> Played:
+        return Played(self.played_at, self.played_on)
 
     @property
     def lead(self) -> float | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
+from ratings.core.days import Played
 from ratings.core.ledger import EPOCH, LINE, changes_in
 from ratings.core.records import Change
 from ratings.ledger.reading import played_by
@@ -14,6 +15,7 @@ from ratings.models import (
     Correction,
     Generation,
     IsLive,
+    Match,
     Participant,
     PlayerRating,
     RatingHistory,
@@ -25,7 +27,7 @@ LONG_HISTORY, RECENT_MATCHES = 2000, 500
 
 class MatchLine(NamedTuple):
     match: int
-    played_at: datetime
+    played: Played
     mode: str
     terms: Change
 
@@ -42,7 +44,7 @@ class AdjustmentLine(NamedTuple):
 
     correction: Correction
     number: float
-    played_at: datetime
+    played: Played
     rating_before: float
     change: float
     rating_after: float
@@ -79,8 +81,12 @@ def match_lines(
     owner = np.arange(len(matches)).repeat([len(row[3]) // LINE.itemsize for row in matches])
     own = np.flatnonzero(terms["player"] == player)
     own = own[terms["number"][own].argsort()]
-    lines = zip(owner[own].tolist(), changes_in(terms[own]), strict=True)
-    return [MatchLine._make((*matches[n][:3], change)) for n, change in lines]
+    lines = zip((matches[n] for n in owner[own].tolist()), changes_in(terms[own]), strict=True)
+    # A join would lose the lines of a deleted match that waits for a replay.
+    days = dict(
+        Match.with_hidden.filter(pk__among=[row[0] for row in matches]).values_list("pk", "played_on")
+    )
+    return [MatchLine(key, Played(at, days.get(key)), mode, change) for (key, at, mode, _), change in lines]
 
 
 def adjustments_of(player: int) -> list[Correction | CarriedRating]:
@@ -104,15 +110,18 @@ def full_ledger(
         before = ledger[-1].rating_after if ledger else current.origin.rating
         if isinstance(event, CarriedRating):
             at = event.at or current.first_rated_at or event.correction.applied_at or EPOCH
+            # A rating that was carried with no time is listed with the first match.
+            is_with_first = not event.at and lines and lines[0].played.at == at
+            when = lines[0].played if is_with_first else Played(at)
             change = event.rating - before
-            ledger.append(AdjustmentLine(event.correction, number, at, before, change, event.rating))
+            ledger.append(AdjustmentLine(event.correction, number, when, before, change, event.rating))
         elif isinstance(event, Correction) and event.since and event.points:
             after = before + event.points
-            ledger.append(AdjustmentLine(event, number, event.since, before, event.points, after))
+            ledger.append(AdjustmentLine(event, number, Played(event.since), before, event.points, after))
     return ledger
 
 
 def _time_of(event: Any) -> datetime | None:
     if isinstance(event, MatchLine):
-        return event.played_at
+        return event.played.at
     return event.at if isinstance(event, CarriedRating) else event.since

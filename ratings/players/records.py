@@ -3,12 +3,12 @@
 Custom Match counts in no statistic.
 """
 
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 
 from elefrac_admin.models import current_site
+from ratings.core.days import Played
 from ratings.core.records import MODES_WITHOUT_SIDES, Mode, Result, Winner
 from ratings.models import IsLive, Participant, Player
 from ratings.players.history import Recent
@@ -38,7 +38,7 @@ class BestScore(NamedTuple):
 class Teammate(NamedTuple):
     player: Player
     together: int
-    last_at: datetime
+    last_played: Played
 
 
 def record_by_mode(player: Player, recent: Recent | None = None) -> list[ModeRecord]:
@@ -80,10 +80,17 @@ def recent_teammates(player: Player, recent: Recent | None = None) -> list[Teamm
         .filter(~Q(teammate=player.pk), teammate__isnull=False)
         .values_list("teammate")
         .annotate(together=Count("pk"), last_at=Max("match__played_at"))
+        .annotate(
+            last_without_time=Max("match__played_at", filter=Q(match__played_on__isnull=False)),
+            last_on=Max("match__played_on"),
+        )
         .order_by("-last_at", "-together", "teammate")[:TEAMMATES_SHOWN]
     )
-    players = Player.objects.in_bulk([key for key, _, _ in latest])
-    return [Teammate(players[key], together, last_at) for key, together, last_at in latest]
+    players = Player.objects.in_bulk([key for key, *_ in latest])
+    return [
+        Teammate(players[key], together, Played(at, on if at == without_time else None))
+        for key, together, at, without_time, on in latest
+    ]
 
 
 def _counted(player: Player, recent: Recent | None) -> QuerySet[Participant]:

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from elefrac_admin import wording
 from elefrac_admin.web import markup
-from elefrac_admin.web.filters import DayFilter, YesNoFilter
+from elefrac_admin.web.filters import YesNoFilter
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     CountColumn,
@@ -19,7 +19,9 @@ from elefrac_admin.web.tables import (
     TimeColumn,
 )
 from ratings.ledger.glossary import TERMS
+from ratings.ledger.tables import PlayedFilter, played_time
 from ratings.models import Generation, Player, PlayerRating, mode_label
+from ratings.players.last_played import last_played
 
 
 def found_as(player: Player, sought: str) -> str:
@@ -50,6 +52,16 @@ class PlayerTable(Table):
 
     class Meta(Table.Meta):
         order_by = "-rating"
+
+    def complete(self, records: list[Any]) -> None:
+        self._last_played = last_played(records)
+
+    def render_last_played(self, record: PlayerRating) -> str:
+        return played_time(self._last_played[record.player_id])
+
+    def value_last_played(self, record: PlayerRating) -> object:
+        played = self._last_played.get(record.player_id)
+        return played and played.known
 
     def render_rating(self, record: PlayerRating) -> str:
         rating = wording.number(record.rating)
@@ -84,5 +96,5 @@ class PlayerFilter(NameFilter):
     max_rd = filters.NumberFilter("listed_rd", "lte", label="RD to")
     min_matches = filters.NumberFilter("matches", "gte", label="Matches from")
     max_matches = filters.NumberFilter("matches", "lte", label="Matches to")
-    played_since = DayFilter("last_played_at", "gte", label="Last played from")
-    played_until = DayFilter("last_played_at", "lte", label="Last played to")
+    played_since = PlayedFilter("last_played_at", "gte", on="last_played_on", label="Last played from")
+    played_until = PlayedFilter("last_played_at", "lte", on="last_played_on", label="Last played to")

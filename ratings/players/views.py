@@ -2,6 +2,7 @@ from django.db.models import QuerySet
 
 from elefrac_admin.web.lists import ListPage
 from ratings.models import Generation, PlayerRating
+from ratings.players.last_played import with_last_day
 from ratings.players.tables import PlayerFilter, PlayerTable
 
 
@@ -14,4 +15,4 @@ class PlayerList(ListPage):
     def rows(self) -> QuerySet[PlayerRating]:
         live = Generation.live()
         ratings = PlayerRating.objects.filter(generation=live).defer("origin_record", "ledger_ends")
-        return ratings.select_related("player")
+        return with_last_day(ratings).select_related("player")

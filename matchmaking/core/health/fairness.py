@@ -9,6 +9,7 @@ import numpy as np
 from matchmaking.core.batch_parties import Parties
 from matchmaking.core.health.sum_tables import Row, SumTable, tabulate, total
 from ratings.core.batches import Batch, RatedBatch
+from ratings.core.days import DATED_FROM_MICROSECONDS
 from ratings.core.ledger import INSTANT, Array
 from ratings.core.records import Winner
 from ratings.core.scoring import ENOUGH, Estimate, share_estimate
@@ -87,7 +88,8 @@ class Groups:
         times, previous = batch.matches["at"][batch.owner], []
         for player, at in zip(batch.seats["player"].tolist(), times.tolist(), strict=True):
             previous.append(self._last_played.get(player, at))
-            self._last_played[player] = at
+            if at >= DATED_FROM_MICROSECONDS:
+                self._last_played[player] = at
         return times - previous >= RETURNING_AFTER // INSTANT
 
 
