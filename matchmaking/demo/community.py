@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.reporting import unobserved
+from elefrac_admin.models import Site
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.staff.services import change_role, create_account, set_password
@@ -62,6 +63,7 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             played = list(simulation.run(matches))
             server, _ = create_key(Actor.on_command_line(), "Simulated server")
             _store_lobbies(played, server)
+            Site.objects.update_or_create(defaults={"checklist_is_dismissed": True})
 
             # The last few team matches go wrong, so that no later lobby was balanced on their results.
             troubled = [match.report for match in played if match.report.mode in TEAM_MODES][-4:]

@@ -1,22 +1,24 @@
 from typing import Any
 
 from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.db.searching import with_id_like
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.vitals import OVERDUE_AFTER
-from elefrac_admin.staff.models import User
-from elefrac_admin.web.pages import Page
+from elefrac_admin.web.pages import Action, Page
 from matchmaking.alerts.warnings import current_alerts
 from matchmaking.alerts.webhook import current_trouble
 from matchmaking.health.analysis import latest_analysis
 from matchmaking.inbox.delivery import measure_delivery
 from matchmaking.lab.advice import current_advice
-from matchmaking.models import ApiKey, Case
+from matchmaking.models import Case
 from matchmaking.overview.activity import measure_activity
 from matchmaking.overview.charts import activity_chart, distribution_chart
+from matchmaking.overview.checklist import dismiss_checklist, open_checklist
 from matchmaking.reviews.match_list import listed_matches
 from matchmaking.reviews.tables import MatchTable
 from matchmaking.sources.checking import matches_to_check
@@ -48,11 +50,16 @@ class Overview(Page):
             "webhook_trouble": current_trouble(),
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
             "proposed": Correction.objects.waiting().count(),
-            "has_server": ApiKey.objects.exists,
-            "has_colleagues": User.objects.exclude(pk=self.user.pk).exists,
+            "checklist": open_checklist() if self.user.is_admin else None,
             "nightly": nightly,
             "nightly_overdue": nightly and timezone.now() - nightly.created_at > OVERDUE_AFTER,
         }
+
+
+class DismissChecklist(Action):
+    def perform(self) -> HttpResponse:
+        dismiss_checklist(self.actor)
+        return redirect("overview")
 
 
 RESULTS_SHOWN = 10
