@@ -1,55 +1,44 @@
 """Ratings that a community brings from elsewhere. One import is one correction."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
+from django.db.models import Max
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.outcomes import running_actor
 from elefrac_admin.jobs.reporting import Progress, Report
-from elefrac_admin.previews import require_basis
+from elefrac_admin.previews import basis_of, require_basis
 from elefrac_admin.tablefile.channels import choose_channels
-from elefrac_admin.tablefile.layout import Id, Layout, Name, Number, PlayerId, Time
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
-from elefrac_admin.wording import counted
+from elefrac_admin.wording import counted, exact_time
 from matchmaking.corrections import deciding
-from ratings.core.reports import PlayerReport
+from matchmaking.corrections.ratings_files import last_match_included, open_ratings
 from ratings.core.rules import PUBLISHED
+from ratings.ledger.changes import Touched
 from ratings.ledger.updating import rate_waiting_changes
-from ratings.models import CarriedRating, Correction, Generation
-from ratings.players.identities import erased_accounts, known_keys, known_people, stored_ids
-from ratings.players.news import PlayerNews
+from ratings.models import CarriedRating, Correction, Generation, IsLive, MatchImport, Participant
+from ratings.players.accounts import ensure_players
+from ratings.players.identities import erased_accounts, known_keys, known_people
+from ratings.players.imported_details import give_names
 
-LARGEST = 1e9
 # A rating further than this from the centre means that the centre or the scale is wrong.
 FURTHEST_FROM_CENTRE = 10_000
+JUST_AFTER = timedelta(seconds=1)
 
-RATINGS_FILE = Layout(
-    "ratings",
-    (
-        PlayerId("player_id", required=True, also_called=("user_id", "id", "player", "discord_id")),
-        Number(
-            "rating",
-            -LARGEST,
-            LARGEST,
-            whole=False,
-            required=True,
-            may_be_empty=True,
-            also_called=("elo", "mmr", "mu"),
-        ),
-        Number("rd", 0, LARGEST, whole=False, also_called=("deviation", "sigma")),
-        Time("as_of"),
-        Name("player_name", stand_ins=("nick",), also_called=("name",)),
-        Id("channel_id"),
-    ),
-    introduces_players=True,
-)
+
+class Meaning(StrEnum):
+    """What ratings with no time stand for. Each is an option of the command."""
+
+    STARTING_POINTS = "starting-points"
+    INCLUDES_HISTORY = "includes-history"
 
 
 class Conversion(NamedTuple):
@@ -57,6 +46,7 @@ class Conversion(NamedTuple):
     scale: float = 1.0
     # The time of the rows that have none of their own.
     as_of: datetime | None = None
+    meaning: Meaning | None = None
 
 
 class Carried(NamedTuple):
@@ -73,18 +63,26 @@ def import_ratings(
     if conversion.scale <= 0:
         raise Refusal("The scale must be above 0.")
     progress("Reading the file")
-    file = TableFile(source, RATINGS_FILE, stored_ids=stored_ids)
+    file = open_ratings(source)
     carried, unrated = _read(file, source.channels, conversion)
-    new = _not_in_force(carried)
     notes = [f"Skipped {counted(unrated, 'row')} with no rating."] if unrated else []
+    if held_at := _when_they_held([row for row in carried if not row.at], source, conversion.meaning):
+        carried = [row._replace(at=row.at or held_at) for row in carried]
+        notes.append(f"They count from {exact_time(held_at)}, just after the last match that they include.")
+    new = _not_in_force(carried)
     summary = (
         f"{counted(len(carried), 'rating')}: {len(new):,} new, {len(carried) - len(new):,} already carried."
     )
     if not new:
         return Report(summary, notes + file.notes(), {"movers": []})
 
-    reason = f"Their {conversion.centre:g} is our {PUBLISHED.centre:g}, at a scale of {conversion.scale:g}."
+    reason = (
+        f"From {source.name}. Their {conversion.centre:g} is our {PUBLISHED.centre:g}, at a scale of "
+        f"{conversion.scale:g}."
+    )
     correction, live_basis = Correction(kind=Correction.Kind.CARRY, reason=reason), Generation.live().basis
+    if held_at:  # A result that arrives after the preview would move that time, and lose its effect.
+        live_basis = basis_of(live_basis, held_at)
     if preview:
         effect = deciding.preview(correction, progress, partial(_store, new))
     else:
@@ -130,6 +128,42 @@ def _read(file: TableFile, channels: Sequence[str], conversion: Conversion) -> t
     return carried, unrated
 
 
+def _when_they_held(undated: Sequence[Carried], source: Source, meaning: Meaning | None) -> datetime | None:
+    """Returns the time of the ratings that have none, or `None` if they are starting points."""
+    if not undated or meaning == Meaning.STARTING_POINTS:
+        return None
+    if last_in_dump := last_match_included(source):
+        if last_in_dump > timezone.now():
+            raise Refusal("The dump's last match is in the future. Check its time zone, or use --as-of TIME.")
+        return last_in_dump + JUST_AFTER
+    if meaning == Meaning.INCLUDES_HISTORY:
+        if last_played := _last_played(undated):
+            return last_played + JUST_AFTER
+        raise Refusal(
+            "None of its players has a match yet. Import the matches first, or say when the ratings held "
+            "with --as-of TIME."
+        )
+    if _last_played(_not_in_force(undated)):
+        raise Refusal(
+            "Some of its players already have matches. Do these ratings include those matches?\n"
+            f"If they do, use --{Meaning.INCLUDES_HISTORY}: each replaces what its player has now.\n"
+            f"If they are from before, use --{Meaning.STARTING_POINTS}: those matches then move them.\n"
+            "If they include only some, say when they held with --as-of TIME."
+        )
+    return None
+
+
+def _last_played(carried: Sequence[Carried]) -> datetime | None:
+    theirs = Participant.objects.filter(
+        IsLive("match__imported_by"),
+        player__among=set(known_people(row.player_id for row in carried).values()),
+        match__has_result=True,
+        match__voided=False,
+        match__played_at__lt=timezone.now(),
+    )
+    return theirs.aggregate(last=Max("match__played_at"))["last"]
+
+
 def _not_in_force(carried: Sequence[Carried]) -> list[Carried]:
     accounts = known_keys(row.player_id for row in carried)
     in_force = CarriedRating.objects.in_force().filter(player__among=accounts.values())
@@ -142,7 +176,8 @@ def _not_in_force(carried: Sequence[Carried]) -> list[Carried]:
 
 
 def _store(carried: Sequence[Carried], correction: Correction) -> None:
-    PlayerNews([PlayerReport(row.player_id, row.player_name) for row in carried]).store()
-    accounts = known_keys(row.player_id for row in carried)
+    its_import = MatchImport.with_ratings.create(correction=correction, state=MatchImport.State.LIVE)
+    accounts = ensure_players({row.player_id for row in carried}, Touched(), its_import)
+    give_names({accounts[row.player_id]: row.player_name for row in carried if row.player_name}, its_import)
     rows = [(correction.pk, accounts[row.player_id], row.at, row.rating, row.rd) for row in carried]
     insert_rows(CarriedRating, ("correction", "player", "at", "rating", "rd"), rows)

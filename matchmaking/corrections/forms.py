@@ -9,10 +9,8 @@ from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import folded_name
-from elefrac_admin.tablefile.forms import ChannelsField, UploadForm
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from elefrac_admin.web.forms import require_order
-from matchmaking.corrections.carried_ratings import LARGEST, RATINGS_FILE
 from matchmaking.results.forms import DurationField, ScoreField
 from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import MATCH_DETAILS, MAX_COUNT, MAX_DAMAGE
@@ -244,33 +242,3 @@ FORMS: dict[type, dict[str, type[CorrectionForm]]] = {
     Player: {form.kind.value: form for form in (VoidPlayerForm, MergeForm, AdjustForm, EraseForm)},
     MatchImport: {Kind.WITHDRAW.value: WithdrawForm},
 }
-
-
-class RatingsUploadForm(UploadForm):
-    layout = RATINGS_FILE
-
-    centre = forms.FloatField(
-        min_value=-LARGEST, max_value=LARGEST, help_text="Their rating that becomes our 1000, such as 1500."
-    )
-    scale = forms.FloatField(
-        min_value=0,
-        max_value=LARGEST,
-        required=False,
-        help_text="Our points for one of theirs: 1 if empty, and 24 for TrueSkill.",
-    )
-    as_of = MomentField(
-        required=False,
-        help_text=(
-            "In your time zone, for ratings that already include your imported matches. If empty, they are "
-            "starting points."
-        ),
-    )
-    channels = ChannelsField()
-
-    def parameters(self) -> dict[str, Any]:
-        centre, scale, as_of = (self.cleaned_data[name] for name in ("centre", "scale", "as_of"))
-        return super().parameters() | {
-            "centre": centre,
-            "scale": 1.0 if scale is None else scale,
-            "as_of": as_of and as_of.isoformat(),
-        }

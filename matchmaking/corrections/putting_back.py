@@ -8,7 +8,7 @@ from more_itertools import flatten
 from elefrac_admin.errors import Refusal
 from elefrac_admin.wording import EXAMPLES, counted, named_in_notes
 from matchmaking.core.filing import Hold
-from matchmaking.corrections.withdrawing import about_its_matches, change_places, refresh_names, touch_whole
+from matchmaking.corrections.withdrawing import about_its_matches, change_places, touch_whole
 from matchmaking.models import MatchSource, ReceivedResult
 from matchmaking.results.filing import mark_held_copies_as_duplicates, set_aside, settle
 from matchmaking.results.releasing import about_filed, file_what_was_held, hold_repeats_of
@@ -19,6 +19,8 @@ from matchmaking.sources.working_out import apply_waiting_edits
 from ratings.kills.feeds import attach_waiting_feeds
 from ratings.ledger.changes import Touched
 from ratings.models import Correction, IsLive, Match, MatchImport, Participant, Player
+from ratings.modes.uses import bring_back_modes
+from ratings.players.imported_details import refresh_details
 
 
 def put_back(undone: MatchImport, undone_at: datetime, touched: Touched) -> list[str]:
@@ -39,12 +41,15 @@ def put_back(undone: MatchImport, undone_at: datetime, touched: Touched) -> list
     undone.save()
     _show_its_players(undone, told_of)
     held = _make_way(shared, misfits, undone_at, touched)
+    # A match that another undone import had too is shown only now that it has been worked out.
+    _show_its_players(undone, told_of)
     held += hold_repeats_of(told_of, undone.started_at, touched)
     apply_waiting_edits(its_own, touched)
     mark_held_copies_as_duplicates(touched)
     its_results = ReceivedResult.objects.filter(imported_by=undone, hold=Hold.CONFLICT)
     filed = file_what_was_held(touched, under=list(its_results.values_list("claimed_id", flat=True)))
-    refresh_names(undone)
+    refresh_details(undone)
+    bring_back_modes(undone)
     attach_waiting_feeds()
 
     others = Match.objects.exclude(pk__in=told_of.values("pk")).filter(has_result=True)

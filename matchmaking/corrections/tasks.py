@@ -1,17 +1,24 @@
 from datetime import datetime
+from typing import Any
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job
 from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.wording import counted
-from matchmaking.corrections import carried_ratings, deciding
-from matchmaking.corrections.forms import RatingsUploadForm
+from matchmaking.corrections import carried_ratings, deciding, ratings_files
+from matchmaking.corrections.ratings_forms import RatingsUploadForm
 from ratings.ledger import updating
 from ratings.models import Correction
 
 
-@job("Import ratings", form=RatingsUploadForm, has_preview=True, details_template="ledger/movers.html")
+@job(
+    "Import ratings",
+    form=RatingsUploadForm,
+    has_preview=True,
+    details_template="ledger/movers.html",
+    failure_template="corrections/ratings_question.html",
+)
 def import_ratings(
     progress: Progress,
     preview: bool,
@@ -19,12 +26,25 @@ def import_ratings(
     centre: float,
     scale: float,
     as_of: str | None,
+    meaning: str = "",
     basis: str | None = None,
 ) -> Report:
     """Carries ratings over from another system, as one correction that can be undone."""
-    conversion = carried_ratings.Conversion(centre, scale, datetime.fromisoformat(as_of) if as_of else None)
+    conversion = carried_ratings.Conversion(
+        centre,
+        scale,
+        datetime.fromisoformat(as_of) if as_of else None,
+        carried_ratings.Meaning(meaning) if meaning else None,
+    )
     with on_this_machine(source) as file:
         return carried_ratings.import_ratings(file, conversion, progress, preview=preview, basis=basis)
+
+
+@job("Read a ratings file", next_page="corrections:ratings-mapping")
+def survey_ratings(progress: Progress, source: dict[str, str], **for_the_import: Any) -> Report:
+    """Finds a file's columns, so that you can say what they mean."""
+    with on_this_machine(source) as file:
+        return ratings_files.survey(file)
 
 
 @job("Void a match", has_preview=True, details_template="ledger/movers.html")

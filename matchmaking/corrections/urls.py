@@ -1,7 +1,7 @@
 from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
-from matchmaking.corrections import views
+from matchmaking.corrections import ratings_views, views
 from ratings.models import Correction, MatchImport, Player
 
 app_name = "corrections"
@@ -13,6 +13,14 @@ urlpatterns = [
         "corrections/import/<int:pk>/<slug:kind>/",
         views.Propose.as_view(about=MatchImport),
         name="for-import",
+    ),
+    path(
+        "corrections/ratings/<int:pk>/mapping/",
+        ratings_views.RatingsMapping.as_view(),
+        name="ratings-mapping",
+    ),
+    path(
+        "corrections/ratings/<int:pk>/meaning/", ratings_views.AnswerMeaning.as_view(), name="ratings-meaning"
     ),
     path("corrections/rework/<int:pk>/", views.ProposeRework.as_view(), name="rework"),
     path("corrections/<int:pk>/", views.CorrectionPage.as_view(), name="correction"),

@@ -19,9 +19,23 @@ from matchmaking.sources.reading import counting, has_sources_on_record, recorde
 from matchmaking.sources.working_out import record_sources
 from ratings.kills.feeds import release_feeds
 from ratings.ledger.changes import Touched
-from ratings.models import Correction, IsLive, Kill, Match, MatchImport, Participant, Player, PlayerName
+from ratings.models import (
+    CarriedRating,
+    Correction,
+    ImportedDiscordId,
+    IsLive,
+    Kill,
+    Match,
+    MatchImport,
+    Participant,
+    Player,
+    PlayerName,
+)
 from ratings.models.derived import DerivedRow
-from ratings.players.accounts import record_names
+from ratings.modes.uses import pass_on_modes
+from ratings.players.imported_details import refresh_details
+
+_FOLLOW_AN_IMPORT = (Participant, PlayerName, ImportedDiscordId, CarriedRating)
 
 
 def withdraw(undone: MatchImport, touched: Touched) -> list[str]:
@@ -47,13 +61,26 @@ def withdraw(undone: MatchImport, touched: Touched) -> list[str]:
     withdrawn = len(match_ids) - staying.count()
     rosters = staying.filter(has_result=False, pk__among=[m.pk for m in shared if m.has_result]).count()
     filed = file_what_was_held(touched, under=match_ids + strays, because=[Hold.REPEAT])
+    carried = Player.with_hidden.filter(Exists(_carried_ratings()), imported_by=undone).count()
     players = _hide_its_own_players(undone, touched)
 
     summary = f"It withdraws {counted(withdrawn, 'match', 'matches')} and {counted(players, 'player')}"
     summary += f", and puts back {counted(rosters, 'roster')}." if rosters else "."
+    if modes := pass_on_modes(undone):
+        notes.append(f"Modes that it added, and that go with it: {some_of(modes)}.")
+    if carried:
+        notes.append(f"Players who stay, because ratings were carried over for them: {carried:,}.")
     if kept_results:
         notes.append(f"Matches that stay, because something else gives them too: {some_of(kept_results)}.")
     return [summary, *notes, *about_filed(filed)]
+
+
+def withdraw_players(undone: MatchImport, touched: Touched) -> int:
+    """This is for an import of ratings, which has no matches. Returns how many players go."""
+    _keep_players_in_use(undone)
+    undone.state = MatchImport.State.WITHDRAWN
+    undone.save()
+    return _hide_its_own_players(undone, touched)
 
 
 def touch_whole(matches: QuerySet[Match], touched: Touched) -> None:
@@ -87,11 +114,6 @@ def change_places(repeats: QuerySet[MatchSource]) -> None:
     update_rows(MatchSource, ["match_import"], [(holder, key) for key, _, _, holder in rows])
 
 
-def refresh_names(undone: MatchImport) -> None:
-    named = PlayerName.with_hidden.filter(imported_by=undone).values_list("player", flat=True)
-    record_names([], also=set(named))
-
-
 def _pass_on_repeated_matches(undone: MatchImport) -> None:
     """A match that another import repeats becomes that one's."""
     repeats = MatchSource.objects.filter(
@@ -122,7 +144,7 @@ def _pass_on_results(undone: MatchImport) -> None:
 
 
 def _keep_players_in_use(undone: MatchImport) -> None:
-    """A player whom anything but a match refers to is no longer the import's alone."""
+    """A player whom anything but a match or a carried rating refers to is no longer the import's alone."""
     # Leads are found afresh every night.
     theirs = Q(player__imported_by=undone) | Q(partner__imported_by=undone)
     Lead.objects.filter(theirs, state=Lead.State.OPEN).delete()
@@ -130,17 +152,25 @@ def _keep_players_in_use(undone: MatchImport) -> None:
     relations: Any = Player._meta.get_fields(include_hidden=True)
     for relation in relations:
         model = relation.related_model
-        is_its_own = model in (Participant, PlayerName) or (model and issubclass(model, DerivedRow))
+        is_its_own = model in _FOLLOW_AN_IMPORT or (model and issubclass(model, DerivedRow))
         if relation.one_to_many and not is_its_own:
             players.filter(pk__in=model._base_manager.values(relation.field.name)).update(imported_by=None)
     players.exclude(merged_into=None, staff_account=None, tombstone="").update(imported_by=None)
 
 
 def _hide_its_own_players(undone: MatchImport, touched: Touched) -> int:
-    """Returns how many go. One who is in a match that stays now comes and goes with that match."""
+    """Returns how many go. One who still has a match or a carried rating now comes and goes with that."""
     players = Player.with_hidden.filter(imported_by=undone)
     touched.players.update(players.values_list("pk", flat=True))
     lines = Participant.objects.filter(IsLive("match__imported_by"), player=OuterRef("pk"))
     players.filter(Exists(lines)).update(imported_by=Subquery(lines.values("match__imported_by")[:1]))
-    refresh_names(undone)
+    carried = _carried_ratings()
+    players.filter(Exists(carried)).update(
+        imported_by=Subquery(carried.values("correction__ratings_import")[:1])
+    )
+    refresh_details(undone)
     return players.count()
+
+
+def _carried_ratings() -> QuerySet[CarriedRating]:
+    return CarriedRating.objects.in_force().filter(player=OuterRef("pk"))

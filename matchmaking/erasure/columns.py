@@ -101,7 +101,11 @@ LABELS = {
         Column("ratings.Participant.bot_id"),
     ],
     LabelKind.WEAPON: [Column("ratings.Weapon.name")],
-    LabelKind.MODE: [Column("ratings.AddedMode.name"), Column("ratings.AddedMode.key")],
+    LabelKind.MODE: [
+        Column("ratings.AddedMode.name"),
+        Column("ratings.AddedMode.key"),
+        Column("ratings.AddedMode.past_names", "*"),
+    ],
     LabelKind.FACTION: [
         Column("ratings.EventResult.faction"),
         Column("ratings.EventVersion.results", "* 1"),

@@ -73,13 +73,13 @@ class Label:
 
     @property
     def tombstones(self) -> set[str]:
-        """Only a mode can have two, since its key need not be spelt like its name."""
+        """Only a mode can have several, since its key and its names need not be spelt alike."""
         return {label_tombstone_of(self.kind, spelling) for spelling in self.spellings}
 
 
 def find_labels(identity: Identity, erased: Container[str] = ()) -> list[Label]:
     """Finds those that hold one of the person's words, and those whose tombstone is among `erased`."""
-    modes = {folded(spelling): mode for mode in AddedMode.objects.all() for spelling in (mode.key, mode.name)}
+    modes = {folded(spelling): mode for mode in AddedMode.objects.all() for spelling in mode.spellings}
     found: dict[str, Label] = {}
     seen = set()
     for kind, column, row, spelling in _stored_labels(identity):
@@ -96,7 +96,7 @@ def find_labels(identity: Identity, erased: Container[str] = ()) -> list[Label]:
             label = found.setdefault(
                 called, Label(LabelMention(kind, column.name, row, tombstone, start, end))
             )
-            label.spellings += [spelling, mode.name, mode.key] if mode else [spelling]
+            label.spellings += [spelling, *mode.spellings] if mode else [spelling]
     labels = list(found.values())
     _add_doubts(labels, identity)
     return labels

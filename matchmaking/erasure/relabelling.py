@@ -107,7 +107,7 @@ def _update_what_follows(stand_ins: set[str]) -> None:
     for event in Event.objects.filter(name__in=stand_ins):
         Event.objects.filter(pk=event.pk).update(key=name_key(event.name))
     for mode in AddedMode.objects.filter(key__in=stand_ins):
-        AddedMode.objects.filter(pk=mode.pk).update(name=f"Erased mode {mode.pk}")
+        AddedMode.objects.filter(pk=mode.pk).update(name=f"Erased mode {mode.pk}", past_names=[])
     weapons = list(Weapon.objects.filter(name__in=stand_ins))
     for weapon in weapons:
         Weapon.objects.filter(pk=weapon.pk).update(folded=folded_weapon(weapon.name))

@@ -22,7 +22,7 @@ from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
 from ratings.ledger.full_replay import FullReplay
 from ratings.ledger.generations import current_basis
-from ratings.models import DailySnapshot, Generation, mode_choices
+from ratings.models import DailySnapshot, Generation, all_mode_choices
 from ratings.players.tiers import tiers_of
 
 
@@ -71,7 +71,7 @@ def request_analysis_if_due() -> None:
 def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
     started_at, history = timezone.now(), FullReplay(live.rules, None if ignore_cutover else live.cutover)
     account = DriftAccount(history.engine)
-    groups = Groups(live.rules.provisional_matches, dict(mode_choices()))
+    groups = Groups(live.rules.provisional_matches, dict(all_mode_choices()))
     tiers = tiers_of()
     cells = []
     for played in history.batches(progress, in_detail=True):

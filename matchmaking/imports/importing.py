@@ -18,6 +18,7 @@ from elefrac_admin.tablefile.problems import Problems, Unheeded
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from matchmaking.core.filing import Roster, Waiting
+from matchmaking.imports.additions import store_modes_and_audit, store_player_details
 from matchmaking.imports.games import Games, HistoryFile
 from matchmaking.imports.plan import ImportPlan
 from matchmaking.imports.stored_games import KnownGames, store_known_games
@@ -36,11 +37,9 @@ from ratings.matches.staging import go_live, staged_import
 from ratings.matches.storing import MatchWriter, stored_matches
 from ratings.matches.voids import refresh_voids
 from ratings.models import Generation, Match, MatchImport, Participant, Player
-from ratings.modes.editing import store_planned_modes
 from ratings.modes.erased_labels import StandIns
 from ratings.players.accounts import Sighting, record_names
-from ratings.players.identities import known_keys, renamed_matches, stand_ins_for, without_identities
-from ratings.players.news import PlayerNews
+from ratings.players.identities import renamed_matches, stand_ins_for, without_identities
 
 # With fewer, no query plan is slow enough to matter.
 MANY_MATCHES = 10_000
@@ -115,13 +114,12 @@ class _Stage:
         is_kept = self._brings_anything() or (bool(self._known) and earlier is None)
         staged.header, staged.digest = self._history.file.header_digest, self._digest
         go_live(staged, len(touched.added) + self._completed)
-        store_planned_modes(self._history.new_modes)
+        store_modes_and_audit(self._history.new_modes, self._file_name, staged if is_kept else None)
         if is_kept:
             store_known_games(self._known, staged, touched)
         record_names(self._known_players_names, staged if is_kept else earlier)
         if players := self._history.players():
-            known = known_keys(player.player_id for player in players)
-            PlayerNews([player for player in players if player.player_id in known]).store()
+            store_player_details(players, staged if is_kept else earlier)
         apply_waiting_edits(Match.objects.filter(imported_by=staged), touched)
         # A correction of such a result must not fail the whole import, which warns of repeats anyway.
         with suppress(Refusal):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -20,10 +21,10 @@ from elefrac_admin.tablefile.zipped import open_files
 from elefrac_admin.wording import counted, some_of
 from matchmaking.imports.games import FiledMatch, Games, HistoryFile, in_parts
 from matchmaking.imports.layouts import default_mode
-from ratings.core.records import SIDES, Winner, has_sides, result_for
+from ratings.core.records import MODE_SPELLINGS, SIDES, Winner, has_sides, mode_of, result_for
 from ratings.core.reports import MAX_SCORE, MatchReport, PlayerReport, ScoreLine
 from ratings.models import Match
-from ratings.modes.editing import find_mode, plan_modes
+from ratings.modes.editing import mode_spellings, plan_modes
 from ratings.players.identities import stored_ids
 
 MATCHES, LINES, PLAYERS, RATING_HISTORY = (
@@ -40,6 +41,7 @@ _MANUAL, _PENALTY, _DECAY = (
     ("step of decay", "steps of decay"),
 )
 _SIDES = {"0": 1, "1": 2, "0.0": 1, "1.0": 2}
+_WITHOUT_SIDES = {folded(spelling) for spelling, mode in MODE_SPELLINGS.items() if not has_sides(mode)}
 
 
 class _Maps(Label):
@@ -107,17 +109,31 @@ class PubobotDump(HistoryFile):
             for row in by_time
             for seat in self._playing(row.values["match_id"])
         }
+        self._has_ranked_column = bool(self.file.titles_of("ranked"))
+        self._rated_by_the_bot = {values.get("match_id") for values in self._of_channels(RATING_HISTORY)}
+        # These have no winner, and nothing shows that they were draws.
+        self._undecided: set[str] = set()
+        self._stored_as_draws: set[str] = set()
+        self._rated_as_draws: set[str] = set()
         self._changed: set[str] = set()
         self._uneven: set[str] = set()
 
     def parts(self, problems: Problems) -> Iterator[Games]:
         for games in in_parts(filter(None, (self._game(row, problems) for row in self._rows))):
             stored = Match.objects.filter(external_id__among=games).values_list(
-                "external_id", "fingerprint", "has_result"
+                "external_id", "fingerprint", "has_result", "winner", "voided"
             )
-            for match_id, fingerprint, has_result in stored:
-                report = games[match_id][0].report
-                if fingerprint != report.fingerprint() and (has_result or not report.has_result):
+            for match_id, fingerprint, has_result, winner, voided in stored:
+                game = games[match_id][0]
+                report = game.report
+                if fingerprint == report.fingerprint():
+                    continue
+                if match_id in self._undecided and fingerprint == _as_a_draw(report).fingerprint():
+                    games[match_id] = [game._replace(report=_as_a_draw(report))]
+                    self._stored_as_draws.add(match_id)
+                    if winner == Winner.DRAW and not voided:
+                        self._rated_as_draws.add(match_id)
+                elif has_result or not report.has_result:
                     self._changed.add(match_id)
                     del games[match_id]
             yield games
@@ -146,11 +162,31 @@ class PubobotDump(HistoryFile):
         count = f"Not carried: {counts}. " if kinds else ""
         return [
             *notes,
-            f"History is rated afresh. {count}To carry the bot's own ratings instead, run import_ratings "
-            f"{PLAYERS} "
-            "--column player_id=user_id --column rd=deviation --centre 1500 --as-of TIME, with a time "
-            "after the last match.",
+            *self._notes_on_draws(),
+            f"History is rated afresh. {count}To carry the bot's own ratings instead, give the same dump to "
+            "Import ratings, or to import_ratings with --centre 1500.",
         ]
+
+    def _notes_on_draws(self) -> list[str]:
+        notes, has_history = [], RATING_HISTORY in self._tables
+        if undecided := sorted(self._undecided - self._stored_as_draws):
+            why = (
+                f"{RATING_HISTORY} does not list them"
+                if has_history
+                else f"only {RATING_HISTORY} could show which were draws. Add it, and import the dump again"
+            )
+            notes.append(
+                f"Matches with no winner, which have no result: {some_of(undecided)}. The dump has no column "
+                f"ranked, and {why}."
+            )
+        if self._rated_as_draws:
+            doubt = "The bot did not rate them" if has_history else f"Without {RATING_HISTORY} it cannot tell"
+            notes.append(
+                "Matches that stay stored as draws, though this dump gives them no result: "
+                f"{some_of(sorted(self._rated_as_draws))}. {doubt}. To put them right, void each one that "
+                "was no draw. Or undo every import of this bot's dumps, and import the latest again."
+            )
+        return notes
 
     def _once_each(self, rows: list[Row]) -> list[Row]:
         by_id = map_reduce(rows, lambda row: row.values["match_id"])
@@ -170,11 +206,17 @@ class PubobotDump(HistoryFile):
             names[queue] = mapped.get(word_of(queue), queue) or source.mode
             if queue and word_of(queue) not in mapped:
                 # The bot's matches have two sides, even in a queue that is named like a mode without any.
-                is_usable = folded(queue) and has_sides(find_mode(queue) or "")
+                is_usable = folded(queue) and folded(queue) not in _WITHOUT_SIDES
                 names[queue] = queue if is_usable else f"{queue} queue"
                 added.append(names[queue])
         self.new_modes = plan_modes(added)
-        return {queue: default_mode(name, self.new_modes) for queue, name in names.items()}
+        spellings = mode_spellings(self.new_modes)
+        keys = {name: spellings.get(folded(name)) for name in names.values()}
+        # A name that is no mode goes to `default_mode`, which says how to add it.
+        modes = {
+            name: mode_of(key) if key else default_mode(name, self.new_modes) for name, key in keys.items()
+        }
+        return {queue: modes[name] for queue, name in names.items()}
 
     def _of_channels(self, table: str) -> Iterator[dict[str, Any]]:
         rows = self._tables[table].rows() if table in self._tables else ()
@@ -186,6 +228,15 @@ class PubobotDump(HistoryFile):
         seats = list(dict.fromkeys(self._seats.get(match_id, ())))
         return [seat for seat in seats if seat.team] or seats
 
+    def _winner(self, values: dict[str, Any]) -> int | None:
+        """The bot stores no winner both for a draw and for a match that it did not rate."""
+        if not values.get("ranked", True):
+            return None
+        if "winner" in values or self._has_ranked_column or values["match_id"] in self._rated_by_the_bot:
+            return values.get("winner", Winner.DRAW)
+        self._undecided.add(values["match_id"])
+        return None
+
     def _game(self, row: Row, problems: Problems) -> FiledMatch | None:
         values, match_id = row.values, row.values["match_id"]
         seats, mode = self._playing(match_id), self._modes[values.get("queue_name")]
@@ -195,10 +246,10 @@ class PubobotDump(HistoryFile):
             )
         if not (seats and mode):
             return None
-        winner, lines = values.get("winner", Winner.DRAW), []
+        winner, lines = self._winner(values), []
         for player_id, nick, team, *_ in seats:
             latest = self._names.get(player_id) if self._last_matches[player_id] == match_id else None
-            result = result_for(team, winner) if team and values.get("ranked", True) else None
+            result = result_for(team, winner) if team and winner is not None else None
             lines.append(self._line(player_id, latest or nick, team, result))
         first, second = values.get("alpha_score"), values.get("beta_score")
         if (first, second) in FILLER_SCORES:
@@ -218,6 +269,27 @@ class PubobotDump(HistoryFile):
             problems.add_for_row(row.number, f" has, in {LINES}, {flaw.value}: {flaw.problem}")
             return None
         return FiledMatch(row.number, report)
+
+
+def last_match_time(source: Source) -> datetime | None:
+    """Returns when the last match of a dump's chosen communities was played, if the dump has its matches."""
+    grids = open_files(source, [MATCHES]).get(MATCHES)
+    if grids is None:
+        return None
+    layout = Layout(MATCHES, (Time("at", required=True), _CHANNEL))
+    rows = TableFile(source._replace(name=MATCHES, columns=()), layout, grids).rows()
+    channels = {None, *source.channels}
+    return max(
+        (v["at"] for _, v in rows if not source.channels or v.get("channel_id") in channels), default=None
+    )
+
+
+def _as_a_draw(report: MatchReport) -> MatchReport:
+    lines = (
+        line._replace(result=result_for(line.team, Winner.DRAW)) if line.team else line
+        for line in report.lines
+    )
+    return report._replace(lines=tuple(lines))
 
 
 def _kind_of_change(reason: str) -> tuple[str, ...]:

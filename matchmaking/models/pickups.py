@@ -9,10 +9,10 @@ from elefrac_admin.db.fields import ExternalIdField
 from matchmaking.core.tier_draft import Draft
 from matchmaking.models.lobbies import Lobby
 from ratings.core.records import MAX_MODE_KEY, Mode
-from ratings.models import Player
+from ratings.models import HasMode, Player
 
 
-class Pickup(models.Model):
+class Pickup(HasMode):
     """One game's sign-up. A queue's latest pickup is its current one."""
 
     class State(models.TextChoices):

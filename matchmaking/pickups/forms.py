@@ -5,6 +5,7 @@ from matchmaking.models import Pickup
 from matchmaking.pickups.queues import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
 from matchmaking.play.forms import PlayersField
 from ratings.models import Player, team_mode_choices
+from ratings.modes.forms import ModeSelect
 
 
 class AddForm(forms.Form):
@@ -20,7 +21,7 @@ class AddForm(forms.Form):
 
 
 class QueueForm(forms.Form):
-    mode = forms.ChoiceField(choices=team_mode_choices)
+    mode = forms.ChoiceField(choices=team_mode_choices, widget=ModeSelect)
     split = forms.ChoiceField(label="Split by", choices=Pickup.Splitter.choices)
 
 

@@ -17,7 +17,7 @@ from matchmaking.results.intake import Receipt
 from matchmaking.results.winners import Outcome, report_lines
 from ratings.core.records import SIDES, Mode, has_sides
 from ratings.ledger.generations import ratings_lock
-from ratings.models import Generation, Match, Player, PlayerRating, added_modes
+from ratings.models import Generation, Match, Player, PlayerRating, added_modes, hidden_modes
 
 PLAYERS_OFFERED, LOBBIES_REMEMBERED = 40, 3
 
@@ -74,7 +74,8 @@ def recent_players() -> list[Player]:
 
 def usual_mode() -> str:
     latest = Match.objects.order_by("-played_at").values_list("mode", flat=True)[:20]
-    return next((mode for mode in (*latest, *added_modes()) if has_sides(mode)), Mode.DOMINION.value)
+    offered = (mode for mode in (*latest, *added_modes()) if has_sides(mode) and mode not in hidden_modes())
+    return next(offered, Mode.DOMINION.value)
 
 
 def _new_id() -> str:

@@ -19,6 +19,7 @@ from matchmaking.play.by_hand import usual_mode
 from matchmaking.results.forms import DurationField, ScoreField
 from matchmaking.results.winners import Outcome
 from ratings.models import Player, PlayerName, is_balanced, team_mode_choices
+from ratings.modes.forms import ModeSelect
 from ratings.players.typed_names import TypedNames
 
 PARTIES = "ABCDEFGH"
@@ -58,7 +59,9 @@ class WhoIsHereForm(forms.Form):
     """Each ticked row sends `here`, with a player id or a new name, and `party-` followed by the same."""
 
     mode = forms.ChoiceField(
-        choices=lambda: [c for c in team_mode_choices() if is_balanced(c[0])], initial=usual_mode
+        choices=lambda: [c for c in team_mode_choices() if is_balanced(c[0])],
+        initial=usual_mode,
+        widget=ModeSelect,
     )
 
     @cached_property
@@ -104,7 +107,7 @@ class PastResultForm(OutcomeForm):
     team_1 = ProseField(label="Side 1", help_text="Names or ids, with commas or line breaks between.")
     team_2 = ProseField(label="Side 2")
     may_add = forms.BooleanField(label="Add any unknown name as a new player", required=False)
-    mode = forms.ChoiceField(choices=team_mode_choices, initial=usual_mode)
+    mode = forms.ChoiceField(choices=team_mode_choices, initial=usual_mode, widget=ModeSelect)
 
     def clean(self) -> None:
         if self.errors:

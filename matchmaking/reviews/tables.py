@@ -23,7 +23,8 @@ from matchmaking.models import MatchWarning
 from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
 from ratings.ledger.glossary import TERMS
-from ratings.models import Generation, Match, Participant, Player, mode_choices
+from ratings.models import Generation, Match, Participant, Player, all_mode_choices
+from ratings.modes.forms import ModeSelect
 
 NAMES_SHOWN = 2
 
@@ -89,7 +90,7 @@ class MatchFilter(filters.FilterSet):
     player_key = filters.ModelChoiceFilter(
         label="Player", queryset=Player.objects.all(), method="with_player", widget=forms.HiddenInput
     )
-    mode = filters.ChoiceFilter(label="Mode", choices=mode_choices)
+    mode = filters.ChoiceFilter(label="Mode", choices=all_mode_choices, widget=ModeSelect)
     since = DayFilter("played_at", "gte", label="From")
     until = DayFilter("played_at", "lte", label="To")
     min_gap = filters.NumberFilter("gap", "gte", label="Gap from")

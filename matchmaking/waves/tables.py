@@ -10,6 +10,7 @@ from matchmaking.core.queue_wave import Band
 from matchmaking.models import Wave, WaveLobby
 from ratings.ledger.glossary import TERMS
 from ratings.models import Player, team_mode_choices
+from ratings.modes.forms import ModeSelect
 from ratings.modes.tables import ModeColumn
 from ratings.players.identities import with_aliases
 
@@ -62,7 +63,7 @@ class WaveLobbyTable(Table):
 class WaveFilter(filters.FilterSet):
     wave_id = filters.CharFilter("external_id", "icontains", label="Wave id")
     player = filters.CharFilter(label="With a lobby for", method="with_player")
-    mode = filters.ChoiceFilter(label="Mode", choices=team_mode_choices)
+    mode = filters.ChoiceFilter(label="Mode", choices=team_mode_choices, widget=ModeSelect)
 
     def with_player(self, waves: QuerySet[Wave], name: str, text: str) -> QuerySet[Wave]:
         theirs = with_aliases(Player.objects.matching(text), "lobby__parties__members")

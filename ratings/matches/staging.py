@@ -13,7 +13,7 @@ from elefrac_admin.db.locks import Busy, is_held, process_lock
 from elefrac_admin.errors import Conflict
 from elefrac_admin.jobs.outcomes import running_job
 from ratings.ledger.generations import ratings_lock
-from ratings.models import Match, MatchImport, Participant, Player, PlayerName
+from ratings.models import CarriedRating, Match, MatchImport, Participant, Player, PlayerName
 from ratings.players.accounts import record_names
 
 # It is held from an import's first row until it has gone live.
@@ -71,6 +71,12 @@ def _discard_staged() -> None:
             earlier = Participant.objects.filter(player=OuterRef("pk"), match__imported_by__isnull=False)
             players.filter(Exists(earlier)).update(
                 imported_by=Subquery(earlier.values("match__imported_by")[:1])
+            )
+            carried = CarriedRating.objects.filter(
+                player=OuterRef("pk"), correction__ratings_import__isnull=False
+            )
+            players.filter(Exists(carried)).update(
+                imported_by=Subquery(carried.values("correction__ratings_import")[:1])
             )
             PlayerName.with_hidden.filter(player__in=players).delete()
             delete_unreferenced(players)

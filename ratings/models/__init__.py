@@ -18,13 +18,15 @@ from ratings.models.modes import (
     AddedMode,
     HasMode,
     added_modes,
+    all_mode_choices,
+    hidden_modes,
     is_balanced,
     mode_choices,
     mode_label,
     rated_modes,
     team_mode_choices,
 )
-from ratings.models.players import Levels, PastDiscordId, Player, PlayerName, TierChange
+from ratings.models.players import ImportedDiscordId, Levels, PastDiscordId, Player, PlayerName, TierChange
 
 __all__ = [
     "MODE_CHOICES",
@@ -40,6 +42,7 @@ __all__ = [
     "EventVersion",
     "Generation",
     "HasMode",
+    "ImportedDiscordId",
     "IsLive",
     "Kill",
     "KillEffect",
@@ -65,6 +68,8 @@ __all__ = [
     "TierChange",
     "Weapon",
     "added_modes",
+    "all_mode_choices",
+    "hidden_modes",
     "is_balanced",
     "mode_choices",
     "mode_label",

@@ -7,8 +7,13 @@ from django.utils import timezone
 Row = TypeVar("Row", bound=models.Model)
 
 
+class OfMatchesManager(models.Manager["MatchImport"]):
+    def get_queryset(self) -> Any:
+        return super().get_queryset().filter(correction=None)
+
+
 class MatchImport(models.Model):
-    """One import of matches. Unless it is live, the matches, players and names that it added are hidden."""
+    """One import. Unless it is live, the matches, players, names and modes that it added are hidden."""
 
     class State(models.TextChoices):
         STAGED = "staged", "Under way"
@@ -24,6 +29,13 @@ class MatchImport(models.Model):
     header = models.CharField(max_length=64, blank=True)
     # A digest of the whole file. The same file again is no second import.
     digest = models.CharField(max_length=64, blank=True, db_default="")
+    # An import of ratings is a correction. Its row here only marks the players and names that it added.
+    correction = models.OneToOneField(
+        "ratings.Correction", models.CASCADE, null=True, related_name="ratings_import"
+    )
+
+    objects = OfMatchesManager()
+    with_ratings = models.Manager["MatchImport"]()
 
     def __str__(self) -> str:
         return f"Import #{self.pk}"

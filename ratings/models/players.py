@@ -7,7 +7,7 @@ from django.utils import timezone
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from elefrac_admin.db.searching import FEW_FOUND
 from elefrac_admin.names import folded_name
-from ratings.models.imports import LiveManager, imported_by_field
+from ratings.models.imports import LiveManager, MatchImport, imported_by_field
 
 
 class PlayerQuerySet(models.QuerySet["Player"]):
@@ -127,6 +127,21 @@ class PastDiscordId(models.Model):
 
     def __str__(self) -> str:
         return self.discord_id
+
+
+class ImportedDiscordId(models.Model):
+    """A bot's dump has said that a player's id is their Discord id, and nothing but such dumps has."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    match_import = models.ForeignKey(MatchImport, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["player", "match_import"], name="one_discord_id_per_import")
+        ]
+
+    def __str__(self) -> str:
+        return f"A Discord id from {self.match_import}"
 
 
 class Levels(models.Model):

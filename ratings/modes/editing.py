@@ -1,7 +1,7 @@
 """Changes what the Settings page shows, and finds a mode by any spelling."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import count
 
 from django.db import transaction
@@ -23,20 +23,23 @@ from ratings.ledger.comparison import compare_with_live
 from ratings.ledger.full_replay import FullReplay
 from ratings.ledger.generations import ratings_lock
 from ratings.ledger.updating import rate_waiting_changes
-from ratings.models import AddedMode, Generation, Match, added_modes
+from ratings.models import AddedMode, Generation, IsLive, Match, MatchImport, added_modes
 from ratings.modes.erased_labels import ErasedModeKeys, StandIns
+from ratings.modes.uses import is_used
 
 MAX_NAME_LENGTH = 100
+# A site that has more keeps them, but cannot add any.
+MAX_ADDED_MODES = 100
 _THE_GAMES = {folded(spelling): mode for spelling, mode in MODE_SPELLINGS.items()}
 
 
 def mode_spellings(planned: Iterable[AddedMode] = ()) -> Mapping[str, str]:
-    """Maps every key and name, folded, to its key. `planned` modes are not stored yet.
+    """Maps every key, name and past name, folded, to its key. `planned` modes are not stored yet.
 
     An erased spelling gives the old key, which fingerprints hold, until `erasure.arrivals` replaces it.
     """
     added = [*added_modes().values(), *planned]
-    present = {folded(spelling): mode.key for mode in added for spelling in (mode.key, mode.name)}
+    present = {folded(spelling): mode.key for mode in added for spelling in mode.spellings}
     return ChainMap(present | _THE_GAMES, ErasedModeKeys())  # type: ignore[arg-type]
 
 
@@ -56,17 +59,20 @@ def require_mode(written: str) -> str:
 def plan_modes(names: Iterable[str]) -> list[AddedMode]:
     """Returns an unsaved mode for each of these names that is new."""
     planned: list[AddedMode] = []
+    taken: ChainMap[str, str] = ChainMap({}, mode_spellings())  # type: ignore[arg-type]
+    undone = _of_undone_imports()
     for written in names:
-        name, taken = tidy_name(written.strip()), mode_spellings(planned)
-        if not folded(name) or len(name) > MAX_NAME_LENGTH:
-            raise Refusal(
-                f"A mode's name needs a letter or a digit, and at most {MAX_NAME_LENGTH} characters."
-            )
-        if folded(name) not in taken:
-            stem = slugify(name, allow_unicode=True).replace("-", "_") or folded(name)
-            endings = ("" if number == 1 else f"_{number}" for number in count(1))
-            keys = (stem[: MAX_MODE_KEY - len(ending)].rstrip("_") + ending for ending in endings)
-            planned.append(AddedMode(key=next(key for key in keys if folded(key) not in taken), name=name))
+        name = _valid_name(written)
+        if folded(name) in taken:
+            continue
+        _require_room_for(len(planned) + 1)
+        # A mode that went with an undone import comes back under its key, which that import's matches hold.
+        if earlier := undone.get(folded(name)):
+            mode = AddedMode(key=earlier.key, name=name, past_names=_names_besides(name, earlier))
+        else:
+            mode = AddedMode(key=_free_key(name, taken, undone), name=name)
+        planned.append(mode)
+        taken.update(dict.fromkeys(map(folded, mode.spellings), mode.key))
     return planned
 
 
@@ -75,23 +81,102 @@ def add_mode(actor: Actor, name: str, *, is_balanced: bool = True, is_rated: boo
     with ratings_lock():
         for mode in plan_modes([name]):
             mode.is_balanced, mode.is_rated = is_balanced, is_rated
-            mode.save()
+            _store(mode, None)
             audit(actor, "Added a mode", detail=f"{mode} ({mode.key})")
             return mode
         same = AddedMode.objects.filter(key=require_mode(name), is_balanced=is_balanced, is_rated=is_rated)
         if stored := same.first():
+            same.update(imported_by=None)  # It is now the admin's, and outlasts the import that added it.
             return stored
     raise Refusal(f"There is a mode called {name} already.")
 
 
-def store_planned_modes(planned: Iterable[AddedMode]) -> None:
-    """Hold `ratings_lock`."""
+def store_planned_modes(planned: Iterable[AddedMode], source: MatchImport | None) -> list[AddedMode]:
+    """Returns those that were still new. Hold `ratings_lock`."""
+    spellings, new = mode_spellings(), []
     for mode in planned:
-        key = find_mode(mode.name) or find_mode(mode.key)
+        key = spellings.get(folded(mode.name)) or spellings.get(folded(mode.key))
         if key is None:
-            mode.save()
+            new.append(mode)
         elif key != mode.key:
             raise Refusal(f"A mode like {mode} has been added meanwhile, so nothing was done. Try again.")
+    for mode in new:
+        _require_room_for(1)
+        _store(mode, source)
+    return new
+
+
+def edit_mode(actor: Actor, mode: AddedMode, name: str, *, is_in_menus: bool) -> None:
+    with ratings_lock():
+        mode, name, changes = _as_stored(mode), _valid_name(name), []
+        if name != mode.name:
+            if mode_spellings().get(folded(name), mode.key) != mode.key:
+                raise Refusal(f"Files and servers already use {name} for another mode.")
+            if folded(name) in _of_undone_imports():
+                raise Refusal(f"An import that was undone has a mode called {name}, and may be put back.")
+            changes.append(f"renamed to {name}")
+        if is_in_menus != mode.is_in_menus:
+            changes.append("shown in menus" if is_in_menus else "hidden from menus")
+        if changes:
+            audit(actor, "Changed a mode", detail=f"{mode}: {', '.join(changes)}")
+            mode.past_names, mode.name, mode.is_in_menus = _names_besides(name, mode), name, is_in_menus
+            mode.save()
+
+
+def delete_mode(actor: Actor, mode: AddedMode) -> None:
+    with ratings_lock():
+        mode = _as_stored(mode)
+        if is_used(mode):
+            raise Refusal(f"{mode} is in use, so it cannot be deleted. You can hide it instead.")
+        audit(actor, "Deleted a mode", detail=f"{mode} ({mode.key})")
+        mode.delete()
+
+
+def _valid_name(written: str) -> str:
+    name = tidy_name(written.strip())
+    if not folded(name) or len(name) > MAX_NAME_LENGTH:
+        raise Refusal(f"A mode's name needs a letter or a digit, and at most {MAX_NAME_LENGTH} characters.")
+    return name
+
+
+def _names_besides(name: str, mode: AddedMode) -> list[str]:
+    return [other for other in (*mode.past_names, mode.name) if folded(other) != folded(name)]
+
+
+def _free_key(name: str, *taken: Container[str]) -> str:
+    stem = slugify(name, allow_unicode=True).replace("-", "_") or folded(name)
+    endings = ("" if number == 1 else f"_{number}" for number in count(1))
+    keys = (stem[: MAX_MODE_KEY - len(ending)].rstrip("_") + ending for ending in endings)
+    return next(key for key in keys if not any(folded(key) in spellings for spellings in taken))
+
+
+def _of_undone_imports() -> dict[str, AddedMode]:
+    """Gives these modes by each of their spellings, folded."""
+    undone = AddedMode.objects.exclude(IsLive("imported_by"))
+    return {folded(spelling): mode for mode in undone for spelling in mode.spellings}
+
+
+def _require_room_for(new: int) -> None:
+    present = AddedMode.objects.filter(IsLive("imported_by")).count()
+    if present + new > MAX_ADDED_MODES:
+        raise Refusal(
+            f"A site can add at most {MAX_ADDED_MODES} modes. This one has {present:,}, and this would take "
+            "it past the limit. Delete unused modes on the Settings page or, in an import, read several of "
+            "its queues or modes as one with --value THEIRS=OURS."
+        )
+
+
+def _store(mode: AddedMode, source: MatchImport | None) -> None:
+    """It takes the row of an undone import's mode, if that has its key."""
+    mode.pk = AddedMode.objects.filter(key=mode.key).values_list("pk", flat=True).first()
+    mode.imported_by = source
+    mode.save()
+
+
+def _as_stored(mode: AddedMode) -> AddedMode:
+    if stored := AddedMode.objects.filter(IsLive("imported_by"), pk=mode.pk).first():
+        return stored
+    raise Refusal(f"{mode} is no longer one of the site's modes.")
 
 
 @transaction.atomic
@@ -109,7 +194,7 @@ def set_balanced(actor: Actor, mode: AddedMode, is_balanced: bool) -> None:
 
 
 def set_rated(key: str, is_rated: bool, progress: Progress, *, preview: bool, basis: str | None) -> Report:
-    live, mode = Generation.live(), AddedMode.objects.filter(key=key).first()
+    live, mode = Generation.live(), added_modes().get(key)
     if mode is None:
         raise Refusal("Only a mode that was added here can be changed.")
     history = FullReplay(live.rules, live.cutover, as_if_rated={key: is_rated})

@@ -4,6 +4,7 @@ from django import forms
 
 from elefrac_admin.models import STAT_WORDS, Site
 from elefrac_admin.web.navigation import other_methods
+from ratings.models import hidden_modes
 from ratings.modes.editing import MAX_NAME_LENGTH
 
 _STAT_LABELS = {"exiles": "kills", "assists": "assists", "times_exiled": "deaths", "damage": "damage"}
@@ -38,3 +39,23 @@ class ModeForm(forms.Form):
     )
     is_balanced = forms.BooleanField(label="Split its lobbies into fair teams", initial=True, required=False)
     is_rated = forms.BooleanField(label="Rate its matches", initial=True, required=False)
+
+
+class EditModeForm(forms.Form):
+    name = forms.CharField(
+        max_length=MAX_NAME_LENGTH, help_text="Files and servers can still use its old names."
+    )
+    is_hidden = forms.BooleanField(
+        label="Hide it from menus",
+        required=False,
+        help_text="Its matches and ratings stay, and files and servers can still name it.",
+    )
+
+
+class ModeSelect(forms.Select):
+    """Offers a hidden mode only where it is already chosen, as by a link or in a queue's settings."""
+
+    def optgroups(self, name: str, value: list[str], attrs: Any = None) -> Any:
+        left_out = hidden_modes().difference(value)
+        groups = super().optgroups(name, value, attrs)
+        return [(label, options, n) for label, options, n in groups if options[0]["value"] not in left_out]

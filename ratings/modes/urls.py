@@ -9,6 +9,7 @@ urlpatterns = [
     path("settings/", views.SettingsPage.as_view(), name="settings"),
     path("settings/modes/new/", views.AddMode.as_view(), name="add"),
     path("settings/modes/<int:pk>/", views.ChangeMode.as_view(), name="change"),
+    path("settings/modes/<int:pk>/edit/", views.EditMode.as_view(), name="edit"),
 ]
 
 LINKS = [Link(Section.MANAGE, 95, "Settings", "modes:settings", Role.ADMIN)]

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
@@ -9,9 +10,10 @@ from elefrac_admin.models import Site
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, FormPage
 from ratings.core.records import Mode, has_sides
-from ratings.models import AddedMode, added_modes
-from ratings.modes.editing import add_mode, change_site, set_balanced
-from ratings.modes.forms import ModeForm, SiteForm
+from ratings.models import AddedMode, IsLive, added_modes
+from ratings.modes.editing import add_mode, change_site, delete_mode, edit_mode, set_balanced
+from ratings.modes.forms import EditModeForm, ModeForm, SiteForm
+from ratings.modes.uses import is_used
 
 
 class SettingsPage(EditPage):
@@ -42,6 +44,28 @@ class AddMode(FormPage):
         return redirect("modes:settings")
 
 
+class EditMode(EditPage):
+    template_name = "modes/edit.html"
+    form_class = EditModeForm
+
+    @cached_property
+    def mode(self) -> AddedMode:
+        return get_object_or_404(AddedMode, IsLive("imported_by"), pk=self.kwargs["pk"])
+
+    def get_initial(self) -> dict[str, Any]:
+        return {"name": self.mode.name, "is_hidden": not self.mode.is_in_menus}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(title=self.mode.name, is_used=is_used(self.mode), **kwargs)
+
+    def submit(self, form: EditModeForm) -> HttpResponse:
+        edit_mode(
+            self.actor, self.mode, form.cleaned_data["name"], is_in_menus=not form.cleaned_data["is_hidden"]
+        )
+        messages.success(self.request, "The mode is saved.")
+        return redirect("modes:settings")
+
+
 class ChangeMode(Action):
     fallback = "modes:settings"
 
@@ -52,4 +76,7 @@ class ChangeMode(Action):
             return redirect(start_job("rate_mode", self.actor, parameters, preview=True))
         if "balanced" in sent:
             set_balanced(self.actor, mode, sent["balanced"] == "yes")
+        if "delete" in sent:
+            delete_mode(self.actor, mode)
+            messages.success(self.request, f"{mode} is deleted.")
         return redirect(self.fallback)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ratings.core.reports import PlayerReport
-from ratings.models import PastDiscordId
+from ratings.models import ImportedDiscordId, PastDiscordId
 
 
 class DiscordIdHistory:
@@ -14,6 +14,7 @@ class DiscordIdHistory:
         self._replaced_at: dict[str, dict[str, datetime]] = defaultdict(dict)
         self._unsaved: set[tuple[str, str]] = set()
         player_ids = {report.player_id for report in reports if report.discord_id}
+        self._reported = player_ids
         if player_ids:
             past = PastDiscordId.objects.filter(player__external_id__among=player_ids)
             rows = past.values_list("player__external_id", "discord_id", "replaced_at")
@@ -37,6 +38,8 @@ class DiscordIdHistory:
         return held
 
     def store(self, keys: dict[str, int]) -> None:
+        if self._reported:  # No undo of an import takes back what a server or a players file has said.
+            ImportedDiscordId.objects.filter(player__external_id__among=self._reported).delete()
         rows = [
             PastDiscordId(
                 player_id=keys[player], discord_id=past, replaced_at=self._replaced_at[player][past]

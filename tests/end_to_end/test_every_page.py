@@ -92,6 +92,19 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     )
     page.get_by_role("button", name="Check the file").click()
     check("What a.csv means")
+    page.goto(f"{demo.url}/jobs/new/import_ratings/")
+    page.get_by_label("File").set_input_files(
+        {"name": "b.csv", "mimeType": "text/csv", "buffer": b"Who,Elo\na,1600\n"}
+    )
+    page.get_by_label("Centre").fill("1500")
+    page.get_by_role("button", name="Check the file").click()
+    check("What b.csv means")
+    page.goto(f"{demo.url}/settings/modes/new/")
+    page.get_by_label("Name").fill("Scrim")
+    page.get_by_role("button", name="Add", exact=True).click()
+    page.get_by_role("link", name="Scrim").click()
+    check("Delete it")
+    page.get_by_role("button", name="Delete the mode").click()
     page.goto(f"{demo.url}/play/")
     for box in page.get_by_role("checkbox").all()[:4]:
         box.check()

@@ -1,38 +1,22 @@
 """The dumps here are made up, after the tables that the bot creates."""
 
-import io
-import zipfile
-
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.jobs.models import Job
 from ratings.models import AddedMode, Match, Player
+from tests.support.dumps import DUMP, A, B, write_dump, zipped
 from tests.support.history import HEADER, command, game, import_matches, ratings, work_off_jobs
 from tests.support.rollback import rolled_back
 
 pytestmark = pytest.mark.django_db
-A, B, C = (str(8894619317271989211 + n) for n in range(3))
-DUMP = {
-    "qc_matches.csv": "match_id,channel_id,queue_name,at,ranked,winner,alpha_score,beta_score,maps\n"
-    '1,7,4v4,1772395200,1,0,1,0,"Arabia\nArena"\n2,7,4v4,1772398800,1,1,2,3,\n3,7,duel,1772402400,1,NULL,0,0,NULL\n'
-    "4,7,4v4,1772406000,0,NULL,NULL,NULL,\n5,7,4v4,1772409600,1,0,1,0,\n",
-    "qc_player_matches.csv": "match_id,channel_id,user_id,nick,team\n"
-    + "".join(f"{n},7,{A},Old,0\n{n},7,{B},Bo,1\n" for n in range(1, 5))
-    + f"1,7,{C},Unpicked,NULL\n5,7,{A},Old,0\n",
-    "qc_players.csv": f"channel_id,user_id,nick,rating,deviation\n7,{A},Ash,1800,100\n7,{B},Bo,NULL,NULL\n",
-    "qc_rating_history.csv": f"channel_id,match_id,user_id,reason\n7,NULL,{A},inactivity rating decay\n"
-    f"7,NULL,{B},manual seeding\n7,1,{A},4v4\n",
-}
 
 
 @pytest.fixture
 def import_dump(tmp_path):
     def run(*options, **changed):
-        for name, content in DUMP.items():
-            (tmp_path / name).write_text(changed.get(name.removesuffix(".csv"), str)(content))
-        return command("import_pubobot", tmp_path, *options)[1]
+        return command("import_pubobot", write_dump(tmp_path, **changed), *options)[1]
 
     return run
 
@@ -47,6 +31,72 @@ def expected(db):
             + game("3", A, B, "1772402400", results=("draw", "draw"))
         )
         return pytest.approx(ratings())
+
+
+def with_the_draw(history):
+    return f"{history}7,3,{A},duel\n"
+
+
+def unmarked(_):
+    """Matches 3 and 4 have no winner, and there is no column ranked."""
+    return "match_id,at,queue_name,winner\n1,1772395200,4v4,0\n3,1772402400,4v4,NULL\n4,1772406000,4v4,NULL\n"
+
+
+def all_ranked(_):
+    """This stores what version 0.2 made of `unmarked`."""
+    header, *rows = unmarked(_).splitlines()
+    return "\n".join([f"{header},ranked", *(f"{row},1" for row in rows), ""])
+
+
+def winners():
+    return dict(Match.objects.values_list("external_id", "winner"))
+
+
+def test_with_no_ranked_column_a_draw_is_a_match_that_the_bot_rated(import_dump):
+    said = import_dump(qc_matches=unmarked, qc_rating_history=None)
+    assert winners() == {"1": 1, "3": None, "4": None}
+    assert "no result: 2 (3, 4). The dump has no column ranked, and only qc_rating_history.csv" in said
+    said = import_dump(qc_matches=unmarked, qc_rating_history=with_the_draw)
+    assert winners() == {"1": 1, "3": 0, "4": None}
+    assert "which have no result: 1 (4)" in said
+
+
+def test_draws_that_are_stored_stay_and_are_named_until_they_are_put_right(import_dump):
+    import_dump(qc_matches=all_ranked)
+    before, dump = ratings(), {"qc_matches": unmarked, "qc_rating_history": with_the_draw}
+    said = import_dump(**dump)
+    assert "3 matches: 0 new, 3 already stored." in said
+    assert "stay stored as draws, though this dump gives them no result: 1 (4)" in said
+    assert "changed in the bot" not in said
+    assert ratings() == before
+
+    with rolled_back():
+        command("void_match", "4", "--reason", "It was no draw")
+        assert "stored as draws" not in import_dump(**dump)
+    for _ in range(2):
+        command("undo_import", "--reason", "One was no draw")
+    import_dump(**dump)
+    assert winners() == {"1": 1, "3": 0, "4": None}
+
+
+def test_the_audit_log_names_the_file_and_its_new_modes(import_dump, tmp_path):
+    command("add_mode", "Duel")
+    import_dump()
+    import_dump()
+    entry = AuditEntry.objects.get(action="Imported matches")
+    assert entry.detail == f"From {tmp_path.name}, which added these modes: 4v4."
+
+
+def test_a_dump_with_too_many_queues_is_refused(import_dump):
+    def queues(count):
+        rows = "".join(f"{n},{1772395200 + n},queue {n},0\n" for n in range(count))
+        return lambda _: f"match_id,at,queue_name,winner\n{rows}"
+
+    with pytest.raises(CommandError, match="at most 100 modes"):
+        import_dump(qc_matches=queues(101))
+    assert not AddedMode.objects.exists()
+    import_dump(qc_matches=queues(100))
+    assert AddedMode.objects.count() == 100
 
 
 def test_a_dump_gives_the_ratings_of_the_same_matches(expected, import_dump):
@@ -74,7 +124,8 @@ def test_a_forks_columns_and_a_mapped_queue(expected, import_dump):
             "21:00:00;4v4;1\n3;2026-03-01 22:00:00;4v4;NULL\n"
         )
 
-    import_dump("--column", "at=when", "--value", "4V4=team_clash", qc_matches=fork)
+    options = "--column", "at=when", "--value", "4V4=team_clash"
+    import_dump(*options, qc_matches=fork, qc_rating_history=with_the_draw)
     assert ratings() == expected
     assert not AddedMode.objects.exists()
 
@@ -105,11 +156,7 @@ def test_several_communities_must_be_told_apart(import_dump):
 
 
 def upload_zip(admin, files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(f"dump/{name}", text)
-    admin.post("/jobs/new/import_matches/", {"file": SimpleUploadedFile("dump.zip", content.getvalue())})
+    admin.post("/jobs/new/import_matches/", {"file": zipped(files)})
     work_off_jobs()
     return Job.objects.get(kind="import_pubobot")
 

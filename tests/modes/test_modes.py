@@ -9,7 +9,17 @@ from elefrac_admin.jobs.reporting import unobserved
 from elefrac_admin.jobs.runner import run_here
 from matchmaking.models import HealthCell
 from ratings.models import AddedMode
-from tests.support.history import HEADER, MINUTE, command, game, import_matches, ratings, work_off_jobs
+from tests.support.erasure import columns_holding, erase
+from tests.support.history import (
+    HEADER,
+    MINUTE,
+    command,
+    game,
+    import_matches,
+    import_players,
+    ratings,
+    work_off_jobs,
+)
 from tests.support.lab import switch_to
 from tests.support.pages import listed, text_of
 from tests.support.rollback import rolled_back
@@ -82,3 +92,66 @@ def test_the_site_takes_a_name_and_words_for_the_stats(admin):
     assert "Friday <Kick>" in page
     assert "Goals" in page
     assert "Exiles" not in page
+
+
+def edit(admin, key, **fields):
+    return admin.post(f"/settings/modes/{AddedMode.objects.get(key=key).pk}/edit/", fields, follow=True)
+
+
+def test_a_renamed_mode_is_still_known_by_its_old_names(admin, server):
+    import_matches(history("4v4"), "--add-mode", "4v4", "--add-mode", "Duel")
+    for name in "Fours", "Squads":
+        edit(admin, "4v4", name=name)
+    assert "Squads" in text_of(admin.get("/matches/"))
+    assert "0 new, 2 already stored" in import_matches(history("fours"), "--add-mode", "Fours")
+    assert server.result("m", "a", "b", mode="Fours") == ("accepted", "m")
+    for taken in "Fours", "Dominion":
+        assert "for another mode" in text_of(edit(admin, "duel", name=taken))
+    assert set(AddedMode.objects.values_list("name", flat=True)) == {"Squads", "Duel"}
+
+
+def test_a_persons_name_is_erased_from_a_modes_old_names(admin, server):
+    import_players("player_id,player_name\nq,Quillon\n")
+    import_matches(HEADER + game("m", "q", "b", mode="cup"), "--add-mode", "Cup")
+    for name in "Quillon Cup", "Winter Cup":
+        edit(admin, "cup", name=name)
+    erase(admin, "q")
+    assert columns_holding("Quillon") == []
+    assert server.result("next", "b", "c", mode="Winter Cup") == ("accepted", "next")
+
+
+def test_a_hidden_mode_leaves_the_menus_and_keeps_its_matches(admin, server):
+    import_matches(history("4v4"), "--add-mode", "4v4")
+    before, menus = (
+        ratings(),
+        ["/matches/", "/play/", "/play/result/", "/jobs/new/import_matches/"],
+    )
+
+    def offering():
+        return [address for address in menus if b'<option value="4v4"' in admin.get(address).content]
+
+    assert offering() == menus
+    edit(admin, "4v4", name="4v4", is_hidden="on")
+    assert (offering(), ratings()) == ([], before)
+    assert sorted(listed(admin.get("/matches/?mode=4v4"), str)) == ["1", "2"]
+    assert server.result("m", "a", "b", mode="4v4") == ("accepted", "m")
+
+
+def test_only_an_unused_mode_can_be_deleted(admin, server):
+    for name in "Unused", "Lobby", "Queue", "Undone":
+        command("add_mode", name)
+    server.lobby("m", "a", "b", mode="lobby")
+    server.call("pickups/add", {"player_id": "a", "mode": "queue"})
+    import_matches(history("undone"))
+    command("undo_import", "--reason", "It may be put back")
+    for mode in AddedMode.objects.all():
+        admin.post(f"/settings/modes/{mode.pk}/", {"delete": "yes"})
+    assert set(AddedMode.objects.values_list("key", flat=True)) == {"lobby", "queue", "undone"}
+
+
+def test_a_site_with_more_modes_than_the_limit_keeps_them_but_adds_none(admin):
+    AddedMode.objects.bulk_create(AddedMode(key=f"m{n}", name=f"m{n}") for n in range(120))
+    assert "2 new" in import_matches(history("m119"), "--add-mode", "m119")
+    assert "The mode is saved" in text_of(edit(admin, "m7", name="Seven"))
+    with pytest.raises(CommandError, match=r"at most 100 modes\. This one has 120"):
+        command("add_mode", "One more")

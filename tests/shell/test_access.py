@@ -58,6 +58,10 @@ ROUTES = {
     "settings/": (ADMIN, ADMIN, None),
     "settings/modes/new/": (ADMIN, ADMIN, None),
     "settings/modes/<int:pk>/": (ADMIN, ADMIN, AddedMode),
+    "settings/modes/<int:pk>/edit/": (ADMIN, ADMIN, AddedMode),
+    "checklist/dismiss/": (ADMIN, ADMIN, None),
+    "corrections/ratings/<int:pk>/mapping/": (ADMIN, ADMIN, "survey_ratings"),
+    "corrections/ratings/<int:pk>/meaning/": (ADMIN, ADMIN, "import_ratings"),
     "play/": (MODERATOR, MODERATOR, None),
     "play/found/": (MODERATOR, MODERATOR, None),
     "play/result/": (MODERATOR, MODERATOR, None),
@@ -167,6 +171,9 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     client_for(ADMIN).post(
         "/jobs/new/import_matches/", {"file": SimpleUploadedFile("a.csv", b"When,Who\n1,2\n")}
     )
+    for titles in (b"Who,Elo", b"player_id,rating"):
+        file = SimpleUploadedFile("b.csv", titles + b"\nnew,1600\n")
+        client_for(ADMIN).post("/jobs/new/import_ratings/", {"file": file, "centre": 1500})
     work_off_jobs()
     assert set(all_routes()) == PUBLIC | KEYED | READ_WITH_A_KEY | NOT_FOUND | ROUTES.keys()
 

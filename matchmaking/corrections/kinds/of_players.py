@@ -10,13 +10,15 @@ from elefrac_admin.errors import Refusal
 from elefrac_admin.wording import counted
 from matchmaking.core.filing import Hold
 from matchmaking.corrections.kinds.base import CorrectionKind
+from matchmaking.corrections.withdrawing import withdraw_players
 from matchmaking.erasure.erasing import erase_identity
 from matchmaking.erasure.mentions import find_mentions
 from matchmaking.results.releasing import about_filed, file_what_was_held
 from ratings.ledger.changes import Touched
 from ratings.ledger.facts import PERSON
+from ratings.matches.staging import require_no_import
 from ratings.matches.voids import refresh_voids, touch_matches, voided_by
-from ratings.models import CarriedRating, Correction, Match, Participant, Player
+from ratings.models import CarriedRating, Correction, Match, MatchImport, Participant, Player
 
 
 class OfAPlayer(CorrectionKind):
@@ -55,6 +57,14 @@ class CarryRatings(CorrectionKind):
     def apply(self, touched: Touched) -> list[str]:
         _touch_carried(self.correction.carried_ratings.all(), touched)
         return []
+
+    def undo(self, touched: Touched) -> list[str]:
+        # A staged import's matches may have the players who would go.
+        require_no_import()
+        self.apply(touched)
+        its_import = MatchImport.with_ratings.filter(correction=self.correction).first()
+        gone = withdraw_players(its_import, touched) if its_import else 0
+        return [f"It withdraws {counted(gone, 'player')} whom nothing else uses."] if gone else []
 
 
 class Merge(OfAPlayer):

@@ -3,7 +3,8 @@ from contextlib import suppress
 from typing import Any
 
 from elefrac_admin.management.base import ImportCommand, add_channel_argument, time_argument
-from matchmaking.corrections.carried_ratings import LARGEST
+from matchmaking.corrections.carried_ratings import Meaning
+from matchmaking.corrections.ratings_files import LARGEST
 from ratings.ledger.management.base import ReplayCommand
 
 
@@ -16,6 +17,7 @@ def _figure(text: str) -> float:
 
 class Command(ImportCommand, ReplayCommand):
     kind = "import_ratings"
+    reads = "a CSV or xlsx file, or a folder or zip with PUBobot2's tables"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -25,12 +27,15 @@ class Command(ImportCommand, ReplayCommand):
         parser.add_argument(
             "--scale", type=_figure, default=1.0, help="our points for one of theirs (default: 1)"
         )
-        parser.add_argument(
-            "--as-of",
-            type=time_argument,
-            metavar="TIME",
-            help="when the ratings held; with none, they are starting points",
-        )
+        when = parser.add_mutually_exclusive_group()
+        when.add_argument("--as-of", type=time_argument, metavar="TIME", help="when the ratings held")
+        for meaning, does in (
+            (Meaning.INCLUDES_HISTORY, "they include the matches that are stored"),
+            (Meaning.STARTING_POINTS, "they are from before those matches"),
+        ):
+            when.add_argument(
+                f"--{meaning}", dest="meaning", action="store_const", const=meaning.value, help=does
+            )
         add_channel_argument(parser)
 
     def parameters(self, **options: Any) -> dict[str, Any]:
@@ -39,4 +44,5 @@ class Command(ImportCommand, ReplayCommand):
             "centre": options["centre"],
             "scale": options["scale"],
             "as_of": as_of,
+            "meaning": options["meaning"] or "",
         }
