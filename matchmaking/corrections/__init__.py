@@ -1,5 +1,5 @@
 """Corrections to history, each with a preview and nearly all with an undo.
 
 `kinds` has a class for each, and `deciding` takes one from its proposal to its undo. Import ratings
-starts at `carried_ratings`, and its file, forms and pages are in the modules named `ratings_`.
+starts at `carried_ratings`, and `ratings_files` opens its file.
 """

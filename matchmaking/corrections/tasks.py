@@ -7,7 +7,7 @@ from elefrac_admin.jobs.tasks import job
 from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.wording import counted
 from matchmaking.corrections import carried_ratings, deciding, ratings_files
-from matchmaking.corrections.ratings_forms import RatingsUploadForm
+from matchmaking.corrections.forms.ratings import RatingsUploadForm
 from ratings.ledger import updating
 from ratings.models import Correction
 

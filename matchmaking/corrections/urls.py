@@ -1,30 +1,32 @@
 from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
-from matchmaking.corrections import ratings_views, views
+from matchmaking.corrections.views import corrections, ratings
 from ratings.models import Correction, MatchImport, Player
 
 app_name = "corrections"
 urlpatterns = [
-    path("corrections/", views.CorrectionList.as_view(), name="list"),
-    path("corrections/match/<int:pk>/<slug:kind>/", views.Propose.as_view(), name="for-match"),
-    path("corrections/player/<int:pk>/<slug:kind>/", views.Propose.as_view(about=Player), name="for-player"),
+    path("corrections/", corrections.CorrectionList.as_view(), name="list"),
+    path("corrections/match/<int:pk>/<slug:kind>/", corrections.Propose.as_view(), name="for-match"),
+    path(
+        "corrections/player/<int:pk>/<slug:kind>/",
+        corrections.Propose.as_view(about=Player),
+        name="for-player",
+    ),
     path(
         "corrections/import/<int:pk>/<slug:kind>/",
-        views.Propose.as_view(about=MatchImport),
+        corrections.Propose.as_view(about=MatchImport),
         name="for-import",
     ),
     path(
         "corrections/ratings/<int:pk>/mapping/",
-        ratings_views.RatingsMapping.as_view(),
+        ratings.RatingsMapping.as_view(),
         name="ratings-mapping",
     ),
-    path(
-        "corrections/ratings/<int:pk>/meaning/", ratings_views.AnswerMeaning.as_view(), name="ratings-meaning"
-    ),
-    path("corrections/rework/<int:pk>/", views.ProposeRework.as_view(), name="rework"),
-    path("corrections/<int:pk>/", views.CorrectionPage.as_view(), name="correction"),
-    path("corrections/<int:pk>/decide/", views.Decide.as_view(), name="decide"),
+    path("corrections/ratings/<int:pk>/meaning/", ratings.AnswerMeaning.as_view(), name="ratings-meaning"),
+    path("corrections/rework/<int:pk>/", corrections.ProposeRework.as_view(), name="rework"),
+    path("corrections/<int:pk>/", corrections.CorrectionPage.as_view(), name="correction"),
+    path("corrections/<int:pk>/decide/", corrections.Decide.as_view(), name="decide"),
 ]
 
 LINKS = [

@@ -11,7 +11,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.web.pages import Action, FormPage
 from matchmaking.corrections.carried_ratings import Meaning
-from matchmaking.corrections.ratings_forms import RatingsMappingForm
+from matchmaking.corrections.forms.ratings import RatingsMappingForm
 
 
 class RatingsMapping(FormPage):

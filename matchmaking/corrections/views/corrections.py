@@ -15,7 +15,7 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.corrections import deciding
 from matchmaking.corrections.describing import edit_rows
-from matchmaking.corrections.forms import FORMS, CorrectionForm, DecisionForm
+from matchmaking.corrections.forms.corrections import FORMS, CorrectionForm, DecisionForm
 from matchmaking.corrections.preview import Effect
 from matchmaking.corrections.tables import CorrectionFilter, CorrectionTable
 from matchmaking.erasure.mentions import mentions_for_page
