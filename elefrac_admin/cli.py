@@ -11,7 +11,7 @@ from django.db import DatabaseError
 
 from elefrac_admin import VERSION
 
-OWN_APPS = {"elefrac_admin", "ratings", "matchmaking"}
+OWN_PACKAGES = {"elefrac_admin", "ratings", "matchmaking"}
 # Without these, the demo can never reach real data.
 NOT_FOR_THE_DEMO = [
     "DATABASE_URL",
@@ -27,7 +27,7 @@ class CommandLine(ManagementUtility):
         """Our own commands and what they do. Django would list bare names, most of them not ours."""
         if commands_only or self.settings_exception:
             return super().main_help_text(commands_only)
-        own = sorted(name for name, app in get_commands().items() if app in OWN_APPS)
+        own = sorted(name for name, app in get_commands().items() if app.partition(".")[0] in OWN_PACKAGES)
         summaries = (re.split(r"\.\s", self.fetch_command(name).help)[0].rstrip(".") for name in own)
         lines = [f"  {name:<21}{summary}" for name, summary in zip(own, summaries, strict=True)]
         more = "`help COMMAND` gives its options. `help --commands` lists Django's too, such as migrate."
