@@ -11,7 +11,7 @@ APPS, EXPORT = ("ratings", "matchmaking", "staff", "axes"), ("export_ratings", "
 # In one process, since each start takes seconds.
 FILL_AND_SAVE = f"""
 import os, pathlib, pickle
-from matchmaking.services.demo.community import ensure_community
+from matchmaking.demo.community import ensure_community
 from tests.support.history import command
 from tests.support.stored import stored_rows
 

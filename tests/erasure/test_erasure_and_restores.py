@@ -147,8 +147,9 @@ def test_a_waiting_proposal_and_an_undone_import_hide_no_name(admin, back_up):
 @pytest.mark.parametrize("archive", RELEASED, ids=lambda archive: archive.parent.name)
 def test_a_backup_from_a_release_is_erased_again(archive, back_up, client_for, tmp_path):
     with tarfile.open(archive) as sites:
-        sites.extract("glicko2/backup.sqlite3", tmp_path, filter="data")
-    restore(backup := tmp_path / "glicko2/backup.sqlite3")
+        name = {"format_1": "glicko2", "format_2": "team_skill_scores"}[archive.parent.name]
+        sites.extract(f"{name}/backup.sqlite3", tmp_path, filter="data")
+    restore(backup := tmp_path / name / "backup.sqlite3")
     LoginPolicy.objects.all().delete()
     User.objects.update(has_two_factor=False)
     Job.objects.filter(finished_at=None).update(status="failed")

@@ -21,7 +21,7 @@ def two_spells(db):
     draw = {"results": ("draw", "draw")}
     import_matches(HEADER + game("1", "a", "b", **draw) + game("2", "c", "d", 10 * DAY, **draw))
     command("inflate_rd")
-    command("shell", "-c", "from matchmaking.corrections.tasks import analyse; analyse(lambda *_: None)")
+    command("shell", "-c", "from matchmaking.health.tasks import analyse; analyse(lambda *_: None)")
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_calibration_gives_its_answer_in_a_sentence(staff):
         "player_id,mage_rank,class_mastery,levels_at\n" + "".join(f"f{n},30,10,2026-01-01\n" for n in "123")
     )
     import_matches(HEADER + game("1", "f1", "x") + game("2", "f2", "y") + game("3", "z", "f3"))
-    command("shell", "-c", "from matchmaking.corrections.tasks import analyse; analyse(lambda *_: None)")
+    command("shell", "-c", "from matchmaking.health.tasks import analyse; analyse(lambda *_: None)")
     # Glicko's expected score: 1 / (1 + 10 ** (-75 * g / 400)), with g = 0.744 for the two RDs together.
     assert "Favourites were given 58%, and won 67%. That is too few" in text_of(
         staff.get("/health/calibration/")

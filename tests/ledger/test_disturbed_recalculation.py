@@ -14,10 +14,8 @@ from elefrac_admin.jobs.tasks import sweep
 from ratings.core.records import Mode
 from ratings.core.reports import MatchReport, ScoreLine
 from ratings.ledger import generations, recalculation
-from ratings.ledger.changes import Touched, mark_stale
 from ratings.ledger.generations import ratings_lock
 from ratings.ledger.updating import has_waiting_changes
-from ratings.matches.storing import put_matches
 from ratings.models import Generation, MatchRating, PlayerRating, RatingHistory
 from tests.support.busy_database import held_elsewhere
 from tests.support.history import (
@@ -30,6 +28,7 @@ from tests.support.history import (
     import_matches,
     work_off_jobs,
 )
+from tests.support.replacing import replace_match
 
 HISTORY = HEADER + "".join(game(f"m{n}", "a" if n % 2 else "b", f"p{n % 3}", n * MINUTE) for n in range(9))
 
@@ -84,8 +83,7 @@ def test_a_match_that_is_moved_ahead_of_the_build_is_not_rated_twice(long_histor
     def move_the_first_match(stage, done=0, total=None):
         if done == 4 and not copies:
             with ratings_lock():
-                put_matches([MatchReport("m0", T0 + 60 * MINUTE, Mode.DOMINION, lines)], touched := Touched())
-                mark_stale(touched)
+                replace_match(MatchReport("m0", T0 + 60 * MINUTE, Mode.DOMINION, lines))
         if stage == "Clearing away the old ratings":
             copies.append(
                 MatchRating.objects.filter(generation=Generation.live(), match__external_id="m0").count()

@@ -32,6 +32,7 @@ from tests.support.history import (
     work_off_jobs,
 )
 from tests.support.pages import listed, text_of
+from tests.support.replacing import replace_match
 from tests.support.rollback import rolled_back
 
 CHAIN = HEADER + "".join(game(f"m{n}", "a" if n % 2 else "b", f"p{n % 3}", n * MINUTE) for n in range(9))
@@ -235,8 +236,7 @@ def test_verify_names_what_differs_and_a_recalculation_repairs_it(db, damage, na
 def test_a_lobby_for_a_replaced_result_that_awaits_its_replay_frees_the_dropped_player(server):
     import_matches(HEADER + game("m", "a dropped", "b"))
     lines = (ScoreLine("a", team=1, result="win"), ScoreLine("b", team=2, result="loss"))
-    put_matches([MatchReport("m", T0, Mode.DOMINION, lines)], touched := Touched())
-    mark_stale(touched)
+    replace_match(MatchReport("m", T0, Mode.DOMINION, lines))
     server.lobby("m", "a", "b", minute=-5)
     rate_waiting_changes()
     stored = dict(PlayerRating.objects.values_list("player__external_id", "rating"))

@@ -92,7 +92,7 @@ def test_an_edited_score_reaches_later_matches_of_other_players_and_is_undone_ex
 
 
 def test_results_in_any_order_with_scores_that_come_late_give_what_an_import_gives(server, monkeypatch):
-    for module in ("core.conditions", "services.facts.reading"):
+    for module in ("core.conditions", "ledger.facts"):
         monkeypatch.setattr(f"ratings.{module}.MATCHES_NEEDED", 8 + 4)
     monkeypatch.setattr("ratings.core.conditions.WINDOW", 8)
     monkeypatch.setattr("ratings.core.conditions.RUN", 4)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matchmaking.models import ReceivedResult, Trustee
-from matchmaking.results.api import api
+from matchmaking.servers.api_root import api
 from ratings.models import Player
 from tests.support.rollback import rolled_back
 from tests.support.stored import stored_rows

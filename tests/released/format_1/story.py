@@ -13,6 +13,7 @@ from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from matchmaking.api.schemas import ResultIn
+from matchmaking.services import cases, inbox, leads, pickups
 from matchmaking.services.api_keys import create_key, revoke_key
 from matchmaking.services.rule_sets import copy_rule_set, edit_rule_set
 from ratings.services.events.editing import delete_event
@@ -35,7 +36,6 @@ from matchmaking.core.rules import BalanceRules
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import Simulation
 from matchmaking.models import Announcement, ApiKey, Case, Lead, Lobby, Note, Pickup, ReceivedResult
-from matchmaking.services import cases, inbox, leads, pickups
 from ratings.core.event_calendar import Span
 from ratings.core.kill_skill import KillRules
 from ratings.models import Correction, Event, Generation, Match, Player, RuleSet, Weapon

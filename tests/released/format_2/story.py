@@ -17,6 +17,7 @@ from axes.models import AccessAttempt, AccessAttemptExpiration, AccessFailureLog
 from django.apps import apps
 from django.contrib.auth.models import Group, Permission
 from django.db import connection
+from matchmaking.services.cases import handling, leads
 from matchmaking.services.lab.rule_sets import copy_rule_set, edit_rule_set
 from matchmaking.services.results.intake import store_reading
 from matchmaking.services.results.reading import read_result
@@ -49,7 +50,6 @@ from matchmaking.models import (
     Pickup,
     ReceivedResult,
 )
-from matchmaking.services.cases import handling, leads
 from ratings.core.event_calendar import Span
 from ratings.models import Correction, Event, Generation, Match, MatchImport, Player, RuleSet, StaleKills
 from tests.released.format_2 import story_of_games as games

@@ -1,14 +1,14 @@
 """The part of the story in which servers and moderators form lobbies and report results."""
 
+from matchmaking.services.lobbies import wishes
 from matchmaking.services.pickups.queues import set_trustee
+from matchmaking.services.results import inbox
 from matchmaking.services.results.mending import mend_result
 from matchmaking.services.servers.api_keys import revoke_key
 from ratings.services.kills.settings import change_kill_settings
 from ratings.services.players.tiers import set_tier
 
 from matchmaking.models import ApiKey, Lobby
-from matchmaking.services.lobbies import wishes
-from matchmaking.services.results import inbox
 from ratings.core.kill_skill import KillRules
 from ratings.models import Match, Weapon
 from tests.released.format_2.community import at, game, player, received, shown

@@ -1,9 +1,9 @@
 """The part of the story in which files bring matches and ratings, and imports are undone."""
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from matchmaking.services.results import inbox
 
 from elefrac_admin.jobs.models import Job
-from matchmaking.services.results import inbox
 from ratings.models import Correction, Match, MatchImport
 from tests.released.format_2.community import game, received, shown
 from tests.support import corrections
