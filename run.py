@@ -52,7 +52,8 @@ def chosen_tests(arguments: list[str]) -> list[str]:
     """Turns a leading `quick`, or a feature's name, into pytest's arguments for it."""
     first, *rest = arguments or [""]
     if first == "quick":
-        return ["-m", "quick", *rest]
+        listed = (ROOT / "tests" / "slow.txt").read_text().splitlines()
+        return [*(f"--ignore=tests/{path}" for path in listed if not path.startswith("#")), *rest]
     if first.isidentifier() and (ROOT / "tests" / first).is_dir():
         return [f"tests/{first}", *rest]
     return arguments
