@@ -162,6 +162,10 @@ def source_from(options: dict[str, Any]) -> Source:
         new_modes=options.get("add_mode", ()),
         skip_bad=options.get("skip_bad", False),
         channels=options.get("channel", ()),
+        names_between=options.get("names_between"),
+        in_order=options.get("in_order", False),
+        source_name=options.get("source"),
+        as_read=options.get("as_read", False),
     )
 
 

@@ -66,6 +66,10 @@ class UploadForm(JobForm):
         "values",
         "mode",
         "new_modes",
+        "names_between",
+        "source_name",
+        "in_order",
+        "as_read",
         "skip_bad",
         "channels",
     )

@@ -183,6 +183,8 @@ def _missing_columns_message(
     advice = (
         f"These options would fit: {printable(options)}" if options else "Name one with --column OURS=THEIRS."
     )
+    if "played_at" in missing and "played_at" not in dict(guessed) and layout.can_skip_bad:
+        advice += "\nIf it has no dates, take its rows in the order in which they stand with --in-order."
     if "mode" in missing and "mode" not in dict(guessed):
         advice += "\nGive its matches a mode with --mode NAME."
     return f"{problem}\nIts columns are {titles}. {advice}"

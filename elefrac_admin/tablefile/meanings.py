@@ -68,7 +68,7 @@ def without_doubtful(columns: Placed, titles: list[Title], mapped: Mapped, row: 
     wholes = [title.whole for title in titles]
     asked = {position_in(theirs, wholes) for _, theirs in mapped}
     sides = map_reduce(
-        (placed for placed in columns if placed[1].may_repeat),
+        (placed for placed in columns if placed[1].may_repeat and placed[1].required),
         lambda placed: placed[1].name.partition(" ")[0],
         lambda placed: placed[0],
     )

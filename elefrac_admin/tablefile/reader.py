@@ -132,6 +132,10 @@ class TableFile:
         return whole_day(moment) is not None or self.as_local(moment).time() == time.min
 
     @property
+    def source(self) -> Source:
+        return self._source
+
+    @property
     def rounded_ids(self) -> set[str]:
         return self._player_ids.rounded
 
@@ -154,6 +158,12 @@ class TableFile:
                 yield number, [title.whole for title in self._header.titles]
             elif number == self._header.number or number in numbers:
                 yield number, ["" if cell is None else str(cell) for cell in cells]
+
+    def as_typed(self, names: Container[str]) -> Iterator[tuple[int, list[object]]]:
+        """Reads every row again, and gives the cells that are read as these columns, in the file's order."""
+        positions = sorted({at for at, c in self._header.columns if c.name.partition(" ")[0] in names})
+        for number, cells in self._header.grid.rows():
+            yield number, [cells[at] if at < len(cells) else None for at in positions]
 
     def has_column(self, name: str) -> bool:
         return name in self._header.names

@@ -28,6 +28,15 @@ class Source(NamedTuple):
     # The encoding that was chosen on the page, now or earlier. It is never used for text that is UTF-8.
     fallback_encoding: str | None = None
 
+    # What stands between the names in a cell, or "none". Otherwise the cells themselves show it.
+    names_between: str | None = None
+    # Rows with no date were played in the order in which they stand.
+    in_order: bool = False
+    # Otherwise a sheet is known again by its titles and mode.
+    source_name: str | None = None
+    # The admin has confirmed a reading that gives an unlikely club.
+    as_read: bool = False
+
     def as_json(self) -> dict[str, Any]:
         """Leaves out the lists and switches that are not in use."""
         return {name: value for name, value in self._asdict().items() if value or value == ""}
@@ -40,6 +49,8 @@ class Source(NamedTuple):
             "decimal": "decimal",
             "encoding": "encoding",
             "mode": "mode",
+            "names-between": "names_between",
+            "source": "source_name",
         }
         options = [
             (flag, getattr(self, name))
@@ -58,8 +69,8 @@ class Source(NamedTuple):
             # After a space, a value that starts with a dash would be taken for a flag.
             joint = "=" if value.startswith("-") else " "
             words.append(f"--{flag}{joint}{shlex.quote(value)}")
-        if self.skip_bad:
-            words.append("--skip-bad")
+        switches = {"--in-order": self.in_order, "--as-read": self.as_read, "--skip-bad": self.skip_bad}
+        words += [flag for flag, is_on in switches.items() if is_on]
         return " ".join(words)
 
 

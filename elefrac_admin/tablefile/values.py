@@ -126,6 +126,14 @@ def read_choice(cell: object, meanings: Mapping[str, Meaning], expected: str) ->
     # Japanese and Chinese keyboards type full-width letters and digits.
     narrow = unicodedata.normalize("NFKC", str(cell))
     spelling = folded(cell) if folded(cell) in meanings else folded(narrow)
-    if spelling not in meanings or narrow.strip("+-−") != narrow:  # -1 is not 1, nor A+ an A
+    is_signed = narrow.strip("+-−") != narrow  # -1 is not 1, nor A+ an A
+    if spelling not in meanings or is_signed or _digits_are_parted(narrow):
         raise Unreadable(f"expected {expected}")
     return meanings[spelling]
+
+
+def _digits_are_parted(text: str) -> bool:
+    """Folding forgets what stood between two digits, but 2:0 is not 2.0."""
+    return bool(re.fullmatch(r"(team|side)?\W*\d\W+0+\W*", text, re.IGNORECASE)) and not re.search(
+        r"[.,]0", text
+    )

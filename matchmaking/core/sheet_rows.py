@@ -6,20 +6,23 @@ so a row that is given its result later completes its match.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import count, pairwise
 from typing import NamedTuple
 
 from more_itertools import map_reduce, split_after
 
+from ratings.core.records import SIDES
 from ratings.core.reports import MatchReport
 
 PREFIX = "sheet-"
 SECOND = timedelta(seconds=1)
 # The times that are made up for a day's matches are all this close to its midnight.
 MADE_UP_WITHIN = timedelta(hours=3)
+# Rows with no date count as played on this day, which is before any date that a file can give.
+UNDATED_START = datetime(1970, 1, 2, tzinfo=UTC)
 
 Seats = frozenset[tuple[str, int | None]]
 
@@ -29,6 +32,16 @@ class StoredRow(NamedTuple):
     played_at: datetime
     fingerprint: str
     has_result: bool
+    # Its day and line-up, as its id has them unless it has been read again since.
+    stem: str
+
+    @property
+    def day(self) -> str:
+        return self.stem.split("-")[1]
+
+    @property
+    def line_up(self) -> str:
+        return self.stem.split("-")[2]
 
 
 @dataclass(slots=True, eq=False)
@@ -39,13 +52,22 @@ class SheetRow:
     day: date
     has_only_a_date: bool
     report: MatchReport
+    # Digests of its cells as they were typed, and of how those were read.
+    typed: int = 0
+    reading: int = 0
     stored: StoredRow | None = None
     # It is a stored match that has been altered in the sheet, so it must not be imported.
     has_changed: bool = False
+    # It is a stored match whose cells are now read in another way.
+    reads_differently: bool = False
 
     @property
     def seats(self) -> Seats:
         return frozenset((line.player_id, line.team) for line in self.report.lines)
+
+    @property
+    def is_undated(self) -> bool:
+        return self.day == UNDATED_START.date()
 
     @property
     def stem(self) -> str:
@@ -63,15 +85,14 @@ class SheetRow:
 
 def oldest_first(rows: list[SheetRow]) -> list[SheetRow]:
     """Reads the rows in the direction in which most of their dates run."""
-    steps = [(later.day > row.day) - (later.day < row.day) for row, later in pairwise(rows)]
+    days = [row.day for row in rows if not row.is_undated]
+    steps = [(later > day) - (later < day) for day, later in pairwise(days)]
     return rows[::-1] if sum(steps) < 0 else rows
 
 
-def identify(
-    rows: list[SheetRow], stored: Sequence[StoredRow], seats_of: Callable[[Collection[str]], dict[str, Seats]]
-) -> None:
-    """Gives an id to each of these rows, which have none. `stored` are all the matches with such ids."""
-    unclaimed = map_reduce(stored, lambda match: _stem_of(match.match_id))
+def find_stored(rows: list[SheetRow], stored: Sequence[StoredRow]) -> list[StoredRow]:
+    """Pairs rows with the stored matches that they repeat or complete, and returns the other matches."""
+    unclaimed = map_reduce(stored, lambda match: match.stem)
     stems = [row.stem for row in rows]
     for as_roster in (False, True):
         for row, stem in zip(rows, stems, strict=True):
@@ -82,11 +103,13 @@ def identify(
                     row.stored = match
                     unclaimed[stem].remove(match)
                     break
-    if not all(row.stored for row in rows):
-        _find_changed(rows, [match for matches in unclaimed.values() for match in matches], seats_of)
+    return [match for matches in unclaimed.values() for match in matches]
 
-    taken, numbers = {match.match_id for match in stored}, defaultdict[str, "count[int]"](lambda: count(1))
-    for row, stem in zip(rows, stems, strict=True):
+
+def give_ids(rows: list[SheetRow], taken: Container[str]) -> None:
+    numbers = defaultdict[str, "count[int]"](lambda: count(1))
+    for row in rows:
+        stem = row.stem
         ids = (stem if number == 1 else f"{stem}-{number}" for number in numbers[stem])
         match_id = row.stored.match_id if row.stored else next(id_ for id_ in ids if id_ not in taken)
         row.report = row.report._replace(match_id=match_id)
@@ -94,40 +117,48 @@ def identify(
 
 def give_times(rows: list[SheetRow], stored: Sequence[StoredRow]) -> None:
     """A stored row keeps its time, and the rows of its day that are new fit in around it."""
-    stored_by_day = map_reduce(stored, lambda match: _day_of(match.match_id), lambda match: match.played_at)
+    stored_by_day = map_reduce(stored, lambda match: match.day, lambda match: match.played_at)
     for day, own in map_reduce((row for row in rows if row.has_only_a_date), lambda row: row.day).items():
-        midnight, last = own[0].report.played_at, None
-
-        def kept_time(row: SheetRow, midnight: datetime = midnight) -> datetime | None:
-            is_kept = row.stored and abs(row.stored.played_at - midnight) < timedelta(days=1)
-            return row.stored.played_at if row.stored and is_kept else None
-
-        for run in split_after(own, kept_time):
-            end = kept_time(run[-1])
-            if end and last and last < end:
-                step = min(SECOND, (end - last) / len(run))
-            elif end:
-                step, last = SECOND, end - len(run) * SECOND
-            else:
-                others = (
-                    at for at in stored_by_day.get(f"{day:%Y%m%d}", ()) if at < midnight + MADE_UP_WITHIN
-                )
-                step, last = SECOND, max([last or midnight - SECOND, *others])
-            for row in run:
-                last = kept_time(row) or last + step
-                row.report = row.report._replace(played_at=last)
+        midnight, is_undated = own[0].report.played_at, own[0].is_undated
+        reach = timedelta(days=360 if is_undated else 1)
+        times = (row.stored and row.stored.played_at for row in own)
+        kept = [at if at and abs(at - midnight) < reach else None for at in times]
+        made_up_until = midnight + (reach if is_undated else MADE_UP_WITHIN)
+        others = (at for at in stored_by_day.get(f"{day:%Y%m%d}", ()) if at < made_up_until)
+        for row, at in zip(own, fit_in(kept, max([midnight - SECOND, *others])), strict=True):
+            # A stored match may have a real time, which a bare day would hide.
+            played_on = row.report.played_on if abs(at - midnight) < MADE_UP_WITHIN else None
+            row.report = row.report._replace(played_at=at, played_on=played_on)
 
 
-def _find_changed(
+def fit_in(kept: Sequence[datetime | None], latest: datetime) -> Iterator[datetime]:
+    """Fills each gap with times a second apart, or closer. Those at the end come after `latest` too."""
+    last = None
+    for run in split_after(kept, bool):
+        end = run[-1]
+        if end and last and last < end:
+            step = min(SECOND, (end - last) / len(run))
+        elif end:
+            step, last = SECOND, end - len(run) * SECOND
+        else:
+            step, last = SECOND, max(last or latest, latest)
+        for at in run:
+            last = at or last + step
+            yield last
+
+
+def find_changed(
     rows: list[SheetRow], unclaimed: list[StoredRow], seats_of: Callable[[Collection[str]], dict[str, Seats]]
 ) -> None:
     """Pairs stored matches that are no longer in the sheet with the rows that have taken their place."""
     last_known = max((position for position, row in enumerate(rows) if row.stored), default=None)
     new = [(position, row) for position, row in enumerate(rows) if not row.stored]
+    if not new:
+        return
     days, first_day = {f"{row.day:%Y%m%d}" for _, row in new}, f"{min(row.day for row in rows):%Y%m%d}"
-    by_day = map_reduce(unclaimed, lambda match: _day_of(match.match_id))
-    by_line_up = map_reduce(unclaimed, lambda match: _line_up_of(match.match_id))
-    seats = seats_of([match.match_id for match in unclaimed if _day_of(match.match_id) in days])
+    by_day = map_reduce(unclaimed, lambda match: match.day)
+    by_line_up = map_reduce(unclaimed, lambda match: match.line_up)
+    seats = seats_of([match.match_id for match in unclaimed if match.day in days])
 
     pairs: list[tuple[float, SheetRow, StoredRow]] = []
     for position, row in new:
@@ -139,9 +170,9 @@ def _find_changed(
             is_close = differences <= 1 and (row.has_only_a_date or row.report.played_at == match.played_at)
             if shares_a_player and (last_known is not None or is_close):
                 pairs.append((differences, row, match))
-        for match in by_line_up.get(_line_up_of(row.stem), ()) if last_known is not None else ():
+        for match in by_line_up.get(row.stem.split("-")[2], ()) if last_known is not None else ():
             # A sheet that drops its oldest rows may well repeat their line-ups at its other end.
-            is_growth = position > (last_known or 0) and _day_of(match.match_id) < first_day
+            is_growth = position > (last_known or 0) and match.day < first_day
             if not is_growth and row.is_game_of(match, at_any_time=True):
                 pairs.append((0.5, row, match))
 
@@ -152,13 +183,44 @@ def _find_changed(
             paired.add(match)
 
 
-def _stem_of(match_id: str) -> str:
+def find_misread(
+    rows: list[SheetRow], unclaimed: list[StoredRow], seats_of: Callable[[Collection[str]], dict[str, Seats]]
+) -> None:
+    """For matches whose cells were not recorded: pairs them with rows that another reading would explain."""
+    new = [row for row in rows if not row.stored]
+    if not (new and unclaimed):
+        return
+    seats = seats_of([match.match_id for match in unclaimed])
+    by_letters = map_reduce(unclaimed, lambda match: _letters_of(seats.get(match.match_id, frozenset())))
+    pairs = []
+    for row in new:
+        alike = by_letters.get(_letters_of(row.seats), [])
+        if match := next((match for match in alike if _is_another_reading(row, match)), None):
+            alike.remove(match)
+            pairs.append((row, match))
+    # Another reading changes many rows at once. One or two such rows among many are more likely edits.
+    if len(pairs) > 2 or (2 * len(pairs) > len(new) and len(new) == len(rows)):
+        for row, match in pairs:
+            row.stored, row.reads_differently = match, True
+
+
+def _letters_of(seats: Seats) -> tuple[str, ...]:
+    """Each side has the same letters, however its cell is parted into names."""
+    ids = ("".join(player_id for player_id, team in seats if team == side) for side in SIDES)
+    return tuple("".join(sorted(filter(str.isalnum, text.casefold()))) for text in ids)
+
+
+def _is_another_reading(row: SheetRow, match: StoredRow) -> bool:
+    day = f"{row.day:%Y%m%d}"
+    if match.line_up != row.stem.split("-")[2]:
+        return match.day == day
+    shift = abs(row.report.played_at - match.played_at)
+    is_other_zone = (
+        not row.has_only_a_date and shift < timedelta(days=1) and not shift % timedelta(minutes=15)
+    )
+    is_other_order = match.day != day and match.day == f"{row.day:%Y%d%m}"
+    return (is_other_zone or is_other_order) and row.is_game_of(match, at_any_time=True)
+
+
+def stem_of(match_id: str) -> str:
     return "-".join(match_id.split("-")[:3])
-
-
-def _day_of(match_id: str) -> str:
-    return match_id.split("-")[1]
-
-
-def _line_up_of(match_id: str) -> str:
-    return match_id.split("-")[2]

@@ -6,7 +6,7 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job
 from elefrac_admin.tablefile.uploads import on_this_machine
 from elefrac_admin.wording import counted
-from matchmaking.corrections import carried_ratings, deciding, ratings_files
+from matchmaking.corrections import carried_ratings, deciding, ratings_files, reading_again
 from matchmaking.corrections.forms.ratings import RatingsUploadForm
 from ratings.ledger import updating
 from ratings.models import Correction
@@ -66,6 +66,13 @@ def undo_import(progress: Progress, preview: bool, reason: str, match_import: in
     """Withdraws all that an import of matches added. It can be put back on the Corrections page."""
     undoing = Correction(kind=Correction.Kind.WITHDRAW, reason=reason, match_import_id=match_import)
     return _correct(undoing, progress, preview)
+
+
+@job("Read a sheet again", has_preview=True, details_template="imports/report.html")
+def read_again(progress: Progress, preview: bool, source: dict[str, str], basis: str | None = None) -> Report:
+    """Replaces a sheet's stored rows with another reading of them, such as in another time zone."""
+    with on_this_machine(source) as file:
+        return reading_again.read_again(file, progress, preview=preview, basis=basis)
 
 
 @job("Preview a correction")

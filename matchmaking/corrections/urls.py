@@ -18,6 +18,7 @@ urlpatterns = [
         corrections.Propose.as_view(about=MatchImport),
         name="for-import",
     ),
+    path("corrections/read-again/<int:pk>/", corrections.ReadAgain.as_view(), name="read-again"),
     path(
         "corrections/ratings/<int:pk>/mapping/",
         ratings.RatingsMapping.as_view(),

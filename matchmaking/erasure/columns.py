@@ -165,7 +165,8 @@ NOT_SEARCHED = {
         matchmaking.ApiKey.digest matchmaking.ApiKey.last_characters matchmaking.PickupRequest.digest
         matchmaking.ReceivedResult.fingerprint sessions.Session.session_key axes.AccessLog.session_hash
         otp_static.StaticToken.token otp_totp.TOTPDevice.key ratings.MatchImport.digest
-        matchmaking.WebhookFailure.address_digest
+        matchmaking.WebhookFailure.address_digest matchmaking.KnownRow.sheet matchmaking.KnownRow.stem
+        matchmaking.KnownName.sheet
     """,
     "It holds figures, and names players by key": """
         ratings.RuleSet.rating ratings.RuleSet.balancing ratings.KillSettings.constants

@@ -31,6 +31,8 @@ class HistoryFile:
     match_ids: int
     # They are stored along with the matches.
     new_modes: list[AddedMode]
+    # Stored rows would now be read differently, so the summary offers to read them again.
+    offers_rereading = False
 
     def parts(self, problems: Problems) -> Iterator[Games]:
         """A game that cannot be right is left out, and added to `problems`."""
@@ -39,6 +41,13 @@ class HistoryFile:
     def notes(self) -> list[str]:
         """Says what was assumed or left out, once the parts are read."""
         return self.file.notes()
+
+    def rests_on_a_guess(self) -> bool:
+        """If so, the summary shows how one row was read."""
+        return False
+
+    def remember(self) -> None:
+        """Stores what a later import of this file must know, in the transaction in which it goes live."""
 
     def rows_left_out(self) -> set[int]:
         return {row for row, _ in self.file.problems.found}

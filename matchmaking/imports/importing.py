@@ -46,7 +46,13 @@ MANY_MATCHES = 10_000
 
 
 def import_history(
-    history: HistoryFile, source: Source, progress: Progress, *, preview: bool, basis: str | None
+    history: HistoryFile,
+    source: Source,
+    progress: Progress,
+    *,
+    preview: bool,
+    basis: str | None,
+    holds_lock: bool = False,
 ) -> Report:
     summary, planner = ImportSummary(history), _Planner(history)
     with closing(history):
@@ -55,7 +61,7 @@ def import_history(
                 summary.add(planner.plan(games))
             return summary.report()
 
-        with staged_import() as staged:
+        with staged_import(holds_lock=holds_lock) as staged:
             stage = _Stage(staged, history, source)
             for games in planner.parts(progress, "Storing matches"):
                 with ratings_lock():
@@ -120,6 +126,7 @@ class _Stage:
         record_names(self._known_players_names, staged if is_kept else earlier)
         if players := self._history.players():
             store_player_details(players, staged if is_kept else earlier)
+        self._history.remember()
         apply_waiting_edits(Match.objects.filter(imported_by=staged), touched)
         # A correction of such a result must not fail the whole import, which warns of repeats anyway.
         with suppress(Refusal):

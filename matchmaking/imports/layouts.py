@@ -1,8 +1,9 @@
-"""The columns of the two shapes of matches file: a row for each player, or a row for each match."""
+"""The columns of each shape of matches file: a row for each player, or a row for each match."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple, cast
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.names import composed
@@ -43,11 +44,42 @@ class _Team(Choice):
             return str(cell)
 
 
+class Verdict(NamedTuple):
+    """A winner's cell. If it is none of our words, it may be a score or a name in its row."""
+
+    text: str
+    winner: Winner | None
+
+
+class _Winner(Choice):
+    def read(self, cell: object, readers: Readers) -> Verdict:
+        try:
+            return Verdict(str(cell), cast(Winner, super().read(cell, readers)))
+        except Unreadable:
+            return Verdict(_as_score(cell), None)
+
+
 class _Players(Column):
-    def read(self, cell: object, readers: Readers) -> tuple[str, ...]:
-        names: Any = re.split(r"[,;\r\n，；、]", composed(cell)) if isinstance(cell, str) else [cell]
-        stripped = (name.strip() if isinstance(name, str) else name for name in names)
-        return tuple(read_id(name) for name in stripped if name not in ("", "-"))
+    """Text is parted into names later, by what the whole column shows."""
+
+    def read(self, cell: object, readers: Readers) -> str:
+        return composed(cell) if isinstance(cell, str) else read_id(cell)
+
+
+class _FinalScore(Column):
+    def read(self, cell: object, readers: Readers) -> str:
+        return _as_score(cell)
+
+
+def _as_score(cell: object) -> str:
+    """A spreadsheet takes a typed 25:23 for a span of hours and minutes."""
+    if isinstance(cell, timedelta):
+        return "{}:{}".format(*divmod(round(cell.total_seconds() / 60), 60))
+    return str(cell)
+
+
+def _side(name: str, *also_called: str) -> _Players:
+    return _Players(name, required=True, may_be_empty=True, may_repeat=True, also_called=also_called)
 
 
 def _score(name: str, **options: Any) -> Number:
@@ -84,7 +116,12 @@ MATCHES_FILE = Layout(
         ),
         Name("player_name", also_called=("name", "nick", "nickname", "player")),
         _Team("team", TEAM_SPELLINGS, "1 or 2", also_called=("side", "mannschaft", "équipe", "equipo")),
-        Choice("result", RESULT_SPELLINGS, "win, loss or draw", also_called=(*_RESULT_TITLES, "won", "win")),
+        Choice(
+            "result",
+            RESULT_SPELLINGS,
+            "win, loss or draw",
+            also_called=(*_RESULT_TITLES, "won", "win", "w/l", "win/loss"),
+        ),
         Id("party_id"),
         Number("exiles", 0, MAX_COUNT, stand_ins=("kills",)),
         Number("assists", 0, MAX_COUNT),
@@ -97,7 +134,7 @@ MATCHES_FILE = Layout(
         Number("placement", 1, MAX_COUNT),
         Label("class"),
         # These are lenient, because files that held anything under such titles have always imported.
-        _score("team_score", is_lenient=True),
+        _score("team_score", is_lenient=True, also_called=("points_for", "goals_for", "score_for")),
         _score("score", is_lenient=True, also_called=("points",)),
         _MAP,
         _DURATION,
@@ -105,52 +142,72 @@ MATCHES_FILE = Layout(
     can_skip_bad=True,
 )
 
+# What an import reads. The two further columns only ever stand in for a result, so no export has them.
+PLAYER_ROWS = MATCHES_FILE._replace(
+    columns=(
+        *MATCHES_FILE.columns,
+        _score("margin", is_lenient=True, also_called=("plus_minus", "goal_difference", "differential")),
+        _score(
+            "opponent_score",
+            is_lenient=True,
+            also_called=("opp_score", "points_against", "goals_against", "score_against", "against"),
+        ),
+    )
+)
+
+_FINAL_SCORE = _FinalScore("final_score", may_repeat=True)
+_OF_ANY_SHEET = (_FINAL_SCORE, Id("match_id", also_called=_MATCH_ID_TITLES[1:2]), _MODE, _MAP, _DURATION)
+WINNER_EXPECTED = (
+    "1, 2, draw, a score, a side's player or a word of its title; map any other with --value THEIRS=OURS"
+)
+_WINNER_TITLES = ("won", "sieger", "gewinner", "gagnant", "vainqueur", "ganador", "vincitore", "winnaar")
 SHEET = Layout(
     "match-per-row",
     (
         _PLAYED_AT,
-        _Players(
-            "team_1",
-            required=True,
-            may_be_empty=True,
-            may_repeat=True,
-            also_called=("team_a", "home", "player_1", "blue", "heim"),
-        ),
-        _Players(
-            "team_2",
-            required=True,
-            may_be_empty=True,
-            may_repeat=True,
-            also_called=("team_b", "away", "player_2", "red", "gast"),
-        ),
-        Choice(
-            "winner",
-            _WINNERS,
-            "1, 2, draw, or a word of one side's title; map any other with --value THEIRS=OURS",
-            also_called=(
-                "result",
-                "won",
-                "sieger",
-                "gewinner",
-                "gagnant",
-                "vainqueur",
-                "ganador",
-                *_RESULT_TITLES,
-            ),
+        _side("team_1", "team_a", "home", "player_1", "blue", "heim", "white", "player_a", "home_team"),
+        _side("team_2", "team_b", "away", "player_2", "red", "gast", "black", "player_b", "away_team"),
+        _Winner(
+            "winner", _WINNERS, WINNER_EXPECTED, also_called=("result", *_WINNER_TITLES, *_RESULT_TITLES)
         ),
         _score("team_1_score", also_called=("score_1",)),
         _score("team_2_score", also_called=("score_2",)),
-        Id("match_id", also_called=_MATCH_ID_TITLES[1:2]),
-        _MODE,
-        _MAP,
-        _DURATION,
+        *_OF_ANY_SHEET,
     ),
     can_skip_bad=True,
 )
+WINNERS_SHEET = Layout(
+    "winners-and-losers",
+    (
+        _PLAYED_AT,
+        _side("winners"),
+        _side("losers"),
+        YesNo("draw", also_called=("tie", "is_draw", "drawn", "unentschieden", "remis", "empate")),
+        _score("winner_score", also_called=("winning_score", "winners_score")),
+        _score("loser_score", also_called=("losing_score", "losers_score")),
+        *_OF_ANY_SHEET,
+    ),
+    can_skip_bad=True,
+)
+SHAPES = (SHEET, WINNERS_SHEET, PLAYER_ROWS)
 
 
 def names_in(layout: Layout) -> set[str]:
     return {column.name for column in layout.columns}
+
+
+def shape_with(names: Iterable[str]) -> Layout | None:
+    """Returns the first shape that has one of these columns to itself."""
+    wanted = set(map(folded, names))
+    for shape in SHAPES:
+        elsewhere = {name for other in SHAPES if other is not shape for name in names_in(other)}
+        if wanted & set(map(folded, names_in(shape) - elsewhere)):
+            return shape
+    return None
+
+
+def side_columns(layout: Layout) -> list[str]:
+    return [column.name for column in layout.columns if isinstance(column, _Players)]
 
 
 def default_mode(written: str, new_modes: Sequence[AddedMode]) -> str | None:

@@ -18,12 +18,15 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.times import whole_day
 from elefrac_admin.tablefile.values import folded
 from matchmaking.core.odd_teams import judge_odd_teams
+from matchmaking.core.player_rows import NoSides, Remark, Tally, work_out
 from matchmaking.core.scores import team_scores
+from matchmaking.core.sheet_rows import SECOND, UNDATED_START, fit_in
 from matchmaking.imports.games import FiledMatch, Games, HistoryFile
 from matchmaking.imports.layouts import MATCHES_FILE
-from ratings.core.records import SIDES
-from ratings.core.reports import MAX_ROSTER, MatchReport, ScoreLine
-from ratings.models import AddedMode
+from ratings.core.days import DATED_FROM
+from ratings.core.records import SIDES, has_sides
+from ratings.core.reports import MATCH_DETAILS, MAX_ROSTER, MatchReport, ScoreLine
+from ratings.models import AddedMode, Match
 
 SPECTATORS, SQUADS = "Spectators left out", "Matches without sides, whose teams were dropped"
 AT_ODDS = "Matches whose rows differ on a team score, map or duration, which was left out"
@@ -40,6 +43,8 @@ class _Entry(NamedTuple):
     line: ScoreLine
     # The row's team score, map and duration, if the file has any such column.
     details: tuple[Any, ...] | None
+    margin: float | None
+    opponent_score: float | None
 
 
 class MatchesFile(HistoryFile):
@@ -50,7 +55,8 @@ class MatchesFile(HistoryFile):
         self.file, self.new_modes, self._mode = file, new_modes, mode
         self._parts = Regrouped(_watched(file.blocks(), progress), "match_id")
         self.match_ids = self._parts.keys
-        self._cleaned: Cleaned = {SPECTATORS: set(), SQUADS: set(), AT_ODDS: set()}
+        self._cleaned: Cleaned = {what: set() for what in (SPECTATORS, SQUADS, AT_ODDS, *Remark)}
+        self._made_up_times = self._times_in_row_order() if file.source.in_order else {}
         self._spoilt = self._matches_with_a_bad_row() if file.problems.found else set()
         self._stand_ins = {
             name: None
@@ -63,6 +69,10 @@ class MatchesFile(HistoryFile):
             if self._mode:
                 modes = block.columns.get("mode", [None] * len(block.numbers))
                 block.columns["mode"] = [mode or self._mode for mode in modes]
+            if self._made_up_times:
+                ids = block.columns["match_id"]
+                given = zip(block.columns.get("played_at", repeat(None)), ids, strict=False)
+                block.columns["played_at"] = [at or self._made_up_times[match_id] for at, match_id in given]
             games = _games(block, self._spoilt, problems, self._cleaned)
             for own in games.values() if self._stand_ins else ():
                 own[:] = map(self._with_bare_fingerprint, own)
@@ -74,6 +84,10 @@ class MatchesFile(HistoryFile):
             f"{what}: {len(rows):,}, such as in row {min(rows)}." for what, rows in cleaned
         ] + super().notes()
 
+    def rests_on_a_guess(self) -> bool:
+        source = self.file.source
+        return bool(source.columns or source.values or any(map(self._cleaned.get, Remark)))
+
     def rows_left_out(self) -> set[int]:
         bad = super().rows_left_out()
         ids = self._spoilt | {match_id for row, match_id in self._cells("match_id") if row in bad}
@@ -84,7 +98,17 @@ class MatchesFile(HistoryFile):
 
     def _cells(self, *columns: str) -> Iterator[tuple[Any, ...]]:
         for block in self._parts:
-            yield from zip(block.numbers, *map(block.columns.__getitem__, columns), strict=True)
+            yield from zip(
+                block.numbers, *(block.columns.get(name, repeat(None)) for name in columns), strict=False
+            )
+
+    def _times_in_row_order(self) -> dict[str, datetime]:
+        """A stored match keeps its time, and new ones fit in around those."""
+        ids = list(dict.fromkeys(i for _, i, at in sorted(self._cells("match_id", "played_at")) if not at))
+        undated = Match.objects.filter(played_at__lt=DATED_FROM)
+        stored = dict(undated.values_list("external_id", "played_at"))
+        latest = max(stored.values(), default=UNDATED_START - SECOND)
+        return dict(zip(ids, fit_in([stored.get(match_id) for match_id in ids], latest), strict=True))
 
     def _matches_with_a_bad_row(self) -> set[str]:
         """A row that has lost its match id could belong to any match of its time."""
@@ -150,6 +174,8 @@ def _games(block: Block, spoilt: set[str], problems: Problems, cleaned: Cleaned)
         columns.get("pvp_stats", blank),
         _tuples(ScoreLine, *fields),
         zip(*(columns.get(name, blank) for name in _DETAILS), strict=True) if has_details else blank,
+        columns.get("margin", blank),
+        columns.get("opponent_score", blank),
     )
     by_match: dict[str, list[_Entry]] = defaultdict(list)
     for match_id, entry in zip(columns["match_id"], entries, strict=True):
@@ -189,7 +215,7 @@ def _tuples(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:
 
 def _separate_games(entries: list[_Entry]) -> list[list[_Entry]]:
     """Rows are told apart only if every part is a whole game. Anything less is a slip, and an error."""
-    kinds = {(played_at, mode, line.result is None) for _, played_at, mode, _, line, _ in entries}
+    kinds = {(played_at, mode, line.result is None) for _, played_at, mode, _, line, *_ in entries}
     if len(kinds) == 1 or len(entries) > MAX_ROSTER:
         return [entries]
     games = []
@@ -207,8 +233,15 @@ def _is_whole(rows: list[_Entry]) -> bool:
 def _assemble(
     match_id: str, entries: list[_Entry], problems: Problems, cleaned: Cleaned
 ) -> FiledMatch | None:
-    rows, times, modes, pvp_stats, lines, details = zip(*entries, strict=True)
-    flaws = []
+    rows, times, modes, pvp_stats, lines, details, _, _ = zip(*entries, strict=True)
+    flaws: list[tuple[int, str, object, str]] = []
+    worked_out: dict[str, Any] = {}
+    if (lines[0].team is None or lines[0].result is None) and has_sides(modes[0]):
+        try:
+            worked_out = _sides_and_results(entries, cleaned)
+        except NoSides as problem:
+            problems.add(rows[0], "team", None, str(problem))
+            return None
     for column, values in (("played_at", times), ("mode", modes), ("pvp_stats", pvp_stats)):
         if values.count(values[0]) < len(values):
             (first_row, first), *others = (
@@ -220,10 +253,23 @@ def _assemble(
     agreed = _agreed_details(entries, cleaned) if details[0] else {}
     agreed["played_on"] = whole_day(times[0])
     report = MatchReport(match_id, times[0], modes[0], lines, False not in pvp_stats, **agreed)
+    report = report._replace(**worked_out) if worked_out else report
     flaws += [(rows[flaw.position], *flaw[1:]) for flaw in report.flaws()]
     for flaw in flaws:
         problems.add(*flaw)
     return None if flaws else FiledMatch(rows[0], report)
+
+
+def _sides_and_results(entries: list[_Entry], cleaned: Cleaned) -> dict[str, Any]:
+    """Returns the fields of a report that its rows give only by way of margins, scores or results."""
+    tallies = [Tally(e.margin, e.details[0] if e.details else None, e.opponent_score) for e in entries]
+    outcome = work_out([entry.line for entry in entries], tallies)
+    if outcome is None:
+        return {}
+    for remark in outcome.remarks:
+        cleaned[remark].add(entries[0].row)
+    fields: dict[str, Any] = {"lines": outcome.lines, "winners_first": outcome.winners_first}
+    return fields | (dict(zip(MATCH_DETAILS, outcome.scores, strict=False)) if outcome.scores else {})
 
 
 def _agreed_details(entries: list[_Entry], cleaned: Cleaned) -> dict[str, Any]:

@@ -1,126 +1,230 @@
-"""A sheet that people type: one row for each match, with each side's players in a cell."""
+"""A sheet that people type: one row for each match, with each side's players in its cells."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
-from more_itertools import duplicates_everseen, map_reduce
+from more_itertools import duplicates_everseen, flatten, map_reduce
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.names import tidy_name
 from elefrac_admin.tablefile.problems import Problems
-from elefrac_admin.tablefile.reader import Row, TableFile
-from elefrac_admin.tablefile.times import whole_day
-from elefrac_admin.tablefile.values import Unreadable
-from elefrac_admin.wording import some_of
-from matchmaking.core.sheet_rows import PREFIX, Seats, SheetRow, StoredRow, give_times, identify, oldest_first
+from elefrac_admin.tablefile.reader import TableFile
+from elefrac_admin.tablefile.values import Unreadable, word_of
+from elefrac_admin.wording import counted, some_of
+from matchmaking.core import sheet_rows
+from matchmaking.core.sheet_rows import UNDATED_START, SheetRow, StoredRow
 from matchmaking.imports.games import FiledMatch, Games, HistoryFile, in_parts
+from matchmaking.imports.in_words import in_words
+from matchmaking.imports.sheet_cells import BadCell, SheetCells, TypedGame
+from matchmaking.imports.sheet_memory import SheetMemory, digest, named_matches, seats_of, sheet_key
 from ratings.core.records import SIDES, Winner, result_for
-from ratings.core.reports import MATCH_DETAILS, MAX_ROSTER, MatchReport, ScoreLine
-from ratings.models import AddedMode, Match, Participant
+from ratings.core.reports import ScoreLine
+from ratings.models import AddedMode
 from ratings.players.typed_names import TypedNames
 
+# In a sheet of this many games, this share of newcomers who play only once suggests a wrong reading.
+ENOUGH_GAMES, UNLIKELY_SHARE = 10, 0.9
+_RESULT_COLUMNS = (
+    "winner",
+    "draw",
+    "team_1_score",
+    "team_2_score",
+    "winner_score",
+    "loser_score",
+    "final_score",
+)
 
-class _BadCell(Exception):
-    """Its arguments are the column, the value and the problem."""
+
+class Reread(NamedTuple):
+    """What a sheet that is read again keeps, so that the corrections of its matches still hold."""
+
+    # Each row's match id, by the row's number, and each name's player id, by the name's digest.
+    match_ids: Mapping[int, str]
+    meanings: Mapping[int, str]
 
 
 class Sheet(HistoryFile):
     def __init__(
-        self, file: TableFile, progress: Progress, mode: str | None, new_modes: list[AddedMode]
+        self,
+        file: TableFile,
+        progress: Progress,
+        mode: str | None,
+        new_modes: list[AddedMode],
+        reread: Reread | None,
     ) -> None:
         """`mode` is that of the rows that name none."""
-        self.file, self.new_modes, self._mode = file, new_modes, mode
+        self.file, self.new_modes, source = file, new_modes, file.source
         progress("Reading rows")
-        read = list(file.rows(may_refuse=False))
-        self._names = TypedNames(name for row in read for side in SIDES for name in _names_on(side, row))
-        # Rows share their lines, which keeps a long sheet small.
-        self._line = cache(self._new_line)
-        rows, first_rows = [], dict[str, int]()
-        for row in read:
-            try:
-                rows.append(self._read(row, first_rows))
-            except _BadCell as bad:
-                file.problems.add(row.number, *bad.args)
-        file.problems.refuse_if_any()
+        self._names = TypedNames()
+        self._cells = SheetCells(file, mode, self._names)
+        games = list(self._cells.games())
+        self._names.look_for_erased(name for game in games for name in flatten(game.sides))
 
-        self._rows = oldest_first(rows)
-        generated = _stored(external_id__regex=rf"^{PREFIX}[0-9]{{8}}-")
-        named = {match.match_id: match for match in _stored(external_id__among=first_rows)}
-        for sheet_row in self._rows:
-            sheet_row.stored = named.get(sheet_row.report.match_id)
-        if unnamed := [row for row in self._rows if not row.report.match_id]:
-            identify(unnamed, generated, _seats_of)
-        give_times(self._rows, generated)
-        self.match_ids = len(self._rows)
+        typed = file.as_typed({"played_at", *self._cells.side_columns, *_RESULT_COLUMNS})
+        as_typed = {
+            number: digest([word_of(cell) for cell in cells if cell is not None]) for number, cells in typed
+        }
+        digests = {game.number: (as_typed[game.number], _reading_of(game)) for game in games}
+        key = sheet_key(file.header_digest, mode, source.source_name)
+        self._memory = SheetMemory(key, digests.values(), is_named=bool(source.source_name))
+        self._first_meanings = {**self._memory.meanings(), **(reread.meanings if reread else {})}
+        self._former_names = self._memory.former_names()
+        self._meanings: dict[int, str] = {}
+        # Rows share their lines, which keeps a long sheet small.
+        self._line, self._id_of = cache(self._new_line), cache(self._find_id)
+
+        rows, first_rows = [], dict[str, int]()
+        for game in games:
+            try:
+                rows.append(self._row(game, first_rows))
+                rows[-1].typed, rows[-1].reading = digests[game.number]
+            except BadCell as bad:
+                file.problems.add(game.number, *bad.args)
+        file.problems.refuse_if_any()
+        self.rows = sheet_rows.oldest_first(rows)
+        self.match_ids = len(self.rows)
+        self._identify(reread.match_ids if reread else {})
+        self._misread = [row for row in self.rows if row.reads_differently]
+        self.offers_rereading = bool(self._misread)
 
     def parts(self, problems: Problems) -> Iterator[Games]:
-        return in_parts(FiledMatch(row.number, row.report) for row in self._rows if not row.has_changed)
+        if self._misread and not all(row.stored for row in self.rows):
+            raise Refusal(self._about_misread())
+        self._refuse_an_unlikely_club()
+        arriving = () if self._misread else (row for row in self.rows if not row.has_changed)
+        return in_parts(FiledMatch(row.number, row.report) for row in arriving)
 
     def notes(self) -> list[str]:
-        notes = self._names.notes()
-        if changed := [
-            f"row {row.number} was {row.report.match_id}" for row in self._rows if row.has_changed
-        ]:
+        if self._misread:
+            return [self._about_misread()]
+        notes = self._cells.notes() + self._names.notes()
+        if changed := [f"row {row.number} was {row.report.match_id}" for row in self.rows if row.has_changed]:
             notes.append(
                 f"Rows that have changed since they were imported, and were left out: {some_of(changed)}. "
                 "Edit the stored match, or undo its import. If a row is really another game, give it a "
-                "match_id."
+                "match_id. If this is another sheet, give it a name with --source."
             )
         return notes + super().notes()
 
-    def _read(self, row: Row, first_rows: dict[str, int]) -> SheetRow:
-        values: dict[str, Any] = row.values
-        match_id, played_at = values.get("match_id", ""), values["played_at"]
-        details: dict[str, Any] = {name: values.get(name) for name in MATCH_DETAILS}
-        details["played_on"] = whole_day(played_at)
-        report = MatchReport(match_id, played_at, values.get("mode") or self._mode or "", (), **details)
-        winner = values.get("winner", report.winner_by_score)
-        if report.winner_by_score not in (None, winner):
-            scores = f"{report.team_1_score:g} to {report.team_2_score:g}"
-            raise _BadCell("winner", int(winner or 0) or "draw", f"the scores, {scores}, say otherwise")
+    def rests_on_a_guess(self) -> bool:
+        return True
 
-        lines = [
-            self._line(player_id, side, winner) for side in SIDES for player_id in self._ids_on(side, row)
-        ]
-        if twice := next(duplicates_everseen(lines[::-1], key=lambda line: line.player_id), None):
-            raise _BadCell(f"team_{twice.team}", twice.player_id, "this player is in the match twice")
-        if len(lines) > MAX_ROSTER:
-            raise _BadCell("team_1", len(lines), f"a match has at most {MAX_ROSTER} players")
-        if match_id and first_rows.setdefault(match_id, row.number) != row.number:
-            raise _BadCell("match_id", match_id, f"row {first_rows[match_id]} has this id already")
-        day, is_midnight = self.file.as_local(played_at).date(), self.file.is_midnight(played_at)
-        return SheetRow(row.number, day, is_midnight, report._replace(lines=tuple(lines)))
+    def remember(self) -> None:
+        if not self._misread:
+            self._memory.remember([row for row in self.rows if not row.has_changed], self._meanings)
 
-    def _ids_on(self, side: int, row: Row) -> Iterator[str]:
-        names = _names_on(side, row)
-        if not names:
-            raise _BadCell(f"team_{side}", None, "expected this side's players")
-        for name in names:
-            try:
-                yield self._names.id_of(name)
-            except Unreadable as problem:
-                raise _BadCell(f"team_{side}", name, str(problem)) from None
+    def as_reread(self) -> Reread:
+        ids = {row.number: row.stored.match_id for row in self.rows if row.stored}
+        return Reread(ids, self._memory.meanings())
+
+    def _row(self, game: TypedGame, first_rows: dict[str, int]) -> SheetRow:
+        columns, lines = self._cells.side_columns, []
+        for side, column, names in zip(SIDES, columns, game.sides, strict=True):
+            ids = dict.fromkeys(self._id_of(column, name) for name in names)
+            lines += [self._line(player_id, side, game.winner) for player_id in ids]
+        if twice := next(duplicates_everseen(lines, key=lambda line: line.player_id), None):
+            raise BadCell(columns[0], twice.player_id, "this player is in the match twice")
+        report = game.report._replace(lines=tuple(lines))
+        if report.match_id and first_rows.setdefault(report.match_id, game.number) != game.number:
+            raise BadCell(
+                "match_id", report.match_id, f"row {first_rows[report.match_id]} has this id already"
+            )
+        if report.played_at == UNDATED_START:
+            return SheetRow(game.number, UNDATED_START.date(), True, report)
+        day, is_midnight = (
+            self.file.as_local(report.played_at).date(),
+            self.file.is_midnight(report.played_at),
+        )
+        return SheetRow(game.number, day, is_midnight, report)
+
+    def _find_id(self, column: str, name: str) -> str:
+        typed = digest(word_of(name))
+        try:
+            if self._names.is_erased(name):
+                return self._names.id_of(name)
+            former = None if self._names.knows(name) else self._former_names.get(word_of(name))
+            player_id = self._first_meanings.get(typed) or former or self._names.id_of(name)
+        except Unreadable as problem:
+            raise BadCell(column, name, str(problem)) from None
+        # Two ids that differ only in letter case share a digest, and each means itself.
+        player_id = name if self._names.is_id(name) and word_of(player_id) == word_of(name) else player_id
+        self._meanings[typed] = player_id
+        return player_id
 
     def _new_line(self, player_id: str, side: int, winner: Winner | None) -> ScoreLine:
         """However a known player's name was typed, they keep the one that they have."""
         name = tidy_name(player_id) if self._names.is_new(player_id) else ""
         return ScoreLine(player_id, name or None, side, None if winner is None else result_for(side, winner))
 
+    def _identify(self, kept_ids: Mapping[int, str]) -> None:
+        """Finds each row's stored match, and gives the rows the ids and times that they lack."""
+        memory = self._memory
+        for row in self.rows:
+            row.report = row.report._replace(match_id=row.report.match_id or kept_ids.get(row.number, ""))
+        named = named_matches([row.report.match_id for row in self.rows if row.report.match_id])
+        recorded = {match.match_id: cells for match, cells in memory.cells.items()}
+        for row in self.rows:
+            if stored := named.get(row.report.match_id):
+                typed, reading = recorded.get(stored.match_id, (None, None))
+                row.stored, row.reads_differently = stored, row.typed == typed and row.reading != reading
+        if unnamed := [row for row in self.rows if not row.report.match_id]:
+            unclaimed = self._find_by_cells(unnamed, sheet_rows.find_stored(unnamed, memory.candidates()))
+            # A match that no sheet is known to have may be another game's, which only its mode shows.
+            modes = {row.report.mode for row in unnamed}
+            unrecorded = [match for match in unclaimed if memory.unclaimed_modes.get(match) in modes]
+            sheet_rows.find_misread(unnamed, unrecorded, seats_of)
+            claimed = {row.stored for row in unnamed}
+            gone = [
+                m for m in (*(m for m in unclaimed if m in memory.cells), *unrecorded) if m not in claimed
+            ]
+            sheet_rows.find_changed(unnamed, gone, seats_of)
+            sheet_rows.give_ids(
+                unnamed, {*(match.match_id for match in memory.generated), *kept_ids.values()}
+            )
+        sheet_rows.give_times(self.rows, memory.generated)
 
-def _names_on(side: int, row: Row) -> list[str]:
-    cells = (names for column, names in row.values.items() if column.partition(" ")[0] == f"team_{side}")
-    return [name for names in cells for name in names]
+    def _find_by_cells(self, rows: list[SheetRow], unclaimed: list[StoredRow]) -> list[StoredRow]:
+        """Pairs rows with the matches that were typed just as they are, and returns the other matches."""
+        cells = self._memory.cells
+        by_typed = map_reduce(unclaimed, lambda match: cells[match][0] if match in cells else None)
+        for row in rows:
+            if not row.stored and by_typed.get(row.typed):
+                row.stored = by_typed[row.typed].pop(0)
+                row.reads_differently = row.reading != cells[row.stored][1]
+                row.has_changed = not row.reads_differently
+        return list(flatten(by_typed.values()))
+
+    def _about_misread(self) -> str:
+        first = self._misread[0]
+        return (
+            f"Nothing was added, because {counted(len(self._misread), 'stored row')} would now be read "
+            f"differently. Row {first.number} would be: {in_words(first.report, self.file)}. Use the "
+            "options of its last import, or run read_again with these ones to replace the stored rows."
+        )
+
+    def _refuse_an_unlikely_club(self) -> None:
+        games = Counter(line.player_id for row in self.rows for line in row.report.lines)
+        strangers = sum(count == 1 and self._names.is_new(player_id) for player_id, count in games.items())
+        if (
+            len(self.rows) >= ENOUGH_GAMES
+            and strangers >= UNLIKELY_SHARE * len(games)
+            and not self.file.source.as_read
+        ):
+            first = self.rows[0]
+            raise Refusal(
+                f"Read like this, almost nobody plays twice: {strangers:,} of {len(games):,} players are "
+                f"new, and in one game only. Row {first.number} would be: "
+                f"{in_words(first.report, self.file)}. Check the sides' columns, and what stands between "
+                "names. If it is right, use --as-read."
+            )
 
 
-def _stored(**wanted: Any) -> list[StoredRow]:
-    matches = Match.objects.filter(**wanted).order_by("played_at", "pk")
-    return list(
-        map(StoredRow._make, matches.values_list("external_id", "played_at", "fingerprint", "has_result"))
-    )
-
-
-def _seats_of(match_ids: Collection[str]) -> dict[str, Seats]:
-    lines = Participant.objects.filter(match__external_id__among=match_ids)
-    rows = lines.values_list("match__external_id", "account__external_id", "team")
-    return map_reduce(rows, lambda row: row[0], lambda row: row[1:], frozenset)
+def _reading_of(game: TypedGame) -> int:
+    """It leaves out whom the names mean, and the zone of a row that has only a date."""
+    report = game.report
+    sides = [sorted(map(word_of, names)) for names in game.sides]
+    winner = None if game.winner is None else int(game.winner)
+    return digest((report.played_on or report.played_at).isoformat(), str(report.mode), sides, winner)

@@ -11,10 +11,13 @@ from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.wording import counted, day, some_of
 from matchmaking.core.advice import about_one_sided_wins
 from matchmaking.imports.games import HistoryFile
+from matchmaking.imports.in_words import in_words
 from matchmaking.imports.plan import ImportPlan
 from matchmaking.imports.repeats import RepeatFinder
+from ratings.core.days import is_undated
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Winner
+from ratings.core.reports import MatchReport
 from ratings.models import Generation, rated_modes
 from ratings.players.identities import known_keys
 
@@ -30,6 +33,7 @@ class ImportSummary:
         self._winners: Counter[Winner | None] = Counter()
         self._player_ids: set[str] = set()
         self._first_held = ""
+        self._example: MatchReport | None = None
         self._times: list[datetime] = []
         self._forfeits: list[str] = []
         self._differing: list[str] = []
@@ -49,10 +53,15 @@ class ImportSummary:
             half_scored=sum(report.with_both_scores_or_none() is not report for report in arriving),
             future=sum(report.played_at > self._now for report in arriving),
         )
-        self._winners.update(report.winner for report in arriving)
+        self._winners.update(
+            report.winner for report in arriving if report.winner == Winner.DRAW or not report.winners_first
+        )
+        self._example = self._example or next((r for r in arriving if r.winner), None)
         self._repeats.look_at(arriving)
         self._reasons.update(report.why_unrated(self._cutover, self._rated_modes) for report in arriving)
-        if times := [report.played_at for report in arriving] + self._times:
+        dated = [report.played_at for report in arriving if not is_undated(report.played_at)]
+        self._counts["undated"] += len(arriving) - len(dated)
+        if times := dated + self._times:
             self._times = [min(times), max(times)]
         self._forfeits += [report.match_id for report in arriving if report.scores_disagree]
         self._differing += [f"{match}: {' and '.join(names)}" for match, names in plan.differences.items()]
@@ -78,17 +87,22 @@ class ImportSummary:
             )
         if n["newcomers"]:
             notes.append(f"New players: {n['newcomers']:,}.")
+        players, draws = counted(len(self._player_ids), "player"), counted(self._winners[Winner.DRAW], "draw")
         if self._times:
             first, last = (day(self._history.file.as_local(at).date()) for at in self._times)
-            players = counted(len(self._player_ids), "player")
-            draws = counted(self._winners[Winner.DRAW], "draw")
             notes.append(f"The new matches run from {first} to {last}, with {players} and {draws}.")
+        elif n["undated"]:
+            notes.append(f"The new matches have {players} and {draws}.")
+        if n["undated"]:
+            notes.append(f"With no date, and rated in row order before all dated matches: {n['undated']:,}.")
+        if self._example and self._history.rests_on_a_guess():
+            notes.append(f"Check how one match was read: {in_words(self._example, self._history.file)}.")
         if note := about_one_sided_wins(self._winners[Winner.SIDE_1], self._winners[Winner.SIDE_2]):
             notes.append(note)
         if self._history.new_modes:
             notes.append(f"New modes, balanced and rated: {', '.join(map(str, self._history.new_modes))}.")
         if n["filled"]:
-            notes.append(f"Stored matches that gain a score, map or duration: {n['filled']:,}.")
+            notes.append(f"Stored matches that gain a score, map, duration or day: {n['filled']:,}.")
         if self._differing:
             notes.append(
                 "Stored matches with another score, map or duration, which stays: "
@@ -105,6 +119,8 @@ class ImportSummary:
         details = self._left_out()
         if details:
             parts.append(f"and {counted(len(details['causes']), 'error')}, whose matches are left out")
+        if self._history.offers_rereading:
+            details["offers_rereading"] = True
         return Report(
             f"{counted(games, 'match', 'matches')}: {', '.join(parts)}.",
             notes + self._repeats.notes() + self._history.notes(),

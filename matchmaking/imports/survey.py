@@ -12,7 +12,7 @@ from elefrac_admin.tablefile.outline import outline_of
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.zipped import holds
 from matchmaking.imports.guessing import guess_shape
-from matchmaking.imports.layouts import MATCHES_FILE, with_modes
+from matchmaking.imports.layouts import PLAYER_ROWS, with_modes
 from matchmaking.imports.opening import shape_of
 from matchmaking.imports.pubobot import MATCHES
 from ratings.models import MatchImport
@@ -20,7 +20,19 @@ from ratings.models import MatchImport
 ROWS_SHOWN, MOST_COLUMNS = 5, 100
 # A column with more different words than this holds no modes, sides or results.
 MOST_WORDS = 40
-_REMEMBERED = ("columns", "values", "mode", "new_modes", "time_zone", "date_order", "decimal")
+_REMEMBERED = (
+    "columns",
+    "values",
+    "mode",
+    "new_modes",
+    "time_zone",
+    "date_order",
+    "decimal",
+    "names_between",
+    "in_order",
+    "source_name",
+    "as_read",
+)
 
 
 def first_step(source: Source) -> tuple[str, dict[str, Any]]:
@@ -36,8 +48,9 @@ def first_step(source: Source) -> tuple[str, dict[str, Any]]:
         return "import_matches", {}
     shape = shape_of(source, grids)
     with suppress(Refusal):
-        header = find_header(grids, with_modes(shape, [], has_default=bool(source.mode)))
-        if shape is MATCHES_FILE or header.names & {"winner", "team_1_score"}:
+        layout = with_modes(shape, [], has_default=bool(source.mode))
+        header = find_header(grids, layout.with_column("played_at", required=not source.in_order))
+        if shape is PLAYER_ROWS or header.names & {"winner", "team_1_score", "winners", "final_score"}:
             return "import_matches", _remembered(source, header.digest)
     options = _remembered(source, outline.digest)
     return "import_matches" if options else "survey_file", options
@@ -59,6 +72,7 @@ def survey(source: Source, progress: Progress) -> Report:
                     del words[position]
     details = {
         "titles": list(map(storable, outline.titles)),
+        "references": list(map(storable, outline.references)),
         "first_rows": [list(map(storable, row)) for row in outline.first_rows[:ROWS_SHOWN]],
         "words": [list(words.get(position, ())) for position in range(len(outline.titles))],
         "proposed": [(ours, storable(theirs)) for ours, theirs in guess_shape(outline)[1]],
@@ -69,10 +83,10 @@ def survey(source: Source, progress: Progress) -> Report:
 def _remembered(source: Source, header: str) -> dict[str, Any]:
     """Undoing an import forgets its mapping. What the admin has chosen this time comes first."""
     earlier = MatchImport.objects.filter(
-        state=MatchImport.State.LIVE, header=header, job__kind="import_matches"
+        state=MatchImport.State.LIVE, header=header, job__kind__in=("import_matches", "read_again")
     )
     options = earlier.order_by("pk").values_list("job__parameters__source", flat=True).last() or {}
-    if not any(options.get(name) for name in ("columns", "values", "mode")):
+    if not any(options.get(name) for name in ("columns", "values", "mode", "names_between", "in_order")):
         return {}
     unset = (name for name in _REMEMBERED if getattr(source, name) == Source._field_defaults[name])
     return {name: options[name] for name in unset if name in options} | {"skip_bad": True}

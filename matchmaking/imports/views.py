@@ -1,3 +1,4 @@
+import re
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.writing import csv_lines
 from elefrac_admin.web.lists import ListPage, csv_download
 from elefrac_admin.web.pages import Action, FormPage, StaffView
+from matchmaking.core.name_lists import NONE
 from matchmaking.imports.forms.mapping import MappingForm
 from matchmaking.imports.tables import ImportTable
 from ratings.models import MatchImport
@@ -47,15 +49,24 @@ class MappingPage(FormPage):
 
 
 class TryAnotherWay(Action):
-    """Reads an import's file again, to map it afresh or to leave out its bad matches."""
+    """Reads an import's file again, with the answer to its refusal or to map it afresh."""
 
     fallback = "imports:list"
+    ANSWERS: dict[str, dict[str, Any]] = {
+        "skip": {"skip_bad": True},
+        "in-order": {"in_order": True},
+        "as-read": {"as_read": True},
+        "one-name": {"names_between": NONE},
+    }
 
     def perform(self) -> HttpResponse:
         job = get_object_or_404(Job, pk=self.kwargs["pk"], kind="import_matches")
-        source = job.parameters["source"]
-        if self.request.POST.get("action") == "skip":
-            parameters = {"source": source | {"skip_bad": True}}
+        source, action = job.parameters["source"], self.request.POST.get("action", "")
+        answer = self.ANSWERS.get(action)
+        if action == "several-names" and (asked := re.search(r"--names-between '(.+)'", job.error)):
+            answer = {"names_between": asked[1]}
+        if answer:
+            parameters = {"source": source | answer}
             return redirect(start_job(job.kind, self.actor, parameters, reason=job.reason, preview=True))
         return redirect(start_job("survey_file", self.actor, {"source": source}, reason=job.reason))
 
@@ -64,7 +75,7 @@ class RowsLeftOut(StaffView):
     role_to_view = Role.ADMIN
 
     def get(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        job = get_object_or_404(Job, pk=pk, kind="import_matches")
+        job = get_object_or_404(Job, pk=pk, kind__in=("import_matches", "read_again"))
         rows = job.report.get("details", {}).get("left_out")
         if not rows:
             raise Http404

@@ -114,7 +114,7 @@ def _cautions(history: History, better: RuleSet | None) -> list[str]:
     cautions = better.rating_model.cautions() if better and history.has_own_scores else []
     matches = history.matches
     for mode in sorted(set(matches["mode"].tolist())):
-        winners = matches["winner"][matches["mode"] == mode].tolist()
+        winners = matches["winner"][(matches["mode"] == mode) & ~matches["winners_first"]].tolist()
         if note := advice.about_one_sided_wins(winners.count(Winner.SIDE_1), winners.count(Winner.SIDE_2)):
             cautions.append(f"{mode_label(mode)}: {note}")
     return cautions

@@ -4,6 +4,7 @@ from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyC
 from matchmaking.models.pickups import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey, WebhookFailure, WebhookMessage
+from matchmaking.models.sheets import KnownName, KnownRow
 from matchmaking.models.sources import MatchSource, MatchToCheck
 from matchmaking.models.warnings import MatchWarning
 from matchmaking.models.waves import Wave, WaveLobby
@@ -18,6 +19,8 @@ __all__ = [
     "DriftCell",
     "HealthCell",
     "KeptApart",
+    "KnownName",
+    "KnownRow",
     "Lead",
     "Lobby",
     "LobbyChange",

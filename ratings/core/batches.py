@@ -31,6 +31,7 @@ MATCH = np.dtype(
         *((name, "f8") for name in ("margin", "side_edge", "map_edge")),
         # Stats are fair when they were all against humans and no bot played.
         *((name, "?") for name in ("rated_mode", "had_bots", "pvp_stats", "fair_stats", "voided")),
+        ("winners_first", "?"),
     ],
     align=True,
 )
@@ -70,7 +71,7 @@ class Batch:
                 *(m.key, microseconds(m.played_at), NO_WINNER if m.winner is None else m.winner),
                 *(len(m.humans), m.mode, m.team_1_score, m.team_2_score, map_number(m.map or ""), nan, 0, 0),
                 m.mode in rated_modes,
-                *(m.had_bots, m.pvp_stats, m.pvp_stats and not m.had_bots, m.voided),
+                *(m.had_bots, m.pvp_stats, m.pvp_stats and not m.had_bots, m.voided, m.winners_first),
             )
             for m in records
         ]
@@ -103,7 +104,8 @@ class Batch:
             flags += [None if isnan(score) else score for score in scores[n]]
             own = tuple(humans[self.bounds[n] : self.bounds[n + 1]])
             winner = None if winner == NO_WINNER else winner
-            yield MatchRecord(key, self.match_ids[n], self.times[n], mode, winner, own, *flags)
+            record = MatchRecord(key, self.match_ids[n], self.times[n], mode, winner, own, *flags)
+            yield record._replace(winners_first=True) if self.matches["winners_first"][n] else record
 
     @cached_property
     def bounds(self) -> Array:

@@ -23,7 +23,7 @@ _GEOMETRIC_MEAN, _SHIFT_PER_NET_WIN = 0.5298, 1.2533
 _UNIT = 10**9
 
 # All that is kept of an earlier match.
-FACTS = np.dtype([("winner", "i8"), ("map", "i8"), ("lead", "f8")])
+FACTS = np.dtype([("winner", "i8"), ("map", "i8"), ("lead", "f8"), ("winners_first", "?")])
 
 
 class Conditions:
@@ -45,6 +45,7 @@ class Conditions:
             own, counted, modes = counted[is_own], counted[~is_own], modes[~is_own]
             facts = np.empty(len(own), FACTS)
             facts["winner"], facts["map"] = matches["winner"][own], matches["map"][own]
+            facts["winners_first"] = matches["winners_first"][own]
             facts["lead"] = matches["team_1_score"][own] - matches["team_2_score"][own]
             facts = np.concatenate([self._earlier.get(mode, facts[:0]), facts])
             for name, values in zip(
@@ -78,9 +79,10 @@ def edges(facts: Array) -> tuple[Array, Array]:
 
 
 def lists_winners_first(facts: Array) -> Array:
-    """Says of each match whether one side had nearly always won just before it."""
-    net = _net_wins(facts)
-    return abs(_sums_before(net, RUN)) >= (2 * SUSPICIOUS_SHARE - 1) * _sums_before(abs(net), RUN) - 1e-9
+    """Says of each match whether its source says so, or one side had nearly always won just before it."""
+    net = _net_wins(facts) * ~facts["winners_first"]
+    lead, decided = abs(_sums_before(net, RUN)), _sums_before(abs(net), RUN)
+    return facts["winners_first"] | (lead >= (2 * SUSPICIOUS_SHARE - 1) * decided - 1e-9)
 
 
 def _net_wins(facts: Array) -> Array:

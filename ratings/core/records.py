@@ -85,6 +85,7 @@ class MatchRecord(NamedTuple):
     team_1_score: float | None = None
     team_2_score: float | None = None
     map: str | None = None
+    winners_first: bool = False
 
 
 class LevelReport(NamedTuple):

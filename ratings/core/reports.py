@@ -89,6 +89,8 @@ class MatchReport(NamedTuple):
     duration: int | None = None
     # The day, if the source gave no time. Like a detail, it is outside the fingerprint and can come later.
     played_on: date | None = None
+    # The source named winners and losers, so who won says nothing of either side's advantage.
+    winners_first: bool = False
 
     @property
     def played(self) -> Played:
@@ -173,6 +175,8 @@ class MatchReport(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         lines = [line._asdict() for line in self.lines]
         stored = self._asdict() | {"played_at": self.played_at.isoformat(), "lines": lines}
+        if not self.winners_first:
+            del stored["winners_first"]
         del stored["played_on"]
         return stored | ({"played_on": self.played_on.isoformat()} if self.played_on else {})
 
@@ -217,6 +221,7 @@ class MatchReport(NamedTuple):
             self.team_1_score,
             self.team_2_score,
             self.map,
+            self.winners_first,
         )
 
     def why_unrated(

@@ -36,6 +36,7 @@ _MATCH_FIELDS = (
     "team_1_score",
     "team_2_score",
     "map",
+    "winners_first",
 )
 _RATED_FIELDS = ("player", "team", "party", "left", "joined_late", *STATS, "score")
 _KEPT_AS_NAN = (*STATS, "score")
@@ -91,11 +92,10 @@ def read_earlier_facts(mode: str, played_at: datetime, match_id: str) -> Array:
     rows = (
         matches.order_by(*RATING_ORDER)
         .reverse()
-        .values_list("winner", "map", F("team_1_score") - F("team_2_score"))
+        .values_list("winner", "map", F("team_1_score") - F("team_2_score"), "winners_first")
     )
-    return np.array(
-        [(winner, map_number(name), lead) for winner, name, lead in rows[:MATCHES_NEEDED]], FACTS
-    )[::-1]
+    facts = [(winner, map_number(name), *rest) for winner, name, *rest in rows[:MATCHES_NEEDED]]
+    return np.array(facts, FACTS)[::-1]
 
 
 def read_origins(
@@ -156,7 +156,8 @@ def read_carried(players: Collection[int] | None = None) -> list[Carry]:
 
 
 def _batch_of(page: list[Any], in_detail: bool, as_if_rated: Mapping[str, bool]) -> Batch:
-    keys, ids, times, modes, winners, pvp_stats, voided, scores_1, scores_2, maps = zip(*page, strict=True)
+    keys, ids, times, modes, winners, pvp_stats, voided, *details = zip(*page, strict=True)
+    scores_1, scores_2, maps, winners_first = details
     fields = (*_RATED_FIELDS, "placement", "player_class") if in_detail else _RATED_FIELDS
     owner, lines = _scoreboards(np.array(keys), fields)
     is_human = ~np.isnan(lines["player"])
@@ -171,7 +172,7 @@ def _batch_of(page: list[Any], in_detail: bool, as_if_rated: Mapping[str, bool])
     facts["humans"] = np.bincount(owner[is_human], minlength=len(page))
     rated = TEAM_MODES if set(modes) <= set(Mode) else rated_modes()
     facts["rated_mode"] = [as_if_rated.get(mode, mode in rated) for mode in modes]
-    facts["pvp_stats"], facts["voided"] = pvp_stats, voided
+    facts["pvp_stats"], facts["voided"], facts["winners_first"] = pvp_stats, voided, winners_first
     facts["team_1_score"], facts["team_2_score"], facts["margin"] = scores_1, scores_2, np.nan
     facts["map"] = list(map(map_number, maps))
     facts["had_bots"][owner[~is_human]] = True

@@ -1,7 +1,7 @@
 """Stores an import in many short transactions, hidden, so that it can go live in one short one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from django.db import Error
@@ -26,9 +26,9 @@ class BeingImported(Conflict):
 
 
 @contextmanager
-def staged_import() -> Iterator[MatchImport]:
+def staged_import(*, holds_lock: bool = False) -> Iterator[MatchImport]:
     """Unless `go_live` is called and committed, everything that was stored under it is discarded."""
-    with process_lock(IMPORT_LOCK):
+    with nullcontext() if holds_lock else process_lock(IMPORT_LOCK):
         _discard_staged()
         try:
             yield MatchImport.objects.create(job=running_job())

@@ -32,6 +32,7 @@ _MATCH_FIELDS = (
     "fingerprint",
     *MATCH_DETAILS,
     "played_on",
+    "winners_first",
 )
 _LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
 # These are stored just as a line reports them.
@@ -180,7 +181,8 @@ def stored_facts(keys: Collection[int]) -> dict[int, MatchFacts]:
     found = {}
     for m in Match.with_hidden.filter(pk__among=keys):
         game = (m.external_id, m.played_at, mode_of(m.mode), tuple(lines[m.pk]), m.pvp_stats, m.fingerprint)
-        report = MatchReport(*game, m.team_1_score, m.team_2_score, m.map or None, m.duration, m.played_on)
+        details = (m.team_1_score, m.team_2_score, m.map or None, m.duration, m.played_on)
+        report = MatchReport(*game, *details, m.winners_first)
         found[m.pk] = MatchFacts(report, m.winner, m.has_result)
     return found
 
@@ -203,4 +205,4 @@ def _match_row(facts: MatchFacts) -> tuple[object, ...]:
     report, winner = facts.report, None if facts.winner is None else int(facts.winner)
     game = (report.played_at, str(report.mode), facts.has_result, winner, report.pvp_stats)
     details = (report.team_1_score, report.team_2_score, report.map or "", report.duration)
-    return (*game, report.fingerprint(), *details, report.played_on)
+    return (*game, report.fingerprint(), *details, report.played_on, report.winners_first)

@@ -35,6 +35,8 @@ class Match(HasMode):
     map = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")
     # In seconds.
     duration = models.PositiveIntegerField(null=True)
+    # Its source named winners and losers, so it is no evidence of either side's advantage.
+    winners_first = models.BooleanField(db_default=False)
     imported_by = imported_by_field()
     # The id that it had, if its import was undone and another match has needed that id since.
     freed_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")

@@ -15,7 +15,7 @@ PAIRS_SHOWN = 20
 class TypedNames:
     """A name is matched to an id, then to a current name, whatever its letter case and spacing."""
 
-    def __init__(self, written: Iterable[str]) -> None:
+    def __init__(self) -> None:
         stored = list(Player.objects.order_by("pk").values_list("external_id", "name", "pk", "merged_into"))
         self._ids = {player_id for player_id, *_ in stored}
         self._shown = [name for _, name, _, merged_into in stored if not merged_into]
@@ -25,9 +25,22 @@ class TypedNames:
         for player_id, name, key, merged_into in stored:
             self._by_id[word_of(player_id)].setdefault(merged_into or key, player_id)
             self._by_name[word_of(name)].setdefault(merged_into or key, player_id)
-        # An erased player is known only by the exact id that they had.
-        self._erased = {word_of(player_id): player_id for player_id in erased_accounts(set(written))}
+        self._erased: dict[str, str] = {}
         self.new: dict[str, str] = {}
+
+    def look_for_erased(self, written: Iterable[str]) -> None:
+        """An erased player is known only by the exact id that they had."""
+        self._erased |= {word_of(player_id): player_id for player_id in erased_accounts(set(written))}
+
+    def knows(self, name: str) -> bool:
+        word = word_of(name)
+        return word in self._by_id or word in self._by_name or word in self._erased
+
+    def is_id(self, name: str) -> bool:
+        return name in self._ids
+
+    def is_erased(self, name: str) -> bool:
+        return word_of(name) in self._erased
 
     def id_of(self, name: str) -> str:
         if name in self._ids:

@@ -75,7 +75,7 @@ def test_kills_and_deaths_stand_in_and_a_match_stored_without_them_is_a_duplicat
 
 def test_scores_fill_in_a_stored_match_and_replace_nothing():
     import_matches(HEADER + game("m", "a", "b"))
-    assert "gain a score, map or duration: 1" in import_matches(scored())
+    assert "gain a score, map, duration or day: 1" in import_matches(scored())
     assert details() == (250, -12, "Dustpool", 754, 40, 7.5)
     assert "which stays: 1 (m: team_1_score and map)" in import_matches(scored("9,40", rest="Other,754"))
     assert details() == (250, -12, "Dustpool", 754, 40, 7.5)

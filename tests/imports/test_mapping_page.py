@@ -101,3 +101,49 @@ def test_a_refused_file_of_our_own_can_be_mapped_or_trimmed(admin):
     again = f"/imports/job/{upload(admin, rows).context['job'].pk}/again/"
     assert "1 new" in text_of(follow(admin, admin.post(again, {"action": "skip"})))
     assert "2 new" in text_of(send(admin, follow(admin, admin.post(again, {"action": "map"}))))
+
+
+def answer(admin, page, action):
+    assert f'value="{action}"' in page.content.decode()
+    return follow(admin, admin.post(f"/imports/job/{page.context['job'].pk}/again/", {"action": action}))
+
+
+@pytest.mark.parametrize(
+    ("action", "reading"),
+    [
+        ("one-name", "“Keller, Anna” beat “Meier, Jan”"),
+        ("several-names", "Keller and Anna beat Meier and Jan"),
+    ],
+)
+def test_the_page_asks_about_names_and_remembers_the_answer(admin, action, reading):
+    content = 'played_at,mode,winners,losers\n2026-01-05,dominion,"Keller, Anna","Meier, Jan"\n'
+    preview = answer(admin, upload(admin, content), action)
+    assert reading in text_of(preview)
+    apply(admin, preview)
+    grown = content + '2026-01-06,dominion,"Roth, Eva","Lang, Udo"\n'
+    assert "1 new, 1 already stored" in text_of(upload(admin, grown))
+
+
+def test_a_sheet_with_no_dates_is_proposed_in_order(admin):
+    page = upload(admin, "Winner,Loser\nAda,Bo\nBo,Cy\n")
+    assert "Ada beat Bo, on an unknown date" in text_of(send(admin, page))
+
+
+def test_columns_with_one_title_are_mapped_by_position(admin):
+    page = upload(admin, "Date,Player,Score,Player,Score\n2026-01-05,Ada,1,Bo,3\n")
+    assert "Bo beat Ada, 3-1, on 5 January 2026" in text_of(send(admin, page))
+
+
+def test_the_page_offers_to_read_a_sheet_again_and_applies_that_once(admin):
+    content = "played_at,mode,winners,losers\n2026-01-05 20:00,dominion,Ada,Bo\n"
+    apply(admin, upload(admin, content))
+    sent = {"file": SimpleUploadedFile("liga.csv", content.encode()), "time_zone": "Europe/Berlin"}
+    offer = follow(admin, admin.post("/jobs/new/import_matches/", sent))
+    address = f"/corrections/read-again/{offer.context['job'].pk}/"
+    assert address in offer.content.decode()
+    preview, in_another_tab = (follow(admin, admin.post(address)) for _ in range(2))
+    assert "1 stored match read again" in text_of(preview)
+    assert Match.objects.get().played_at.hour == 20
+    apply(admin, preview)
+    assert "No stored row would be read differently" in text_of(apply(admin, in_another_tab))
+    assert Match.objects.get().played_at.hour == 19

@@ -1,15 +1,14 @@
 """A sheet gives the ratings that the same matches give in our own format."""
 
-import io
 from datetime import datetime
 
-import openpyxl
 import pytest
 from django.core.management import CommandError
 
 from ratings.models import Match, Player
 from tests.support.history import HEADER, game, import_matches, import_players, played_in_order, ratings
 from tests.support.rollback import rolled_back
+from tests.support.sheets import workbook
 
 pytestmark = pytest.mark.django_db
 
@@ -47,14 +46,6 @@ def expected(db):
     with rolled_back():
         import_matches(HEADER + OURS)
         return pytest.approx(ratings())
-
-
-def workbook(rows):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(content)
-    return content.getvalue()
 
 
 FIRST, EIGHTH = datetime.fromisoformat("2026-03-01"), datetime.fromisoformat("2026-03-08")
@@ -194,10 +185,9 @@ def test_a_refusal_lists_the_files_columns_and_the_options_that_fit():
     with pytest.raises(CommandError) as refusal:
         import_matches('Date,Blue team,Red team,Result\n7/18/2022,"a, b","c, d",Blue\n')
     assert (
-        "Its columns are Date, Blue team, Red team, Result. These options would fit: --column 'team_1=Blue "
-        "team' "
-        "--column 'team_2=Red team' --column played_at=Date --column winner=Result\nGive its matches a "
-        "mode with --mode NAME."
+        "Its columns are Date, Blue team, Red team, Result. These options would fit: --column played_at=Date "
+        "--column 'team_1=Blue team' --column 'team_2=Red team' --column winner=Result\n"
+        "Give its matches a mode with --mode NAME."
     ) in str(refusal.value)
 
 

@@ -97,7 +97,7 @@ def test_conditions_agree_with_counting_each_window(monkeypatch):
         (winner, random.randrange(3), {1: 1, 2: -1, 0: 0}[winner] * random.randint(1, 99))
         for winner in random.choices([0, 1, 2], [1, 5, 3], k=120)
     ]
-    facts = np.array(rows, conditions.FACTS)
+    facts = np.array([(*row, False) for row in rows], conditions.FACTS)
     trusted, net = ~conditions.lists_winners_first(facts), np.sign(facts["lead"])
     for n in range(60, 120):
         window = range(n - 30, n)

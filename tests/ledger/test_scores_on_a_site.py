@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from pytest import approx
 
-from ratings.models import Match, Player
+from ratings.models import Generation, Match, MatchRating, Player
 from tests.support.corrections import correct, field_of, undo
 from tests.support.game_server import body_of
 from tests.support.history import (
@@ -118,4 +118,19 @@ def test_results_in_any_order_with_scores_that_come_late_give_what_an_import_giv
     for report in reports[-8:]:
         server.call("results", with_scores(report))
     assert ratings() == approx(expected, abs=1e-6)
+    command("verify")
+
+
+def test_winners_and_losers_are_no_evidence_of_a_sides_advantage(db):
+    """Every third game names its winners, and in the others the sides win in turn."""
+    switch_to("team_skill_scores")
+    row = "{at},dominion,a{n},b{n}"
+    rows = [row.format(at=T0 + n * MINUTE, n=n) for n in range(61)]
+    with_sides = [
+        f"{line},{1 + n % 2}" for n, line in enumerate(line for n, line in enumerate(rows) if n % 3 != 1)
+    ]
+    import_matches("\n".join(["played_at,mode,winners,losers", *rows[1::3]]), "--as-read")
+    import_matches("\n".join(["played_at,mode,team_1,team_2,winner", *with_sides]), "--as-read")
+    last = MatchRating.objects.filter(generation=Generation.live()).latest("played_at")
+    assert last.win_chance == pytest.approx(0.5, abs=1e-9)
     command("verify")

@@ -81,6 +81,7 @@ ROUTES = {
     "corrections/": (STAFF, ADMIN, None),
     "corrections/match/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Match),
     "corrections/player/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Player),
+    "corrections/read-again/<int:pk>/": (ADMIN, ADMIN, "import_matches"),
     "corrections/rework/<int:pk>/": (MODERATOR, MODERATOR, Match),
     "corrections/<int:pk>/": (STAFF, ADMIN, Correction),
     "corrections/<int:pk>/decide/": (MODERATOR, MODERATOR, Correction),

@@ -9,6 +9,8 @@ from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.models import Job
+from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
@@ -131,3 +133,14 @@ class Decide(Action):
         elif correction.state == Correction.State.PROPOSED or correction.can_be_undone:
             deciding.refresh_preview(correction)
         return redirect(correction)
+
+
+class ReadAgain(Action):
+    """Previews an import's sheet as a new reading of its stored rows."""
+
+    fallback = "imports:list"
+
+    def perform(self) -> HttpResponse:
+        job = get_object_or_404(Job, pk=self.kwargs["pk"], kind="import_matches")
+        parameters = {"source": job.parameters["source"]}
+        return redirect(start_job("read_again", self.actor, parameters, reason=job.reason, preview=True))

@@ -4,20 +4,18 @@ import hashlib
 from typing import Any
 
 from django import forms
-from more_itertools import duplicates_everseen, map_reduce
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.forms import JobForm
-from elefrac_admin.tablefile.forms import UploadForm
-from elefrac_admin.tablefile.layout import Choice
 from elefrac_admin.tablefile.source import Source
-from elefrac_admin.tablefile.values import folded, word_of
-from matchmaking.imports.guessing import Pairs, guess_meaning
-from matchmaking.imports.layouts import MATCHES_FILE, SHEET, names_in, with_modes, with_side_words
+from matchmaking.imports.forms.uploads import MatchesUploadForm
+from matchmaking.imports.layouts import PLAYER_ROWS, SHAPES, SHEET, WINNERS_SHEET, names_in
+from matchmaking.imports.mapping import AS_WRITTEN, NEW_MODE, Mapping, Word, proposed_columns
 from ratings.core.records import Mode
 from ratings.models import added_modes, mode_choices
 from ratings.modes.editing import MAX_NAME_LENGTH
 
-AS_WRITTEN, EMPTY, NEW_MODE = "(as written)", "(empty)", "(new)"
+EMPTY = "(empty)"
 _SIDES = [("1", "Side 1"), ("2", "Side 2")]
 _MEANINGS = {
     "team": [*_SIDES, (EMPTY, "No side")],
@@ -25,15 +23,17 @@ _MEANINGS = {
     "winner": [*((side, f"{label} won") for side, label in _SIDES), ("draw", "Draw"), (EMPTY, "No result")],
 }
 _GROUPS = {
-    "In any file": names_in(SHEET) & names_in(MATCHES_FILE),
-    "With a row for each match": names_in(SHEET) - names_in(MATCHES_FILE),
-    "With a row for each player": names_in(MATCHES_FILE) - names_in(SHEET),
+    "In any file": names_in(SHEET) & names_in(PLAYER_ROWS),
+    "With a row for each match": names_in(SHEET) - names_in(PLAYER_ROWS),
+    "With winners and losers": names_in(WINNERS_SHEET) - names_in(SHEET),
+    "With a row for each player": names_in(PLAYER_ROWS) - names_in(SHEET),
 }
 _COLUMNS = [
     ("", "Ignore it"),
     *((group, [(n, n) for n in sorted(names)]) for group, names in _GROUPS.items()),
 ]
-_FILE_OPTIONS = ("time_zone", "date_order", "decimal")
+_OURS = set().union(*map(names_in, SHAPES))
+_FILE_OPTIONS = ("time_zone", "date_order", "decimal", "names_between", "source_name", "in_order")
 
 
 class MappingForm(JobForm):
@@ -46,50 +46,37 @@ class MappingForm(JobForm):
 
     def __init__(self, source: Source, survey: dict[str, Any], **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._source, self._survey = source, survey
-        earlier = [(ours, theirs) for ours, theirs in source.columns]
-        kept = [pair for pair in survey["proposed"] if not earlier or folded(pair[0]) == folded(pair[1])]
-        proposed = {folded(theirs): ours for ours, theirs in kept + earlier if theirs}
-        self.columns, self._pairs = [], Pairs()
-        for position, title in enumerate(survey["titles"]):
+        self.columns = []
+        for position, (title, ours) in enumerate(
+            zip(survey["titles"], proposed_columns(source, survey), strict=True)
+        ):
             name = f"column-{position}"
             widget = forms.Select({"aria-label": f"Read {title} as"})
             self.fields[name] = forms.ChoiceField(
-                choices=_COLUMNS,
-                required=False,
-                disabled=not title,
-                widget=widget,
-                initial=proposed.get(folded(title)),
+                choices=_COLUMNS, required=False, disabled=not title, widget=widget, initial=ours or None
             )
             self.columns.append((title, self[name]))
-            if self[name].value() in names_in(SHEET) | names_in(MATCHES_FILE):
-                self._pairs.append((self[name].value(), title))
-        self._titles = map_reduce(self._pairs, lambda pair: pair[0], lambda pair: pair[1])
-        self.is_sheet = "team_1" in self._titles or "team_2" in self._titles
-        self._layout = with_modes(SHEET if self.is_sheet else MATCHES_FILE, [], has_default=True)
-        if self.is_sheet:
-            sides = [self._titles.get(side, []) for side in ("team_1", "team_2")]
-            self._layout = with_side_words(self._layout, sides)
-        self._words = self._add_word_menus()
+        chosen = [field.value() if field.value() in _OURS else "" for _, field in self.columns]
+        self._mapping = Mapping(source, survey, chosen)
+        self.is_sheet = self._mapping.shape is not PLAYER_ROWS
+        self._words = {self._add_menu(word): word.written for word in self._mapping.words()}
         self.words = [self[name] for name in self._words]
 
+        upload_fields = MatchesUploadForm().fields
         for name in _FILE_OPTIONS:
-            self.fields[name], self.initial[name] = UploadForm().fields[name], getattr(source, name)
-        usual = "" if "mode" in self._titles else next(iter(added_modes()), Mode.DOMINION.value)
+            self.fields[name], self.initial[name] = upload_fields[name], getattr(source, name)
+        self.initial["in_order"] = source.in_order or not self._mapping.has("played_at")
+        usual = "" if self._mapping.has("mode") else next(iter(added_modes()), Mode.DOMINION.value)
         self.initial["new_mode" if source.mode in source.new_modes else "mode"] = source.mode or usual
         self.options = [self[name] for name in ("mode", "new_mode", *_FILE_OPTIONS)]
 
     def clean(self) -> None:
-        if stray := sorted(self._titles.keys() - names_in(self._layout)):
-            shape = "each match" if self.is_sheet else "each player"
-            raise forms.ValidationError(
-                f"A file with a row for {shape} has no {stray[0]}. Choose another column."
-            )
-        if missing := [name for name in self._layout.required if name not in self._titles]:
-            raise forms.ValidationError(f"Say which column holds {', '.join(missing)}.")
-        if twice := set(duplicates_everseen(ours for ours, _ in self._pairs)) - {"team_1", "team_2"}:
-            raise forms.ValidationError(f"Only one column can be {min(twice)}.")
-        if not ("mode" in self._titles or self.cleaned_data.get("mode") or self.cleaned_data.get("new_mode")):
+        chosen = self.cleaned_data
+        try:
+            self._mapping.check(in_order=chosen.get("in_order", False))
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        if not (self._mapping.has("mode") or chosen.get("mode") or chosen.get("new_mode")):
             self.add_error("mode", "No column names a mode, so choose one here.")
         if unseen := [name for name in self._words if name not in self.data]:
             self.data = self.data.copy()  # type: ignore[attr-defined]
@@ -98,64 +85,23 @@ class MappingForm(JobForm):
 
     def parameters(self) -> dict[str, Any]:
         chosen = self.cleaned_data
-        columns = [
-            pair
-            for pair in self._pairs
-            if folded(pair[0]) != folded(pair[1]) or len(self._titles[pair[0]]) > 1
+        meanings = [
+            (word, "" if chosen[name] == EMPTY else chosen[name] or AS_WRITTEN)
+            for name, word in self._words.items()
         ]
-        # A title that we would read by ourselves has to be switched off.
-        ignored = {folded(title) for title, field in self.columns if not field.value()}
-        columns += [
-            (column.name, "")
-            for column in self._layout.columns
-            if column.name not in self._titles
-            and ignored.intersection(map(folded, (column.name, *column.stand_ins)))
-        ]
-        meanings = [(word, chosen[name]) for name, word in self._words.items()]
-        new_modes = [word for word, ours in meanings if ours == NEW_MODE]
-        if chosen["new_mode"]:
-            new_modes.append(chosen["new_mode"])
-        source = self._source._replace(
-            columns=columns,
-            values=[
-                (word, "" if ours == EMPTY else ours)
-                for word, ours in meanings
-                if ours not in ("", AS_WRITTEN, NEW_MODE)
-            ],
-            mode=chosen["new_mode"] or chosen["mode"],
-            new_modes=new_modes,
-            time_zone=chosen["time_zone"] or "UTC",
-            date_order=chosen["date_order"],
-            decimal=chosen["decimal"],
-            # The preview lists the bad rows, and applying it is the choice to leave them out.
-            skip_bad=True,
-        )
-        return {"source": source.as_json()}
+        mode = chosen["new_mode"] or chosen["mode"]
+        source = self._mapping.as_source(meanings, mode, is_new_mode=bool(chosen["new_mode"]))
+        options = {name: chosen[name] or Source._field_defaults[name] for name in _FILE_OPTIONS}
+        # The preview lists the bad rows, and applying it is the choice to leave them out.
+        return {"source": source._replace(skip_bad=True, **options).as_json()}
 
-    def _add_word_menus(self) -> dict[str, str]:
-        """Adds a menu for each word that is not ours, and returns the words by their fields' names."""
-        added, earlier = {}, {word_of(theirs): ours for theirs, ours in self._source.values}
-        for column in self._layout.columns:
-            if not isinstance(column, Choice) or column.name not in self._titles:
-                continue
-            title = self._titles[column.name][0]
-            written = self._survey["words"][self._survey["titles"].index(title)]
-            spellings = {word_of(word): word for word in reversed(written) if not column.means_unknown(word)}
-            words = list(reversed(spellings.values()))
-            unknown = [word for word in words if not column.knows(word)]
-            # Where the sides are 0 and 1, their 1 is not ours either.
-            for word in words if column.name == "team" and "0" in unknown else unknown:
-                name = f"word-{column.name}-{hashlib.sha256(word.encode()).hexdigest()[:10]}"
-                if column.name == "mode":
-                    choices, guess = [(NEW_MODE, "A new mode of this name"), *mode_choices()], NEW_MODE
-                else:
-                    meaning = guess_meaning(column.name, word, words)
-                    choices, guess = _MEANINGS[column.name], AS_WRITTEN if meaning is None else meaning
-                self.fields[name] = forms.ChoiceField(
-                    label=f"“{word}” in {title}",
-                    choices=[*choices, (AS_WRITTEN, "Leave it as written")],
-                    initial=earlier.get(word_of(word), guess) or EMPTY,
-                    required=False,
-                )
-                added[name] = word
-        return added
+    def _add_menu(self, word: Word) -> str:
+        name = f"word-{word.column}-{hashlib.sha256(word.written.encode()).hexdigest()[:10]}"
+        choices = _MEANINGS.get(word.column) or [(NEW_MODE, "A new mode of this name"), *mode_choices()]
+        self.fields[name] = forms.ChoiceField(
+            label=f"“{word.written}” in {word.title}",
+            choices=[*choices, (AS_WRITTEN, "Leave it as written")],
+            initial=word.proposed or EMPTY,
+            required=False,
+        )
+        return name

@@ -25,6 +25,20 @@ class HistoryUploadForm(UploadForm):
 class MatchesUploadForm(HistoryUploadForm):
     layout = MATCHES_FILE
 
+    names_between = forms.CharField(
+        label="Between names",
+        max_length=10,
+        required=False,
+        help_text="What parts the players in a cell, such as &. Type none if each cell is one player.",
+    )
+    source_name = forms.CharField(
+        label="Name of this sheet",
+        max_length=100,
+        required=False,
+        help_text="Only needed to tell apart two sheets that have the same titles and mode.",
+    )
+    in_order = forms.BooleanField(label="The rows have no dates, and stand oldest first", required=False)
+    as_read = forms.BooleanField(label="Take it even if almost nobody plays twice", required=False)
     skip_bad = forms.BooleanField(label="Leave out bad matches, and import the rest", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -1,11 +1,5 @@
-from argparse import ArgumentParser
-
-from matchmaking.imports.management.base import HistoryCommand
+from matchmaking.imports.management.base import MatchesCommand
 
 
-class Command(HistoryCommand):
+class Command(MatchesCommand):
     kind = "import_matches"
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--skip-bad", action="store_true", help="leave out each bad match, and list it")

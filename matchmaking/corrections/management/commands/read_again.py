@@ -1,0 +1,5 @@
+from matchmaking.imports.management.base import MatchesCommand
+
+
+class Command(MatchesCommand):
+    kind = "read_again"
