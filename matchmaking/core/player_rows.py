@@ -12,9 +12,9 @@ from ratings.core.reports import ScoreLine
 class Remark(StrEnum):
     BY_MARGIN = "Matches whose result was taken from their margins or scores"
     WINNERS_FIRST = "Matches with no sides, whose winners were taken as one side"
-    SIZES_DIFFER = "Matches whose rows agree on the winner but not on the margin"
-    OUTVOTED = "Matches whose rows disagree on the winner, and were given the result that most of them show"
-    UNDECIDED = "Matches whose rows disagree on the winner so evenly that they have no result"
+    MARGINS_DIFFER = "Matches whose rows disagree on the margin"
+    OUTVOTED = "Of those, with rows that disagree on the winner too, and given the result that most rows show"
+    UNDECIDED = "Of those, with rows so evenly split on the winner that the match has no result"
 
 
 class NoSides(Exception):
@@ -87,10 +87,13 @@ def _winner_by(lines: Sequence[ScoreLine], margins: list[float | None]) -> tuple
         if line.team and margin is not None
     ]
     votes = Counter(Winner.SIDE_1 if n > 0 else Winner.SIDE_2 if n < 0 else Winner.DRAW for n in leads)
+    remarks = [Remark.MARGINS_DIFFER] if len(set(leads)) > 1 else []
     if len(votes) < 2:
-        return next(iter(votes), None), [Remark.SIZES_DIFFER] if len(set(leads)) > 1 else []
+        return next(iter(votes), None), remarks
     (winner, most), (_, second_most) = votes.most_common(2)
-    return (winner, [Remark.OUTVOTED]) if most > second_most else (None, [Remark.UNDECIDED])
+    if most == second_most:
+        return None, [*remarks, Remark.UNDECIDED]
+    return winner, [*remarks, Remark.OUTVOTED]
 
 
 def _seated(lines: list[ScoreLine]) -> list[ScoreLine]:

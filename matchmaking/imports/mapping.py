@@ -130,6 +130,8 @@ class Mapping:
             return guess_side(word, words)
         if column == "result":
             return guess_result(word)
+        if word_of(word) in self._survey.get("players_called_like_results", ()):
+            return None
         first, second = (set().union(*map(words_in, titles)) for titles in self._sides)
         own = words_in(self._titles(column)[0])
         return guess_winner(

@@ -52,9 +52,8 @@ class SheetCells:
         self._winners_score_is_first = all(first >= second for first, second in finals)
         # Where players have numbers, a winner's 2 may be one of them, and not a side.
         verdicts = [(row, row.values["winner"]) for row in self._rows if "winner" in row.values]
-        self._winners_are_names = any(verdict.winner is None for _, verdict in verdicts) and all(
-            verdict.winner == Winner.DRAW or self._side_named(verdict, row) for row, verdict in verdicts
-        )
+        named = [verdict for row, verdict in verdicts if self._side_named(verdict, row)]
+        self._winners_are_names = 2 * len(named) > len(verdicts) and any(v.winner is None for v in named)
         self._refuse_unclear_numbers([verdict for _, verdict in verdicts])
 
     def games(self) -> Iterator[TypedGame]:

@@ -1,5 +1,6 @@
 """Looks a stranger's file over, so that an admin can say what its columns and words mean."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +9,12 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.names import storable
 from elefrac_admin.tablefile.grids import open_grids
 from elefrac_admin.tablefile.header import find_header
-from elefrac_admin.tablefile.outline import outline_of
+from elefrac_admin.tablefile.outline import Outline, outline_of
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.zipped import holds
 from matchmaking.imports.guessing import guess_shape
+from matchmaking.imports.guessing.columns import Columns
+from matchmaking.imports.guessing.words import guess_result
 from matchmaking.imports.layouts import PLAYER_ROWS, with_modes
 from matchmaking.imports.opening import shape_of
 from matchmaking.imports.pubobot import MATCHES
@@ -75,9 +78,19 @@ def survey(source: Source, progress: Progress) -> Report:
         "references": list(map(storable, outline.references)),
         "first_rows": [list(map(storable, row)) for row in outline.first_rows[:ROWS_SHOWN]],
         "words": [list(words.get(position, ())) for position in range(len(outline.titles))],
+        "players_called_like_results": sorted(map(storable, _players_called_like_results(outline))),
         "proposed": [(ours, storable(theirs)) for ours, theirs in guess_shape(outline)[1]],
     }
     return Report(f"{source.name} has {len(outline.titles)} columns.", details=details)
+
+
+def _players_called_like_results(outline: Outline) -> set[str]:
+    """Even is a draw in one club, and a first name in another."""
+    columns = Columns(outline)
+    in_columns = Counter(
+        name for pool in columns.pools for at in pool for name in set().union(*columns.names[at])
+    )
+    return {name for name, count in in_columns.items() if count > 1 and guess_result(name) is not None}
 
 
 def _remembered(source: Source, header: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import csv
 import re
+from datetime import date
 
 from playwright.sync_api import expect
 from pytest import approx
@@ -7,6 +8,7 @@ from pytest import approx
 from tests.support import example
 from tests.support.history import HEADER, MINUTE, game
 from tests.support.pages import log_in
+from tests.support.sheets import workbook
 
 # A chart answers only near a point, and a player may have been away in the middle of theirs.
 PLACE_OF_A_POINT = """(area) => {
@@ -128,6 +130,47 @@ def test_a_sheet_with_foreign_titles_goes_from_an_empty_site_to_rated_players(pa
 
     for name, rating in {"Ash": "1079", "Birch": "921", "Cedar": "1000", "Dune": "1000"}.items():
         expect(page.get_by_role("row", name=name)).to_contain_text(rating)
+
+
+def test_a_workbook_of_winners_and_losers_is_rated_grows_and_is_undone(page, local_site):
+    password = local_site.add_admin()
+    local_site.serve()
+    log_in(page, local_site, password)
+    rows = [["Day", "Won", "Lost", "Score"], [date(2026, 1, 5), "Ada & Cy", "Bo & Di", "3-1"]]
+
+    def upload():
+        page.goto(f"{local_site.url}/jobs/new/import_matches/")
+        file = {"name": "liga.xlsx", "mimeType": "application/octet-stream", "buffer": workbook(rows)}
+        page.get_by_label("File").set_input_files(file)
+        page.get_by_role("button", name="Check the file").click()
+
+    def apply_and_see_the_players():
+        page.get_by_role("button", name="Apply").click()
+        page.get_by_role("link", name="See the players").click()
+
+    upload()
+    page.get_by_label("Or a new mode").fill("Kicker")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("Ada and Cy beat Bo and Di, 3-1, on 5 January 2026")).to_be_visible()
+    apply_and_see_the_players()
+    expect(page.locator("tbody tr")).to_have_count(4)
+
+    rows.append([date(2026, 1, 12), "Ed", "Flo", "3-0"])
+    upload()
+    expect(page.get_by_text("1 new, 1 already stored")).to_be_visible()
+    apply_and_see_the_players()
+    for name, rating in {"Ed": "1079", "Flo": "921"}.items():
+        expect(page.get_by_role("row", name=name).first).to_contain_text(rating)
+
+    for players_left in (4, 0):
+        page.get_by_role("link", name="Imports", exact=True).click()
+        page.get_by_role("link", name="Undo", exact=True).first.click()
+        page.get_by_label("Reason").fill("It was a trial")
+        page.get_by_role("button", name="Propose and preview").click()
+        page.locator("button[value=apply]").click()
+        expect(page.get_by_role("button", name="Preview an undo")).to_be_visible()
+        page.get_by_role("link", name="Players", exact=True).click()
+        expect(page.locator("tbody tr:has(a)")).to_have_count(players_left)
 
 
 def test_three_games_by_hand_on_a_phone_are_rated_like_an_import(page, local_site):

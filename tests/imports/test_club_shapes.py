@@ -221,9 +221,9 @@ def test_rows_that_disagree_on_the_margin_go_by_the_most_and_are_counted():
         )
     )
     assert list(Match.objects.order_by("external_id").values_list("winner", flat=True)) == [1, 2, None, 0]
-    assert "agree on the winner but not on the margin: 1, such as in row 2" in said
-    assert "the result that most of them show: 1, such as in row 6" in said
-    assert "so evenly that they have no result: 1, such as in row 10" in said
+    assert "disagree on the margin: 3, such as in row 2" in said
+    assert "the result that most rows show: 1, such as in row 6" in said
+    assert "that the match has no result: 1, such as in row 10" in said
 
 
 def test_a_draw_with_no_sides_is_refused_with_its_cause():
@@ -255,3 +255,17 @@ def test_rows_with_no_dates_keep_their_order_as_the_file_grows(titles, row):
     assert "on an unknown date" in sheet(f"{titles}\n{rows[1]}", "--in-order")
     assert "3 new, 1 already stored" in sheet(f"{titles}\n{''.join(rows)}", "--in-order")
     assert games() == ["Ada > Bo", "Bo > Cy", "Bo > Cy", "Cy > Ada", "Ed > Flo"]
+
+
+def test_a_player_who_is_called_like_a_result_stays_a_player():
+    guess(f"{TITLES}2026-01-05,Even,Bo,Even\n2026-01-06,Bo,Even,Bo\n2026-01-07,Cy,Bo,Draw\n")
+    assert games() == ["Even > Bo", "Bo > Even", "Cy = Bo"]
+
+
+def test_the_players_of_a_league_night_are_told_from_their_clubs():
+    rows = (
+        f"2026-01-05,{'Owls,Foxes' if n % 2 else 'Foxes,Owls'},4,5,w{n % 3},l{n % 4}\n" for n in range(12)
+    )
+    guess("date,home,away,home_score,away_score,winner_name,loser_name\n" + "".join(rows))
+    assert games()[:2] == ["w0 > l0", "w1 > l1"]
+    assert not Match.objects.filter(team_1_score__isnull=False).exists()

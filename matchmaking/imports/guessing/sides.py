@@ -33,6 +33,12 @@ def find_sides(columns: Columns) -> Sides | None:
     if sides := _with_our_titles(columns):
         return sides
     pools = sorted(columns.pools, key=lambda pool: _unlikeliness(columns, pool))
+    # Winners and losers may seldom change places, while the clubs that they play for make a pool.
+    named = columns.titled(PLAYER_TITLE, columns.names)
+    if not (pools and columns.titled(PLAYER_TITLE, pools[0])) and (
+        sides := _winners_and_losers(columns, named)
+    ):
+        return sides
     if pools and len(columns.cells[0]) >= ROWS_TO_SHOW_A_POOL and not _is_equipment(columns, pools[0]):
         return _in_pool(columns, pools[0])
     return _by_titles(columns) or (_in_pool(columns, pools[0]) if pools else None)
