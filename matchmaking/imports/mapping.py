@@ -157,7 +157,8 @@ def as_guessed(source: Source, survey: dict[str, Any]) -> Source:
         raise Refusal(f"It is not clear who won in {source.name}. {listed} Name the result with --column.")
     mapping.check(in_order=source.in_order)
 
-    meanings = dict(map(tuple, source.values)) | {word.written: word.proposed for word in mapping.words()}
+    meanings = {pair[0]: pair[1] for pair in source.values}
+    meanings |= {word.written: word.proposed for word in mapping.words()}
     is_new_mode = bool(source.mode) and folded(source.mode) not in mode_spellings([])
     read = mapping.as_source(list(meanings.items()), source.mode, is_new_mode=is_new_mode)
     return read._replace(new_modes=list(dict.fromkeys([*source.new_modes, *read.new_modes])))

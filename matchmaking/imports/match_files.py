@@ -239,8 +239,8 @@ def _assemble(
     if (lines[0].team is None or lines[0].result is None) and has_sides(modes[0]):
         try:
             worked_out = _sides_and_results(entries, cleaned)
-        except NoSides as problem:
-            problems.add(rows[0], "team", None, str(problem))
+        except NoSides as cause:
+            problems.add(rows[0], "team", None, str(cause))
             return None
     for column, values in (("played_at", times), ("mode", modes), ("pvp_stats", pvp_stats)):
         if values.count(values[0]) < len(values):

@@ -34,7 +34,8 @@ class SheetMemory:
         self._key = key
         live = KnownRow.objects.filter(IsLive("match__imported_by"))
         fields = ("sheet", "typed", "reading", *(f"match__{name}" for name in _MATCH_FIELDS), "stem")
-        known = [(*row[:3], StoredRow(*row[3:])) for row in live.order_by("pk").values_list(*fields)]
+        found = live.order_by("pk").values_list(*fields)
+        known = [(sheet, typed, reading, StoredRow(*match)) for sheet, typed, reading, *match in found]
         self._sheets = {key, *_earlier_versions(known, rows, is_named=is_named)}
         own = {
             match.match_id: (typed, reading, match) for s, typed, reading, match in known if s in self._sheets
@@ -100,7 +101,7 @@ class SheetMemory:
 
 def named_matches(match_ids: Collection[str]) -> dict[str, StoredRow]:
     rows = Match.objects.filter(external_id__among=match_ids).values_list(*_MATCH_FIELDS)
-    return {row[0]: StoredRow(*row, "") for row in rows}
+    return {row[0]: StoredRow._make([*row, ""]) for row in rows}
 
 
 def seats_of(match_ids: Collection[str]) -> dict[str, Seats]:

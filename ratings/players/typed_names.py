@@ -15,7 +15,7 @@ PAIRS_SHOWN = 20
 class TypedNames:
     """A name is matched to an id, then to a current name, whatever its letter case and spacing."""
 
-    def __init__(self) -> None:
+    def __init__(self, written: Iterable[str] = ()) -> None:
         stored = list(Player.objects.order_by("pk").values_list("external_id", "name", "pk", "merged_into"))
         self._ids = {player_id for player_id, *_ in stored}
         self._shown = [name for _, name, _, merged_into in stored if not merged_into]
@@ -27,6 +27,7 @@ class TypedNames:
             self._by_name[word_of(name)].setdefault(merged_into or key, player_id)
         self._erased: dict[str, str] = {}
         self.new: dict[str, str] = {}
+        self.look_for_erased(written)
 
     def look_for_erased(self, written: Iterable[str]) -> None:
         """An erased player is known only by the exact id that they had."""

@@ -121,7 +121,6 @@ def test_a_sheet_with_foreign_titles_goes_from_an_empty_site_to_rated_players(pa
     page.get_by_label("Read Rot as").select_option("team_2")
     page.get_by_label("Read Sieger as").select_option("winner")
     page.get_by_label("Or a new mode").fill("Kicker")
-    page.get_by_role("button", name="Preview").click()
     page.get_by_label("“Knapp” in Sieger").select_option("draw")
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("this player is in the match twice")).to_be_visible()
@@ -155,12 +154,12 @@ def test_a_workbook_of_winners_and_losers_is_rated_grows_and_is_undone(page, loc
     apply_and_see_the_players()
     expect(page.locator("tbody tr")).to_have_count(4)
 
-    rows.append([date(2026, 1, 12), "Ed", "Flo", "3-0"])
+    rows.append([date(2026, 1, 12), "Edwin", "Flo", "3-0"])
     upload()
     expect(page.get_by_text("1 new, 1 already stored")).to_be_visible()
     apply_and_see_the_players()
-    for name, rating in {"Ed": "1079", "Flo": "921"}.items():
-        expect(page.get_by_role("row", name=name).first).to_contain_text(rating)
+    for name, rating in {"Edwin": "1079", "Flo": "921"}.items():
+        expect(page.get_by_role("row", name=name)).to_contain_text(rating)
 
     for players_left in (4, 0):
         page.get_by_role("link", name="Imports", exact=True).click()

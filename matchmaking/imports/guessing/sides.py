@@ -109,13 +109,11 @@ def _winners_and_losers(columns: Columns, among: list[int], *, may_leave_some: b
 
 def _in_two(columns: Columns, players: list[int]) -> Sides | None:
     """The titles' words decide it, then their numbering, and last of all the columns' order."""
-    words = {at: words_in(columns.titles[at]) for at in players}
-    groupings = [
-        map_reduce(players, lambda at, pair=pair: frozenset(words[at].intersection(pair)))  # type: ignore[misc]
-        for pair in _SIDE_WORDS
-        if all(len(own.intersection(pair)) == 1 for own in words.values())
-    ]
-    for groups in (*groupings, map_reduce(players, lambda at: _stem(columns.titles[at]))):
+    titles = [columns.titles[at] for at in players]
+    side_words = ([sorted(words_in(title).intersection(pair)) for title in titles] for pair in _SIDE_WORDS)
+    labellings = [[own[0] for own in words] for words in side_words if all(len(own) == 1 for own in words)]
+    for labels in (*labellings, list(map(_stem, titles))):
+        groups = map_reduce(zip(labels, players, strict=True), lambda pair: pair[0], lambda pair: pair[1])
         if len(groups) == 2:
             first, second = groups.values()
             if min(len(first), len(second)) > 1 or len(players) == 2:
