@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 NONE = "none"
-_USUAL, _LINE_BREAK = r"[,;\r\n，；、]", r"[\r\n]"
+_USUAL, _LINE_BREAK = r",(?! ?[JS]r\b)|[;\r\n，；、]", r"[\r\n]"
 # These may also stand inside one name, as in AC/DC, so each must prove itself.
-_UNUSUAL = {"|": r"\|", "&": "&", "/": "/", "+": r"\+", "and": r"\s(?:and|und|et)\s"}
+_UNUSUAL = {"|": r"\|", "&": "&", "/": "/", "+": r"\+", "and": r"\s(?i:and|und|et)\s", " - ": " - "}
 # These also join a clan's tag to a name.
-_AFTER_TAGS = "|/"
+_AFTER_TAGS = ("|", "/", " - ")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(([^()]*)\)|\{([^{}]*)\}")
 _QUOTED = re.compile(r"""(['"])(.*)\1""")
 # With no part longer than this, as in "Bo, Di", a pair is taken for nicknames and not for a full name.
@@ -56,6 +56,13 @@ def as_told(names_between: str, cells: Collection[str]) -> NameLists:
 def as_shown_by(cells: Collection[str], is_known: IsKnown) -> NameLists:
     """Takes the different cells, and says whether the site has a player of some name."""
     with_commas = [cell for cell in cells if "," in cell]
+    for pattern in (";", _LINE_BREAK, *_UNUSUAL.values()):
+        # Nobody lists four players as "Keller, Anna / Roth, Carl".
+        lists = NameLists((pattern,))
+        full_names = [names for cell in cells if len(names := lists.names_in(cell)) > 1]
+        are_pairs = all(_looks_like_a_full_name(name.split(",")) for names in full_names for name in names)
+        if 2 * len(full_names) > len(cells) and are_pairs:
+            return lists
     if _most(with_commas, is_known):
         return NameLists(())
     lists = NameLists(has_brackets=_are_bracketed(cells))
@@ -72,7 +79,7 @@ def as_shown_by(cells: Collection[str], is_known: IsKnown) -> NameLists:
         if _most(parted, is_known):
             is_doubtful = 2 * len(parted) > len(names)
             lists = lists._replace(doubt=(next(iter(parted)), separator)) if is_doubtful else lists
-        elif _parts_names(separator, parted, names, is_known):
+        elif _parts_names(separator, parted, names, is_known, are_singles=set(names) == set(cells)):
             lists = lists._replace(separators=(*lists.separators, pattern))
     return lists
 
@@ -96,11 +103,14 @@ def _may_be_full_names(with_commas: list[str], cells: Collection[str], is_known:
 
 
 def _looks_like_a_full_name(parts: list[str]) -> bool:
-    is_plain = all(re.fullmatch(r"([^\W\d_]|[ .'’-])+", part) and part != part.lower() for part in parts)
-    return len(parts) == 2 and is_plain
+    """A rating may follow it in brackets."""
+    plain = r"([^\W\d_]|[ .'’-])+(\(\d+\))?"
+    return len(parts) == 2 and all(re.fullmatch(plain, part) and part != part.lower() for part in parts)
 
 
-def _parts_names(separator: str, parted: dict[str, list[str]], names: list[str], is_known: IsKnown) -> bool:
+def _parts_names(
+    separator: str, parted: dict[str, list[str]], names: list[str], is_known: IsKnown, *, are_singles: bool
+) -> bool:
     """`parted` has the names that hold the separator, with their parts."""
     seen = Counter(part.casefold() for name in names for part in parted.get(name, [name]))
 
@@ -118,8 +128,11 @@ def _parts_names(separator: str, parted: dict[str, list[str]], names: list[str],
         return True
     if 2 * len(lists) > len(parted) and not strangers:
         return True
-    if lists or (separator not in _AFTER_TAGS and len(strangers) < len(parted)):
+    # Among singles, such cells may be a few doubles. In a list, only a part that plays apart raises doubt.
+    if len(strangers) < len(parted) and (lists or are_singles or separator not in _AFTER_TAGS):
         raise Ambiguous(next(name for name in parted if name not in strangers), separator)
+    if are_singles and len(parted) > 1:
+        raise Ambiguous(strangers[0], separator)
     return False
 
 

@@ -44,6 +44,16 @@ class StoredRow(NamedTuple):
         return self.stem.split("-")[2]
 
 
+class Digests(NamedTuple):
+    """By these a row is known again."""
+
+    # Its cells as they were typed, and how those were read.
+    typed: int
+    reading: int
+    # Only who beat whom.
+    outcome: int
+
+
 @dataclass(slots=True, eq=False)
 class SheetRow:
     """A row's report has an empty id, and midnight for a time, unless the sheet gave them."""
@@ -52,14 +62,14 @@ class SheetRow:
     day: date
     has_only_a_date: bool
     report: MatchReport
-    # Digests of its cells as they were typed, and of how those were read.
-    typed: int = 0
-    reading: int = 0
+    digests: Digests
     stored: StoredRow | None = None
     # It is a stored match that has been altered in the sheet, so it must not be imported.
     has_changed: bool = False
     # It is a stored match whose cells are now read in another way.
     reads_differently: bool = False
+    # It is stored just as it was typed, but one of its players has been erased since.
+    is_settled: bool = False
 
     @property
     def seats(self) -> Seats:

@@ -132,6 +132,9 @@ class Mapping:
             return guess_result(word)
         if word_of(word) in self._survey.get("players_called_like_results", ()):
             return None
+        initials = [titles[0][:1].casefold() for titles in self._sides if titles]
+        if initials.count(word.casefold()) == 1 and "l" not in map(str.casefold, words):
+            return str(initials.index(word.casefold()) + 1)
         first, second = (set().union(*map(words_in, titles)) for titles in self._sides)
         own = words_in(self._titles(column)[0])
         return guess_winner(

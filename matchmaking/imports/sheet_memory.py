@@ -1,21 +1,21 @@
 """Knows a sheet again: which stored matches are its rows, and whom its names meant."""
 
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from more_itertools import map_reduce
 
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.tablefile.values import word_of
-from matchmaking.core.sheet_rows import PREFIX, Seats, SheetRow, StoredRow, stem_of
+from matchmaking.core.sheet_rows import PREFIX, Digests, Seats, SheetRow, StoredRow, stem_of
+from matchmaking.core.sheet_versions import is_later_version
 from matchmaking.models import KnownName, KnownRow
 from ratings.matches.storing import stored_matches
 from ratings.models import IsLive, Match, Participant, PlayerName
 from ratings.players.identities import known_keys
 
-# With fewer rows in common, and those read as another mode, two sheets are of two games.
-ENOUGH_IN_COMMON = 3
+_NAMED = "named-"
 _MATCH_FIELDS = ("external_id", "played_at", "fingerprint", "has_result")
 
 
@@ -25,27 +25,36 @@ def digest(*parts: object) -> int:
 
 def sheet_key(header_digest: str, mode: str | None, name: str | None) -> str:
     known_by = word_of(name) if name else (header_digest, str(mode or ""))
-    return hashlib.sha256(repr(known_by).encode()).hexdigest()
+    return (_NAMED if name else "") + hashlib.sha256(repr(known_by).encode()).hexdigest()[:32]
 
 
 class SheetMemory:
-    def __init__(self, key: str, rows: Collection[tuple[int, int]], *, is_named: bool) -> None:
-        """`rows` has each row's digests of its cells and of their reading."""
-        self._key = key
-        live = KnownRow.objects.filter(IsLive("match__imported_by"))
-        fields = ("sheet", "typed", "reading", *(f"match__{name}" for name in _MATCH_FIELDS), "stem")
-        found = live.order_by("pk").values_list(*fields)
-        known = [(sheet, typed, reading, StoredRow(*match)) for sheet, typed, reading, *match in found]
-        self._sheets = {key, *_earlier_versions(known, rows, is_named=is_named)}
-        own = {
-            match.match_id: (typed, reading, match) for s, typed, reading, match in known if s in self._sheets
+    def __init__(self, key: str, rows: Sequence[Digests], *, is_undated: bool) -> None:
+        """`rows` are the sheet's, oldest first."""
+        self._key, is_named = key, key.startswith(_NAMED)
+        live = KnownRow.objects.filter(IsLive("match__imported_by")).order_by("match__played_at", "match")
+        fields = ("sheet", *Digests._fields, *(f"match__{name}" for name in _MATCH_FIELDS), "stem")
+        known: dict[str, dict[StoredRow, Digests]] = defaultdict(dict)
+        for sheet, typed, reading, outcome, *match in live.values_list(*fields):
+            known[sheet][StoredRow(*match)] = Digests(typed, reading, outcome)
+
+        self._sheets = {key} | {
+            sheet
+            for sheet, own in known.items()
+            if not (is_named and sheet.startswith(_NAMED))
+            and is_later_version(list(own.values()), rows, is_undated=is_undated, is_named=is_named)
         }
-        self.cells = {match: (typed, reading) for typed, reading, match in own.values()}
+        # This sheet's own record of a match comes last, so it counts.
+        in_turn = sorted(self._sheets, key=lambda sheet: sheet == key)
+        by_id = {match.match_id: (match, row) for sheet in in_turn for match, row in known[sheet].items()}
+        # This sheet's stored rows, oldest first, and those of the sheets that it may be another form of.
+        self.rows = dict(sorted(by_id.values(), key=lambda pair: pair[0].played_at))
+        self.others = [] if is_named else [own for sheet, own in known.items() if sheet not in self._sheets]
 
         generated = Match.objects.filter(external_id__regex=rf"^{PREFIX}[0-9]{{8}}-").order_by(
             "played_at", "pk"
         )
-        recorded = {match.match_id: match for *_, match in known}
+        recorded = {match.match_id: match for own in known.values() for match in own}
         # Every match with an id of our making, and those of them that no sheet is known to have.
         self.generated: list[StoredRow] = []
         self.unclaimed_modes: dict[StoredRow, str] = {}
@@ -55,15 +64,12 @@ class SheetMemory:
                 self.unclaimed_modes[self.generated[-1]] = mode
 
     def candidates(self) -> list[StoredRow]:
-        """Returns the matches with ids of our making that may be this sheet's rows, oldest first."""
-        own = {match.match_id: match for match in self.cells}
-        return [
-            own.get(m.match_id, m) for m in self.generated if m.match_id in own or m in self.unclaimed_modes
-        ]
+        """Returns the matches that may be this sheet's rows, oldest first."""
+        return sorted([*self.rows, *self.unclaimed_modes], key=lambda match: match.played_at)
 
     def meanings(self) -> dict[int, str]:
         """Returns, for the digest of each name, the id of the player that it first meant."""
-        accounts = _accounts_in(match.match_id for match in self.cells)
+        accounts = _accounts_in(match.match_id for match in self.rows)
         names = KnownName.objects.filter(sheet__in=self._sheets, account_key__among=accounts).order_by("-pk")
         return {typed: accounts[key] for typed, key in names.values_list("typed", "account_key")}
 
@@ -78,18 +84,18 @@ class SheetMemory:
         matches = stored_matches(row.report.match_id for row in rows)
         # A row that was held or left out has no match, or finds another game under its id.
         current = {
-            match.pk: (row.typed, row.reading, row.stem)
+            match.pk: (*row.digests, row.stem)
             for row in rows
             if (match := matches.get(row.report.match_id))
             and (row.stored or match.played_at == row.report.played_at)
         }
         known = KnownRow.objects.filter(sheet=self._key)
-        for key, *as_stored in known.values_list("match", "typed", "reading", "stem"):
+        for key, *as_stored in known.values_list("match", *Digests._fields, "stem"):
             if current.get(key) == tuple(as_stored):
                 del current[key]
         known.filter(match__among=current).delete()
         new_rows = ((self._key, key, *row) for key, row in current.items())
-        insert_rows(KnownRow, ("sheet", "match", "typed", "reading", "stem"), new_rows)
+        insert_rows(KnownRow, ("sheet", "match", *Digests._fields, "stem"), new_rows)
 
         keys = known_keys(meanings.values())
         accounts = {typed: keys[player_id] for typed, player_id in meanings.items() if player_id in keys}
@@ -114,19 +120,3 @@ def _accounts_in(match_ids: Iterable[str]) -> dict[int, str]:
     matches = Match.objects.filter(external_id__among=list(match_ids))
     lines = Participant.objects.filter(match__in=matches, account__isnull=False)
     return dict(lines.values_list("account", "account__external_id").distinct())
-
-
-def _earlier_versions(
-    known: list[tuple[str, int, int, StoredRow]], rows: Collection[tuple[int, int]], *, is_named: bool
-) -> set[str]:
-    """A sheet that has gained a column, a name or another mode still has most of its rows."""
-    typed, readings = {row[0] for row in rows}, {row[1] for row in rows}
-    sizes = Counter(sheet for sheet, *_ in known)
-    read_alike = Counter(sheet for sheet, _, reading, _ in known if reading in readings)
-    typed_alike = Counter(sheet for sheet, cells, _, _ in known if cells in typed and not is_named)
-    return {
-        sheet
-        for sheet, size in sizes.items()
-        if 2 * read_alike[sheet] > min(size, len(rows))
-        or (2 * typed_alike[sheet] > min(size, len(rows)) and typed_alike[sheet] >= ENOUGH_IN_COMMON)
-    }

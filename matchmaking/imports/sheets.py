@@ -1,11 +1,11 @@
 """A sheet that people type: one row for each match, with each side's players in its cells."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from more_itertools import duplicates_everseen, flatten, map_reduce
+from more_itertools import duplicates_everseen, flatten
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress
@@ -15,11 +15,12 @@ from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.values import Unreadable, word_of
 from elefrac_admin.wording import counted, some_of
 from matchmaking.core import sheet_rows
-from matchmaking.core.sheet_rows import UNDATED_START, SheetRow, StoredRow
+from matchmaking.core.sheet_rows import UNDATED_START, Digests, Seats, SheetRow
 from matchmaking.imports.games import FiledMatch, Games, HistoryFile, in_parts
 from matchmaking.imports.in_words import in_words
 from matchmaking.imports.sheet_cells import BadCell, SheetCells, TypedGame
-from matchmaking.imports.sheet_memory import SheetMemory, digest, named_matches, seats_of, sheet_key
+from matchmaking.imports.sheet_identities import identify
+from matchmaking.imports.sheet_memory import SheetMemory, digest, sheet_key
 from ratings.core.records import SIDES, Winner, result_for
 from ratings.core.reports import ScoreLine
 from ratings.models import AddedMode
@@ -63,13 +64,11 @@ class Sheet(HistoryFile):
         games = list(self._cells.games())
         self._names.look_for_erased(name for game in games for name in flatten(game.sides))
 
-        typed = file.as_typed({"played_at", *self._cells.side_columns, *_RESULT_COLUMNS})
-        as_typed = {
-            number: digest([word_of(cell) for cell in cells if cell is not None]) for number, cells in typed
-        }
-        digests = {game.number: (as_typed[game.number], _reading_of(game)) for game in games}
+        digests = self._digests_of(games)
+        in_order = [digests[game.number] for game in sorted(games, key=lambda game: game.report.played_at)]
         key = sheet_key(file.header_digest, mode, source.source_name)
-        self._memory = SheetMemory(key, digests.values(), is_named=bool(source.source_name))
+        is_undated = all(game.report.played_at == UNDATED_START for game in games)
+        self._memory = SheetMemory(key, in_order, is_undated=is_undated)
         self._first_meanings = {**self._memory.meanings(), **(reread.meanings if reread else {})}
         self._former_names = self._memory.former_names()
         self._meanings: dict[int, str] = {}
@@ -79,22 +78,25 @@ class Sheet(HistoryFile):
         rows, first_rows = [], dict[str, int]()
         for game in games:
             try:
-                rows.append(self._row(game, first_rows))
-                rows[-1].typed, rows[-1].reading = digests[game.number]
+                rows.append(self._row(game, digests[game.number], first_rows))
             except BadCell as bad:
                 file.problems.add(game.number, *bad.args)
         file.problems.refuse_if_any()
         self.rows = sheet_rows.oldest_first(rows)
         self.match_ids = len(self.rows)
-        self._identify(reread.match_ids if reread else {})
+        identify(self.rows, self._memory, reread.match_ids if reread else {})
         self._misread = [row for row in self.rows if row.reads_differently]
         self.offers_rereading = bool(self._misread)
 
     def parts(self, problems: Problems) -> Iterator[Games]:
         if self._misread and not all(row.stored for row in self.rows):
             raise Refusal(self._about_misread())
-        self._refuse_an_unlikely_club()
-        arriving = () if self._misread else (row for row in self.rows if not row.has_changed)
+        if not (self.file.source.as_read or all(row.stored for row in self.rows)):
+            self._refuse_an_unlikely_club()
+            self._refuse_mirrored_rows()
+        arriving = (
+            () if self._misread else (row for row in self.rows if not (row.has_changed or row.is_settled))
+        )
         return in_parts(FiledMatch(row.number, row.report) for row in arriving)
 
     def notes(self) -> list[str]:
@@ -120,7 +122,16 @@ class Sheet(HistoryFile):
         ids = {row.number: row.stored.match_id for row in self.rows if row.stored}
         return Reread(ids, self._memory.meanings())
 
-    def _row(self, game: TypedGame, first_rows: dict[str, int]) -> SheetRow:
+    def _digests_of(self, games: list[TypedGame]) -> dict[int, Digests]:
+        rows = self.file.as_typed({"played_at", *self._cells.side_columns, *_RESULT_COLUMNS})
+        typed = {
+            number: digest([word_of(cell) for cell in cells if cell is not None]) for number, cells in rows
+        }
+        return {
+            game.number: Digests(typed[game.number], _reading_of(game), _outcome_of(game)) for game in games
+        }
+
+    def _row(self, game: TypedGame, digests: Digests, first_rows: dict[str, int]) -> SheetRow:
         columns, lines = self._cells.side_columns, []
         for side, column, names in zip(SIDES, columns, game.sides, strict=True):
             ids = dict.fromkeys(self._id_of(column, name) for name in names)
@@ -133,12 +144,12 @@ class Sheet(HistoryFile):
                 "match_id", report.match_id, f"row {first_rows[report.match_id]} has this id already"
             )
         if report.played_at == UNDATED_START:
-            return SheetRow(game.number, UNDATED_START.date(), True, report)
+            return SheetRow(game.number, UNDATED_START.date(), True, report, digests)
         day, is_midnight = (
             self.file.as_local(report.played_at).date(),
             self.file.is_midnight(report.played_at),
         )
-        return SheetRow(game.number, day, is_midnight, report)
+        return SheetRow(game.number, day, is_midnight, report, digests)
 
     def _find_id(self, column: str, name: str) -> str:
         typed = digest(word_of(name))
@@ -159,60 +170,19 @@ class Sheet(HistoryFile):
         name = tidy_name(player_id) if self._names.is_new(player_id) else ""
         return ScoreLine(player_id, name or None, side, None if winner is None else result_for(side, winner))
 
-    def _identify(self, kept_ids: Mapping[int, str]) -> None:
-        """Finds each row's stored match, and gives the rows the ids and times that they lack."""
-        memory = self._memory
-        for row in self.rows:
-            row.report = row.report._replace(match_id=row.report.match_id or kept_ids.get(row.number, ""))
-        named = named_matches([row.report.match_id for row in self.rows if row.report.match_id])
-        recorded = {match.match_id: cells for match, cells in memory.cells.items()}
-        for row in self.rows:
-            if stored := named.get(row.report.match_id):
-                typed, reading = recorded.get(stored.match_id, (None, None))
-                row.stored, row.reads_differently = stored, row.typed == typed and row.reading != reading
-        if unnamed := [row for row in self.rows if not row.report.match_id]:
-            unclaimed = self._find_by_cells(unnamed, sheet_rows.find_stored(unnamed, memory.candidates()))
-            # A match that no sheet is known to have may be another game's, which only its mode shows.
-            modes = {row.report.mode for row in unnamed}
-            unrecorded = [match for match in unclaimed if memory.unclaimed_modes.get(match) in modes]
-            sheet_rows.find_misread(unnamed, unrecorded, seats_of)
-            claimed = {row.stored for row in unnamed}
-            gone = [
-                m for m in (*(m for m in unclaimed if m in memory.cells), *unrecorded) if m not in claimed
-            ]
-            sheet_rows.find_changed(unnamed, gone, seats_of)
-            sheet_rows.give_ids(
-                unnamed, {*(match.match_id for match in memory.generated), *kept_ids.values()}
-            )
-        sheet_rows.give_times(self.rows, memory.generated)
-
-    def _find_by_cells(self, rows: list[SheetRow], unclaimed: list[StoredRow]) -> list[StoredRow]:
-        """Pairs rows with the matches that were typed just as they are, and returns the other matches."""
-        cells = self._memory.cells
-        by_typed = map_reduce(unclaimed, lambda match: cells[match][0] if match in cells else None)
-        for row in rows:
-            if not row.stored and by_typed.get(row.typed):
-                row.stored = by_typed[row.typed].pop(0)
-                row.reads_differently = row.reading != cells[row.stored][1]
-                row.has_changed = not row.reads_differently
-        return list(flatten(by_typed.values()))
-
     def _about_misread(self) -> str:
         first = self._misread[0]
         return (
             f"Nothing was added, because {counted(len(self._misread), 'stored row')} would now be read "
             f"differently. Row {first.number} would be: {in_words(first.report, self.file)}. Use the "
-            "options of its last import, or run read_again with these ones to replace the stored rows."
+            "options of its last import, or run read_again with these ones to replace the stored rows. "
+            "If this is another sheet, give it a name with --source."
         )
 
     def _refuse_an_unlikely_club(self) -> None:
         games = Counter(line.player_id for row in self.rows for line in row.report.lines)
         strangers = sum(count == 1 and self._names.is_new(player_id) for player_id, count in games.items())
-        if (
-            len(self.rows) >= ENOUGH_GAMES
-            and strangers >= UNLIKELY_SHARE * len(games)
-            and not self.file.source.as_read
-        ):
+        if len(self.rows) >= ENOUGH_GAMES and strangers >= UNLIKELY_SHARE * len(games):
             first = self.rows[0]
             raise Refusal(
                 f"Read like this, almost nobody plays twice: {strangers:,} of {len(games):,} players are "
@@ -220,6 +190,24 @@ class Sheet(HistoryFile):
                 f"{in_words(first.report, self.file)}. Check the sides' columns, and what stands between "
                 "names. If it is right, use --as-read."
             )
+
+    def _refuse_mirrored_rows(self) -> None:
+        ways_round: dict[tuple[object, ...], Counter[Seats]] = defaultdict(Counter)
+        for row in self.rows:
+            ways_round[row.day, row.digests.outcome][row.seats] += 1
+        counts = (list(seatings.values()) for seatings in ways_round.values())
+        if len(ways_round) > 1 and all(len(pair) == 2 and pair[0] == pair[1] for pair in counts):
+            raise Refusal(
+                "Every game seems to be listed twice, once for each side. Keep one row of each, such as the "
+                "winner's. If they are all games of their own, use --as-read."
+            )
+
+
+def _outcome_of(game: TypedGame) -> int:
+    sides = [sorted(map(word_of, names)) for names in game.sides]
+    if game.winner in SIDES:
+        return digest(sides if game.winner == Winner.SIDE_1 else sides[::-1])
+    return digest(sorted(sides), game.winner is None)
 
 
 def _reading_of(game: TypedGame) -> int:

@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                 ("sheet", models.CharField(max_length=64)),
                 ("typed", models.BigIntegerField()),
                 ("reading", models.BigIntegerField()),
+                ("outcome", models.BigIntegerField()),
                 ("stem", models.CharField(max_length=40)),
                 (
                     "match",

@@ -11,9 +11,10 @@ class KnownRow(models.Model):
     # A digest of the sheet's titles and mode, or of the name that it was given.
     sheet = models.CharField(max_length=64)
     match = models.ForeignKey(Match, models.CASCADE, related_name="+")
-    # Digests of its cells as they were typed, and of how those were read.
+    # Digests of its cells as they were typed, of how those were read, and of only who beat whom.
     typed = models.BigIntegerField()
     reading = models.BigIntegerField()
+    outcome = models.BigIntegerField()
     # Its day, and a digest of its line-up.
     stem = models.CharField(max_length=40)
 

@@ -269,3 +269,63 @@ def test_the_players_of_a_league_night_are_told_from_their_clubs():
     guess("date,home,away,home_score,away_score,winner_name,loser_name\n" + "".join(rows))
     assert games()[:2] == ["w0 > l0", "w1 > l1"]
     assert not Match.objects.filter(team_1_score__isnull=False).exists()
+
+
+@pytest.mark.parametrize(
+    ("titles", "row", "first_game"),
+    [
+        ("Offense 1,Offense 2,Defense 1,Defense 2,Score", "{},{},{},{},3-1", "Ada Cy > Bo Di"),
+        (
+            "Team 1 Attack,Team 2 Attack,Team 1 Defence,Team 2 Defence,Score",
+            "{},{},{},{},3-1",
+            "Ada Cy > Bo Di",
+        ),
+        ("Player,Opponent,Partner,Opponent partner,Result", "{},{},{},{},W", "Ada Cy > Bo Di"),
+        ("Player 1,Player 2,Referee,Scorer,Score", "{},{},{},{},3-1", "Ada > Bo"),
+        ("Winner,Loser,Referee,Time won", "{},{},{},12:30", "Ada > Bo"),
+        ("Player 1,Player 2,Winner,Loser", "{0},{1},{1},{0}", "Bo > Ada"),
+        ("Away,Home,Score", "{},{},3-1", "Bo > Ada"),
+        ("Black,White,Result", "{},{},1-0", "Bo > Ada"),
+        ("Home,Away,Result", "{},{},A", "Bo > Ada"),
+    ],
+)
+@pytest.mark.parametrize("rows", [3, 12])
+def test_a_guess_follows_what_the_titles_say(titles, row, first_game, rows):
+    people = ["Ada", "Bo", "Cy", "Di", "Ed"] * 4
+    guess(
+        f"Date,{titles}\n" + "".join(f"2026-01-{n + 1:02},{row.format(*people[n:])}\n" for n in range(rows))
+    )
+    assert (games()[0], len(games())) == (first_game, rows)
+    assert not Match.objects.filter(team_1_score=30).exists()
+
+
+def test_any_two_numbers_are_not_scores():
+    with pytest.raises(CommandError, match="not clear who won"):
+        guess("Date,Player 1,Player 2,Court,Week\n2026-01-05,Ada,Bo,2,1\n")
+
+
+def test_a_row_for_each_side_of_every_game_is_a_question():
+    rows = "2026-01-05,Ada,Bo,W\n2026-01-05,Bo,Ada,L\n2026-01-06,Cy,Bo,W\n2026-01-06,Bo,Cy,L\n"
+    with pytest.raises(CommandError, match="listed twice, once for each side"):
+        guess(f"Date,Player,Opponent,Result\n{rows}")
+
+
+@pytest.mark.parametrize(
+    ("sides", "players"),
+    [
+        ('"Keller, Anna / Roth, Carl","Meier, Jan / Lang, Udo"', 4),
+        ('"Keller, Anna; Roth, Carl","Meier, Jan; Lang, Udo"', 4),
+        ('"John Doe, Jr.",Bo', 2),
+        ("Ada And Cy,Bo And Di", 4),
+        ("Ada - Cy,Bo - Di", 4),
+    ],
+)
+def test_other_ways_to_list_names(sides, players):
+    sheet(f"{TITLES}2026-01-05,{sides},1\n")
+    assert Player.objects.count() == players
+
+
+@pytest.mark.parametrize("doubles", ["Ada/Cy,Bo/Di", "Gus & Hal,Ida & Jo"])
+def test_a_few_doubles_of_strangers_among_singles_are_a_question(doubles):
+    with pytest.raises(CommandError, match="one player, or several"):
+        sheet(f"{TITLES}2026-01-05,Ada,Bo,1\n2026-01-06,Ada,Ed,1\n2026-01-07,{doubles},1\n")

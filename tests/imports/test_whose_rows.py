@@ -1,5 +1,7 @@
 """A sheet is known again, and its rows are compared with its own earlier rows alone."""
 
+from random import Random
+
 import pytest
 from django.core.management import CommandError
 
@@ -172,3 +174,67 @@ def test_a_sheet_grows_after_an_erasure_without_bringing_the_name_back(admin):
     assert "1 new, 1 already stored" in sheet(f"{content}2026-03-05,Quillon,Bo,2\n")
     assert Player.objects.count() == 2
     assert columns_holding("Quillon") == []
+
+
+def test_rows_of_someone_erased_who_was_typed_by_name_are_not_called_changed(admin):
+    import_players("player_id,player_name\nacct-17,Quillon\n")
+    sheet(content := f"{TITLES}2026-03-04,Quillon,Bo,1\n")
+    erase(admin, "acct-17")
+    assert "have changed" not in sheet(f"{content}2026-03-05,Quillon,Bo,2\n")
+    assert (Match.objects.count(), columns_holding("Quillon")) == (2, [])
+
+
+def season(seed, length=60):
+    random = Random(seed)
+    return [",".join(random.sample(["Ada", "Bo", "Cy", "Di", "Ed"], 2)) + "\n" for _ in range(length)]
+
+
+@pytest.mark.parametrize("told_apart_by", [("--source", "2025"), ("--mode", "team_clash")])
+def test_two_undated_seasons_of_a_small_club_both_count(told_apart_by):
+    first, second = ("winners,losers\n" + "".join(season(seed)) for seed in (1, 2))
+    sheet(first, "--in-order")
+    with pytest.raises(CommandError, match="do not continue the sheet"):
+        sheet(second, "--in-order")
+    assert "60 new" in sheet(second, "--in-order", *told_apart_by)
+    assert Match.objects.count() == 120
+
+
+def test_an_undated_sheet_may_drop_its_oldest_rows():
+    rows = season(1)
+    sheet("winners,losers\n" + "".join(rows[:40]), "--in-order")
+    assert "20 new, 25 already stored" in sheet("winners,losers\n" + "".join(rows[15:]), "--in-order")
+    assert games() == [row.strip().replace(",", " > ") for row in rows]
+
+
+def test_two_named_sheets_may_have_a_row_in_common():
+    sheet(f"{TITLES}2026-01-01,Ada,Bo,1\n2026-01-02,Cy,Bo,1\n", "--source", "up")
+    assert "1 new" in sheet(f"{TITLES}2026-01-01,Ada,Bo,1\n", "--source", "down")
+
+
+def three_games(titles, row):
+    pairs = enumerate([("Ada", "Bo"), ("Cy", "Ada"), ("Bo", "Cy")], 1)
+    return f"{titles}\n" + "".join(row.format(n=n, won=won, lost=lost) + "\n" for n, (won, lost) in pairs)
+
+
+@pytest.mark.parametrize(
+    "other_form",
+    [
+        three_games(TITLES.strip(), "2026-03-0{n} 20:00,{won},{lost},1"),
+        three_games(TITLES.strip(), "2025-03-0{n} 20:00:13,{won},{lost},1"),
+        three_games(TITLES.strip(), "2026-03-0{n} 20:00:13,{lost},{won},2"),
+        three_games(f"match_id,{TITLES.strip()}", "g{n},2026-03-0{n} 20:00:13,{won},{lost},1"),
+        three_games("winners,losers", "{won},{lost}"),
+    ],
+    ids=["no seconds", "another year", "sides swapped", "ids added", "no dates"],
+)
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_sheet_whose_every_row_changes_a_little_never_counts_twice(other_form, direction):
+    first, second = [three_games(TITLES.strip(), "2026-03-0{n} 20:00:13,{won},{lost},1"), other_form][
+        ::direction
+    ]
+    sheet(first, "--in-order")
+    if "match_id" not in first:  # Rows that have only lost their ids are known by their cells.
+        assert "3 stored rows would now be read differently" in sheet(second, "--in-order")
+        read_again(second, "--in-order")
+    assert games() == ["Ada > Bo", "Cy > Ada", "Bo > Cy"]
+    assert "0 new, 3 already stored" in sheet(second, "--in-order")

@@ -38,7 +38,7 @@ class MatchesUploadForm(HistoryUploadForm):
         help_text="Only needed to tell apart two sheets that have the same titles and mode.",
     )
     in_order = forms.BooleanField(label="The rows have no dates, and stand oldest first", required=False)
-    as_read = forms.BooleanField(label="Take it even if almost nobody plays twice", required=False)
+    as_read = forms.BooleanField(label="Take it even if its games look unlikely", required=False)
     skip_bad = forms.BooleanField(label="Leave out bad matches, and import the rest", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

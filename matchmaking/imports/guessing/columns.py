@@ -20,6 +20,7 @@ CELLS_TRIED = 40
 # Two columns are of one pool if they share this much of the smaller one's names.
 SHARED_NAMES = 0.25
 PLAYER_TITLE = re.compile("player|name|nick|user|spieler|speler|joueur|jugador|giocatore", re.IGNORECASE)
+_OFFICIAL_TITLE = re.compile(r"referee|umpire|scorer|judge|schiedsr|arbitr|mvp|host|\bby$", re.IGNORECASE)
 
 
 class Columns:
@@ -75,6 +76,7 @@ class Columns:
     def names(self) -> dict[int, list[set[str]]]:
         """For each column that may hold players, it has the names in each row."""
         texts = [at for at, cells in enumerate(self.cells) if self.titles[at] and _holds_names(cells)]
+        texts = [at for at in texts if not _OFFICIAL_TITLE.search(self.titles[at])]
         return {at: [set(map(word_of, any_names_in(cell))) for cell in self.cells[at]] for at in texts}
 
     @cached_property
@@ -91,7 +93,11 @@ class Columns:
 
 
 def number_in(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if re.fullmatch(r"[-+]?\d{1,6}([.,]\d+)?", cell) else None
+    return (
+        float(cell.replace(",", "."))
+        if re.fullmatch(r"[-+]?\d{1,6}([.,]\d+)?([Ee][-+]?0?\d)?", cell)
+        else None
+    )
 
 
 def is_number(cell: str) -> bool:

@@ -7,7 +7,13 @@ from elefrac_admin.tablefile.layout import Layout
 from elefrac_admin.tablefile.values import folded
 from matchmaking.core.scores import read_final_score
 from matchmaking.imports.guessing.columns import Columns, is_number, number_in
-from matchmaking.imports.guessing.sides import LOSER_TITLE, WINNER_TITLE, Sides, find_sides
+from matchmaking.imports.guessing.sides import (
+    LOSER_TITLE,
+    ROWS_TO_SHOW_A_POOL,
+    WINNER_TITLE,
+    Sides,
+    find_sides,
+)
 from matchmaking.imports.guessing.words import result_meant, words_in
 from matchmaking.imports.layouts import SHEET, WINNERS_SHEET, side_columns
 
@@ -16,7 +22,11 @@ _SCORE_TITLE = re.compile(
 )
 _RESULT_TITLE = re.compile(r"score|result|outcome|ergebnis|uitslag|sets?\b|satz|marcador|won|win", re.I)
 _SET_TITLE = re.compile(r"(set|satz|game|manche|tie.?break)\W*\d*$", re.I)
-_NO_SCORE_TITLE = re.compile(r"elo|rating|mmr|rank|diff|before|after|change|total|\bid\b|_id|%", re.I)
+_NO_SCORE_TITLE = re.compile(
+    r"elo|rating|mmr|rank|diff|before|after|change|total|\bid\b|_id|%|"
+    r"court|table|board|week|season|year|time|minutes|length",
+    re.I,
+)
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 
 
@@ -41,7 +51,7 @@ def _final_scores(columns: Columns) -> list[int]:
     """A time of day and a duration look like scores, so those need a title that says so."""
     clocks, scores = columns.free(_CLOCK.fullmatch), columns.free(read_final_score)
     sets, titled = columns.titled(_SET_TITLE, scores), columns.titled(_RESULT_TITLE, scores)
-    whole = [at for at in titled if at not in sets]
+    whole = [at for at in titled if at not in sets + columns.titled(_NO_SCORE_TITLE, clocks)]
     return whole[:1] or sets or [at for at in scores if at not in clocks][:1]
 
 
@@ -74,7 +84,9 @@ def _give_winner_and_scores(columns: Columns, sides: Sides) -> None:
         for at in columns.holding("team_1_score") + columns.holding("team_2_score"):
             del columns.meanings[at]
         numbers = _numbers(columns)
-        scores = columns.titled(_SCORE_TITLE, numbers) or ([] if has_result else numbers)
+        scores = columns.titled(_SCORE_TITLE, numbers) or (
+            [] if has_result else _if_like_scores(columns, numbers)
+        )
         if len(scores) == 2:
             first_words = words_in(columns.titles[scores[0]]) - words_in(columns.titles[scores[1]])
             if first_words & (own_words[1] - own_words[0]):
@@ -84,6 +96,15 @@ def _give_winner_and_scores(columns: Columns, sides: Sides) -> None:
         results = columns.free(lambda cell: result_meant(cell) or cell == "2")
         echoes = [at for at in sides.echoes if not LOSER_TITLE.search(columns.titles[at])]
         columns.give("winner", (columns.titled(_RESULT_TITLE, results) or echoes)[:1])
+
+
+def _if_like_scores(columns: Columns, numbers: list[int]) -> list[int]:
+    """Over some rows, each side's score goes up and down."""
+    for at in numbers:
+        own = [number for number in map(number_in, columns.cells[at]) if number is not None]
+        if len(own) >= ROWS_TO_SHOW_A_POOL and own in (sorted(own), sorted(own, reverse=True)):
+            return []
+    return numbers
 
 
 def _numbers(columns: Columns) -> list[int]:

@@ -1,7 +1,8 @@
 """Finds the columns that hold a sheet's players, and parts them into two sides."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from more_itertools import map_reduce
 
@@ -16,7 +17,13 @@ WINNER_TITLE = re.compile(
 )
 LOSER_TITLE = re.compile(r"^l([a-z]?\d?$|[\W_])|los(er|ing|t|s)|verlie|perd|sconf|defeat|패", re.IGNORECASE)
 _EQUIPMENT_TITLE = re.compile("char|champ|hero|deck|faction|race|civ|class|army|colou?r|role", re.IGNORECASE)
-_SIDE_WORDS = [("blue", "red"), ("home", "away"), ("white", "black"), ("heim", "gast"), ("a", "b")]
+_ROLE_TITLE = re.compile(
+    "offen|defen|attack|front|back|goalie|keeper|striker|partner|captain|sturm|abwehr", re.I
+)
+_OPPONENT_TITLE = re.compile("opp|rival|enemy|gegner|advers", re.IGNORECASE)
+_TEAM_NUMBER = re.compile(r"(?:team|side|^t)\W*_?([12])", re.IGNORECASE)
+# A score such as 1-0 has the first of these first, whichever column stands on the left.
+_SIDES_IN_ORDER = [("home", "away"), ("white", "black"), ("heim", "gast"), ("a", "b")]
 # With fewer rows, the columns of one pool may well have no name in common.
 ROWS_TO_SHOW_A_POOL = 10
 
@@ -81,7 +88,11 @@ def _by_titles(columns: Columns) -> Sides | None:
     """Sides are winners and losers, two columns of lists, numbered columns, or two with well-known titles."""
     texts = [at for at in columns.names if not _EQUIPMENT_TITLE.search(columns.titles[at])]
     sides = _winners_and_losers(columns, columns.titled(PLAYER_TITLE, texts), may_leave_some=True)
-    sides = sides or _winners_and_losers(columns, texts, may_leave_some=True)
+    players = [
+        at for at in columns.titled(PLAYER_TITLE, texts) if at not in columns.titled(WINNER_TITLE, texts)
+    ]
+    if not sides and not (len(players) > 1 and columns.titled(WINNER_TITLE, _echoes_of(columns, players))):
+        sides = _winners_and_losers(columns, texts, may_leave_some=True)
     lists = [at for at in columns.free(lambda cell: len(any_names_in(cell)) > 1) if at in texts]
     runs = [run for run in map_reduce(texts, lambda at: _stem(columns.titles[at])).values() if len(run) > 1]
     of_players = [run for run in runs if columns.titled(PLAYER_TITLE, run)]
@@ -89,7 +100,7 @@ def _by_titles(columns: Columns) -> Sides | None:
     if not sides and len(runs) == 2 and len(of_players) != 1:
         sides = _in_two(columns, runs[0] + runs[1])
     if not sides and len(lists) >= 2:
-        sides = Sides(lists[:1], lists[1:2], [])
+        sides = _in_two(columns, lists[:2])
     if not sides and (of_players or len(runs) == 1):
         sides = _in_two(columns, (of_players or runs)[0])
     if not sides and {"team_1", "team_2"} <= known.keys():
@@ -108,25 +119,40 @@ def _winners_and_losers(columns: Columns, among: list[int], *, may_leave_some: b
 
 
 def _in_two(columns: Columns, players: list[int]) -> Sides | None:
-    """The titles' words decide it, then their numbering, and last of all the columns' order."""
-    titles = [columns.titles[at] for at in players]
-    side_words = ([sorted(words_in(title).intersection(pair)) for title in titles] for pair in _SIDE_WORDS)
-    labellings = [[own[0] for own in words] for words in side_words if all(len(own) == 1 for own in words)]
-    for labels in (*labellings, list(map(_stem, titles))):
+    for labels in _labellings([columns.titles[at] for at in players]):
         groups = map_reduce(zip(labels, players, strict=True), lambda pair: pair[0], lambda pair: pair[1])
-        if len(groups) == 2:
-            first, second = groups.values()
+        if len(groups) == 2 and None not in groups:
+            first, second = (groups[label] for label in sorted(groups))
             if min(len(first), len(second)) > 1 or len(players) == 2:
                 return Sides(first, second, [])
     half, is_odd = divmod(len(players), 2)
     return None if is_odd else Sides(players[:half], players[half:], [])
 
 
+def _labellings(titles: list[str]) -> Iterator[list[Any]]:
+    """Gives ways to tell each title's side, the surest first. Side 1 has the lower label."""
+
+    def which_of(words: Sequence[str]) -> list[int | None]:
+        found = [words_in(title).intersection(words) for title in titles]
+        return [words.index(own.pop()) if len(own) == 1 else None for own in found]
+
+    def from_the_left(labels: list[Any]) -> list[int | None]:
+        return [None if label is None else labels.index(label) for label in labels]
+
+    yield from map(which_of, _SIDES_IN_ORDER)
+    yield from_the_left(which_of(("blue", "red")))
+    yield [found[1] if (found := _TEAM_NUMBER.search(title)) else None for title in titles]
+    yield [bool(_OPPONENT_TITLE.search(title)) for title in titles]
+    if len(titles) == 2 or any(map(_ROLE_TITLE.search, titles)):
+        yield which_of(("1", "2"))
+    yield from_the_left(list(map(_stem, titles)))
+
+
 def _echoes_of(columns: Columns, players: list[int]) -> list[int]:
     rows = [set().union(*row) for row in zip(*(columns.names.get(at, ()) for at in players), strict=False)]
     echoes = []
     for at, own in columns.names.items():
-        repeats = [names <= row for names, row in zip(own, rows, strict=False) if names]
+        repeats = [names <= row for names, row in zip(own, rows, strict=False) if names - {"draw", "tie"}]
         if at not in players and sum(repeats) > 0.7 * len(repeats):
             echoes.append(at)
     return echoes

@@ -38,7 +38,7 @@ class MatchesCommand(HistoryCommand):
         switches = {
             "--guess": "take the mapping that the page would propose, and print it",
             "--in-order": "take rows with no date as played in the order in which they stand",
-            "--as-read": "take a sheet even if almost nobody in it plays twice",
+            "--as-read": "take a sheet even if its games look unlikely",
             "--skip-bad": "leave out each bad match, and list it",
         }
         for flag, does in switches.items():
