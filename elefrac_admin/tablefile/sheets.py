@@ -3,38 +3,40 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import time, timedelta
 from functools import cached_property
-from string import digits
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from openpyxl.utils import column_index_from_string, get_column_letter
+from openpyxl.utils import column_index_from_string
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.tablefile.formulas import UnsavedFormula
-from elefrac_admin.tablefile.workbook_parts import MAIN, Archive, PartParser, too_large
+from elefrac_admin.tablefile.trimming import UNSAVED, SheetTrimmer
+from elefrac_admin.tablefile.values import TwoPartSpan, TwoPartTime
+from elefrac_admin.tablefile.workbook_parts import Archive, too_large
 
-LAST_ROW, LAST_COLUMN = 1 << 20, 1 << 14
 # Columns further right are closed up, so that a note in column XFD does not make its row 16,384 cells long.
 COLUMNS_IN_PLACE = 64
 MAX_COLUMNS, MAX_MERGES = 1000, 1_000_000
+# These are enough to find a header, so the upload page need not wait for the whole of a long sheet.
+FIRST_ROWS = 1000
 
-_ROW, _CELL, _FORMULA = (f"{MAIN} {tag}" for tag in ("row", "c", "f"))
+_ESCAPED = re.compile("_x(00[01][0-9A-Fa-f])_")
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})["']""")
 _LONGEST_MERGE = len('mergeCell ref="XFD1048576:XFD1048576"')
 
-# From a cell's type, style and stored text to its value.
-Shown = Callable[[str, str, str], object]
 
-
-class FilledRow(NamedTuple):
-    number: int
-    by_column: dict[int, object]
+class LoadedSheet(NamedTuple):
+    worksheet: Any
+    found: SheetTrimmer
 
 
 class Sheet:
-    def __init__(self, title: str, archive: Archive, path: str, shown: Shown, is_uncalculated: bool) -> None:
-        self.title, self._archive, self._path = title, archive, path
-        self._shown, self._is_uncalculated = shown, is_uncalculated
+    def __init__(
+        self, title: str, archive: Archive, path: str, load: Callable[[int | None], dict[str, LoadedSheet]]
+    ) -> None:
+        self.title, self.path, self._archive, self._load = title, path, archive, load
 
     def rows(self) -> Iterator[tuple[int, list[object]]]:
         """A cell that is merged down several rows, such as a party's id, counts in each."""
@@ -58,11 +60,21 @@ class Sheet:
         ranges = self._merges.get(number, ())
         return {at for first, last, _ in ranges for at in range(first, min(last, COLUMNS_IN_PLACE))}
 
-    def _filled_rows(self) -> Iterator[FilledRow]:
-        parser = _RowParser(self.title, self._shown, self._is_uncalculated)
-        for _ in parser.parse(self._archive.stretches(self._path)):
-            yield from parser.rows
-            parser.rows.clear()
+    def _filled_rows(self) -> Iterator[tuple[int, dict[int, object]]]:
+        first = 1
+        for most_rows in (FIRST_ROWS, None):
+            worksheet, found = self._load(most_rows)[self.path]
+            if found.last_row >= first:
+                rows = worksheet.iter_rows(first, found.last_row, 1, max(found.columns))
+                for number, row in enumerate(rows, first):
+                    cells = ((column, row[column - 1]) for column in found.columns)
+                    if values := {at: _shown(c, self.title) for at, c in cells if c.value not in (None, "")}:
+                        yield number, values
+            if found.fault:
+                raise ValueError(found.fault)
+            if not found.was_cut:
+                return
+            first = found.last_row + 1
 
     def _in_a_line(self, values: dict[int, object], known: dict[int, int]) -> list[object]:
         places = [known.setdefault(column, len(known)) for column in values]
@@ -80,7 +92,7 @@ class Sheet:
         They come after the rows. Searching for them is many times quicker than parsing the sheet twice.
         """
         merges, count, rest = defaultdict(list), 0, b""
-        for stretch in self._archive.stretches(self._path):
+        for stretch in self._archive.stretches(self.path):
             text, end = rest + stretch, 0
             for found in _MERGED.finditer(text):
                 first, last = (column_index_from_string(found[n].decode()) for n in (1, 3))
@@ -92,45 +104,33 @@ class Sheet:
         return merges
 
 
-class _RowParser(PartParser):
-    def __init__(self, sheet: str, shown: Shown, is_uncalculated: bool) -> None:
-        super().__init__()
-        self._sheet = sheet
-        self.rows: list[FilledRow] = []
-        self._shown, self._is_uncalculated = shown, is_uncalculated
-        self._row = FilledRow(0, {})
-        self._cell: dict[str, str] = {}
-        self._column, self._has_formula = 0, False
+def _shown(cell: Any, sheet: str) -> object:
+    """Returns a cell's value as its author sees it."""
+    value = cell.value
+    if isinstance(value, str):
+        is_unsaved = (cell.data_type, value) == ("e", UNSAVED)
+        return UnsavedFormula(cell.coordinate, sheet) if is_unsaved else _unescaped(value)
+    if isinstance(value, time | timedelta):
+        return _as_typed(value, cell.number_format)
+    if isinstance(value, bool) or not isinstance(value, int | float) or value % 1:
+        return value
+    with suppress(IndexError):  # The cell names a style that the workbook lacks.
+        if re.fullmatch("00+", cell.number_format) and len(str(int(value))) < len(cell.number_format):
+            return str(int(value)).zfill(len(cell.number_format))  # 7 shown as 007
+    return int(value)
 
-    def opened(self, tag: str, attributes: dict[str, str]) -> None:
-        """A row or a cell that does not say where it is follows the one before."""
-        if tag == _CELL:
-            self._cell, self.text, self._has_formula = attributes, None, False
-            name = attributes.get("r")
-            self._column = column_index_from_string(name.rstrip(digits)) if name else self._column + 1
-            if self._column > LAST_COLUMN:
-                raise ValueError("a sheet ends at column XFD")
-        elif tag == _FORMULA:
-            self._has_formula = True
-        elif tag == _ROW:
-            number = int(float(attributes.get("r", self._row.number + 1)))
-            if not self._row.number < number <= LAST_ROW:
-                raise ValueError(f"rows come in order, and a sheet ends at row {LAST_ROW:,}")
-            self._row, self._column = FilledRow(number, {}), 0
 
-    def closed(self, tag: str) -> None:
-        if tag == _CELL:
-            kind = self._cell.get("t", "n")
-            if self._has_formula and not self._has_saved_value(kind):
-                name = f"{get_column_letter(self._column)}{self._row.number}"
-                self._row.by_column[self._column] = UnsavedFormula(name, self._sheet)
-            elif self.text:
-                self._row.by_column[self._column] = self._shown(kind, self._cell.get("s", "0"), self.text)
-        elif tag == _ROW:
-            self.rows.append(self._row)
+def _unescaped(text: str) -> str:
+    """A workbook writes a control character, such as the first half of a line break, as `_x000D_`."""
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text).replace("\r\n", "\n")
 
-    def _has_saved_value(self, kind: str) -> bool:
-        if kind in ("str", "inlineStr"):  # only text can be empty
-            return self.text is not None
-        # XlsxWriter, which pandas uses, saves 0 for every formula, and marks the workbook as uncalculated.
-        return bool(self.text) and not (self._is_uncalculated and (kind, self.text) == ("n", "0"))
+
+def _as_typed(value: object, number_format: str) -> object:
+    """A spreadsheet takes `12:34` for hours and minutes, and then shows no seconds."""
+    if "s" in number_format.lower().replace("[$-x-systime]", ""):
+        return value
+    if isinstance(value, time) and not (value.second or value.microsecond):
+        return TwoPartTime(value.hour, value.minute)
+    if isinstance(value, timedelta) and value >= timedelta() and not value % timedelta(minutes=1):
+        return TwoPartSpan(value.days, value.seconds)
+    return value

@@ -26,7 +26,7 @@ def test_a_workbook_is_refused_by_its_unpacked_size_before_it_is_unpacked(db):
 
 
 def test_a_row_far_past_the_end_of_a_sheet_is_not_waited_for(db, monkeypatch):
-    monkeypatch.setattr("elefrac_admin.tablefile.sheets.LAST_ROW", 100)
+    monkeypatch.setattr("elefrac_admin.tablefile.trimming.LAST_ROW", 100)
     workbook = openpyxl.Workbook()
     workbook.active["A1"], workbook.active["A200"] = "player_id", "a"
     workbook.save(saved := io.BytesIO())

@@ -136,6 +136,20 @@ def test_merges_are_found_wherever_a_stretch_of_the_file_ends(saved, monkeypatch
     assert [values.get("name") for values in read(source)] == ["Duo"] * 10 + [None]
 
 
+def test_a_long_sheet_gives_each_row_once_with_its_own_number(saved, monkeypatch):
+    monkeypatch.setattr("elefrac_admin.tablefile.sheets.FIRST_ROWS", 3)
+    rows = HEADER + row(text("a")) + row() + row(text("b")) + f'<row r="9">{text("c")}</row>'
+    found = TableFile(saved(rows), LAYOUT).rows()
+    assert [(number, values["player_id"]) for number, values in found] == [(2, "a"), (4, "b"), (9, "c")]
+
+
+def test_styles_and_settings_that_openpyxl_refuses_do_no_harm(saved):
+    styles = f'<fonts><font><family val="34"/></font></fonts><fills><fill/></fills>{STYLES}'
+    after = '<dataValidations><dataValidation type="odd"/></dataValidations>'
+    rows = HEADER + row('<c s="2"><v>7</v></c>') + row('<c s="9"><v>8</v></c>')
+    assert read(saved(rows, styles=styles, after=after)) == [{"player_id": "007"}, {"player_id": "8"}]
+
+
 @pytest.mark.parametrize("bulk", ["between rows", "in a cell", "in a shared text"])
 def test_a_large_part_is_never_in_memory_whole(saved, bulk):
     padding = {bulk: " " * (15 * MEGABYTE)}.get
