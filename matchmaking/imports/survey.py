@@ -1,5 +1,6 @@
 """Looks a stranger's file over, so that an admin can say what its columns and words mean."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -8,11 +9,13 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.names import storable
 from elefrac_admin.tablefile.grids import open_grids
 from elefrac_admin.tablefile.header import find_header
-from elefrac_admin.tablefile.outline import digest_of, outline_of
+from elefrac_admin.tablefile.outline import Outline, outline_of
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.zipped import holds
 from matchmaking.imports.guessing import guess_shape
-from matchmaking.imports.layouts import MATCHES_FILE, with_modes
+from matchmaking.imports.guessing.columns import Columns
+from matchmaking.imports.guessing.words import guess_result
+from matchmaking.imports.layouts import PLAYER_ROWS, with_modes
 from matchmaking.imports.opening import shape_of
 from matchmaking.imports.pubobot import MATCHES
 from ratings.models import MatchImport
@@ -20,7 +23,19 @@ from ratings.models import MatchImport
 ROWS_SHOWN, MOST_COLUMNS = 5, 100
 # A column with more different words than this holds no modes, sides or results.
 MOST_WORDS = 40
-_REMEMBERED = ("columns", "values", "mode", "new_modes", "time_zone", "date_order", "decimal")
+_REMEMBERED = (
+    "columns",
+    "values",
+    "mode",
+    "new_modes",
+    "time_zone",
+    "date_order",
+    "decimal",
+    "names_between",
+    "in_order",
+    "source_name",
+    "as_read",
+)
 
 
 def first_step(source: Source) -> tuple[str, dict[str, Any]]:
@@ -36,10 +51,11 @@ def first_step(source: Source) -> tuple[str, dict[str, Any]]:
         return "import_matches", {}
     shape = shape_of(source, grids)
     with suppress(Refusal):
-        header = find_header(grids, with_modes(shape, [], has_default=bool(source.mode)))
-        if shape is MATCHES_FILE or header.names & {"winner", "team_1_score"}:
-            return "import_matches", _remembered(source, digest_of(header.cells))
-    options = _remembered(source, digest_of(outline.titles))
+        layout = with_modes(shape, [], has_default=bool(source.mode))
+        header = find_header(grids, layout.with_column("played_at", required=not source.in_order))
+        if shape is PLAYER_ROWS or header.names & {"winner", "team_1_score", "winners", "final_score"}:
+            return "import_matches", _remembered(source, header.digest)
+    options = _remembered(source, outline.digest)
     return "import_matches" if options else "survey_file", options
 
 
@@ -59,20 +75,31 @@ def survey(source: Source, progress: Progress) -> Report:
                     del words[position]
     details = {
         "titles": list(map(storable, outline.titles)),
+        "references": list(map(storable, outline.references)),
         "first_rows": [list(map(storable, row)) for row in outline.first_rows[:ROWS_SHOWN]],
         "words": [list(words.get(position, ())) for position in range(len(outline.titles))],
+        "players_called_like_results": sorted(map(storable, _players_called_like_results(outline))),
         "proposed": [(ours, storable(theirs)) for ours, theirs in guess_shape(outline)[1]],
     }
     return Report(f"{source.name} has {len(outline.titles)} columns.", details=details)
 
 
+def _players_called_like_results(outline: Outline) -> set[str]:
+    """Even is a draw in one club, and a first name in another."""
+    columns = Columns(outline)
+    in_columns = Counter(
+        name for pool in columns.pools for at in pool for name in set().union(*columns.names[at])
+    )
+    return {name for name, count in in_columns.items() if count > 1 and guess_result(name) is not None}
+
+
 def _remembered(source: Source, header: str) -> dict[str, Any]:
     """Undoing an import forgets its mapping. What the admin has chosen this time comes first."""
     earlier = MatchImport.objects.filter(
-        state=MatchImport.State.LIVE, header=header, job__kind="import_matches"
+        state=MatchImport.State.LIVE, header=header, job__kind__in=("import_matches", "read_again")
     )
     options = earlier.order_by("pk").values_list("job__parameters__source", flat=True).last() or {}
-    if not any(options.get(name) for name in ("columns", "values", "mode")):
+    if not any(options.get(name) for name in ("columns", "values", "mode", "names_between", "in_order")):
         return {}
     unset = (name for name in _REMEMBERED if getattr(source, name) == Source._field_defaults[name])
     return {name: options[name] for name in unset if name in options} | {"skip_bad": True}

@@ -1,7 +1,7 @@
 """Stores an import in many short transactions, hidden, so that it can go live in one short one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from django.db import Error
@@ -13,7 +13,7 @@ from elefrac_admin.db.locks import Busy, is_held, process_lock
 from elefrac_admin.errors import Conflict
 from elefrac_admin.jobs.outcomes import running_job
 from ratings.ledger.generations import ratings_lock
-from ratings.models import Match, MatchImport, Participant, Player, PlayerName
+from ratings.models import CarriedRating, Match, MatchImport, Participant, Player, PlayerName
 from ratings.players.accounts import record_names
 
 # It is held from an import's first row until it has gone live.
@@ -26,9 +26,9 @@ class BeingImported(Conflict):
 
 
 @contextmanager
-def staged_import() -> Iterator[MatchImport]:
+def staged_import(*, holds_lock: bool = False) -> Iterator[MatchImport]:
     """Unless `go_live` is called and committed, everything that was stored under it is discarded."""
-    with process_lock(IMPORT_LOCK):
+    with nullcontext() if holds_lock else process_lock(IMPORT_LOCK):
         _discard_staged()
         try:
             yield MatchImport.objects.create(job=running_job())
@@ -71,6 +71,12 @@ def _discard_staged() -> None:
             earlier = Participant.objects.filter(player=OuterRef("pk"), match__imported_by__isnull=False)
             players.filter(Exists(earlier)).update(
                 imported_by=Subquery(earlier.values("match__imported_by")[:1])
+            )
+            carried = CarriedRating.objects.filter(
+                player=OuterRef("pk"), correction__ratings_import__isnull=False
+            )
+            players.filter(Exists(carried)).update(
+                imported_by=Subquery(carried.values("correction__ratings_import")[:1])
             )
             PlayerName.with_hidden.filter(player__in=players).delete()
             delete_unreferenced(players)

@@ -48,6 +48,7 @@ ROUTES = {
     "jobs/": (STAFF, ADMIN, None),
     "jobs/<int:pk>/": (STAFF, ADMIN, Job),
     "jobs/<int:pk>/apply/": (ADMIN, ADMIN, Job),
+    "jobs/<int:pk>/encoding/": (ADMIN, ADMIN, Job),
     "jobs/new/<slug:kind>/": (ADMIN, ADMIN, None),
     "jobs/new/<slug:kind>/template.csv": (STAFF, ADMIN, None),
     "imports/": (STAFF, ADMIN, None),
@@ -58,6 +59,10 @@ ROUTES = {
     "settings/": (ADMIN, ADMIN, None),
     "settings/modes/new/": (ADMIN, ADMIN, None),
     "settings/modes/<int:pk>/": (ADMIN, ADMIN, AddedMode),
+    "settings/modes/<int:pk>/edit/": (ADMIN, ADMIN, AddedMode),
+    "checklist/dismiss/": (ADMIN, ADMIN, None),
+    "corrections/ratings/<int:pk>/mapping/": (ADMIN, ADMIN, "survey_ratings"),
+    "corrections/ratings/<int:pk>/meaning/": (ADMIN, ADMIN, "import_ratings"),
     "play/": (MODERATOR, MODERATOR, None),
     "play/found/": (MODERATOR, MODERATOR, None),
     "play/result/": (MODERATOR, MODERATOR, None),
@@ -76,6 +81,7 @@ ROUTES = {
     "corrections/": (STAFF, ADMIN, None),
     "corrections/match/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Match),
     "corrections/player/<int:pk>/<slug:kind>/": (MODERATOR, MODERATOR, Player),
+    "corrections/read-again/<int:pk>/": (ADMIN, ADMIN, "import_matches"),
     "corrections/rework/<int:pk>/": (MODERATOR, MODERATOR, Match),
     "corrections/<int:pk>/": (STAFF, ADMIN, Correction),
     "corrections/<int:pk>/decide/": (MODERATOR, MODERATOR, Correction),
@@ -169,6 +175,9 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     client_for(ADMIN).post(
         "/jobs/new/import_matches/", {"file": SimpleUploadedFile("a.csv", b"When,Who\n1,2\n")}
     )
+    for titles in (b"Who,Elo", b"player_id,rating"):
+        file = SimpleUploadedFile("b.csv", titles + b"\nnew,1600\n")
+        client_for(ADMIN).post("/jobs/new/import_ratings/", {"file": file, "centre": 1500})
     work_off_jobs()
     assert set(all_routes()) == PUBLIC | KEYED | READ_WITH_A_KEY | NOT_FOUND | ROUTES.keys()
 

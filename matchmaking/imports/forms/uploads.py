@@ -25,14 +25,29 @@ class HistoryUploadForm(UploadForm):
 class MatchesUploadForm(HistoryUploadForm):
     layout = MATCHES_FILE
 
+    names_between = forms.CharField(
+        label="Between names",
+        max_length=10,
+        required=False,
+        help_text="What parts the players in a cell, such as &. Type none if each cell is one player.",
+    )
+    source_name = forms.CharField(
+        label="Name of this sheet",
+        max_length=100,
+        required=False,
+        help_text="Only needed to tell apart two sheets that have the same titles and mode.",
+    )
+    in_order = forms.BooleanField(label="The rows have no dates, and stand oldest first", required=False)
+    as_read = forms.BooleanField(label="Take it even if its games look unlikely", required=False)
     skip_bad = forms.BooleanField(label="Leave out bad matches, and import the rest", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["file"].widget.attrs["accept"] += ",.zip"
 
-    def job_for(self, kind: str) -> tuple[str, dict[str, Any]]:
-        described = self.parameters()["source"]
+    @classmethod
+    def first_job(cls, kind: str, parameters: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        described = parameters["source"]
         with on_this_machine(described) as source:
             kind, options = first_step(source)
         return kind, {"source": described | options}
@@ -43,4 +58,5 @@ class PubobotUploadForm(HistoryUploadForm):
         widget=forms.FileInput({"accept": ".zip"}),
         help_text=f"A zip of the bot's tables as CSV files, up to {MAX_UPLOAD_BYTES >> 20} MB.",
     )
+    sheets = None  # type: ignore[assignment]
     channels = ChannelsField()
