@@ -13,7 +13,7 @@ from elefrac_admin.names import tidy_name
 from elefrac_admin.tablefile.problems import Problems
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.values import Unreadable, word_of
-from elefrac_admin.wording import counted, some_of
+from elefrac_admin.wording import counted, exact_time, some_of
 from matchmaking.core import sheet_rows
 from matchmaking.core.sheet_rows import UNDATED_START, Digests, Seats, SheetRow
 from matchmaking.imports.games import FiledMatch, Games, HistoryFile, in_parts
@@ -172,9 +172,14 @@ class Sheet(HistoryFile):
 
     def _about_misread(self) -> str:
         first = self._misread[0]
+        reading = in_words(first.report, self.file)
+        if first.stored and not first.has_only_a_date and first.stored.played_at != first.report.played_at:
+            reading += (
+                f", at {exact_time(first.report.played_at)} and not {exact_time(first.stored.played_at)}"
+            )
         return (
             f"Nothing was added, because {counted(len(self._misread), 'stored row')} would now be read "
-            f"differently. Row {first.number} would be: {in_words(first.report, self.file)}. Use the "
+            f"differently. Row {first.number} would be: {reading}. Use the "
             "options of its last import, or run read_again with these ones to replace the stored rows. "
             "If this is another sheet, give it a name with --source."
         )

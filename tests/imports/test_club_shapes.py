@@ -329,3 +329,9 @@ def test_other_ways_to_list_names(sides, players):
 def test_a_few_doubles_of_strangers_among_singles_are_a_question(doubles):
     with pytest.raises(CommandError, match="one player, or several"):
         sheet(f"{TITLES}2026-01-05,Ada,Bo,1\n2026-01-06,Ada,Ed,1\n2026-01-07,{doubles},1\n")
+
+
+def test_a_game_that_was_not_tracked_is_guessed_to_have_no_result():
+    said = guess("Date,Blue,Red,Result\n2026-01-05,Ada,Bo,Red\n2026-01-06,Ada,Bo,Not tracked\n")
+    assert "2 new" in said
+    assert games() == ["Bo > Ada"]

@@ -141,6 +141,7 @@ def test_the_page_offers_to_read_a_sheet_again_and_applies_that_once(admin):
     offer = follow(admin, admin.post("/jobs/new/import_matches/", sent))
     address = f"/corrections/read-again/{offer.context['job'].pk}/"
     assert address in offer.content.decode()
+    assert "at 2026-01-05 19:00:00 UTC and not 2026-01-05 20:00:00 UTC" in text_of(offer)
     preview, in_another_tab = (follow(admin, admin.post(address)) for _ in range(2))
     assert "1 stored match read again" in text_of(preview)
     assert Match.objects.get().played_at.hour == 20

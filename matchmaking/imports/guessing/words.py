@@ -13,7 +13,9 @@ _RESULTS = {
     "loss": "loss lost lose l loser defeat no false 0 0_0 niederlage verloren défaite derrota",
 }
 _MEANT = {word: result for result, words in _RESULTS.items() for word in words.split()}
-_NOT_PLAYED = {"", "tbd", "tba", "pending", "open", "cancelled", "canceled", "void", "abandoned", "remake"}
+_NOT_PLAYED = re.compile(
+    r"\W*|tb[ad]|pending|open|cancell?ed|void|abandoned|remake|postponed|unknown|unplayed|not? \w.*", re.I
+)
 
 
 def result_meant(cell: str) -> str | None:
@@ -36,7 +38,7 @@ def guess_side(word: str, words: Sequence[str]) -> str | None:
 
 
 def guess_result(word: str) -> str | None:
-    return "" if folded(word) in _NOT_PLAYED else result_meant(word)
+    return "" if _NOT_PLAYED.fullmatch(word) else result_meant(word)
 
 
 def guess_winner(word: str, words: Sequence[str], seen_from: int | None) -> str | None:
