@@ -63,7 +63,7 @@ FEATURES = [
     "matchmaking.results",
     "matchmaking.waves",
     "matchmaking.play",
-    "matchmaking.pickups",
+    "matchmaking.queues",
     "matchmaking.reviews",
     "matchmaking.inbox",
     "matchmaking.alerts",

@@ -20,7 +20,7 @@ from matchmaking.demo.cases import add_disputes
 from matchmaking.demo.events import add_events
 from matchmaking.demo.inbox import misdeliver
 from matchmaking.demo.kills import add_kills
-from matchmaking.demo.pickups import add_pickups
+from matchmaking.demo.queues import add_pickups
 from matchmaking.demo.waves import add_waves
 from matchmaking.health.analysis import analyse
 from matchmaking.lobbies.forming import why_not_balanced

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies import changing, forming
-from matchmaking.lobbies.state import find_lobby, places_in, players_by_key, sides_of, state_of
+from matchmaking.lobbies.places import find_lobby, places_in, players_by_key, sides_of, state_of
 from matchmaking.models import Lobby
 from matchmaking.servers.guards import server_of
 from matchmaking.servers.request_fields import (

@@ -11,7 +11,7 @@ from elefrac_admin.db.bulk import delete_unreferenced
 from elefrac_admin.errors import Conflict
 from matchmaking.core.splits import CannotSplit
 from matchmaking.lobbies.forming import admit, decide_for, next_position
-from matchmaking.lobbies.state import (
+from matchmaking.lobbies.places import (
     Place,
     Requester,
     State,

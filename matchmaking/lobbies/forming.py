@@ -11,7 +11,7 @@ from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Split, side_for_late_joiners
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.lobbies.state import (
+from matchmaking.lobbies.places import (
     Requester,
     find_lobby,
     match_of,

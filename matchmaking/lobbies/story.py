@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from matchmaking.lobbies.state import Place, places_before, places_in, players_by_key, sides_of
+from matchmaking.lobbies.places import Place, places_before, places_in, players_by_key, sides_of
 from matchmaking.models import Lobby, LobbyChange
 from ratings.models import Player
 

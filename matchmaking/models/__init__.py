@@ -1,7 +1,7 @@
 from matchmaking.models.cases import Case, Lead, Note
 from matchmaking.models.health import Advice, Analysis, DriftCell, HealthCell
 from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
-from matchmaking.models.pickups import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
+from matchmaking.models.queues import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
 from matchmaking.models.servers import Announcement, ApiKey, WebhookFailure, WebhookMessage
 from matchmaking.models.sheets import KnownName, KnownRow

@@ -97,7 +97,7 @@ class LobbyChange(models.Model):
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
-    # Every player's place before it: see `matchmaking.lobbies.state.Place`.
+    # Every player's place before it: see `matchmaking.lobbies.places.Place`.
     before = models.JSONField()
     # Those who joined or left. For a substitution, they are the one who went out and the one who came in.
     players = models.JSONField(default=list)

@@ -10,7 +10,7 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
 from matchmaking.lobbies.changing import require_open
 from matchmaking.lobbies.forming import form_lobby, why_not_balanced
-from matchmaking.lobbies.state import free_match_id
+from matchmaking.lobbies.places import free_match_id
 from matchmaking.lobbies.storage import MEMBER
 from matchmaking.models import Lobby, Party
 from matchmaking.results.intake import Receipt

@@ -15,7 +15,7 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.tablefile.values import word_of
 from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.lobbies import changing, forming, wishes
-from matchmaking.lobbies.state import (
+from matchmaking.lobbies.places import (
     lobbies_without_result,
     match_of,
     parties_of,

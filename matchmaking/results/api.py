@@ -13,7 +13,7 @@ from pydantic import Field, SkipValidation
 from elefrac_admin.errors import Conflict
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies.api import read_ids_that_end_in
-from matchmaking.lobbies.state import find_lobby
+from matchmaking.lobbies.places import find_lobby
 from matchmaking.results import intake
 from matchmaking.results.bodies import ResultIn
 from matchmaking.results.reading import read_result

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Conflict, Refusal
-from matchmaking.lobbies.state import (
+from matchmaking.lobbies.places import (
     Place,
     Requester,
     places_before,

@@ -3,7 +3,7 @@
 import pytest
 
 from matchmaking.lobbies.changing import set_sides
-from matchmaking.lobbies.state import find_lobby, parties_of, places_in, sides_of
+from matchmaking.lobbies.places import find_lobby, parties_of, places_in, sides_of
 from matchmaking.models import MatchWarning
 from ratings.models import Match, Participant, Player
 from tests.support.game_server import result_body

@@ -15,8 +15,8 @@ from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from matchmaking.core.tier_draft import Draft, draft
 from matchmaking.lobbies import changing
 from matchmaking.lobbies.forming import balance_and_store
-from matchmaking.lobbies.state import Requester, free_match_id, places_in, state_of
-from matchmaking.lobbies.state import State as LobbyState
+from matchmaking.lobbies.places import Requester, free_match_id, places_in, state_of
+from matchmaking.lobbies.places import State as LobbyState
 from matchmaking.lobbies.storage import NewLobby, store_lobbies
 from matchmaking.models import ApiKey, Lobby, Pickup, PickupDraft, SignUp, Trustee
 from ratings.core.labels import LabelKind

@@ -2,8 +2,8 @@ from django import forms
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from matchmaking.models import Pickup
-from matchmaking.pickups.queues import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
 from matchmaking.play.forms import PlayersField
+from matchmaking.queues.queues import MAX_SIDE_SIZE, USUAL_SIDE_SIZE
 from ratings.models import Player, team_mode_choices
 from ratings.modes.forms import ModeSelect
 

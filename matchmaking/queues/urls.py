@@ -1,9 +1,9 @@
 from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
-from matchmaking.pickups.views import pickups, tiers
+from matchmaking.queues.views import pickups, tiers
 
-app_name = "pickups"
+app_name = "queues"
 urlpatterns = [
     path("pickups/", pickups.PickupList.as_view(), name="list"),
     path("pickups/add/", pickups.AddToPickup.as_view(), name="add"),
@@ -17,4 +17,4 @@ urlpatterns = [
     path("pickups/trustees/<int:pk>/remove/", pickups.RemoveTrustee.as_view(), name="remove-trustee"),
 ]
 
-LINKS = [Link(Section.OTHER_METHODS, 20, "Tier pickups", "pickups:list")]
+LINKS = [Link(Section.OTHER_METHODS, 20, "Tier pickups", "queues:list")]

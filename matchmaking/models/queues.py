@@ -44,7 +44,7 @@ class Pickup(HasMode):
         return f"Pickup #{self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("pickups:pickup", args=[self.pk])
+        return reverse("queues:pickup", args=[self.pk])
 
     @property
     def seats(self) -> int:

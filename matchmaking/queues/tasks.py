@@ -3,7 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from elefrac_admin.jobs.tasks import sweeping
-from matchmaking.pickups.repeats import forget_old_requests
+from matchmaking.queues.repeats import forget_old_requests
 
 
 @receiver(sweeping)

@@ -8,10 +8,10 @@ from ninja import Router
 from pydantic import BaseModel, Field
 
 from elefrac_admin.errors import NotFound
-from matchmaking.lobbies.state import places_in, sides_of
+from matchmaking.lobbies.places import places_in, sides_of
 from matchmaking.models import Pickup
-from matchmaking.pickups import queues
-from matchmaking.pickups.repeats import answer_once
+from matchmaking.queues import queues
+from matchmaking.queues.repeats import answer_once
 from matchmaking.servers.guards import server_of
 from matchmaking.servers.request_fields import AnyMode, Body, Placement, Text
 from matchmaking.servers.schemas import Answer, NamesAPlayer, answers

@@ -12,15 +12,15 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action
 from elefrac_admin.wording import counted
-from matchmaking.pickups.tables import TierChangeTable, TierFilter, TierTable
-from matchmaking.pickups.tier_board import Board
+from matchmaking.queues.tables import TierChangeTable, TierFilter, TierTable
+from matchmaking.queues.tier_board import Board
 from ratings.models import Generation, Player, TierChange
 from ratings.players.tables import NameFilter
 from ratings.players.tiers import set_tier
 
 
 class TierBoard(ListPage):
-    template_name = "pickups/board.html"
+    template_name = "queues/board.html"
     table_class = TierTable
     filterset_class = TierFilter
 
@@ -33,7 +33,7 @@ class TierBoard(ListPage):
 
 
 class TierHistory(ListPage):
-    template_name = "pickups/history.html"
+    template_name = "queues/history.html"
     table_class = TierChangeTable
     filterset_class = NameFilter
 
@@ -59,17 +59,17 @@ class SaveTiers(Action):
                 except Refusal as refusal:
                     messages.error(self.request, str(refusal))
         messages.success(self.request, f"Saved {counted(saved, 'tier')}.")
-        return redirect(reverse("pickups:board", query=self.request.GET))
+        return redirect(reverse("queues:board", query=self.request.GET))
 
 
 class SetTier(Action):
     """Sets one player's tier, for a script."""
 
     role_to_view = role_to_change = Role.MODERATOR
-    fallback = "pickups:board"
+    fallback = "queues:board"
 
     def perform(self) -> HttpResponse:
         player, tier = get_object_or_404(Player, pk=self.kwargs["pk"]), self.request.POST.get("tier", "?")
         set_tier(self.actor, player, tier)
         messages.success(self.request, f"{player} is in tier {tier}." if tier else f"{player} has no tier.")
-        return redirect(reverse("pickups:board", query=self.request.GET))
+        return redirect(reverse("queues:board", query=self.request.GET))

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.models import Pickup
-from matchmaking.pickups.tier_board import DISAGREEMENT
+from matchmaking.queues.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIER_POINTS, TIERS
 from ratings.players.tables import NameFilter, PlayerColumn
 
@@ -49,7 +49,7 @@ class TierTable(Table):
         order_by = ["-given", "-rating"]
 
     def render_given(self, record: Any) -> str:
-        return render_to_string("pickups/tier.html", {"row": record, "tiers": TIERS}, self.request)
+        return render_to_string("queues/tier.html", {"row": record, "tiers": TIERS}, self.request)
 
     def render_suggested(self, record: Any) -> str:
         if record.suggested is None:

@@ -5,7 +5,7 @@ from random import Random
 
 from elefrac_admin.audit.services import Actor
 from matchmaking.core.simulation.community import SimulatedPlayer
-from matchmaking.pickups import queues
+from matchmaking.queues import queues
 from ratings.core.reports import PlayerReport
 from ratings.core.tiers import tier_floors
 from ratings.models import Player

@@ -10,17 +10,17 @@ from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.tier_draft import totals_of
 from matchmaking.models import Pickup, Trustee
-from matchmaking.pickups import queues
-from matchmaking.pickups.forms import AddForm, PickupActionForm, QueueForm, TrusteeForm
-from matchmaking.pickups.tables import PickupFilter, PickupTable
 from matchmaking.play.views import controls_of
+from matchmaking.queues import queues
+from matchmaking.queues.forms import AddForm, PickupActionForm, QueueForm, TrusteeForm
+from matchmaking.queues.tables import PickupFilter, PickupTable
 from ratings.core.records import SIDES
 from ratings.models import Player
 from ratings.players.tiers import tiers_of
 
 
 class PickupList(ListPage):
-    template_name = "pickups/list.html"
+    template_name = "queues/list.html"
     table_class = PickupTable
     filterset_class = PickupFilter
 
@@ -31,7 +31,7 @@ class PickupList(ListPage):
 
 
 class PickupPage(Page):
-    template_name = "pickups/pickup.html"
+    template_name = "queues/pickup.html"
 
     def content(self) -> dict[str, Any]:
         pickup = get_object_or_404(Pickup, pk=self.kwargs["pk"])
@@ -99,7 +99,7 @@ class PickupAction(Action):
 
 class Trustees(FormPage):
     role_to_view, role_to_change = Role.STAFF, Role.MODERATOR
-    template_name = "pickups/trustees.html"
+    template_name = "queues/trustees.html"
     form_class = TrusteeForm
 
     def trustees(self) -> QuerySet[Trustee]:
@@ -108,7 +108,7 @@ class Trustees(FormPage):
     def submit(self, form: TrusteeForm) -> HttpResponse:
         for player in form.cleaned_data["players"]:
             queues.set_trustee(self.actor, player, trusted=True)
-        return redirect("pickups:trustees")
+        return redirect("queues:trustees")
 
 
 class RemoveTrustee(Action):
@@ -116,4 +116,4 @@ class RemoveTrustee(Action):
 
     def perform(self) -> HttpResponse:
         queues.set_trustee(self.actor, get_object_or_404(Player, pk=self.kwargs["pk"]), trusted=False)
-        return redirect("pickups:trustees")
+        return redirect("queues:trustees")
