@@ -1,6 +1,7 @@
 """The base of every page."""
 
-from typing import Any, cast
+import json
+from typing import Any, NamedTuple, cast
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +12,7 @@ from django.views.generic import FormView, TemplateView, View
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
+from elefrac_admin.questions import Question, Unanswered
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 
@@ -42,11 +44,32 @@ class Page(StaffView, TemplateView):
         return {}
 
 
+class Confirmation(NamedTuple):
+    """What `widgets/questions.html` shows."""
+
+    questions: list[Question]
+    label: str
+    # The button's value. It is JSON, because a browser would alter a line break in a bare key.
+    keys: str
+
+
 class FormPage(StaffView, FormView):
-    """A form whose `submit` calls a service. A refusal comes back as the form's error."""
+    """A form whose `submit` calls a service. A refusal comes back as the form's error.
+
+    A service that has questions is given `answered`. Its questions come back with a button that says yes.
+    """
 
     role_to_view = Role.ADMIN
     template_name = "form_page.html"
+    confirm_label = "Yes, save it"
+
+    @property
+    def answered(self) -> frozenset[str]:
+        try:
+            keys = json.loads(self.request.POST.get("answered", "[]"))
+        except (ValueError, RecursionError):
+            return frozenset()
+        return frozenset(map(str, keys if isinstance(keys, list) else ()))
 
     def submit(self, form: Any) -> HttpResponse:
         raise NotImplementedError
@@ -54,6 +77,12 @@ class FormPage(StaffView, FormView):
     def form_valid(self, form: Any) -> HttpResponse:
         try:
             return self.submit(form)
+        except Unanswered as unanswered:
+            keys = self.answered | {question.key for question in unanswered.questions}
+            form.confirmation = Confirmation(
+                unanswered.questions, self.confirm_label, json.dumps(sorted(keys))
+            )
+            return self.form_invalid(form)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
             return self.form_invalid(form)

@@ -182,7 +182,7 @@ def test_an_edit_can_give_a_roster_its_result(admin):
         ("adjust", "ash", {"points": 5, "at": "2200-01-01T00:00"}, "in the future"),
         ("void_player", "ash", {"since": "2020-01-01", "until": "2020-01-02"}, "no match in that range"),
         ("void_player", "ash", {"since": "2026-04-01", "until": "2026-01-02"}, "ends before it starts"),
-        ("merge", "ash", {"dropped": "nobody"}, "No account has that id"),
+        ("merge", "ash", {"dropped": "nobody"}, "No other player goes by nobody"),
     ],
 )
 def test_a_useless_proposal_is_explained(example_history, admin, kind, subject, fields, cause):

@@ -46,3 +46,9 @@ def filled_in(response, **typed):
         elif tag == "input" and name and (attributes.get("type") != "checkbox" or "checked" in attributes):
             sent[name] = attributes.get("value", "on" if "checked" in attributes else "")
     return sent | typed
+
+
+def saying_yes(response, **typed):
+    """What a browser would send at a press of the button under a form's questions."""
+    (button,) = (found for _, found in elements_of(response) if found.get("name") == "answered")
+    return filled_in(response, answered=button["value"], **typed)

@@ -4,17 +4,16 @@ from datetime import datetime, time
 from typing import Any
 
 from django import forms
-from django.db.models import F
 from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
-from elefrac_admin.names import folded_name
 from elefrac_admin.web.fields import DayField, MomentField, PlainFloatField, ProseField
 from elefrac_admin.web.forms import require_order
 from matchmaking.results.forms import DurationField, ScoreField
 from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import MATCH_DETAILS, MAX_COUNT, MAX_DAMAGE
 from ratings.models import Correction, Match, MatchImport, Participant, Player
+from ratings.players.forms import PlayerField
 
 Kind = Correction.Kind
 MAX_POINTS = 2000
@@ -163,7 +162,7 @@ class MergeForm(CorrectionForm):
     kind = Kind.MERGE
     explanation = "History is rated again as if one account had played every match of both."
 
-    dropped = forms.CharField(label="The other account's id or exact name", max_length=MAX_TEXT_LENGTH)
+    dropped = PlayerField(label="The other account")
     keep = forms.ChoiceField(
         label="Which account stays",
         choices=[("this", "This one"), ("other", "The other one")],
@@ -171,19 +170,10 @@ class MergeForm(CorrectionForm):
         help_text="It keeps its name. The id of the one that goes still works, as an alias.",
     )
 
-    def clean_dropped(self) -> Player:
-        typed = self.cleaned_data["dropped"]
-        others = Player.objects.exclude(pk=self.subject.pk)
-        named = others.filter(names__folded=folded_name(typed), names__name=F("name")).distinct()
-        found = list(
-            Player.objects.filter(external_id=typed) or others.filter(name__iexact=typed)[:5] or named[:5]
-        )
-        if len(found) != 1:
-            ids = ", ".join(player.external_id for player in found)
-            raise forms.ValidationError(
-                f"Several have that name. Give the id: {ids}." if found else "No account has that id or name."
-            )
-        return found[0]
+    def __init__(self, subject: Player, **kwargs: Any) -> None:
+        super().__init__(subject, **kwargs)
+        dropped: Any = self.fields["dropped"]
+        dropped.besides = subject
 
     def details(self) -> dict[str, Any]:
         other = self.cleaned_data["dropped"]
