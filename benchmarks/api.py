@@ -24,11 +24,11 @@ from typing import Any
 COMMAND = [sys.executable, "-m", "elefrac_admin"]
 PLAYERS, WAVE = 500, 10_000
 TARGETS_MS = dict.fromkeys(["10-player lobby", "Substitute", "Reroll", "Reading a lobby"], 30)
-TARGETS_MS["10-player result"] = 100
+TARGETS_MS |= {"Any queue call": 30, "10-player result": 100, "Reroll of 40 newcomers": 500}
 
 
 @contextmanager
-def running_site(history: int, database_url: str) -> Iterator[tuple[int, str]]:
+def running_site(history: int, database_url: str, *, with_queue: bool) -> Iterator[tuple[int, str]]:
     with tempfile.TemporaryDirectory() as folder:
         env = {
             name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
@@ -42,6 +42,8 @@ def running_site(history: int, database_url: str) -> Iterator[tuple[int, str]]:
         matches.write_text(run("simulate", "--players", PLAYERS, "--matches", history))
         run("import_matches", matches)
         run("inflate_rd")
+        if with_queue:
+            run("add_queue", "evening", "--side-size", 5)
         key = run("create_api_key", "benchmark").strip()
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
@@ -104,6 +106,39 @@ def measure(port: int, key: str, requests: int) -> dict[str, list[float]]:
     return timings
 
 
+def measure_queues(port: int, key: str, games: int) -> dict[str, list[float]]:
+    """Each game takes eleven sign-ups, of which the last starts it, one departure and two looks."""
+    connection, random = HTTPConnection("127.0.0.1", port), Random(2)
+    timings: dict[str, list[float]] = defaultdict(list)
+
+    def timed(label: str, verb: str, **body: object) -> Any:
+        sent = body | {"queue": "evening", "request_id": random.getrandbits(60)}
+        content, milliseconds = send(connection, key, f"/api/v1/pickups/{verb}", sent)
+        timings[label].append(milliseconds)
+        timings["Any queue call"].append(milliseconds)
+        return json.loads(content)
+
+    for _ in range(games):
+        leaver, *players, last = (f"sim-{player:04}" for player in random.sample(range(1, PLAYERS + 1), 11))
+        timed("Sign-up", "add", player_id=leaver)
+        timed("Leaving a queue", "remove", player_id=leaver)
+        for player in players:
+            timed("Sign-up", "add", player_id=player)
+        timed("A queue's status", "status")
+        started = timed("The sign-up that starts a 5v5", "add", player_id=last)
+        timed("A queue's status", "status")
+        send(connection, key, f"/api/v1/lobbies/{started['match_id']}/result", {"winner": 1})
+    return timings
+
+
+def measure_large_rerolls(port: int, key: str) -> dict[str, list[float]]:
+    """Newcomers are all rated alike, so every split ties."""
+    connection, solos = HTTPConnection("127.0.0.1", port), [[f"newcomer-{number}"] for number in range(40)]
+    send(connection, key, "/api/v1/lobbies", {"match_id": "large", "mode": "dominion", "parties": solos})
+    rerolls = (send(connection, key, "/api/v1/lobbies/large/reroll", {"attempt": n}) for n in range(1, 21))
+    return {"Reroll of 40 newcomers": [milliseconds for _, milliseconds in rerolls]}
+
+
 def lobbies_during_a_wave(port: int, key: str) -> None:
     """Times lobbies while the largest wave is formed, most of whose players are new."""
 
@@ -127,9 +162,12 @@ def main() -> None:
     parser.add_argument("--history", type=int, default=10_000)
     parser.add_argument("--requests", type=int, default=500)
     parser.add_argument("--database-url", default="")
+    parser.add_argument("--no-queues", action="store_true", help="for timing a version that has none")
     options = parser.parse_args()
-    with running_site(options.history, options.database_url) as (port, key):
-        timings = measure(port, key, options.requests)
+    with running_site(options.history, options.database_url, with_queue=not options.no_queues) as (port, key):
+        timings = measure(port, key, options.requests) | measure_large_rerolls(port, key)
+        if not options.no_queues:
+            timings |= measure_queues(port, key, options.requests // 5)
         lobbies_during_a_wave(port, key)
     print("| Request | Median | 95% under | Target |\n|---|---|---|---|")
     for label, times in timings.items():

@@ -18,6 +18,7 @@ from elefrac_admin.jobs.queue import send_to_worker, start_job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 from elefrac_admin.jobs.reporting import Report
 from elefrac_admin.jobs.runner import recover_interrupted, run_queued
+from elefrac_admin.jobs.ticks import tick
 from elefrac_admin.jobs.vitals import beat
 from elefrac_admin.scratch import remove_abandoned_scratch
 from elefrac_admin.sent_forms import forget_old_forms
@@ -62,6 +63,7 @@ def sweep() -> None:
         send_to_worker(queued)
     start_nightly()  # in case the site was down at the scheduled time
     sweeping.send_robust(Job)
+    tick()  # for a site that another server than `serve` runs
     discard_old_uploads()
     forget_old_forms()
     remove_abandoned_scratch()

@@ -17,6 +17,7 @@ from waitress.server import BaseWSGIServer, create_server
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.embedded import worker_process
+from elefrac_admin.jobs.ticks import ticker
 from elefrac_admin.web.connections import Channel, connection_limit
 from elefrac_admin.web.lanes import Lanes
 
@@ -34,7 +35,7 @@ def run_site(host: str, port: int, announce: Callable[[str], None]) -> None:
 
     connection.close()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with worker_process() if settings.EMBEDDED_WORKER else nullcontext():
+    with worker_process() if settings.EMBEDDED_WORKER else nullcontext(), ticker():
         announce(f"http://{address}:{getattr(server, 'effective_port', port)}/")
         server.run()
 

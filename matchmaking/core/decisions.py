@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from matchmaking.core.aims import aims_at_even_chance, best_splits, preferred_split
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
-from matchmaking.core.preferences import CLOSEST_TRIED, Preference, Wishes
+from matchmaking.core.preferences import CLOSEST_TRIED, NO_WISHES, Preference, Wishes
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import CannotSplit, count_splits
 from ratings.core.catalogue import AnyRules, model_of
@@ -16,7 +16,6 @@ from ratings.core.numbers import mean
 from ratings.core.records import Strength
 
 RUNNERS_UP = 5
-NO_WISHES = Wishes()
 _MERITS = {
     Preference.REROLL: "is new to this lobby",
     Preference.KEEP_APART: "best parts the pairs that are kept apart",

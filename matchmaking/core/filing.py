@@ -55,6 +55,7 @@ class Hold(StrEnum):
     REPEAT = "repeat"
     ROUNDED_ID = "rounded_id"
     CANCELLED = "cancelled"
+    TAKEN_BACK = "taken_back"
 
     @property
     def label(self) -> str:
@@ -71,6 +72,7 @@ class Hold(StrEnum):
             Hold.REPEAT: "Repeats a stored game",
             Hold.ROUNDED_ID: "Holds a rounded id",
             Hold.CANCELLED: "Its lobby was cancelled",
+            Hold.TAKEN_BACK: "Taken back by whoever entered it",
         }[self]
 
 

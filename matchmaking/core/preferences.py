@@ -51,6 +51,9 @@ class Wishes(NamedTuple):
         )
 
 
+NO_WISHES = Wishes()
+
+
 class Choice(NamedTuple):
     split: Split
     # Those that ruled out what would otherwise have been chosen.
@@ -60,6 +63,10 @@ class Choice(NamedTuple):
 
 def count_teammates(sides: Iterable[Iterable[int]]) -> Counter[Pair]:
     return Counter(pair for side in sides for pair in combinations(sorted(side), 2))
+
+
+def pairs_together(sides: Sequence[Collection[int]], pairs: Iterable[Pair]) -> list[Pair]:
+    return [pair for pair in pairs if any(pair[0] in side and pair[1] in side for side in sides)]
 
 
 def unlikeness(split: Split) -> float:

@@ -3,17 +3,19 @@
 1. The four best are dealt at random into two pairs. Equal tiers are in random order.
 2. Each round, the side ahead takes the lowest player left and the other the highest. Level sides
    both take the highest, side 1 first.
-3. A draft whose totals are too far apart is made again, a bounded number of times.
+3. A draft is made again, a bounded number of times, if the game has had its sides before, if it puts a
+   pair together that is kept apart, or if its totals are too far apart. That is also their order of weight.
 """
 
 import hashlib
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 from random import Random
 from typing import Any, NamedTuple
 
 from matchmaking.core.parties import Member, Split
+from matchmaking.core.preferences import NO_WISHES, Wishes, pairs_together
 from ratings.core.records import SIDES
 from ratings.core.tiers import DEFAULT_TIER, TIER_POINTS
 
@@ -68,9 +70,9 @@ class Draft(NamedTuple):
         total_1, total_2 = self.totals
         return abs(total_1 - total_2)
 
-    @property
-    def teams(self) -> frozenset[frozenset[int]]:
-        return frozenset(frozenset(self.team(side)) for side in SIDES)
+    def is_among(self, had: Collection[Collection[int]]) -> bool:
+        """`had` has one side of each split."""
+        return _is_among([self.team(side) for side in SIDES], had)
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"picks": [pick._asdict() for pick in self.picks]}
@@ -90,14 +92,13 @@ def draft(
     players: Sequence[int],
     tiers: Mapping[int, str],
     seed: int,
-    earlier: Sequence[Draft] = (),
+    wishes: Wishes = NO_WISHES,
     rules: DraftRules = USUAL_DRAFT,
 ) -> Draft:
-    """A reroll differs from the last `earlier` draft if it can, and from the rest if it costs no balance."""
     if not players or len(players) % 2:
         raise ValueError("A draft needs an even number of players.")
     given = [tiers.get(player, DEFAULT_TIER) for player in players]
-    order, tries = _best_order(players, given, seed, [past.teams for past in earlier], rules)
+    order, tries = _best_order(players, given, seed, wishes, rules)
     picks: list[Pick] = []
     for turn, n in enumerate(order):
         side, why = 1 + turn % 2, Why.DEALT
@@ -123,23 +124,33 @@ def drafted_order(players: Sequence[int], tiers: Mapping[int, str], match_id: st
     """Gives the players' places in the order of picking, in which the sides take turns."""
     seed = int.from_bytes(hashlib.sha256(match_id.encode()).digest()[:8])
     given = [tiers.get(player, DEFAULT_TIER) for player in players]
-    return _best_order(players, given, seed, [], USUAL_DRAFT)[0]
+    return _best_order(players, given, seed, NO_WISHES, USUAL_DRAFT)[0]
 
 
 def _best_order(
-    players: Sequence[int], tiers: Sequence[str], seed: int, seen: Sequence[object], rules: DraftRules
+    players: Sequence[int], tiers: Sequence[str], seed: int, wishes: Wishes, rules: DraftRules
 ) -> tuple[list[int], int]:
     """Returns the order of picking, and how many drafts were tried."""
     random, points = Random(seed), [TIER_POINTS[tier] for tier in tiers]
-    tried: list[tuple[tuple[bool, int, bool], int, list[int]]] = []
+    tried: list[tuple[tuple[bool, int, int], int, list[int]]] = []
     while len(tried) < rules.most_tries:
         order, lead = _draft_once(points, random)
-        teams = seen and frozenset(frozenset(players[n] for n in order[side - 1 :: 2]) for side in SIDES)
-        flaws = teams in seen[-1:], max(0, abs(lead) - rules.too_far_apart + 1), teams in seen
+        # A backtest drafts every past lobby, and has no wishes.
+        has_wishes = wishes.had or wishes.apart
+        sides = [[players[n] for n in order[side - 1 :: 2]] for side in SIDES] if has_wishes else []
+        flaws = (
+            _is_among(sides, wishes.had),
+            len(pairs_together(sides, wishes.apart)),
+            max(0, abs(lead) - rules.too_far_apart + 1),
+        )
         tried.append((flaws, len(tried), order))
         if not any(flaws):
             break
     return min(tried)[2], len(tried)
+
+
+def _is_among(sides: Sequence[Collection[int]], had: Collection[Collection[int]]) -> bool:
+    return any(set(side) == set(earlier) for side in sides for earlier in had)
 
 
 def _draft_once(points: Sequence[int], random: Random) -> tuple[list[int], int]:

@@ -11,11 +11,12 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
-from elefrac_admin.jobs.reporting import Progress
+from elefrac_admin.jobs.reporting import Progress, unobserved
 from elefrac_admin.previews import StalePreview, TooLongToWait, basis_of, require_basis
 from matchmaking.corrections.kinds import KINDS, kind_of
 from matchmaking.corrections.preview import Basis, Effect, Enacted, effect_of
-from matchmaking.models import Case
+from matchmaking.models import Case, ReceivedResult
+from matchmaking.results.own_entries import require_own_entry
 from ratings.ledger.changes import Touched
 from ratings.ledger.generations import ratings_lock
 from ratings.ledger.updating import rate_if_quick
@@ -75,6 +76,18 @@ def propose_and_apply(
             attach(correction)
         _commit(actor, correction, None, correction.reason, None)
     return effect
+
+
+def take_back(actor: Actor, result: ReceivedResult) -> None:
+    """Whoever has just entered a result needs no admin to withdraw it."""
+    require_own_entry(result, actor.user)
+    correction = Correction(
+        kind=Correction.Kind.TAKE_BACK,
+        match_id=result.filed_under,
+        changes={"result": result.pk},
+        reason="It was entered by mistake.",
+    )
+    propose_and_apply(actor, correction, unobserved)
 
 
 def refresh_preview(correction: Correction, progress: Progress | None = None) -> None:

@@ -26,6 +26,7 @@ urlpatterns = [
     ),
     path("corrections/ratings/<int:pk>/meaning/", ratings.AnswerMeaning.as_view(), name="ratings-meaning"),
     path("corrections/rework/<int:pk>/", corrections.ProposeRework.as_view(), name="rework"),
+    path("corrections/take-back/<int:pk>/", corrections.TakeBack.as_view(), name="take-back"),
     path("corrections/<int:pk>/", corrections.CorrectionPage.as_view(), name="correction"),
     path("corrections/<int:pk>/decide/", corrections.Decide.as_view(), name="decide"),
 ]

@@ -20,7 +20,7 @@ from matchmaking.demo.cases import add_disputes
 from matchmaking.demo.events import add_events
 from matchmaking.demo.inbox import misdeliver
 from matchmaking.demo.kills import add_kills
-from matchmaking.demo.queues import add_pickups
+from matchmaking.demo.queues import add_queues
 from matchmaking.demo.waves import add_waves
 from matchmaking.health.analysis import analyse
 from matchmaking.lobbies.forming import why_not_balanced
@@ -81,9 +81,9 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             misdeliver(server, delivered, troubled)
             rate_waiting_changes()
             add_disputes()
-            add_pickups(community, SEED)
             add_events(community, first_day, DAYS, SEED)
             add_waves(server, community, SEED)
+            add_queues(community, SEED)
             rate_waiting_changes()
             analyse(unobserved)
     rate_waiting_changes()

@@ -49,10 +49,14 @@ def _changed_at(path: list[str], value: Any, change: Callable[[Any], Any]) -> An
 # What a game server sent, as JSON text. It holds ids, labels and free text.
 BODY = Column("matchmaking.ReceivedResult.body")
 
+# What the API once answered. `answers` knows its fields, and asks about none of them.
+ANSWER = Column("matchmaking.AnsweredCall.answer")
+
 # The admin is asked about each mention in these.
 FREE_TEXT = [
     Column("matchmaking.Note.text"),
     Column("matchmaking.LobbyChange.reason"),
+    Column("matchmaking.Ban.reason"),
     Column("ratings.Correction.reason"),
     Column("ratings.Correction.preview", "side_effects"),
     Column("ratings.Correction.effect", "side_effects"),
@@ -90,6 +94,8 @@ MATCH_IDS = [
 LABELS = {
     LabelKind.MAP: [
         Column("ratings.Match.map"),
+        Column("matchmaking.Lobby.map"),
+        Column("matchmaking.Queue.maps", "*"),
         Column("ratings.Correction.changes", "details map"),
         Column("ratings.Correction.changes", "was details map"),
     ],
@@ -113,7 +119,7 @@ LABELS = {
     ],
     LabelKind.EVENT: [Column("ratings.Event.name"), Column("ratings.EventVersion.name")],
     LabelKind.SEASON: [Column("ratings.Season.name")],
-    LabelKind.QUEUE: [Column("matchmaking.Pickup.queue")],
+    LabelKind.QUEUE: [Column("matchmaking.Queue.name")],
     LabelKind.SERVER: [
         Column("matchmaking.ApiKey.name"),
         Column("matchmaking.Announcement.event", pattern=r"quiet (.+) \S+"),
@@ -139,6 +145,7 @@ MODES = [
     Column("matchmaking.Lobby.mode"),
     Column("matchmaking.Lobby.unbalanced_because", pattern=r"(.+) is never balanced\."),
     Column("matchmaking.Pickup.mode"),
+    Column("matchmaking.Queue.mode"),
     Column("matchmaking.ReceivedResult.mode"),
     Column("matchmaking.Wave.mode"),
 ]
@@ -162,7 +169,7 @@ NOT_SEARCHED = {
         ratings.Match.fingerprint ratings.ErasedMatchId.tombstone ratings.ErasedLabel.tombstone
         ratings.ErasedLabel.sealed_key ratings.KillFeed.match_fingerprint ratings.KillFeed.digest
         matchmaking.Case.fingerprint matchmaking.Note.request
-        matchmaking.ApiKey.digest matchmaking.ApiKey.last_characters matchmaking.PickupRequest.digest
+        matchmaking.ApiKey.digest matchmaking.ApiKey.last_characters matchmaking.AnsweredCall.digest
         matchmaking.ReceivedResult.fingerprint sessions.Session.session_key axes.AccessLog.session_hash
         otp_static.StaticToken.token otp_totp.TOTPDevice.key ratings.MatchImport.digest
         matchmaking.WebhookFailure.address_digest matchmaking.KnownRow.sheet matchmaking.KnownRow.stem
@@ -175,7 +182,7 @@ NOT_SEARCHED = {
         matchmaking.HealthCell.scores matchmaking.HealthCell.bands matchmaking.DriftCell.points
         matchmaking.Lobby.keep_apart matchmaking.BalanceDecision.record matchmaking.LobbyChange.before
         matchmaking.LobbyChange.players matchmaking.LobbyChange.record matchmaking.PickupDraft.record
-        matchmaking.PickupRequest.answer matchmaking.Wave.constants matchmaking.Wave.queue
+        matchmaking.Queue.channel_id matchmaking.Wave.constants matchmaking.Wave.queue
         matchmaking.WaveLobby.shapes matchmaking.HealthCell.worst
     """,
     "It holds only the product's own words": """

@@ -14,6 +14,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.sent_forms import forget_answers
 from elefrac_admin.tablefile.uploads import discard_all_uploads
 from matchmaking.core.redaction import Quotes, replaced
+from matchmaking.erasure.answers import clean_answers
 from matchmaking.erasure.columns import REPORTS
 from matchmaking.erasure.identity import Identity
 from matchmaking.erasure.labels import Doubt, Label, find_labels
@@ -106,6 +107,7 @@ class Rewriting:
             for row in self._sieve.rows(column.model, [column.field]):
                 if (stored := row[column.field]) and (cleaned := self._cleaned_report(stored)) != stored:
                     store(column, row["pk"], cleaned)
+        clean_answers(self._identity, self._sieve, self._match_ids, self._stand_ins.relabel)
         replace_labels(self.erased_labels, self._stand_ins)
         if self.erased_labels:
             Analysis.objects.all().delete()

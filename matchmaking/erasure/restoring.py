@@ -34,6 +34,7 @@ from ratings.players.identities import match_tombstone_of, tombstone_of
 MADE_AT = {
     "matchmaking.Note": "at",
     "matchmaking.LobbyChange": "made_at",
+    "matchmaking.Ban": "at",
     "matchmaking.ReceivedResult": "received_at",
     "ratings.Correction": "proposed_at",
     "audit.AuditEntry": "at",

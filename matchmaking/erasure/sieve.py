@@ -9,7 +9,7 @@ from django.db.models.lookups import IContains
 
 from elefrac_admin.db.bulk import in_batches
 from matchmaking.core.redaction import fragments_of
-from matchmaking.erasure.columns import FREE_TEXT, REPORTS, Column
+from matchmaking.erasure.columns import ANSWER, FREE_TEXT, REPORTS, Column
 
 # With more, reading every row is no slower.
 MOST_FRAGMENTS = 50
@@ -47,7 +47,7 @@ class Sieve:
 
 
 def text_fields(model: type[Model]) -> list[str]:
-    return [column.field for column in (*FREE_TEXT, *REPORTS) if column.model is model]
+    return [column.field for column in (*FREE_TEXT, *REPORTS, ANSWER) if column.model is model]
 
 
 def filled_rows(column: Column) -> Iterator[tuple[int, Any]]:

@@ -8,7 +8,7 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from matchmaking.core.filing import LONGEST_MATCH
-from matchmaking.lobbies.places import is_reported
+from matchmaking.lobbies.game import is_reported
 from matchmaking.models import Lobby, ReceivedResult
 from ratings.core.records import MODES_WITHOUT_SIDES
 from ratings.models import Generation, MatchRating

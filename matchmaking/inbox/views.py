@@ -24,7 +24,7 @@ from matchmaking.inbox.tables import (
     status_badge,
 )
 from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
-from matchmaking.play.views import controls_of
+from matchmaking.play.views.playing import controls_of
 from matchmaking.results.doubts import doubt_about
 from matchmaking.reviews.balancing import latest_record, review_record
 from matchmaking.sources.checking import edits_of_sides, matches_to_check
@@ -164,7 +164,7 @@ class LobbyPage(Page):
     def content(self) -> dict[str, Any]:
         lobby = get_object_or_404(Lobby, pk=self.kwargs["pk"])
         record = latest_record(lobby)
-        return controls_of(lobby) | {
+        return controls_of(lobby, self.user) | {
             "parties": lobby.parties.prefetch_related("members"),
             "strays": actions.strays_that_fit(lobby),
             "balancing": review_record(record) if record else None,

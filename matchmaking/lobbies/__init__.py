@@ -1,4 +1,5 @@
 """Lobbies: splitting players into sides, and what happens to them before the result.
 
-Start at `forming`, and then `changing`. The balancer itself is `matchmaking.core.splits`.
+Start at `game`, which says how any game stands. `forming` makes one, and `changing` has its moves.
+The balancer itself is `matchmaking.core.splits`.
 """

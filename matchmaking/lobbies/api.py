@@ -7,14 +7,16 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from elefrac_admin.db.locks import read_snapshot
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies import changing, forming
-from matchmaking.lobbies.places import find_lobby, places_in, players_by_key, sides_of, state_of
+from matchmaking.lobbies.apart import about_pairs
+from matchmaking.lobbies.game import Game, State, find_lobby, game_of
 from matchmaking.models import Lobby
 from matchmaking.servers.guards import server_of
 from matchmaking.servers.request_fields import (
     AnyMode,
-    Body,
+    Call,
     Label,
     Moment,
     Placement,
@@ -41,7 +43,7 @@ def _few_enough(sent: Any) -> Any:
     return sent
 
 
-class LobbyIn(Body):
+class LobbyIn(Call):
     match_id: Text
     mode: AnyMode
     parties: Annotated[list[Party], AfterValidator(_one_lobby), BeforeValidator(_few_enough)] = Field(
@@ -60,7 +62,7 @@ class LobbyOut(Answer):
     reason: str = Field(default="", description="Only if the teams are null")
 
 
-class JoinIn(Body):
+class JoinIn(Call):
     party: Party
 
 
@@ -69,30 +71,36 @@ class JoinOut(Answer):
     reason: str = Field(default="", description="Only if the team is null")
 
 
-class LeaveIn(Body):
+class LeaveIn(Call):
     party: list[AnyId] = Field(min_length=1, max_length=MAX_PLAYERS)
 
 
-class SubstituteIn(Body):
+class SubstituteIn(Call):
     going: AnyId = Field(alias="out")
     coming: AnyId = Field(alias="in")
 
 
-class RerollLobbyIn(Body):
+class RerollLobbyIn(Call):
     attempt: Placement = Field(description="1, then 2 and so on")
 
 
-class CancelIn(Body):
+class CancelIn(Call):
     reason: Label = None
 
 
-class LobbyNowOut(Answer):
+class GameResult(Answer):
+    map: str = Field(default="", description="Only if it is known")
+    winner: Literal[1, 2, "draw"] | None = Field(default=None, description="Only if a result counts")
+    voided: bool = Field(default=False, description="Only if staff have voided its result")
+
+
+class LobbyNowOut(GameResult):
     match_id: str
     mode: str
     state: Literal["open", "finished", "cancelled"]
     team_1: list[str] | None
     team_2: list[str] | None
-    reason: str = Field(default="", description="Only if the teams are null, or a reroll changed nothing")
+    reason: str = Field(default="", description="Only if the teams are null, or a reroll fell short")
 
 
 CHANGE_ANSWERS = answers(LobbyNowOut, 404, 409)
@@ -110,8 +118,8 @@ def form_lobby(request: HttpRequest, body: LobbyIn) -> dict[str, Any]:
 @router.post("lobbies/{path:match_id}/join", response=answers(JoinOut, 404, 409))
 def join_lobby(request: HttpRequest, match_id: str, body: JoinIn) -> dict[str, Any]:
     """Finds the side for a party that arrives after the split."""
-    team, reason = forming.join_lobby(server_of(request), match_id, body.party)
-    return {"team": team, "reason": reason}
+    lobby = find_lobby(match_id)
+    return {"team": changing.join(server_of(request), lobby, body.party), "reason": lobby.unbalanced_because}
 
 
 @router.post("lobbies/{path:match_id}/leave", response=CHANGE_ANSWERS)
@@ -134,7 +142,10 @@ def substitute(request: HttpRequest, match_id: str, body: SubstituteIn) -> dict[
 def reroll_lobby(request: HttpRequest, match_id: str, body: RerollLobbyIn) -> dict[str, Any]:
     """Gives the lobby the best split of its present players that it has not had yet."""
     lobby = find_lobby(match_id)
-    return _described(match_id, lobby, changing.reroll(server_of(request), lobby, body.attempt))
+    why_unchanged = changing.reroll(server_of(request), lobby, body.attempt)
+    with read_snapshot():
+        game = game_of(lobby)
+        return _answer_for(match_id, game) | {"reason": why_unchanged or about_pairs(game)}
 
 
 @router.post("lobbies/{path:match_id}/cancel", response=CHANGE_ANSWERS)
@@ -166,19 +177,27 @@ for _call in ("join", "leave", "substitute", "reroll", "cancel"):
     read_ids_that_end_in(_call, router)
 
 
-def _described(match_id: str, lobby: Lobby, reason: str = "") -> dict[str, Any]:
-    # The state comes first, so that a finished lobby is never shown with sides that it had earlier.
-    state, places = state_of(lobby), places_in(lobby)
-    players = players_by_key(places)
+def _described(match_id: str, lobby: Lobby) -> dict[str, Any]:
+    with read_snapshot():
+        return _answer_for(match_id, game_of(lobby))
+
+
+def _answer_for(match_id: str, game: Game) -> dict[str, Any]:
     team_1, team_2 = (
-        None if lobby.unbalanced_because else [players[key].external_id for key in side]
-        for side in sides_of(places)
+        None if game.lobby.unbalanced_because else [game.players[key].external_id for key in side]
+        for side in game.sides
     )
     return {
         "match_id": match_id,
-        "mode": lobby.mode,
-        "state": state.value,
+        "mode": game.lobby.mode,
         "team_1": team_1,
         "team_2": team_2,
-        "reason": reason or lobby.unbalanced_because,
+        "state": State.FINISHED.value if game.state == State.VOIDED else game.state.value,
+        **result_fields(game),
+        "reason": game.lobby.unbalanced_because,
     }
+
+
+def result_fields(game: Game) -> dict[str, Any]:
+    winner = None if game.winner is None else game.winner.value or "draw"
+    return {"map": game.map, "winner": winner, "voided": game.state == State.VOIDED}

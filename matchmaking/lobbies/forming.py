@@ -6,24 +6,20 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from elefrac_admin.errors import Conflict, Refusal
+from elefrac_admin.errors import Conflict
 from matchmaking.core.decisions import Decision, decide
-from matchmaking.core.parties import Member, Split, side_for_late_joiners
+from matchmaking.core.parties import Member
 from matchmaking.core.parties import Party as RatedParty
-from matchmaking.core.splits import MAX_PLAYERS
+from matchmaking.lobbies.game import match_of
 from matchmaking.lobbies.places import (
-    Requester,
-    find_lobby,
-    match_of,
     parties_of,
     places_before,
     places_in,
-    record_change,
     sides_of,
 )
-from matchmaking.lobbies.storage import NewLobby, balance_rules, store_lobbies, store_parties
+from matchmaking.lobbies.storage import NewLobby, balance_rules, store_lobbies
 from matchmaking.lobbies.wishes import wishes_of
-from matchmaking.models import ApiKey, Lobby, LobbyChange, Party
+from matchmaking.models import ApiKey, Lobby
 from ratings.ledger.changes import Touched
 from ratings.ledger.generations import ratings_lock
 from ratings.ledger.standings import standings_at
@@ -74,30 +70,6 @@ def form_lobby(
     return Sides(team_1, team_2)
 
 
-def join_lobby(by: Requester, match_id: str, party: Sequence[str]) -> tuple[int | None, str]:
-    """Returns the side for a party that comes late or, if the lobby has no sides, the reason."""
-    with ratings_lock():
-        lobby = find_lobby(match_id)
-        places, keys = places_in(lobby), admit(match_id, party)
-        if present := [place for place in places if place.player in keys.values()]:
-            if len(present) < len(party) or len({place.team for place in present}) > 1:
-                raise Conflict("party: one of its players is already in this lobby, with another party.")
-            return present[0].team, lobby.unbalanced_because
-        if len(places) + len(party) > MAX_PLAYERS:
-            raise Refusal(f"party: a lobby holds at most {MAX_PLAYERS} players.")
-
-        team = None
-        if not lobby.unbalanced_because:
-            moment = max(lobby.formed_at, timezone.now())
-            side_1, side_2 = _rated(Generation.live(), lobby.mode, sides_of(places), moment)
-            team = side_for_late_joiners(Split((side_1,), (side_2,)))
-        late = Party(lobby=lobby, position=next_position(lobby), team=team, joined_late=True)
-        store_parties([(late, list(keys.values()))])
-        record_change(lobby, LobbyChange.Kind.JOIN, by, places, players=list(keys.values()))
-        _review_result_again(lobby)
-    return team, lobby.unbalanced_because
-
-
 def why_not_balanced(mode: str, parties: int) -> str:
     """The reason is empty for a lobby that is balanced."""
     if not is_balanced(mode):
@@ -122,7 +94,7 @@ def decide_for(
 ) -> Decision:
     balance = balance_rules(live.rule_set)
     wishes = wishes_of(lobby, {player for party in parties for player in party}, balance)._replace(had=had)
-    rated = _rated(live, lobby.mode, parties, moment)
+    rated = rated_groups(live, lobby.mode, parties, moment)
     return decide(rated, lobby.external_id, live.rules, balance, wishes=wishes)
 
 
@@ -136,17 +108,13 @@ def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
     return people
 
 
-def next_position(lobby: Lobby) -> int:
-    return 1 + max(lobby.parties.values_list("position", flat=True), default=0)
-
-
 def _review_result_again(lobby: Lobby) -> None:
     """A result that overtook its lobby has yet to be compared with the sides proposed."""
     if match := match_of(lobby):
         rate_if_latest(Touched(since=match.played_at, matches=[match.pk]), "A lobby came after its result")
 
 
-def _rated(
+def rated_groups(
     live: Generation, mode: str, groups: Sequence[Sequence[int]], moment: datetime
 ) -> list[RatedParty]:
     standings = standings_at(live, [player for group in groups for player in group], moment, mode)

@@ -1,29 +1,19 @@
-"""A lobby as it stands now, and who is asking about it."""
+"""Where a lobby has each player, now and before each of its changes."""
 
 from collections.abc import Sequence
-from enum import StrEnum
-from itertools import chain, count
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
-from elefrac_admin.errors import NotFound
 from matchmaking.lobbies.storage import MEMBER
-from matchmaking.models import ApiKey, Lobby, LobbyChange, ReceivedResult
+from matchmaking.models import ApiKey, Lobby, LobbyChange
 from ratings.core.records import SIDES
-from ratings.models import Match, Player
-from ratings.players.identities import people_of, present_match_id
+from ratings.models import Player
+from ratings.players.identities import people_of
 
 # It is a server's key, or someone on a page.
 Requester = ApiKey | Actor | None
-
-
-class State(StrEnum):
-    OPEN = "open"
-    FINISHED = "finished"
-    CANCELLED = "cancelled"
 
 
 class Place(NamedTuple):
@@ -32,41 +22,6 @@ class Place(NamedTuple):
     position: int
     team: int | None
     joined_late: bool
-
-
-def find_lobby(match_id: str) -> Lobby:
-    lobby = None
-    if "\x00" not in match_id:
-        lobby = Lobby.objects.filter(external_id=match_id).first()
-        lobby = lobby or Lobby.objects.filter(external_id=present_match_id(match_id)).first()
-    if lobby is None:
-        raise NotFound("match_id: no lobby has this id.")
-    return lobby
-
-
-def free_match_id(stem: str) -> str:
-    """Returns this id, or a numbered one if it is taken. Hold `ratings_lock`."""
-    ids = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    taken = {
-        match_id
-        for model, field in ((Lobby, "external_id"), (Match, "external_id"), (ReceivedResult, "claimed_id"))
-        for match_id in model._base_manager.filter(**{f"{field}__range": (stem, f"{stem}.")}).values_list(
-            field, flat=True
-        )
-    }
-    return next(match_id for match_id in ids if match_id not in taken)
-
-
-def match_of(lobby: Lobby) -> Match | None:
-    return Match.objects.filter(external_id=lobby.external_id, has_result=True).first()
-
-
-def state_of(lobby: Lobby) -> State:
-    """Reads it afresh, however old `lobby` is."""
-    is_finished, is_cancelled = Lobby.objects.values_list(is_reported(), "cancelled").get(pk=lobby.pk)
-    if is_finished:
-        return State.FINISHED
-    return State.CANCELLED if is_cancelled else State.OPEN
 
 
 def places_in(lobby: Lobby) -> list[Place]:
@@ -113,12 +68,3 @@ def _in_order(places: list[Place]) -> list[Place]:
     for place in sorted(places, key=lambda place: (place.position, place.player)):
         first_places.setdefault(place.player, place)
     return list(first_places.values())
-
-
-def is_reported() -> Exists:
-    """Says whether a lobby has its result."""
-    return Exists(Match.objects.filter(external_id=OuterRef("external_id"), has_result=True))
-
-
-def lobbies_without_result() -> QuerySet[Lobby]:
-    return Lobby.objects.filter(~is_reported())

@@ -10,6 +10,7 @@ from elefrac_admin.db.bulk import insert_rows
 from matchmaking.core.decisions import Decision
 from matchmaking.core.parties import LobbyPlace
 from matchmaking.core.rules import BalanceRules
+from matchmaking.lobbies.signals import players_entered
 from matchmaking.models import BalanceDecision, Lobby, Party
 from ratings.core.reports import MatchReport
 from ratings.models import RuleSet
@@ -56,6 +57,7 @@ def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
         (key, parties[lobby, position][1])
         for key, lobby, position in stored.values_list("pk", "lobby", "position")
     )
+    players_entered.send(Lobby, people={player for _, players in parties.values() for player in players})
 
 
 def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:

@@ -19,7 +19,9 @@ class Happening(NamedTuple):
 
 def story_of(lobby: Lobby) -> list[Happening]:
     """A lobby that was played as it was formed has an empty story."""
-    changes = list(lobby.changes.exclude(kind=Kind.RESULT).select_related("server", "user"))
+    changes = list(lobby.changes.select_related("server", "user"))
+    if not any(change.kind == Kind.TAKE_BACK for change in changes):
+        changes = [change for change in changes if change.kind != Kind.RESULT]
     if not changes:
         return []
     states = [*map(places_before, changes), places_in(lobby)]
@@ -44,6 +46,12 @@ def story_of(lobby: Lobby) -> list[Happening]:
                 text = f"{', '.join(names)} left."
             case Kind.SUBSTITUTE:
                 text = f"{names[1]} came in for {names[0]}."
+            case Kind.TRADE:
+                text = f"{names[0]} and {names[1]} traded sides."
+            case Kind.RESULT:
+                text = "A result was given."
+            case Kind.TAKE_BACK:
+                text = "The result was taken back."
             case Kind.REROLL if change.reason:
                 text = f"A reroll changed nothing. {change.reason}"
             case Kind.REROLL:
@@ -56,5 +64,5 @@ def story_of(lobby: Lobby) -> list[Happening]:
 
 
 def has_changed_since_split(story: list[Happening]) -> bool:
-    kinds = [one.kind for one in story if one.kind in (Kind.LEAVE, Kind.SUBSTITUTE, Kind.REROLL)]
+    kinds = [one.kind for one in story if one.kind in (Kind.LEAVE, Kind.SUBSTITUTE, Kind.TRADE, Kind.REROLL)]
     return bool(kinds) and kinds[-1] != Kind.REROLL

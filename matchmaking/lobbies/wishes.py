@@ -21,10 +21,16 @@ GAMES_SEARCHED = 200
 
 
 def wishes_of(lobby: Lobby, players: Collection[int], balance: BalanceRules) -> Wishes:
+    teammates = count_teammates(_recent_sides(lobby, players)) if balance.variety_within else {}
+    return Wishes(pairs_among(lobby, players), teammates)
+
+
+def pairs_among(lobby: Lobby, players: Collection[int]) -> list[Pair]:
+    """Gives the pairs of these players whom moderators or the lobby's server keep apart."""
     people = people_of([player for pair in lobby.keep_apart for player in pair]) if lobby.keep_apart else {}
     pairs = [*kept_apart(), *((people[first], people[second]) for first, second in lobby.keep_apart)]
-    apart = [pair for pair in pairs if pair[0] in players and pair[1] in players]
-    return Wishes(apart, count_teammates(_recent_sides(lobby, players)) if balance.variety_within else {})
+    present = {(min(pair), max(pair)) for pair in pairs if pair[0] in players and pair[1] in players}
+    return sorted(pair for pair in present if pair[0] != pair[1])
 
 
 def kept_apart() -> list[Pair]:

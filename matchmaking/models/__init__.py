@@ -1,9 +1,9 @@
 from matchmaking.models.cases import Case, Lead, Note
 from matchmaking.models.health import Advice, Analysis, DriftCell, HealthCell
 from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
-from matchmaking.models.queues import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
+from matchmaking.models.queues import Ban, MissedCheck, Pickup, PickupDraft, Queue, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
-from matchmaking.models.servers import Announcement, ApiKey, WebhookFailure, WebhookMessage
+from matchmaking.models.servers import Announcement, AnsweredCall, ApiKey, WebhookFailure, WebhookMessage
 from matchmaking.models.sheets import KnownName, KnownRow
 from matchmaking.models.sources import MatchSource, MatchToCheck
 from matchmaking.models.warnings import MatchWarning
@@ -13,8 +13,10 @@ __all__ = [
     "Advice",
     "Analysis",
     "Announcement",
+    "AnsweredCall",
     "ApiKey",
     "BalanceDecision",
+    "Ban",
     "Case",
     "DriftCell",
     "HealthCell",
@@ -27,11 +29,12 @@ __all__ = [
     "MatchSource",
     "MatchToCheck",
     "MatchWarning",
+    "MissedCheck",
     "Note",
     "Party",
     "Pickup",
     "PickupDraft",
-    "PickupRequest",
+    "Queue",
     "ReceivedResult",
     "SignUp",
     "Trustee",

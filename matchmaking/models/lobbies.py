@@ -7,14 +7,17 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from elefrac_admin.db.fields import ExternalIdField
+from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from matchmaking.core.decisions import Decision
 from matchmaking.models.servers import ApiKey
 from ratings.models import HasMode, Player, RuleSet
 
 
 class Lobby(HasMode):
-    """Players who were about to play. Its match, once reported, has the same `external_id`."""
+    """Players who were about to play. Its match, once reported, has the same `external_id`.
+
+    To learn who plays and how it ended, ask `matchmaking.lobbies.game`.
+    """
 
     external_id = ExternalIdField(unique=True)
     formed_at = models.DateTimeField(db_index=True)
@@ -25,6 +28,10 @@ class Lobby(HasMode):
     cancelled = models.BooleanField(default=False, db_default=False)
     # The pairs of players, by key, that its server wants on opposite sides.
     keep_apart = models.JSONField(default=list, db_default=[])
+    # The map that its queue drew.
+    map = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")
+    # A queue that starts when full made it, so its players can be in no other queue's game.
+    is_exclusive = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return self.external_id
@@ -86,9 +93,11 @@ class LobbyChange(models.Model):
         JOIN = "join"
         LEAVE = "leave"
         SUBSTITUTE = "substitute"
+        TRADE = "trade"
         REROLL = "reroll"
         CANCEL = "cancel"
         RESULT = "result"
+        TAKE_BACK = "take_back"
 
     lobby = models.ForeignKey(Lobby, models.PROTECT, related_name="changes")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -99,7 +108,7 @@ class LobbyChange(models.Model):
     )
     # Every player's place before it: see `matchmaking.lobbies.places.Place`.
     before = models.JSONField()
-    # Those who joined or left. For a substitution, they are the one who went out and the one who came in.
+    # Those who joined, left or traded sides. A substitution lists who went out, and then who came in.
     players = models.JSONField(default=list)
     # A reroll that a server asked for has its number. One by the balancer has a decision record.
     attempt = models.PositiveIntegerField(null=True)

@@ -18,6 +18,17 @@ class ApiKey(models.Model):
         return self.name
 
 
+class AnsweredCall(models.Model):
+    """A call that came with a `request_id`, and the answer that any repeat of it gets."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    answer = models.JSONField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Answered call {self.pk}"
+
+
 class Announcement(models.Model):
     """Something that has been put in a message for the webhook, and need not be told again."""
 

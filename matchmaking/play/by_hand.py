@@ -1,62 +1,118 @@
 """Games that someone runs from a page. They take the same paths as a server's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.utils import timezone
-from more_itertools import take, unique_everseen
+from more_itertools import flatten, take, unique_everseen
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Refusal
-from matchmaking.lobbies.changing import require_open
-from matchmaking.lobbies.forming import form_lobby, why_not_balanced
-from matchmaking.lobbies.places import free_match_id
+from elefrac_admin.questions import require_answers
+from matchmaking.lobbies import changing
+from matchmaking.lobbies.forming import admit, form_lobby, why_not_balanced
+from matchmaking.lobbies.game import Game, Move, free_match_id, game_of
 from matchmaking.lobbies.storage import MEMBER
-from matchmaking.models import Lobby, Party
+from matchmaking.models import Lobby, Party, Pickup
+from matchmaking.play import slips
+from matchmaking.queues import rolling
+from matchmaking.queues.trustees import Caller
 from matchmaking.results.intake import Receipt
-from matchmaking.results.winners import Outcome, report_lines
-from ratings.core.records import SIDES, Mode, has_sides
+from matchmaking.results.winners import Outcome, report_lines, report_lobby
+from ratings.core.records import SIDES
 from ratings.ledger.generations import ratings_lock
-from ratings.models import Generation, Match, Player, PlayerRating, added_modes, hidden_modes
+from ratings.models import Generation, Match, Player, PlayerRating
+from ratings.players.identities import known_people
 
 PLAYERS_OFFERED, LOBBIES_REMEMBERED = 40, 3
 
 
-def start_game(actor: Actor, mode: str, parties: Sequence[Sequence[str]]) -> Lobby:
+def start_game(
+    actor: Actor,
+    mode: str,
+    parties: Sequence[Sequence[str]],
+    after: Lobby | None = None,
+    answered: Collection[str] = (),
+) -> tuple[Lobby, bool]:
+    """Returns the game, and whether it is new. `after` is the game on which Next game was pressed."""
     if reason := why_not_balanced(mode, len(parties)):
         raise Refusal(reason)
     with ratings_lock():
         match_id = _new_id()
+        keys = admit(match_id, list(flatten(parties)))
+        plan = slips.NewGame(mode, [[keys[player_id] for player_id in party] for party in parties], after)
+        if same := plan.started_already():
+            return same, False
+        require_answers(plan.questions(), answered)
+        for replaced in plan.replaces():
+            changing.cancel(actor, replaced, "Most of its players were given new teams.")
         form_lobby(None, match_id, mode, parties, None)
         lobby = Lobby.objects.get(external_id=match_id)
         audit(actor, "Formed a lobby", lobby)
-    return lobby
+    return lobby, True
 
 
-def enter_result(actor: Actor, mode: str, sides: Sequence[Sequence[str]], outcome: Outcome) -> Receipt:
+def give_result(actor: Actor, game: Game, outcome: Outcome, answered: Collection[str] = ()) -> Receipt:
+    """Call it inside `as_it_was_seen`."""
+    require_answers(slips.about_a_tap(game, outcome), answered)
+    return report_lobby(actor, game.lobby, outcome)
+
+
+def enter_result(
+    actor: Actor, mode: str, sides: Sequence[Sequence[str]], outcome: Outcome, answered: Collection[str] = ()
+) -> Receipt:
     lines = [
         {"player_id": player_id, "team": team}
         for team, ids in zip(SIDES, sides, strict=True)
         for player_id in ids
     ]
     with ratings_lock():
+        people = known_people(flatten(sides))
+        by_key = [{people.get(player_id, slips.NEWCOMER) for player_id in side} for side in sides]
+        require_answers(slips.about_a_past_result(by_key, outcome), answered)
         receipt = report_lines(actor, _new_id(), mode, lines, outcome)
         match = Match.objects.filter(external_id=receipt.match_id).first()
         audit(actor, "Entered a result", match, "" if match else "It was held")
     return receipt
 
 
+def swap(actor: Actor, game: Game, going: str, coming: str, answered: Collection[str] = ()) -> None:
+    """Either id may be empty. Naming someone of the other side to come in makes the two trade sides."""
+    person = known_people([coming]).get(coming)
+    if not coming:
+        changing.leave(actor, game.lobby, [going])
+    elif person in game.people:
+        if not going:
+            raise Conflict(f"{game.players[person]} is in this game already.")
+        changing.trade(actor, game.lobby, going, coming)
+    else:
+        if person and not game.lobby.is_exclusive:
+            require_answers(slips.about_other_games([person]), answered)
+        if going:
+            changing.substitute(actor, game.lobby, going, coming)
+        else:
+            changing.join(actor, game.lobby, [coming])
+
+
+def reroll(actor: Actor, game: Game) -> str:
+    """A queue's game is split again in its queue's way. Returns why the sides stay, if they do."""
+    if pickup := Pickup.objects.filter(lobby=game.lobby).first():
+        return rolling.reroll(pickup, Caller(actor))
+    return changing.reroll(actor, game.lobby)
+
+
 @contextmanager
-def as_it_was_seen(lobby: Lobby, seen: str | None) -> Iterator[None]:
-    """Lets a page act on an open lobby only if it has had as many changes as the page showed."""
+def as_it_was_seen(lobby: Lobby, move: Move, seen: str | None) -> Iterator[Game]:
+    """Lets a page make a move only if the lobby has had as many changes as the page showed."""
     with ratings_lock():
-        require_open(lobby)
+        game = game_of(lobby)
+        game.require(move)
         if seen not in (None, str(lobby.changes.count())):
             raise Conflict(
                 "The lobby has changed since you opened this page, so nothing was done. "
                 "This is how it stands."
             )
-        yield
+        yield game
 
 
 def recent_players() -> list[Player]:
@@ -70,12 +126,6 @@ def recent_players() -> list[Player]:
     keys = take(PLAYERS_OFFERED, unique_everseen(latest_first))
     players = Player.objects.filter(tombstone="").in_bulk(keys)
     return [players[key] for key in keys if key in players]
-
-
-def usual_mode() -> str:
-    latest = Match.objects.order_by("-played_at").values_list("mode", flat=True)[:20]
-    offered = (mode for mode in (*latest, *added_modes()) if has_sides(mode) and mode not in hidden_modes())
-    return next(offered, Mode.DOMINION.value)
 
 
 def _new_id() -> str:

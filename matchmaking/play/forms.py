@@ -6,85 +6,63 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.db.models import Q
+from django.http import QueryDict
 from django.utils import timezone
-from more_itertools import duplicates_everseen, map_reduce
+from more_itertools import map_reduce
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
-from elefrac_admin.names import folded_name
-from elefrac_admin.tablefile.values import Unreadable, read_id
 from elefrac_admin.web.fields import MomentField, ProseField
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.play.by_hand import usual_mode
 from matchmaking.results.forms import DurationField, ScoreField
 from matchmaking.results.winners import Outcome
-from ratings.models import Player, PlayerName, is_balanced, team_mode_choices
+from ratings.models import Player, is_balanced
 from ratings.modes.forms import ModeSelect
-from ratings.players.typed_names import TypedNames
+from ratings.modes.popularity import team_modes_by_use, usual_mode
+from ratings.players.forms import PlayersField, ids_of
 
 PARTIES = "ABCDEFGH"
 
 
-def _ids_of(names: Sequence[str], *, may_add: bool) -> list[str]:
-    """Reads the players of one game. A name makes a new player only if asked to, so that a slip cannot."""
-    known = TypedNames(names)
-    try:
-        ids = [known.id_of(read_id(name)) for name in names]
-    except Unreadable as problem:
-        raise forms.ValidationError(f"One of the names will not do: {problem}.") from None
-    if known.new and not may_add:
-        new = ", ".join(known.new.values())
-        raise forms.ValidationError(f"Nobody goes by {new}. Check the spelling, or tick the box to add them.")
-    if twice := next(duplicates_everseen(ids), None):
-        raise forms.ValidationError(f"{twice} is there twice.")
-    if len(ids) > MAX_PLAYERS:
+def ticked_in(sent: QueryDict) -> dict[str, str]:
+    """Each ticked row sends `here`, with a player id or a new name, and `party-` followed by the same.
+
+    Gives each one's party, which is empty for a solo.
+    """
+    values = [value for value in sent.getlist("here") if value and "\x00" not in value]
+    return {value: str(sent.get(f"party-{value}", "")) for value in values}
+
+
+def _one_game(names: Sequence[str], *, may_add: bool) -> list[str]:
+    if len(names) > MAX_PLAYERS:
         raise forms.ValidationError(f"A game holds at most {MAX_PLAYERS} players.")
-    return ids
-
-
-class PlayersField(ProseField):
-    widget = forms.Textarea({"rows": 8})
-
-    def __init__(self) -> None:
-        super().__init__(help_text="One to a line: a player id, a Discord id or a whole name.")
-
-    def clean(self, value: Any) -> list[Player]:
-        lines = list(filter(None, map(str.strip, super().clean(value).splitlines())))
-        if len(lines) > MAX_PLAYERS:
-            raise forms.ValidationError(f"List at most {MAX_PLAYERS} players.")
-        return list(map(_one_player, lines))
+    return ids_of(names, may_add=may_add)
 
 
 class WhoIsHereForm(forms.Form):
-    """Each ticked row sends `here`, with a player id or a new name, and `party-` followed by the same."""
-
     mode = forms.ChoiceField(
-        choices=lambda: [c for c in team_mode_choices() if is_balanced(c[0])],
+        choices=lambda: [choice for choice in team_modes_by_use() if is_balanced(choice[0])],
         initial=usual_mode,
         widget=ModeSelect,
     )
 
     @cached_property
     def ticked(self) -> dict[str, str]:
-        """Gives each one's party, which is empty for a solo."""
-        if not self.is_bound:
-            return {}
         data: Any = self.data
-        values = [value for value in data.getlist("here") if value and "\x00" not in value]
-        return {value: data.get(f"party-{value}", "") for value in values}
+        return ticked_in(data) if self.is_bound else {}
 
     def clean(self) -> None:
         if len(self.ticked) < 2:
             raise forms.ValidationError("Tick at least two players.")
-        ids = _ids_of(list(self.ticked), may_add=True)
-        members = zip(ids, self.ticked.values(), strict=True)
+        members = zip(_one_game(list(self.ticked), may_add=True), self.ticked.values(), strict=True)
         parties = map_reduce(members, lambda one: one[1] or (one[0],), lambda one: one[0])
         self.cleaned_data["parties"] = list(parties.values())
 
 
 class OutcomeForm(forms.Form):
     winner = forms.TypedChoiceField(
-        label="Result", choices=[(1, "Side 1 won"), (2, "Side 2 won"), (0, "A draw")], coerce=int
+        label="Result",
+        choices=[("", "Choose…"), (1, "Side 1 won"), (2, "Side 2 won"), (0, "A draw")],
+        coerce=int,
     )
     team_1_score = ScoreField(label="Side 1's score")
     team_2_score = ScoreField(label="Side 2's score")
@@ -97,6 +75,12 @@ class OutcomeForm(forms.Form):
             raise forms.ValidationError("That is in the future.")
         return self.cleaned_data["played_at"]
 
+    def clean(self) -> None:
+        scores = {name: self.cleaned_data.get(name) for name in ("team_1_score", "team_2_score")}
+        missing = [name for name, score in scores.items() if score is None and name not in self.errors]
+        if len(missing) == 1 and not self.errors.keys() & scores.keys():
+            self.add_error(missing[0], "Give both sides' scores, or neither.")
+
     def outcome(self, left: Sequence[str] = ()) -> Outcome:
         return Outcome(**{name: self.cleaned_data[name] for name in OutcomeForm.base_fields}, left=left)
 
@@ -107,9 +91,10 @@ class PastResultForm(OutcomeForm):
     team_1 = ProseField(label="Side 1", help_text="Names or ids, with commas or line breaks between.")
     team_2 = ProseField(label="Side 2")
     may_add = forms.BooleanField(label="Add any unknown name as a new player", required=False)
-    mode = forms.ChoiceField(choices=team_mode_choices, initial=usual_mode, widget=ModeSelect)
+    mode = forms.ChoiceField(choices=team_modes_by_use, initial=usual_mode, widget=ModeSelect)
 
     def clean(self) -> None:
+        super().clean()
         if self.errors:
             return
         first, second = (
@@ -118,12 +103,12 @@ class PastResultForm(OutcomeForm):
         )
         if not (first and second):
             raise forms.ValidationError("Each side needs a player.")
-        ids = _ids_of(first + second, may_add=self.cleaned_data["may_add"])
+        ids = _one_game(first + second, may_add=self.cleaned_data["may_add"])
         self.cleaned_data["sides"] = [ids[: len(first)], ids[len(first) :]]
 
 
 class ChangeForm(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in ("swap", "reroll", "cancel")])
+    action = forms.ChoiceField(choices=[(name, name) for name in ("swap", "trade", "reroll", "cancel")])
     going = forms.CharField(max_length=MAX_TEXT_LENGTH, required=False)
     coming = forms.CharField(max_length=MAX_TEXT_LENGTH, required=False)
     may_add = forms.BooleanField(required=False)
@@ -133,7 +118,7 @@ class ChangeForm(forms.Form):
         if asked.get("action") == "swap" and not (asked.get("going") or asked.get("coming")):
             raise forms.ValidationError("Say who goes out, who comes in, or both.")
         if asked.get("action") == "swap" and asked.get("coming"):
-            (asked["coming"],) = _ids_of([asked["coming"]], may_add=asked["may_add"])
+            (asked["coming"],) = ids_of([asked["coming"]], may_add=asked["may_add"])
 
 
 class PairForm(forms.Form):
@@ -143,14 +128,3 @@ class PairForm(forms.Form):
         if len(self.cleaned_data["players"]) != 2:
             raise forms.ValidationError("List two players.")
         return self.cleaned_data["players"]
-
-
-def _one_player(text: str) -> Player:
-    named = PlayerName.objects.filter(folded=folded_name(text)).values("player")
-    for clue in (Q(external_id=text), Q(discord_id=text), Q(name=text), Q(pk__in=named)):
-        found = {account.person for account in Player.objects.filter(clue)}
-        if len(found) > 1:
-            raise forms.ValidationError(f"Several players go by {text}. Use the player id.")
-        if found:
-            return found.pop()
-    raise forms.ValidationError(f"No player goes by {text}.")

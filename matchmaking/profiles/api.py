@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import Field
 
-from matchmaking.servers.request_fields import Body, Level, Moment, Name, Text, Tier
+from matchmaking.servers.request_fields import Body, Call, Level, Moment, Name, Text, Tier
 from matchmaking.servers.schemas import Answer, answers
 from ratings.core.reports import PlayerReport
 from ratings.models import Player
@@ -32,7 +32,7 @@ class PlayerIn(Body):
         return PlayerReport(**dict(self))
 
 
-class PlayersIn(Body):
+class PlayersIn(Call):
     players: list[PlayerIn] = Field(max_length=MAX_PLAYERS_PER_CALL)
 
 

@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from elefrac_admin.web.pages import Page
 from matchmaking.cases.answers import open_leads
-from matchmaking.models import Case
+from matchmaking.models import Case, MissedCheck
 from matchmaking.profiles.charts import is_by_match, rating_chart, trajectory
 from matchmaking.profiles.tables import LedgerTable
+from matchmaking.queues.bans import bans_of
 from ratings.core.seeding import level_share, signal_total
 from ratings.events.views import standings
 from ratings.kills import views
@@ -27,6 +28,7 @@ from ratings.players.history import (
     match_lines,
     recent_part,
 )
+from ratings.players.identities import with_aliases
 from ratings.players.last_played import last_played
 from ratings.players.records import best_scores, recent_teammates, record_by_mode
 
@@ -56,6 +58,8 @@ class PlayerPage(Page):
             "best_scores": best_scores(player, recent),
             "teammates": recent_teammates(player, recent),
             "placings": standings.latest_placings(player),
+            "missed_checks": MissedCheck.objects.filter(with_aliases([player.pk], "player")).count(),
+            "ban": bans_of(player).first(),
             "kills": views.player_section(player),
             **(self._rating(live, current, recent) if current else {}),
         }

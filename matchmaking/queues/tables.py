@@ -2,12 +2,14 @@ from typing import Any
 
 import django_filters as filters
 import django_tables2 as tables
-from django.db.models import QuerySet
+from django.db.models import Case, CharField, F, QuerySet, Value, When
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from elefrac_admin.web import markup
-from elefrac_admin.web.tables import NOT_ON_PHONES, CountColumn, NumberColumn, Table, TimeColumn
+from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
+from matchmaking.lobbies.game import State as GameState
+from matchmaking.lobbies.game import state_in_sql
 from matchmaking.models import Pickup
 from matchmaking.queues.tier_board import DISAGREEMENT
 from ratings.core.tiers import TIER_POINTS, TIERS
@@ -16,25 +18,34 @@ from ratings.players.tables import NameFilter, PlayerColumn
 _TIER_WORTH = {points: tier for tier, points in TIER_POINTS.items()}
 
 
+_STATES = {"filling": "Filling", "cleared": "Cleared", "rolled": "Rolled", **dict(GameState.choices)}
+
+
+def listed_pickups() -> QuerySet[Pickup]:
+    """Gives each a `status`, which is that of its game if it has one."""
+    status = Case(
+        When(lobby__isnull=False, then=state_in_sql("lobby__")),
+        When(state=Pickup.State.OPEN, then=Value("filling")),
+        default=F("state"),
+        output_field=CharField(),
+    )
+    return Pickup.objects.select_related("queue").annotate(status=status)
+
+
 class PickupTable(Table):
     id = tables.Column("Pickup", linkify=True)
-    queue = tables.Column()
-    state = tables.Column("Status")
-    signed_up = NumberColumn("Players")
-    rolls = CountColumn("Drafts", on_phones=False)
-    opened_at = TimeColumn("Opened")
+    queue = tables.Column(linkify=True, order_by="queue__name", attrs=WRAPPING)
+    status = tables.Column(orderable=False)
+    opened_at = TimeColumn("Opened", attrs=NOT_ON_PHONES)
 
     class Meta(Table.Meta):
-        order_by = "-opened_at"
+        order_by = "-id"
 
     def render_id(self, record: Pickup) -> str:
         return str(record)
 
-    def render_state(self, record: Pickup) -> str:
-        return markup.badge(record.get_state_display(), "good" if record.state == Pickup.State.OPEN else "")
-
-    def render_signed_up(self, value: int, record: Pickup) -> str:
-        return f"{value} of {record.seats}"
+    def render_status(self, value: str) -> str:
+        return markup.badge(_STATES[value], "good" if value in ("filling", GameState.OPEN) else "")
 
 
 class TierTable(Table):
@@ -76,8 +87,10 @@ NONE, DISPUTED = "none", "disputed"
 
 
 class PickupFilter(filters.FilterSet):
-    queue = filters.CharFilter(label="Queue", lookup_expr="icontains")
-    state = filters.ChoiceFilter(label="Status", choices=Pickup.State.choices)
+    queue = filters.CharFilter("queue__name", "icontains", label="Queue")
+    state = filters.ChoiceFilter(
+        "status", label="Status", choices=[choice for choice in _STATES.items() if choice[0] != "rolled"]
+    )
 
 
 class TierFilter(NameFilter):

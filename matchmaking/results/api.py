@@ -13,14 +13,15 @@ from pydantic import Field, SkipValidation
 from elefrac_admin.errors import Conflict
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies.api import read_ids_that_end_in
-from matchmaking.lobbies.places import find_lobby
+from matchmaking.lobbies.game import find_lobby
 from matchmaking.results import intake
 from matchmaking.results.bodies import ResultIn
 from matchmaking.results.reading import read_result
 from matchmaking.results.winners import Outcome, report_lobby
 from matchmaking.servers.guards import body_text, server_of
 from matchmaking.servers.ignored_fields import unknown_fields
-from matchmaking.servers.request_fields import AnyWinner, Body, Label, Moment, Score, Seconds
+from matchmaking.servers.repeats import takes_its_own_locks
+from matchmaking.servers.request_fields import AnyWinner, Call, Label, Moment, Score, Seconds
 from matchmaking.servers.schemas import Answer, AnyId, answers
 from ratings.core.records import Winner
 from ratings.core.reports import MAX_ROSTER
@@ -36,7 +37,7 @@ class ResultOut(Answer):
     warnings: list[str] = Field(default=[], description="What was cleaned or dropped, if anything")
 
 
-class WinnerIn(Body):
+class WinnerIn(Call):
     winner: AnyWinner
     played_at: Moment | None = Field(default=None, description="By default the time of the first call")
     team_1_score: Score | None = None
@@ -49,6 +50,7 @@ class WinnerIn(Body):
 
 
 @router.post("results", response=answers(ResultOut))
+@takes_its_own_locks
 def report_result(request: HttpRequest, body: ninja.Body[SkipValidation[ResultIn]]) -> dict[str, Any]:
     """Stores a scoreboard, even a flawed one. Any 200 means that it is safe with us, so stop retrying."""
     ignored = unknown_fields(ResultIn, body)
@@ -60,7 +62,8 @@ def report_result(request: HttpRequest, body: ninja.Body[SkipValidation[ResultIn
 @router.post("lobbies/{path:match_id}/result", response=answers(ResultOut, 404, 409))
 def report_winner(request: HttpRequest, match_id: str, body: WinnerIn) -> dict[str, Any]:
     """Reports who won, for the lobby's present sides. A different winner later is held."""
-    outcome = Outcome(**dict(body))._replace(winner=Winner.DRAW if body.winner == "draw" else body.winner)
+    given = body.model_dump(exclude={"request_id", "winner"})
+    outcome = Outcome(Winner.DRAW if body.winner == "draw" else body.winner, **given)
     return report_lobby(server_of(request), find_lobby(match_id), outcome)._asdict()
 
 

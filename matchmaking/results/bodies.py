@@ -7,6 +7,7 @@ from matchmaking.servers.request_fields import (
     AnyResult,
     ArmsLevel,
     Body,
+    Call,
     Count,
     Damage,
     Label,
@@ -52,7 +53,7 @@ class KillIn(Body):
     arms_level: ArmsLevel | None = None
 
 
-class ResultIn(Body):
+class ResultIn(Call):
     match_id: Text
     played_at: Moment
     mode: AnyMode

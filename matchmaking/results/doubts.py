@@ -1,4 +1,4 @@
-"""Reasons to hold a scoreboard that is well formed, wherever it would be filed."""
+"""Reasons to hold a scoreboard that is well formed, or to warn of it, wherever it would be filed."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -10,9 +10,10 @@ from elefrac_admin.wording import span
 from matchmaking.core.filing import Hold
 from matchmaking.core.repeats import game_of
 from matchmaking.models import Lobby, ReceivedResult
+from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import FURTHEST_AHEAD, MatchReport
 from ratings.matches.storing import as_reported
-from ratings.models import Match, Participant, Player
+from ratings.models import Generation, Match, Participant, Player
 from ratings.players.identities import kept_ids, known_people
 
 MOST_IDS_COMPARED = 1000
@@ -85,3 +86,22 @@ def clock_error(match_id: str, played_at: datetime, received_at: datetime) -> st
         return f"{span(received_at, played_at)} after it arrived"
     lobby = Lobby.objects.filter(external_id=match_id, formed_at__gt=played_at + TOLERATED).first()
     return f"{span(played_at, lobby.formed_at)} before its lobby was formed" if lobby else ""
+
+
+def about_a_side_that_left(report: MatchReport) -> str:
+    sides = [[line.left for line in report.humans if line.team == side] for side in SIDES]
+    return about_leavers(sides) if report.has_result and has_sides(report.mode) else ""
+
+
+def about_leavers(sides: list[list[bool]]) -> str:
+    """Warns if a whole side is marked as having left. Each side says, for each player, whether they are."""
+    for side, left in zip(SIDES, sides, strict=True):
+        if left and all(left):
+            effect = ""
+            if Generation.live().model.weighs_by_those_who_stayed:
+                effect = ", so the rules give this game no weight, and the winners get nothing"
+            return (
+                f"all of side {side} is marked as having quit{effect}. "
+                "A surrender is a loss, not leaving: for that, give the winner and mark nobody"
+            )
+    return ""

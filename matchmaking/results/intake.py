@@ -20,7 +20,7 @@ from matchmaking.core.filing import (
     place,
 )
 from matchmaking.models import ApiKey, Lobby, ReceivedResult
-from matchmaking.results.doubts import clock_error, doubt_about
+from matchmaking.results.doubts import about_a_side_that_left, clock_error, doubt_about
 from matchmaking.results.erased_names import SentResult, without_erased
 from matchmaking.results.filing import copies_in_matches, file_as_copy, file_or_hold, why_held
 from matchmaking.results.kills import take_kills_of
@@ -58,6 +58,8 @@ def receive_result(
     report, now = reading.report, timezone.now()
     if not reading.flaws and (error := clock_error(report.match_id, report.played_at, now)):
         reading.warnings.insert(0, Remark("played_at", f"it is {error}, so check the server's clock"))
+    if not reading.flaws and (sentence := about_a_side_that_left(report)):
+        reading.warnings.append(Remark("left", sentence))
     sent = result_from(server, reading, body, now, entered_by)
     stored = store_once(sent)
     result = stored.latest_version

@@ -3,6 +3,7 @@
 from django.db import IntegrityError, transaction
 
 from matchmaking.core.differences import contradicted_details
+from matchmaking.core.filing import Hold
 from matchmaking.core.sources import in_terms_of, is_the_same_call
 from matchmaking.models import MatchSource, ReceivedResult
 from matchmaking.results.filing import add_arrival
@@ -31,6 +32,8 @@ def store_once(sent: ReceivedResult) -> ReceivedResult:
             return sent
         except IntegrityError:
             earlier = same.get()
+    if earlier.entered_by_id and sent.server_id:
+        _note_confirmation(earlier, sent)
     if earlier.imported_by_id:
         _take_over(earlier, sent)
     elif sent.report.has_details and not sent.flaws:
@@ -53,6 +56,16 @@ def _earlier_call(sent: ReceivedResult) -> ReceivedResult | None:
         claimed_id=sent.claimed_id, played_at=sent.played_at, is_winner_only=True
     ).order_by("pk")
     return next((call for call in calls if is_the_same_call(call.report, sent.report, kept_ids())), None)
+
+
+def _note_confirmation(entered: ReceivedResult, sent: ReceivedResult) -> None:
+    """A server says what was entered by hand, so whoever entered it can no longer take it back."""
+    with ratings_lock():
+        entered.refresh_from_db()
+        entered.server = entered.server or sent.server
+        if entered.hold == Hold.TAKEN_BACK:  # They have just done so, and the server's word counts.
+            entered.status, entered.hold, entered.counted_as = Status.PENDING, "", ""
+        entered.save()
 
 
 def _take_over(imported: ReceivedResult, sent: ReceivedResult) -> None:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from more_itertools import map_reduce
 
 from matchmaking.core.filing import Roster
-from matchmaking.lobbies.places import lobbies_without_result
+from matchmaking.lobbies.game import lobbies_without_result
 from matchmaking.models import Lobby
 from ratings.models import Match, Participant
 from ratings.players.identities import kept_ids

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.errors import Conflict, Refusal
+from matchmaking.core.filing import Hold
 from matchmaking.lobbies.places import (
     Place,
     Requester,
@@ -21,7 +22,7 @@ from matchmaking.lobbies.places import (
     sides_of,
 )
 from matchmaking.lobbies.storage import MEMBER
-from matchmaking.models import Lobby, LobbyChange
+from matchmaking.models import Lobby, LobbyChange, ReceivedResult
 from matchmaking.results.intake import Receipt, receive_result
 from matchmaking.results.reading import read_result
 from ratings.core.records import result_for
@@ -53,6 +54,8 @@ def report_lobby(by: Requester, lobby: Lobby, outcome: Outcome) -> Receipt:
                 f"This lobby has no two sides to choose between. {lobby.unbalanced_because}".strip()
             )
         leavers = _leavers(outcome.left, places)
+        if outcome.played_at:
+            outcome = outcome._replace(played_at=_unlike_any_taken_back(lobby, outcome.played_at))
         if first_call is None:
             played_at = outcome.played_at or timezone.now()
             first_call = record_change(lobby, Kind.RESULT, by, places, played_at=played_at)
@@ -61,8 +64,10 @@ def report_lobby(by: Requester, lobby: Lobby, outcome: Outcome) -> Receipt:
             {"player_id": ids[key], "team": team, "left": key in leavers, "joined_late": late}
             for key, _, team, late in places
         ]
-        timed = outcome._replace(played_at=outcome.played_at or first_call.played_at)
-        return report_lines(by, lobby.external_id, lobby.mode, lines, timed)
+        filled = outcome._replace(
+            played_at=outcome.played_at or first_call.played_at, map=outcome.map or lobby.map or None
+        )
+        return report_lines(by, lobby.external_id, lobby.mode, lines, filled)
 
 
 def report_lines(
@@ -84,6 +89,15 @@ def report_lines(
     user = by.user if isinstance(by, Actor) else None
     reading = replace(read_result(body, now), is_winner_only=True)
     return receive_result(server_among(by), reading, json.dumps(body, indent=1), entered_by=user)
+
+
+def _unlike_any_taken_back(lobby: Lobby, played_at: datetime) -> datetime:
+    """A result with the time of one that was taken back could be mistaken for a repeat of that one."""
+    taken_back = ReceivedResult.objects.filter(claimed_id=lobby.external_id, hold=Hold.TAKEN_BACK)
+    times = set(taken_back.values_list("played_at", flat=True))
+    while played_at in times:
+        played_at += timedelta(seconds=1)
+    return played_at
 
 
 def _ids_in(lobby: Lobby, places: Sequence[Place]) -> dict[int, str]:

@@ -11,6 +11,7 @@ from ninja import NinjaAPI, Swagger
 from elefrac_admin.features import modules_called
 from matchmaking.servers.guards import ServerKey, Utf8Json, explain_errors, refusal
 from matchmaking.servers.ignored_fields import listing_ignored_fields
+from matchmaking.servers.repeats import answering_once
 
 app_name = "api"
 FOR_STAFF = {"openapi-json", "openapi-view"}
@@ -28,6 +29,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 explain_errors(api)
+api.add_decorator(answering_once)
 api.add_decorator(listing_ignored_fields)
 for calls in modules_called("api"):
     api.add_router("", calls.router)

@@ -147,6 +147,19 @@ Seconds = Annotated[int | str, BeforeValidator(read_duration), Field(description
 ArmsLevel = Annotated[int, Field(ge=0, le=MAX_ARMS_LEVEL), _NUMBER]
 
 
+class Call(Body):
+    """The whole body of a request."""
+
+    request_id: Text | None = Field(default=None, description="A repeat of the call gets its first answer")
+
+    def as_asked(self, sent: Any) -> Any:
+        """Gives what tells this call from another with the same `request_id`.
+
+        That is the body as it was sent, because the player behind a Discord id can change.
+        """
+        return sent
+
+
 class Remark(NamedTuple):
     """`field` is a path into the body, such as `players.3.team`."""
 

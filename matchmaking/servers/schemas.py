@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 from more_itertools import duplicates_everseen, first
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter, model_validator
 
-from matchmaking.servers.request_fields import Body, Text
+from matchmaking.servers.request_fields import Call, Text
 from ratings.core.reports import MAX_ROSTER
 from ratings.models import Player
 from ratings.players.finding import by_discord_id, by_player_id, find_player
@@ -51,7 +51,7 @@ class Answer(BaseModel):
     )
 
 
-class NamesAPlayer(Body):
+class NamesAPlayer(Call):
     player_id: Text | None = None
     discord_id: Text | None = None
 

@@ -12,7 +12,8 @@ from matchmaking.core.queue_wave import Wait
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.servers.guards import server_of
-from matchmaking.servers.request_fields import AnyMode, Body, Moment, Placement, Text
+from matchmaking.servers.repeats import takes_its_own_locks
+from matchmaking.servers.request_fields import AnyMode, Body, Call, Moment, Placement, Text
 from matchmaking.servers.schemas import Answer, Party, answers
 from matchmaking.waves.receiving import SentTicket, receive_wave
 from ratings.models import is_balanced, mode_choices, mode_label
@@ -30,7 +31,7 @@ class TicketIn(Body):
     accepted: bool = Field(default=True, description="Whether its invitation was accepted")
 
 
-class WaveIn(Body):
+class WaveIn(Call):
     wave_id: Text = Field(description="Its lobbies get this id with -1, -2 and so on")
     mode: AnyMode
     side_size: Annotated[Placement, Field(le=MAX_PLAYERS // 2)] = 5
@@ -85,6 +86,7 @@ class WaveOut(Answer):
 
 
 @router.post("waves", response=answers(WaveOut, 409))
+@takes_its_own_locks
 def form_wave(request: HttpRequest, body: WaveIn) -> dict[str, Any]:
     """Makes lobbies of a whole queue, and says who waits. Asking again gives the same answer."""
     sent = [SentTicket(ticket.party, ticket.accepted) for ticket in body.tickets]

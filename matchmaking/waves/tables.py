@@ -7,6 +7,7 @@ from django.utils.http import urlencode
 from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.core.queue_wave import Band
+from matchmaking.lobbies.game import State
 from matchmaking.models import Wave, WaveLobby
 from ratings.ledger.glossary import TERMS
 from ratings.models import Player, team_mode_choices
@@ -38,6 +39,7 @@ class WaveTable(Table):
 
 class WaveLobbyTable(Table):
     number = tables.Column("Lobby", linkify=lambda record: record.lobby.get_absolute_url())
+    state = tables.Column("Now", orderable=False)
     gap = NumberColumn(places=1, hint=TERMS["gap"])
     mean_rating = NumberColumn("Mean rating", on_phones=False)
     band = tables.Column("Level band", attrs=NOT_ON_PHONES)
@@ -49,6 +51,9 @@ class WaveLobbyTable(Table):
 
     def render_number(self, record: WaveLobby) -> str:
         return str(record)
+
+    def render_state(self, value: str) -> str:
+        return markup.badge(State(value).label)
 
     def render_band(self, record: WaveLobby) -> str:
         return record.wave.rules.label(Band(record.band))

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.db.models import Avg, Count, Max, QuerySet, Sum
@@ -10,13 +10,23 @@ from elefrac_admin.web.pages import Page
 from elefrac_admin.web.tables import ROWS_PER_PAGE
 from matchmaking.core.queue_wave import Band
 from matchmaking.core.queue_wave.comparison import TIMERS, Traffic, compare
-from matchmaking.models import Wave, WaveLobby
-from matchmaking.models.waves import TicketRecord
+from matchmaking.lobbies.game import Game, game_of, state_in_sql
+from matchmaking.models import Party, Wave, WaveLobby
 from matchmaking.waves.charts import spread_chart
 from matchmaking.waves.forms import TrafficForm
 from matchmaking.waves.tables import WaveFilter, WaveLobbyTable, WaveTable
 from ratings.models import Player
 from ratings.players.identities import with_aliases
+
+FOUND = 10
+
+
+class Found(NamedTuple):
+    player: Player
+    place: WaveLobby | None = None
+    game: Game | None = None
+    side: int | None = None
+    why_waited: str = ""
 
 
 class WaveList(ListPage):
@@ -41,27 +51,35 @@ class WavePage(Page):
         page = Paginator(waiting, ROWS_PER_PAGE).get_page(self.request.GET.get("waiting"))
         players = Player.with_hidden.in_bulk([account for _, ticket in page for account in ticket.accounts])
         sought = storable(self.request.GET.get("player", "").strip())
+        lobbies = wave.lobbies.select_related("lobby").annotate(state=state_in_sql("lobby__"))
         return {
             "wave": wave,
             "widest_gap": wave.lobbies.aggregate(widest=Max("gap"))["widest"],
             "bands": [(wave.rules.label(Band(row["band"])), row) for row in bands.order_by("band")],
             "shapes": shapes.order_by("-count", "shapes"),
-            "table": WaveLobbyTable(wave.lobbies.select_related("lobby")).for_request(self.request),
+            "table": WaveLobbyTable(lobbies).for_request(self.request),
             "waiting_page": page,
             "waiting": [(place, [players[key] for key in t.accounts], t.reason) for place, t in page],
             "sought": sought,
             "found": self._found(wave, sought) if sought else [],
         }
 
-    def _found(self, wave: Wave, sought: str) -> list[tuple[Player, TicketRecord, WaveLobby | None]]:
-        """Gives each player who fits the search, with their ticket and any lobby that it got."""
+    def _found(self, wave: Wave, sought: str) -> list[Found]:
+        """Says where each player who fits the search is now, or else why they waited."""
         tickets = {account: ticket for ticket in wave.tickets for account in ticket.accounts}
-        theirs = Player.objects.filter(with_aliases(Player.objects.matching(sought)), pk__among=tickets)
-        players = list(theirs.order_by("name")[:ROWS_PER_PAGE])
-        numbers = [tickets[player.pk].lobby or 0 for player in players]
-        lobbies = wave.lobbies.filter(number__in=numbers).select_related("lobby")
-        by_number = {lobby.number: lobby for lobby in lobbies}
-        return [(p, tickets[p.pk], by_number.get(tickets[p.pk].lobby or 0)) for p in players]
+        fitting = with_aliases(Player.objects.matching(sought))
+        seated = Party.objects.filter(lobby__in_wave__wave=wave, members__in=Player.objects.filter(fitting))
+        seats = dict(seated.values_list("members", "lobby__in_wave__number"))
+        found = []
+        for player in Player.objects.filter(fitting, pk__among={*tickets, *seats}).order_by("name")[:FOUND]:
+            ticket = tickets.get(player.pk)
+            if number := seats.get(player.pk) or (ticket and ticket.lobby):
+                place = wave.lobbies.select_related("lobby").get(number=number)
+                game = game_of(place.lobby)
+                found.append(Found(player, place, game, game.side_of(player.person_key)))
+            elif ticket:
+                found.append(Found(player, why_waited=ticket.reason))
+        return found
 
 
 class ComparisonPage(Page):

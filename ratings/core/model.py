@@ -46,6 +46,8 @@ class RatingModel(ABC):
     has_seeds: ClassVar[bool] = False
     # Whether it has `worth`, by which a balancer can aim at an even win chance.
     values_parties: ClassVar[bool] = False
+    # Whether a match counts for less when one side ends with fewer players than the other.
+    weighs_by_those_who_stayed: ClassVar[bool] = False
 
     def __init__(self, rules: Any) -> None:
         # A rule set may hold 200 for 200.0, and each mix of types would be compiled apart.

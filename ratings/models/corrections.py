@@ -31,6 +31,7 @@ class Correction(models.Model):
         CARRY = "carry", "Carry ratings over"
         WITHDRAW = "withdraw", "Undo an import"
         REWORK = "rework", "Work a match out again"
+        TAKE_BACK = "take_back", "Take back a result"
 
     class State(models.TextChoices):
         PROPOSED = "proposed"
@@ -60,6 +61,7 @@ class Correction(models.Model):
     # An edit's new values: {"winner": 2, "details": {field: value}, "lines": {account key: {field: value}}}.
     # Beside them are the values that it "was", and the fingerprint ("of") and "sides" of the report.
     # A void's players, by which it knows its game: {"accounts": [...]}.
+    # The key of a result that is taken back: {"result": 12}.
     # Until an erasure is applied or rejected, its further words to erase: {"words": [...]}.
     changes = models.JSONField(default=dict)
 

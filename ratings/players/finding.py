@@ -42,14 +42,16 @@ def find_player(player_id: str | None, discord_id: str | None) -> Player:
     return player
 
 
-def find_or_add_player(player_id: str | None, discord_id: str | None) -> Player:
+def find_or_add_player(player_id: str | None, discord_id: str | None, name: str | None = None) -> Player:
     """Given both ids, it links them. A newcomer who has only a Discord id gets that as their player id."""
     with ratings_lock():
         known = by_player_id(player_id) if player_id else by_discord_id(discord_id or "")
-        if known and (discord_id in (None, known.discord_id) or (not player_id and known.discord_id)):
+        is_linked = known and (discord_id in (None, known.discord_id) or (not player_id and known.discord_id))
+        if known and is_linked and name in (None, known.name):
             return known
-        report_players([PlayerReport(player_id or discord_id or "", discord_id=discord_id)])
-        return find_player(player_id or discord_id, None)
+        account = player_id or (known.external_id if known else discord_id) or ""
+        report_players([PlayerReport(account, name, discord_id=None if is_linked else discord_id)])
+        return find_player(account, None)
 
 
 def player_called(text: str, *, besides: Player | None = None) -> Player | None:

@@ -25,3 +25,16 @@ find.addEventListener("input", () => found.replaceChildren());
 
 here.addEventListener("change", countHeads);
 countHeads();
+
+// The list is in another order after a game has started. So Back finds the ticks in the address, by name.
+here.closest("form").addEventListener("submit", ({ target }) => {
+  const [sent, address] = [new FormData(target), new URL(location)];
+  const after = address.searchParams.get("after");
+  address.search = new URLSearchParams({ mode: sent.get("mode"), ...(after && { after }) });
+  for (const player of sent.getAll("here")) {
+    const party = sent.get(`party-${player}`);
+    address.searchParams.append("here", player);
+    if (party) address.searchParams.append(`party-${player}`, party);
+  }
+  history.replaceState(null, "", address);
+});

@@ -68,14 +68,17 @@ def test_what_is_clicked_happens_once_and_what_is_typed_stays(page, served):
     expect(page.get_by_text("Saved 2 tiers.")).to_be_visible()
 
     page.goto(f"{served.url}/pickups/add/")
-    page.get_by_label("Players", exact=True).fill("ash")
+    page.get_by_label("Name").fill("evening")
+    page.get_by_label("Players a side").fill("2")
     page.get_by_role("button", name="Add", exact=True).click()
+    page.get_by_label("Players", exact=True).fill("ash")
+    page.get_by_role("button", name="Sign them up").click()
     page.once("dialog", lambda question: question.dismiss())
     page.get_by_role("button", name="Clear").click()
     page.reload()
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Clear").click()
-    expect(page.get_by_role("heading", name="Cleared")).to_be_visible()
+    expect(page.get_by_role("heading", name="0 of 4 players")).to_be_visible()
 
 
 def test_a_polling_page_says_when_it_has_lost_the_server_or_the_login(page, served):

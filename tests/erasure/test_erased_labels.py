@@ -42,7 +42,14 @@ def test_every_text_column_is_searched_or_listed_with_a_reason():
         for field in model._meta.fields
         if isinstance(field, models.CharField | models.TextField | models.JSONField) and not field.choices
     }
-    groups = (columns.FREE_TEXT, columns.REPORTS, columns.MATCH_IDS, columns.MODES, *columns.LABELS.values())
+    groups = (
+        [columns.ANSWER],
+        columns.FREE_TEXT,
+        columns.REPORTS,
+        columns.MATCH_IDS,
+        columns.MODES,
+        *columns.LABELS.values(),
+    )
     searched = {column.name for group in groups for column in group}
     listed = set(" ".join(columns.NOT_SEARCHED.values()).split())
     assert searched | listed == stored, "Say in erasure/columns.py what an erasure does about each column."
@@ -55,7 +62,7 @@ def test_a_name_in_any_label_is_erased_everywhere_and_no_figure_moves(admin):
         Site.name Site.stat_words User.username AuditEntry.detail Correction.changes AddedMode.name
         RuleSet.name Match.map Participant.bot_id Participant.bot_name Participant.player_class Event.key
         EventResult.faction EventVersion.results Season.name Period.frozen Weapon.folded HealthCell.groups
-        ApiKey.name Announcement.event Lobby.unbalanced_because Pickup.queue ReceivedResult.record
+        ApiKey.name Announcement.event Lobby.unbalanced_because Queue.name ReceivedResult.record
     """
     assert set(planted.split()) <= {name.partition(".")[2] for name in columns_holding(NAME)}
     before = figures()

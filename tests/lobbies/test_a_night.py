@@ -140,7 +140,7 @@ def test_a_winner_that_a_scoreboard_or_an_earlier_call_has_given_is_a_duplicate(
     ] == ["duplicate", "held"]
     server.lobby("m", "a", "b")
     server.call("lobbies/m/result", {"winner": 1})
-    server.call("lobbies/m/join", {"party": ["late"]})
+    assert server.post("lobbies/m/join", {"party": ["late"]}).status_code == 409
     assert server.call("lobbies/m/result", {"winner": "1"})["status"] == "duplicate"
 
 
@@ -312,7 +312,7 @@ def test_no_answer_of_any_call_depends_on_a_hidden_number(server, staff):
             },
         ),
         *(("pickups/add", {"player_id": who, "side_size": 2}) for who in ids),
-        *((f"pickups/{verb}", pickup) for verb in ("roll", "reroll", "remove", "clear", "status")),
+        *((f"pickups/{verb}", pickup) for verb in ("ready", "roll", "reroll", "remove", "clear", "status")),
     ]
     Trustee.objects.create(player=Player.objects.get(external_id="ash"))
     responses = [server.get(path) if body is None else server.post(path, body) for path, body in calls]

@@ -3,7 +3,8 @@
 import pytest
 
 from matchmaking.lobbies.changing import set_sides
-from matchmaking.lobbies.places import find_lobby, parties_of, places_in, sides_of
+from matchmaking.lobbies.game import find_lobby, game_of
+from matchmaking.lobbies.places import parties_of, places_in, sides_of
 from matchmaking.models import MatchWarning
 from ratings.models import Match, Participant, Player
 from tests.support.game_server import result_body
@@ -65,7 +66,7 @@ def test_new_sides_keep_a_party_whole_unless_they_part_it(server):
     server.lobby("m", "a b c", "d e", "f")
     lobby, ids = find_lobby("m"), dict(Player.objects.values_list("pk", "external_id"))
 
-    set_sides(None, lobby, places_in(lobby), [key for key, name in ids.items() if name in "ade"])
+    set_sides(None, game_of(lobby), [key for key, name in ids.items() if name in "ade"])
 
     def named(groups):
         return ["".join(sorted(ids[key] for key in group)) for group in groups]

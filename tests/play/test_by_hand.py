@@ -7,7 +7,7 @@ from matchmaking.models import Lobby, ReceivedResult
 from ratings.models import Match, Player
 from tests.support.corrections import correct
 from tests.support.history import T0, ratings
-from tests.support.pages import text_of
+from tests.support.pages import say_yes, text_of
 
 PAST = {"team_1": "Ash", "team_2": "Birch", "mode": "dominion", "winner": 1, "played_at": "2026-03-01T20:00"}
 
@@ -28,9 +28,8 @@ def test_a_past_result_is_typed_in_audited_and_corrected(moderator, admin):
         "moderator (by hand)",
     )
     assert AuditEntry.objects.filter(action="Entered a result", user__username="moderator").exists()
-    assert "Repeats a stored game" in text_of(
-        moderator.post("/play/result/", PAST | {"team_1": "ASH"}, follow=True)
-    )
+    asked = moderator.post("/play/result/", PAST | {"team_1": "ASH"})
+    assert "Repeats a stored game" in text_of(say_yes(moderator, asked))
     correct(admin, "edit", match.external_id, winner=2)
     assert ratings()["Birch"] == approx(1078.80, abs=0.005)
 

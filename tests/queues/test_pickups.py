@@ -12,6 +12,7 @@ from tests.support.pages import listed, text_of
 from tests.support.threads import together
 
 PLAYERS = "player_id,discord_id,tier\na,1001,S\nb,1002,a\nc,1003,C\nd,1004,\nboss,1005,\n"
+TIMES = {"ready_minutes": 3, "sign_up_minutes": 120}
 
 
 def key(player_id):
@@ -73,7 +74,7 @@ def test_only_a_trustee_rerolls_or_clears(server, moderator):
 
     second, retried = (server.call("pickups/reroll", {"discord_id": "1005", "replaces": 1}) for _ in range(2))
     assert teams(second) != teams(first)
-    assert (retried, second["draft"]["close"]) == (second, False)
+    assert (retried, set(second["draft"])) == (second, {"draft_number", "team_1", "team_2"})
     cleared = server.call("pickups/clear", {"player_id": "boss"})
     assert (cleared["state"], cleared["players"], PickupDraft.objects.count()) == ("cleared", [], 2)
 
@@ -104,15 +105,16 @@ def test_two_rolls_at_the_same_instant_make_one_draft(transactional_db):
 
 
 def test_a_moderator_runs_a_pickup_from_its_page(moderator):
-    assert "No player goes by zz" in text_of(moderator.post("/pickups/add/", {"players": "zz", "queue": "q"}))
-    moderator.post("/pickups/add/", {"players": "a\n1002\n\nc\nd", "queue": "q", "side_size": 2})
+    moderator.post("/pickups/queues/new/", {"name": "q", "side_size": 2, "split": "tier_draft"} | TIMES)
+    assert "Nobody goes by zz" in text_of(moderator.post("/pickups/add/", {"players": "zz", "queue": "q"}))
+    moderator.post("/pickups/add/", {"players": "A\n1002\n\nc\nd", "queue": "q"})
     address = Pickup.objects.get().get_absolute_url()
     page = text_of(moderator.post(f"{address}act/", {"action": "roll"}, follow=True))
     assert page.count("dealt at random") >= 4
     assert str(PickupDraft.objects.get().seed) in page
     moderator.post(f"{address}act/", {"action": "reroll", "replaces": 1})
     moderator.post(f"{address}act/", {"action": "clear"})
-    assert (Pickup.objects.get().state, PickupDraft.objects.count()) == ("cleared", 2)
+    assert ("Called off" in text_of(moderator.get(address)), PickupDraft.objects.count()) == (True, 2)
 
 
 def test_tiers_keep_a_history_and_an_old_file_does_not_undo_a_moderator(moderator):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from matchmaking.core.preferences import Wishes
 from matchmaking.core.tier_draft import Draft, DraftRules, draft
 from ratings.core.tiers import tier_floors
 
@@ -67,7 +68,8 @@ def test_a_queue_with_no_close_draft_ends_with_the_closest_and_says_so(tiers, di
 @given(queues, st.integers(0, 99))
 def test_a_reroll_differs_where_a_different_draft_exists(tiers, seed):
     first = drafted(tiers, seed)
-    assert (drafted(tiers, seed, earlier=[first]).teams != first.teams) == (len(tiers) > 2)
+    second = drafted(tiers, seed, wishes=Wishes(had=[first.team(1)]))
+    assert (set(second.team(1)) not in (set(first.team(1)), set(first.team(2)))) == (len(tiers) > 2)
 
 
 def test_suggested_tiers_deal_out_the_given_ones_in_order_of_rating():

@@ -50,6 +50,7 @@ def inspect(inputs, findings, with_pages=True):
     found["pages"] = pages(given["pages"] if with_pages else [])
     found["before_repeats"], game_server = rows(), browser()
     found["answers"] = [call(game_server, given["keys"], **sent) for sent in given["calls"]]
+    found["late_rolls"] = late_rolls(game_server, given)
     found["imports"] = {
         file: command(name, inputs / file, *options)[1] for name, file, *options in given["imports"]
     }
@@ -243,6 +244,17 @@ def call(client, keys, server, path, body):
     headers = {"Authorization": f"Bearer {keys[server]}"}
     answer = client.post(f"/api/v1/{path}", body, content_type="application/json", headers=headers)
     return {"code": answer.status_code} | (answer.json() if answer.status_code == 200 else {})
+
+
+def late_rolls(client, given):
+    """Format 2's story rolled these with a `request_id`, before it rerolled one and cleared another."""
+    statuses = [sent for sent in given["calls"] if sent["path"] == "pickups/status"]
+    rolled = [sent for sent in statuses if sent["body"].get("queue") in ("rolled", "balanced", "cleared")]
+    if not apps.get_model("matchmaking.AnsweredCall").objects.exists():
+        return []
+    bodies = ((sent["server"], sent["body"] | {"player_id": "ash", "request_id": "roll"}) for sent in rolled)
+    answers = [call(client, given["keys"], server, "pickups/roll", body) for server, body in bodies]
+    return [(answer["code"], answer) for answer in answers]
 
 
 def _vendor():

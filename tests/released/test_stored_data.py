@@ -73,6 +73,12 @@ def promised_rows(rows, database, stored_as):
     for table, column in CONVERTED_COLUMNS.items():
         for row in kept[table].values():
             del row[column]
+    # A pickup now points to its queue, and a kept answer is written out. The repeated calls try both.
+    for pickup in kept["matchmaking.Pickup"].values():
+        del pickup["queue"]
+    kept["matchmaking.AnsweredCall"] = kept.pop("matchmaking.PickupRequest", {})
+    for call in kept["matchmaking.AnsweredCall"].values():
+        call["answer"] = {name: call["answer"][name] for name in ("pickup_id", "state", "side_size", "full")}
     for form in kept.get("elefrac_admin.SentForm", {}).values():
         form["answer"] = ""  # It lasts for ten minutes, and an upgrade forgets it sooner.
     for job in kept["jobs.Job"].values():
@@ -147,10 +153,14 @@ def test_a_site_opens_whole_and_its_inputs_are_duplicates(
     # Only a revoked key is refused. A result that waits in the inbox is still held, and any other is known.
     for answer in expected["answers"]:
         answer.pop("warnings", None)  # A warning about a server's clock depends on today's date.
+        (answer.get("draft") or {}).pop("close", None)  # It told players about their tiers.
     assert_kept(expected["answers"], found["answers"])
     assert [answer["code"] for answer in found["answers"] if answer["code"] != 200] == [401]
     statuses = {answer["status"] for answer in found["answers"] if "status" in answer}
     assert statuses - {"received"} == {"duplicate", "held"}  # A complaint is always answered as received.
+    for code, rolled in found["late_rolls"]:
+        assert (code, rolled["draft"]["draft_number"], len(rolled["draft"]["team_1"])) == (200, 1, 2)
+    assert len(found["late_rolls"]) == (3 if name.startswith("format_2") else 0)
     assert found["imports"].keys() == expected["imports"].keys()
     for summary in found["imports"].values():
         assert re.search(r": 0 new, ", summary), summary

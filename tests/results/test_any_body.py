@@ -74,6 +74,7 @@ BODIES = {
         "request_id": "r",
         "mode": "dominion",
     },
+    "pickups/ready": {"queue": "full", "player_id": "a", "discord_id": None, "request_id": "r"},
     "pickups/remove": CALLER,
     "pickups/roll": CALLER,
     "pickups/reroll": CALLER | {"replaces": 1},

@@ -8,9 +8,9 @@ from django.urls import URLResolver, get_resolver
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
-from matchmaking.models import ApiKey, Case, Lead, Lobby, Pickup, ReceivedResult, Wave
+from matchmaking.models import ApiKey, Ban, Case, Lead, Lobby, Pickup, Queue, ReceivedResult, Wave
 from ratings.models import AddedMode, Correction, Event, Match, MatchImport, Player, RuleSet
-from tests.support.history import HEADER, command, import_matches, work_off_jobs
+from tests.support.history import HEADER, T0, command, import_matches, work_off_jobs
 from tests.support.markup import assert_each_form_acts_once, assert_no_inline_script
 
 PUBLIC = {"healthz", "login/", "login/code/", "login/set-up/", "logout/"}
@@ -20,7 +20,9 @@ KEYED |= {
 }
 KEYED |= {"api/v1/waves", "api/v1/complaints"}
 READ_WITH_A_KEY = {"api/v1/players", "api/v1/players/<path:player_id>", "api/v1/lobbies/<path:match_id>"}
-KEYED |= {f"api/v1/pickups/{call}" for call in ("add", "remove", "roll", "reroll", "clear", "status")}
+KEYED |= {
+    f"api/v1/pickups/{call}" for call in ("add", "ready", "remove", "roll", "reroll", "clear", "status")
+}
 NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
 STAFF, MODERATOR, ADMIN = Role.STAFF, Role.MODERATOR, Role.ADMIN
 
@@ -109,6 +111,12 @@ ROUTES = {
     "kills/": (STAFF, ADMIN, None),
     "kills/settings/": (ADMIN, ADMIN, None),
     "pickups/": (STAFF, ADMIN, None),
+    "pickups/queues/new/": (MODERATOR, MODERATOR, None),
+    "pickups/queues/<int:pk>/": (STAFF, ADMIN, Queue),
+    "pickups/queues/<int:pk>/settings/": (MODERATOR, MODERATOR, Queue),
+    "pickups/bans/": (STAFF, MODERATOR, None),
+    "pickups/bans/<int:pk>/lift/": (MODERATOR, MODERATOR, Ban),
+    "corrections/take-back/<int:pk>/": (MODERATOR, MODERATOR, ReceivedResult),
     "pickups/add/": (MODERATOR, MODERATOR, None),
     "pickups/<int:pk>/": (STAFF, ADMIN, Pickup),
     "pickups/<int:pk>/act/": (MODERATOR, MODERATOR, Pickup),
@@ -166,6 +174,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     server.result("m", "a", "b")
     command("void_match", "m", "--reason", "For its page")
     server.call("pickups/add", {"player_id": "a"})
+    Ban.objects.create(player=Player.objects.get(external_id="a"), until=T0, reason="Long over")
     server.call("waves", {"wave_id": "w", "mode": "dominion", "tickets": [{"party": ["a"]}]})
     Case.objects.create(match_id="m2", category="other")
     Lead.objects.create(kind="smurf", player=Player.objects.first(), sample=1, strength=1)

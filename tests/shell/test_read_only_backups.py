@@ -9,7 +9,8 @@ from tests.support.sites import COMMAND, Site, throwaway_postgresql
 
 # Modes bind root only once it has given up the right to override them.
 BOUND_BY_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-NAME_THE_SITE = "INSERT INTO elefrac_admin_site VALUES (1, 'Kept', '{}', '[]')"
+ADD_A_ROW = "INSERT INTO auth_group (name) VALUES ('Kept')"
+FIND_THE_ROW = "SELECT name FROM auth_group WHERE name = 'Kept'"
 
 
 def run_read_only(site, *arguments):
@@ -30,22 +31,22 @@ def assert_backs_up(site):
     done = run_read_only(site, "backup", saved := site.folder / "saved.sqlite3")
     assert done.returncode == 0, done.stderr
     with closing(sqlite3.connect(saved)) as file:
-        assert file.execute("SELECT name FROM elefrac_admin_site").fetchall() == [("Kept",)]
+        assert file.execute(FIND_THE_ROW).fetchall() == [("Kept",)]
     return saved
 
 
 def test_a_stopped_site_is_backed_up_and_restores(tmp_path):
     with Site(tmp_path / "old") as site, Site(tmp_path / "new") as new:
-        site.sql(NAME_THE_SITE)
+        site.sql(ADD_A_ROW)
         new.run("restore", assert_backs_up(site))
-        assert new.sql("SELECT name FROM elefrac_admin_site") == [("Kept",)]
+        assert new.sql(FIND_THE_ROW) == [("Kept",)]
         assert "cannot be written to" in run_read_only(site, "backup", site.folder / "data/in.sqlite3").stderr
 
 
 @pytest.mark.parametrize("has_index", [True, False])
 def test_rows_that_are_only_in_the_log_are_backed_up(tmp_path, has_index):
     with Site(tmp_path) as site, closing(sqlite3.connect(site.sqlite_file, isolation_level=None)) as running:
-        running.execute(NAME_THE_SITE)
+        running.execute(ADD_A_ROW)
         if not has_index:
             (tmp_path / "data/elefrac.sqlite3-shm").unlink()
         assert_backs_up(site)
@@ -55,5 +56,5 @@ def test_a_postgresql_site_is_backed_up(tmp_path):
     with Site(tmp_path, migrated=False) as site, throwaway_postgresql() as url:
         site.env["DATABASE_URL"] = url
         site.run("migrate")
-        site.evaluate("Site.objects.create(name='Kept')")
+        site.evaluate("Group.objects.create(name='Kept')")
         assert_backs_up(site)

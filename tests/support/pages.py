@@ -35,3 +35,9 @@ def log_in(page, site, password, username="admin"):
 
 def page_of(client, player_id):
     return client.get(Player.objects.get(external_id=player_id).get_absolute_url())
+
+
+def say_yes(client, asked):
+    """Presses the button under a page's questions."""
+    sent = dict(asked.wsgi_request.POST.lists()) | {"answered": asked.context["form"].confirmation.keys}
+    return client.post(asked.wsgi_request.get_full_path(), sent, follow=True)

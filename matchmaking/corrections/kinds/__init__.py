@@ -4,12 +4,14 @@ from matchmaking.corrections.kinds.base import CorrectionKind
 from matchmaking.corrections.kinds.of_imports import UndoImport
 from matchmaking.corrections.kinds.of_matches import EditMatch, ReplaceKills, ReworkMatch, VoidMatch
 from matchmaking.corrections.kinds.of_players import AdjustRating, CarryRatings, Erase, Merge, VoidPlayer
+from matchmaking.corrections.kinds.of_results import TakeBack
 from ratings.models import Correction
 
 KINDS: dict[str, type[CorrectionKind]] = {
     Correction.Kind.VOID: VoidMatch,
     Correction.Kind.EDIT: EditMatch,
     Correction.Kind.REWORK: ReworkMatch,
+    Correction.Kind.TAKE_BACK: TakeBack,
     Correction.Kind.KILLS: ReplaceKills,
     Correction.Kind.VOID_PLAYER: VoidPlayer,
     Correction.Kind.MERGE: Merge,

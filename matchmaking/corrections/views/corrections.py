@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.errors import Refusal
@@ -21,7 +22,7 @@ from matchmaking.corrections.forms.corrections import FORMS, CorrectionForm, Dec
 from matchmaking.corrections.preview import Effect
 from matchmaking.corrections.tables import CorrectionFilter, CorrectionTable
 from matchmaking.erasure.mentions import mentions_for_page
-from matchmaking.models import Case, MatchToCheck
+from matchmaking.models import Case, Lobby, MatchToCheck, ReceivedResult
 from ratings.models import Correction, Generation, Match, MatchImport, Player
 
 
@@ -71,6 +72,18 @@ class ProposeRework(Action):
         if listed is None:
             raise Refusal("That match is no longer on the list. Look again.")
         return redirect(deciding.propose_rework(self.actor, listed.match_id))
+
+
+class TakeBack(Action):
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        result = get_object_or_404(ReceivedResult, pk=self.kwargs["pk"])
+        lobby = Lobby.objects.filter(external_id=result.claimed_id).first()
+        self.fallback = reverse("play:game", args=[lobby.pk]) if lobby else "play:past"
+        deciding.take_back(self.actor, result)
+        messages.success(self.request, "The result is taken back, and no longer counts.")
+        return redirect(self.fallback)
 
 
 class CorrectionPage(Page):

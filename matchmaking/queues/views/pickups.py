@@ -1,33 +1,22 @@
 from typing import Any
 
-from django.db.models import Count, QuerySet
-from django.http import HttpResponse
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.errors import Refusal
 from elefrac_admin.staff.roles import Role
-from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Action, FormPage, Page
 from matchmaking.core.tier_draft import totals_of
-from matchmaking.models import Pickup, Trustee
-from matchmaking.play.views import controls_of
-from matchmaking.queues import queues
-from matchmaking.queues.forms import AddForm, PickupActionForm, QueueForm, TrusteeForm
-from matchmaking.queues.tables import PickupFilter, PickupTable
+from matchmaking.lobbies.apart import kept_apart_but_together
+from matchmaking.lobbies.story import story_of
+from matchmaking.models import Pickup, PickupDraft, Queue
+from matchmaking.queues import rolling, signing_up
+from matchmaking.queues.forms import AddForm, PickupActionForm
+from matchmaking.queues.standing import draft_number, standing_of
+from matchmaking.queues.trustees import Caller
 from ratings.core.records import SIDES
 from ratings.models import Player
-from ratings.players.tiers import tiers_of
-
-
-class PickupList(ListPage):
-    template_name = "queues/list.html"
-    table_class = PickupTable
-    filterset_class = PickupFilter
-
-    def rows(self) -> QuerySet[Pickup]:
-        return Pickup.objects.annotate(
-            signed_up=Count("sign_ups", distinct=True), rolls=Count("drafts", distinct=True)
-        )
 
 
 class PickupPage(Page):
@@ -35,43 +24,46 @@ class PickupPage(Page):
 
     def content(self) -> dict[str, Any]:
         pickup = get_object_or_404(Pickup, pk=self.kwargs["pk"])
-        players, drafts = queues.players_in(pickup), list(pickup.drafts.select_related("player", "user"))
-        tiers = tiers_of([player.pk for player in players])
-        page = {
-            "pickup": pickup,
-            "players": [(player, tiers.get(player.pk)) for player in players],
-            "drafts": drafts,
-            "queue_form": QueueForm(initial={"mode": pickup.mode, "split": pickup.split}),
-            "game": controls_of(pickup.lobby) if pickup.lobby else None,
-        }
-        if not drafts or not drafts[-1].draft.picks:
-            return page
-
+        standing, drafts = standing_of(pickup), list(pickup.drafts.select_related("player", "user"))
         by_number = {str(stored.number): stored for stored in drafts}
-        shown = by_number.get(self.request.GET.get("draft", ""), drafts[-1])
-        picks = shown.draft.picks
-        picked = Player.with_hidden.in_bulk([pick.player for pick in picks])
-        return page | {
-            "shown": shown,
-            "picks": [(pick, picked[pick.player], totals_of(picks[: n + 1])) for n, pick in enumerate(picks)],
-            "sides": [
-                (side, total, [(picked[pick.player], pick.tier) for pick in picks if pick.side == side])
-                for side, total in zip(SIDES, shown.draft.totals, strict=True)
-            ],
+        game = standing.game
+        return {
+            "pickup": pickup,
+            "standing": standing,
+            "game": game,
+            "together": kept_apart_but_together(game) if game else [],
+            "story": story_of(game.lobby) if game else [],
+            "draft_number": draft_number(pickup),
+            "drafts": drafts,
+            **(_laid_out(by_number.get(self.request.GET.get("draft", ""), drafts[-1])) if drafts else {}),
         }
+
+
+def _laid_out(shown: PickupDraft) -> dict[str, Any]:
+    picks = shown.draft.picks
+    picked = Player.with_hidden.in_bulk([pick.player for pick in picks])
+    return {
+        "shown": shown,
+        "picks": [(pick, picked[pick.player], totals_of(picks[: n + 1])) for n, pick in enumerate(picks)],
+        "totals": list(zip(SIDES, shown.draft.totals, strict=True)),
+    }
 
 
 class AddToPickup(FormPage):
     role_to_view = role_to_change = Role.MODERATOR
     form_class = AddForm
-    extra_context = {"title": "Add players to a pickup", "submit": "Add"}
+    extra_context = {"title": "Sign players up", "submit": "Add"}
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().get(request, *args, **kwargs) if Queue.objects.exists() else redirect("queues:new")
 
     def get_initial(self) -> dict[str, Any]:
-        return {"queue": self.request.GET.get("queue", "pickup")}
+        return {"queue": self.request.GET.get("queue", "")}
 
     def submit(self, form: AddForm) -> HttpResponse:
-        asked = form.cleaned_data
-        return redirect(queues.add_by_hand(self.actor, asked["queue"], asked["players"], asked["side_size"]))
+        queue = form.cleaned_data["queue"]
+        signing_up.add_by_hand(self.actor, queue, form.cleaned_data["player_ids"])
+        return redirect(queue)
 
 
 class PickupAction(Action):
@@ -79,41 +71,20 @@ class PickupAction(Action):
 
     def perform(self) -> HttpResponse:
         pickup, form = get_object_or_404(Pickup, pk=self.kwargs["pk"]), PickupActionForm(self.request.POST)
-        self.fallback = pickup.get_absolute_url()
-        asked = form.cleaned_data if form.is_valid() else {}
-        action, queue = asked.get("action"), QueueForm(self.request.POST)
+        is_from_the_queue = self.request.POST.get("from") == "queue"
+        self.fallback = (pickup.queue if is_from_the_queue else pickup).get_absolute_url()
+        asked, caller = form.cleaned_data if form.is_valid() else {}, Caller(self.actor)
         if player := asked.get("remove"):
-            queues.remove_by_hand(self.actor, pickup, player)
-        elif action == "configure" and queue.is_valid():
-            queues.configure(self.actor, pickup, **queue.cleaned_data)
-        elif action == "roll":
-            queues.roll(pickup, self.actor)
-        elif action == "reroll":
-            queues.reroll(pickup, self.actor, asked["replaces"])
-        elif action == "clear":
-            queues.clear(pickup, self.actor)
+            signing_up.remove_by_hand(self.actor, pickup, player.person)
+        elif player := asked.get("ready"):
+            signing_up.confirm_by_hand(self.actor, pickup, player.person)
+        elif asked.get("action") == "roll":
+            rolling.roll(pickup, caller)
+        elif asked.get("action") == "reroll":
+            if reason := rolling.reroll(pickup, caller, asked["replaces"]):
+                messages.warning(self.request, reason)
+        elif asked.get("action") == "clear":
+            signing_up.clear_by_hand(self.actor, pickup, as_seen=self.request.POST.get("state"))
         else:
             raise Refusal("Choose something to do.")
-        return redirect(pickup)
-
-
-class Trustees(FormPage):
-    role_to_view, role_to_change = Role.STAFF, Role.MODERATOR
-    template_name = "queues/trustees.html"
-    form_class = TrusteeForm
-
-    def trustees(self) -> QuerySet[Trustee]:
-        return Trustee.objects.select_related("player__merged_into").order_by("player__name")
-
-    def submit(self, form: TrusteeForm) -> HttpResponse:
-        for player in form.cleaned_data["players"]:
-            queues.set_trustee(self.actor, player, trusted=True)
-        return redirect("queues:trustees")
-
-
-class RemoveTrustee(Action):
-    role_to_view = role_to_change = Role.MODERATOR
-
-    def perform(self) -> HttpResponse:
-        queues.set_trustee(self.actor, get_object_or_404(Player, pk=self.kwargs["pk"]), trusted=False)
-        return redirect("queues:trustees")
+        return redirect(self.fallback)

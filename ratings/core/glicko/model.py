@@ -77,6 +77,7 @@ class GlickoModel(RatingModel):
     player_record = GlickoPlayer
     ledger_terms = frozenset({"weight"})
     has_seeds = True
+    weighs_by_those_who_stayed = True
 
     @property
     def sum_in_words(self) -> str:

@@ -1,0 +1,107 @@
+"""Moves a queue that starts when full on, after any change and as its deadlines pass.
+
+1. Whoever has missed the ready check is dropped, and so is a sign-up that has expired.
+2. A pickup that has just filled asks those who have not been seen lately whether they are ready.
+3. A full pickup with nobody left to answer becomes a game, and those who waited start the next one.
+
+Each step goes by stored times, so it does not matter who takes it, or how late.
+"""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.db.models import Min
+from django.utils import timezone
+
+from elefrac_admin.clock import LEEWAY
+from matchmaking.lobbies.booking import games_holding
+from matchmaking.models import MissedCheck, Pickup, Queue, SignUp
+from matchmaking.queues.rolling import start_game
+from matchmaking.queues.standing import State, open_pickup, sign_ups_in, unanswered
+from matchmaking.queues.trustees import Caller
+from ratings.ledger.generations import ratings_lock
+from ratings.players.identities import with_aliases
+
+
+def advance(queue: Queue) -> None:
+    """Hold `ratings_lock`."""
+    while queue.starts_when_full and (pickup := open_pickup(queue)):
+        now = timezone.now()
+        _pass_deadlines(pickup, now)
+        sign_ups = _without_those_in_a_game(pickup)
+        if len(sign_ups) < pickup.seats:
+            _set_ready_check(pickup, None)
+            return
+        # A check that seems to have begun in the future would outlast a clock that was set back.
+        if queue.ready_minutes and (pickup.filled_at is None or pickup.filled_at > now + LEEWAY):
+            _set_ready_check(pickup, now)
+        if unanswered(pickup, sign_ups):
+            return
+        start_game(pickup, Caller())
+
+
+def advance_what_is_due() -> None:
+    """It is called every few seconds, so it takes the lock only for a deadline that has passed."""
+    now = timezone.now()
+    running = Pickup.objects.filter(state=State.OPEN, queue__starts_when_full=True).select_related("queue")
+    for pickup in running.annotate(oldest=Min("sign_ups__seen_at")):
+        deadline = pickup.ready_by or (pickup.oldest and pickup.oldest + pickup.queue.sign_ups_last)
+        if deadline and deadline <= now:
+            _advance_afresh(pickup.queue)
+
+
+def advance_all() -> None:
+    """A merge, or its undo, changes how many people a pickup has without telling its queue."""
+    waiting = Pickup.objects.filter(state=State.OPEN, sign_ups__isnull=False).values("queue")
+    for queue in Queue.objects.filter(starts_when_full=True, pk__in=waiting):
+        _advance_afresh(queue)
+
+
+def end_sign_ups(people: Collection[int]) -> None:
+    """Takes these people out of every queue. Hold `ratings_lock`."""
+    current = SignUp.objects.filter(pickup__state=State.OPEN)
+    rows = current.values_list("pk", "player", "player__merged_into", "pickup__queue")
+    ending = {key: queue for key, account, person, queue in rows if (person or account) in people}
+    if ending:
+        SignUp.objects.filter(pk__in=ending).delete()
+        for queue in Queue.objects.filter(pk__in=ending.values()).order_by("pk"):
+            advance(queue)
+
+
+def _advance_afresh(queue: Queue) -> None:
+    with ratings_lock():
+        queue.refresh_from_db()
+        advance(queue)
+
+
+def _pass_deadlines(pickup: Pickup, now: datetime) -> None:
+    if pickup.ready_by and pickup.ready_by <= now:
+        missing = [sign_up.player for sign_up in unanswered(pickup, sign_ups_in(pickup))]
+        MissedCheck.objects.bulk_create(
+            MissedCheck(pickup=pickup, player=player, at=pickup.ready_by) for player in missing
+        )
+        _drop(pickup, [player.person_key for player in missing])
+        _set_ready_check(pickup, None)
+    # Nobody's sign-up expires while they are being asked whether they are ready.
+    if pickup.ready_by is None:
+        pickup.sign_ups.filter(seen_at__lte=now - pickup.queue.sign_ups_last).delete()
+
+
+def _without_those_in_a_game(pickup: Pickup) -> list[SignUp]:
+    """Entering a game ends a sign-up, but a merge or a change of the queue's settings can leave one."""
+    sign_ups = sign_ups_in(pickup)
+    if len(sign_ups) >= pickup.seats and (busy := games_holding([s.player.person_key for s in sign_ups])):
+        _drop(pickup, busy)
+        return sign_ups_in(pickup)
+    return sign_ups
+
+
+def _drop(pickup: Pickup, people: Collection[int]) -> None:
+    pickup.sign_ups.filter(with_aliases(list(people), "player")).delete()
+
+
+def _set_ready_check(pickup: Pickup, since: datetime | None) -> None:
+    if pickup.filled_at != since:
+        pickup.filled_at = since
+        pickup.ready_by = since and since + timedelta(minutes=pickup.queue.ready_minutes)
+        pickup.save(update_fields=["filled_at", "ready_by"])
