@@ -50,10 +50,32 @@ def milliseconds_with_spread(parties: list[Party]) -> float:
     return 1000 * (process_time() - started)
 
 
+def milliseconds_to_reroll(parties: list[Party]) -> float:
+    had = [decide(parties, "", PUBLISHED, BalanceRules()).chosen.team_1]
+    started = process_time()
+    decide(parties, "", PUBLISHED, BalanceRules(), wishes=Wishes(had=had))
+    return 1000 * (process_time() - started)
+
+
+def with_few_ratings(parties: list[Party], ratings: list[float], random: Random) -> list[Party]:
+    """Newcomers share a rating, so very many of their splits tie."""
+    return [tuple(member._replace(rating=random.choice(ratings)) for member in party) for party in parties]
+
+
+def report(label: str, times: list[float]) -> None:
+    print(f"{label}: median {median(times):.2f} ms, worst {max(times):.2f} ms")
+
+
+FEW_RATINGS = {
+    "one rating": [1000.0],
+    "two ratings": [1000.0, 1078.8],
+    "three ratings": [921.2, 1000.0, 1078.8],
+}
 WAYS = {
     "closest": milliseconds_to_split,
     "every option": milliseconds_with_every_option,
     "spread alone": milliseconds_with_spread,
+    "reroll": milliseconds_to_reroll,
 }
 
 
@@ -66,10 +88,11 @@ def main() -> None:
         for players in options.players:
             lobbies = [random_lobby(players, sizes, Random(seed)) for seed in range(options.lobbies)]
             for way, timed in WAYS.items():
-                times = list(map(timed, lobbies))
-                print(
-                    f"{label}, {players} players, {way}: median {median(times):.2f} ms, worst "
-                    f"{max(times):.2f} ms"
+                report(f"{label}, {players} players, {way}", list(map(timed, lobbies)))
+            for kind, ratings in FEW_RATINGS.items():
+                tied = [with_few_ratings(lobby, ratings, Random(seed)) for seed, lobby in enumerate(lobbies)]
+                report(
+                    f"{label}, {players} players, reroll with {kind}", list(map(milliseconds_to_reroll, tied))
                 )
 
 

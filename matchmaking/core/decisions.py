@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from matchmaking.core.aims import aims_at_even_chance, best_splits, preferred_split
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
-from matchmaking.core.preferences import CLOSEST_TRIED, Preference, Wishes
+from matchmaking.core.preferences import CLOSEST_TRIED, Preference, Wishes, first_new_split
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import CannotSplit, count_splits
 from ratings.core.catalogue import AnyRules, model_of
@@ -195,8 +195,11 @@ def decide(
     wishes: Wishes = NO_WISHES,
 ) -> Decision:
     """Balances a lobby. Raises `CannotSplit` for one party, too many players, or no split that is new."""
-    splits = best_splits(parties, 1 + RUNNERS_UP, rules, balance)
-    choice = preferred_split(splits[0], rules, balance, wishes)
+    splits = best_splits(parties, 1 + RUNNERS_UP + len(wishes.had), rules, balance)
+    if wishes.are_only_a_reroll_under(balance):
+        choice = first_new_split(splits, wishes.had)
+    else:
+        choice = preferred_split(splits[0], rules, balance, wishes)
     if choice is None:
         raise CannotSplit("This lobby has had every split that is as even in numbers.")
     chosen = [{member.player for member in members(side)} for side in choice.split]

@@ -11,21 +11,21 @@ Each step narrows the splits that the one before left, and the closest of those 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from matchmaking.core.apart import Pair
 from matchmaking.core.parties import Party, Split, members
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import TIE, closest_splits
 from ratings.core.ledger import Array
 
-# Every split is tried up to this many parties, and above it only the closest ones.
+# Every split is tried up to this many parties. Above it, the closest are, and the closest that part pairs.
 MOST_PARTIES_TRIED_IN_FULL, CLOSEST_TRIED = 20, 200
 RECENT_GAMES = 10
-
-Pair = tuple[int, int]
 
 
 class Preference(StrEnum):
@@ -45,10 +45,17 @@ class Wishes(NamedTuple):
     had: Collection[Collection[int]] = ()
 
     def matter_under(self, balance: BalanceRules) -> bool:
-        keeps_apart = self.apart and not balance.ignore_keep_apart
-        return bool(
-            self.had or keeps_apart or balance.spread_within or (balance.variety_within and self.teammates)
-        )
+        return bool(self.had or self.apart_under(balance) or self.have_a_window_under(balance))
+
+    def are_only_a_reroll_under(self, balance: BalanceRules) -> bool:
+        return bool(self.had) and not self._replace(had=()).matter_under(balance)
+
+    def apart_under(self, balance: BalanceRules) -> Collection[Pair]:
+        return () if balance.ignore_keep_apart else self.apart
+
+    def have_a_window_under(self, balance: BalanceRules) -> bool:
+        """Says whether variety or spread may choose among the splits that are near the closest."""
+        return bool(balance.spread_within or (balance.variety_within and self.teammates))
 
 
 class Choice(NamedTuple):
@@ -68,11 +75,23 @@ def unlikeness(split: Split) -> float:
     return float(np.mean([abs(first - second) for first, second in zip(*ranked, strict=False)]))
 
 
+def first_new_split(closest_first: Sequence[Split], had: Collection[Collection[int]]) -> Choice | None:
+    """A plain reroll needs no search of its own, given one split more than the lobby has had."""
+    closest = closest_first[0]
+    old = [{party for party in closest.parties if any(m.player in side for m in party)} for side in had]
+    for split in closest_first:
+        is_as_even = split.head_count_difference == closest.head_count_difference
+        if is_as_even and not any(set(side) in old for side in split):
+            return Choice(split, [] if split is closest else [Preference.REROLL], is_exact=True)
+    return None
+
+
 def choose_split(
     closest: Split, worths: Mapping[Party, Party], wishes: Wishes, balance: BalanceRules, *, by_sum: bool
 ) -> Choice | None:
     """Returns `None` if the lobby has had every split. `worths` gives each party as the gap counts it."""
-    field = _Field(closest, worths, balance.short_side_credit, by_sum)
+    apart = wishes.apart_under(balance)
+    field = _Field(closest, worths, balance.short_side_credit, by_sum, apart)
     left, decided_by = np.arange(len(field.masks)), []
     best = int(field.masks.searchsorted(field.mask_of(member.player for member in members(closest.side_1))))
 
@@ -92,8 +111,8 @@ def choose_split(
     narrow(Preference.REROLL, left[~np.isin(field.masks, [field.mask_of(side) for side in wishes.had])])
     if not len(left):
         return None
-    if wishes.apart and not balance.ignore_keep_apart:
-        pairs = dict.fromkeys(((min(pair), max(pair)) for pair in wishes.apart), 1)
+    if apart:
+        pairs = dict.fromkeys(((min(pair), max(pair)) for pair in apart), 1)
         narrow(Preference.KEEP_APART, least(left, field.pairs_together(left, pairs)))
     if balance.variety_within and wishes.teammates:
         near = near_the_closest(balance.variety_within)
@@ -101,13 +120,28 @@ def choose_split(
     if balance.spread_within:
         near = near_the_closest(balance.spread_within)
         narrow(Preference.SPREAD, least(near, field.unlikeness(near)))
-    return Choice(field.split(best) if decided_by else closest, decided_by, field.is_whole)
+    chosen = field.split(best) if decided_by else closest
+    # Nothing closer parts every pair, or the search for such splits would have found it.
+    is_settled = not wishes.have_a_window_under(balance) and _parts_all(chosen, apart)
+    return Choice(chosen, decided_by, field.is_whole or is_settled)
+
+
+def _parts_all(split: Split, apart: Collection[Pair]) -> bool:
+    sides = [{member.player for member in members(side)} for side in split]
+    return not any(side.issuperset(pair) for side in sides for pair in apart)
 
 
 class _Field:
     """The most even splits. A mask has a bit for each party that is not on the last party's side."""
 
-    def __init__(self, closest: Split, worths: Mapping[Party, Party], credit: float, by_sum: bool) -> None:
+    def __init__(
+        self,
+        closest: Split,
+        worths: Mapping[Party, Party],
+        credit: float,
+        by_sum: bool,
+        apart: Collection[Pair],
+    ) -> None:
         self._parties = sorted(closest.parties, key=sorted)
         self._bit_of = {member.player: bit for bit, party in enumerate(self._parties) for member in party}
         self.is_whole = len(self._parties) <= MOST_PARTIES_TRIED_IN_FULL
@@ -118,7 +152,8 @@ class _Field:
             (self.masks,) = (abs(2 * every_size - players) == closest.head_count_difference).nonzero()
             size, total = every_size[self.masks].astype(int), _subset_sums(sums[:-1], float)[self.masks]
         else:
-            near = [closest, *closest_splits(list(worths.values()), CLOSEST_TRIED, credit, by_sum=by_sum)]
+            search = partial(closest_splits, list(worths.values()), CLOSEST_TRIED, credit, by_sum=by_sum)
+            near = [closest, *search(), *(search(apart=apart) if apart else [])]
             even = (split for split in near if split.head_count_difference == closest.head_count_difference)
             self.masks = np.unique(
                 [self.mask_of([m.player for m in members(split.side_1)]) for split in even]

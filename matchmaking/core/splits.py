@@ -9,13 +9,15 @@
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from math import comb, fsum, inf, prod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from matchmaking.core.apart import Pair, arranged
 from matchmaking.core.parties import Party, Split, members
 
 MAX_PLAYERS = 40
@@ -24,6 +26,14 @@ TIE = 1e-6
 FEW_PARTIES = 10
 
 _Sums = NDArray[np.float64]
+
+
+class _Pairs(NamedTuple):
+    """Pairs of subsets, by their places in two lists of sums, and how far each is from the ideal sum."""
+
+    misses: _Sums
+    left: NDArray[np.intp]
+    right: NDArray[np.intp]
 
 
 class CannotSplit(ValueError):
@@ -40,9 +50,17 @@ def count_splits(parties: Sequence[Party]) -> Counter[int]:
 
 
 def closest_splits(
-    parties: Sequence[Party], count: int = 1, short_side_credit: float = 0.0, *, by_sum: bool = False
+    parties: Sequence[Party],
+    count: int = 1,
+    short_side_credit: float = 0.0,
+    *,
+    by_sum: bool = False,
+    apart: Collection[Pair] = (),
 ) -> list[Split]:
-    """Returns the `count` best splits in order: by difference in head count, then by gap in means or sums."""
+    """Returns the `count` best splits in order: by difference in head count, then by gap in means or sums.
+
+    It passes over splits that needlessly put two players on one side who are a pair in `apart`.
+    """
     players = len(members(parties))
     if players > MAX_PLAYERS:
         raise CannotSplit(f"A lobby holds at most {MAX_PLAYERS} players, and this one has {players}.")
@@ -53,7 +71,12 @@ def closest_splits(
         return abs(2 * size - players)
 
     ordered = sorted(tuple(sorted(party)) for party in parties)
-    search = _Search(ordered, short_side_credit, by_sum)
+    if apart:
+        ordered, middle, pairs = arranged(ordered, apart)
+        search = _Search(ordered, short_side_credit, by_sum, middle=middle)
+        search.keep_apart(pairs)
+    else:
+        search = _Search(ordered, short_side_credit, by_sum)
     found: list[Split] = []
     for _, sizes in groupby(sorted(_pinned_side_sizes(ordered), key=unevenness), key=unevenness):
         candidates = sorted(candidate for size in sizes for candidate in search.closest(size, count))
@@ -72,7 +95,9 @@ def count_mirrored_splits(parties: Sequence[Party]) -> int:
 def closest_equal_splits(parties: Sequence[Party], count: int, *, mirrored: bool) -> list[Split]:
     """Returns the `count` splits into equal, or mirrored, sides with the closest rating sums, best first."""
     size_of = _size_by_shape(parties) if mirrored else len
-    search = _Search(parties, 0.0, by_sum=True, size_of=size_of, halve=len(parties) > FEW_PARTIES)
+    search = _Search(
+        parties, 0.0, by_sum=True, size_of=size_of, middle=None if len(parties) > FEW_PARTIES else 0
+    )
     candidates = sorted(search.closest(sum(map(size_of, parties)) // 2, count))
     return [search.split(mask) for _, mask in candidates[:count]]
 
@@ -117,7 +142,12 @@ class _Subsets:
         self._masks, self._sums_by_mask, self.sums = masks, sums, np.sort(sums)
         self._masks_by_sum: dict[float, NDArray[np.intp]] = {}
 
-    def mask(self, index: int) -> int:
+    def masks(self, indices: NDArray[np.intp]) -> NDArray[np.int64]:
+        places = indices.tolist()
+        found = {index: self._mask(index) for index in set(places)}
+        return np.array(list(map(found.__getitem__, places)), np.int64)
+
+    def _mask(self, index: int) -> int:
         """Finds the subset at this place in `sums`. Equal sums are in the order of their masks."""
         value = self.sums[index]
         if value not in self._masks_by_sum:
@@ -139,6 +169,18 @@ class _Half:
             np.add(self._sizes[without], seats, out=self._sizes[joined])
             self.sizes |= {size + seats for size in self.sizes}
 
+    def keep_apart(self, pairs: Collection[Pair]) -> None:
+        """Drops all but the subsets that part the most of these pairs of bits. Bit -1 is the pinned party."""
+        if not pairs:
+            return
+        with_pinned = np.arange(1 << self.width, dtype=np.int32) << 1 | 1
+        parted = np.zeros_like(with_pinned)
+        for first, second in pairs:
+            parted += ((with_pinned >> (first + 1)) ^ (with_pinned >> (second + 1))) & 1
+        is_kept = parted == parted.max()
+        self.sizes = set(np.unique(self._sizes[is_kept]).tolist())
+        self._sizes[~is_kept] = -1
+
     def of_size(self, size: int) -> _Subsets:
         if size not in self._by_size:
             (masks,) = (self._sizes == size).nonzero()
@@ -153,27 +195,39 @@ class _Search:
         short_side_credit: float,
         by_sum: bool,
         size_of: Callable[[Party], int] = len,
-        halve: bool = True,
+        middle: int | None = None,
     ) -> None:
         self._pinned, *self._free = parties
         self._players, self._total = len(members(parties)), _rating_sum(parties)
         self._credit, self._by_sum, self._size_of = short_side_credit, by_sum, size_of
-        middle = len(self._free) // 2 if halve else 0
+        middle = len(self._free) // 2 if middle is None else middle
         self._low, self._high = _Half(self._free[:middle], size_of), _Half(self._free[middle:], size_of)
 
     def closest(self, size: int, count: int) -> Iterator[tuple[float, int]]:
         """Yields gaps and masks, among them the `count` best that give the pinned side `size` players."""
         wanted, gap_per_point = self._aim(size)
-        found: list[tuple[float, _Subsets, int, _Subsets, int]] = []
-        limit = inf
+        found: list[tuple[_Subsets, _Subsets, _Pairs]] = []
+        least, limit = np.empty(0), inf
         for low, high in self._subsets(size):
-            pairs = _nearest_pairs(low.sums, high.sums, wanted, count, limit)
-            found += [(miss, low, left, high, right) for miss, left, right in pairs]
-            if len(found) >= count:
-                limit = sorted(pair[0] for pair in found)[count - 1] + TIE
-                found = [pair for pair in found if pair[0] <= limit]
-        for miss, low, left, high, right in found:
-            yield miss * gap_per_point, low.mask(left) | high.mask(right) << self._low.width
+            if pairs := _nearest_pairs(low.sums, high.sums, wanted, count, limit):
+                found.append((low, high, pairs))
+                least = _smallest(np.concatenate([least, pairs.misses]), count)
+                limit = least.max() + TIE if len(least) == count else inf
+        # Thousands may tie for the last place. The lowest masks take it, so only those are yielded.
+        widest = least.max(initial=0) * gap_per_point
+        for low, high, (misses, left, right) in found:
+            gaps = misses * gap_per_point
+            (kept,) = (gaps <= widest).nonzero()
+            if len(kept):
+                gaps, masks = gaps[kept], low.masks(left[kept]) | high.masks(right[kept]) << self._low.width
+                best = np.lexsort((masks, gaps))[:count]
+                yield from zip(gaps[best].tolist(), masks[best].tolist(), strict=True)
+
+    def keep_apart(self, pairs: Collection[Pair]) -> None:
+        """Takes pairs of places among the parties. One that lies across the two halves has no effect."""
+        high = 1 + self._low.width
+        self._low.keep_apart([(a - 1, b - 1) for a, b in pairs if max(a, b) < high])
+        self._high.keep_apart([(a - high, b - high) for a, b in pairs if min(a, b) >= high])
 
     def count_closer(self, size: int, gap: float) -> int:
         wanted, gap_per_point = self._aim(size)
@@ -206,10 +260,8 @@ class _Search:
         return Split((self._pinned, *joins), tuple(stays))
 
 
-def _nearest_pairs(
-    left: _Sums, right: _Sums, wanted: float, count: int, limit: float
-) -> Iterator[tuple[float, int, int]]:
-    """Yields misses and index pairs, with the `count` nearest `wanted` within `limit`. `right` is sorted."""
+def _nearest_pairs(left: _Sums, right: _Sums, wanted: float, count: int, limit: float) -> _Pairs | None:
+    """Gives some pairs, among them the `count` nearest `wanted` within `limit`. `right` is sorted."""
     needs = wanted - left
     above = right.searchsorted(needs[::-1])[::-1]  # NumPy is quicker with values that rise
     best_misses = np.minimum(
@@ -217,9 +269,17 @@ def _nearest_pairs(
     )
     # The best pairs can only involve the values on the left whose own best pair is among the best.
     (hopeful,) = (best_misses <= limit).nonzero()
-    for index in hopeful[best_misses[hopeful].argsort(kind="stable")[:count]].tolist():
-        start, need = max(0, int(above[index]) - count), float(needs[index])
-        for partner, value in enumerate(right[start : above[index] + count].tolist(), start):
-            miss = abs(value - need)
-            if miss <= limit:
-                yield miss, index, partner
+    if not len(hopeful):
+        return None
+    if len(hopeful) > count:
+        last = _smallest(best_misses[hopeful], count).max()
+        (better,), (tied,) = (best_misses < last).nonzero(), (best_misses == last).nonzero()
+        hopeful = np.concatenate([better, tied[: count - len(better)]])
+    partners = above[hopeful, None] + np.arange(-count, count)
+    misses = np.abs(right.take(partners, mode="clip") - needs[hopeful, None])
+    is_kept = (partners >= 0) & (partners < len(right)) & (misses <= limit)
+    return _Pairs(misses[is_kept], hopeful[is_kept.nonzero()[0]], partners[is_kept])
+
+
+def _smallest(values: _Sums, count: int) -> _Sums:
+    return np.partition(values, count - 1)[:count] if len(values) > count else values

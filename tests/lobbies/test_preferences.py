@@ -10,6 +10,7 @@ from matchmaking.core.decisions import decide
 from matchmaking.core.parties import Member
 from matchmaking.core.preferences import Wishes, count_teammates
 from matchmaking.core.rules import BalanceRules
+from matchmaking.core.splits import CannotSplit
 from ratings.core.rules import PUBLISHED
 
 
@@ -103,10 +104,50 @@ def test_the_options_agree_with_trying_every_split(seed):
     assert decided == {"keep_apart", "variety", "spread"}
 
 
-def test_a_lobby_of_forty_says_that_it_weighed_only_the_closest():
+def test_a_lobby_of_forty_says_when_it_weighed_only_the_closest():
     random = Random(1)
     lobby = solos(*(random.gauss(1000, 200) for _ in range(40)))
     first, second, *_ = decide(lobby, "m", PUBLISHED, BalanceRules()).chosen.team_1
     decision = decide(lobby, "m", PUBLISHED, BalanceRules(), wishes=Wishes([(first, second)]))
     assert decision.chosen.team_of(first) != decision.chosen.team_of(second)
+    assert "Of the 68,923,264,410 ways" in decision.explanation()
+    decision = decide(lobby, "m", PUBLISHED, BalanceRules(spread_within=10))
     assert "Of the 200 closest ways" in decision.explanation()
+
+
+@pytest.mark.parametrize("players", [21, 26])
+def test_newcomers_are_kept_apart_wherever_they_stand_in_a_large_lobby(players):
+    last = players - 1
+    for apart in [(0, 1)], [(last - 1, last)], [(n, n + 1) for n in range(20)]:
+        decision = decide(solos(*[1000] * players), "m", PUBLISHED, BalanceRules(), wishes=Wishes(apart))
+        assert all(decision.chosen.team_of(a) != decision.chosen.team_of(b) for a, b in apart)
+        assert decision.chosen.gap == 0
+
+
+def test_the_search_for_a_large_lobby_parts_pairs_as_trying_every_split_does(monkeypatch):
+    monkeypatch.setattr("matchmaking.core.preferences.MOST_PARTIES_TRIED_IN_FULL", 0)
+    monkeypatch.setattr("matchmaking.core.preferences.CLOSEST_TRIED", 2)
+    random, rules = Random(1), BalanceRules()
+    for _ in range(100):
+        lobby = solos(*random.choices([900, 1000, 1250], k=random.randint(4, 9)))
+        keys = random.sample(range(len(lobby)), len(lobby))
+        apart = {tuple(sorted(pair)) for pair in [keys[:2], keys[1:3], keys[-2:]][: random.randint(1, 3)]}
+        chosen = decide(lobby, "m", PUBLISHED, rules, wishes=Wishes(apart)).chosen
+        assert all(chosen.team_of(a) != chosen.team_of(b) for a, b in apart)
+        assert chosen.gap == approx(by_trying_every_split(lobby, Wishes(apart), rules))
+
+
+@pytest.mark.parametrize(
+    "ratings", [[1000] * 6, [900, 1000, 1000, 1000, 1100, 1100], [700, 810, 990, 1300, 1400, 1450]]
+)
+def test_rerolls_go_through_every_even_split_from_the_closest_on(ratings):
+    had, gaps = [], []
+    for _ in range(10):
+        chosen = decide(solos(*ratings), "m", PUBLISHED, BalanceRules(), wishes=Wishes(had=had)).chosen
+        had.append(chosen.team_1 if 0 in chosen.team_1 else chosen.team_2)
+        gaps.append(chosen.gap)
+    assert len(set(map(frozenset, had))) == 10
+    every_gap = (abs(2 * (ratings[0] + a + b) - sum(ratings)) / 3 for a, b in combinations(ratings[1:], 2))
+    assert gaps == approx(sorted(every_gap))
+    with pytest.raises(CannotSplit, match="has had every split"):
+        decide(solos(*ratings), "m", PUBLISHED, BalanceRules(), wishes=Wishes(had=had))
