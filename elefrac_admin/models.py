@@ -17,6 +17,8 @@ class Site(models.Model):
     stat_words = models.JSONField(default=dict)
     # The routes of the other methods that are left out of the menu.
     hidden_methods = models.JSONField(default=list)
+    # The routes of those that are in the menu even before the site has data for them.
+    shown_methods = models.JSONField(default=list)
     checklist_is_dismissed = models.BooleanField(default=False)
 
     def __str__(self) -> str:

@@ -31,6 +31,8 @@ class Link(NamedTuple):
     role: Role = Role.STAFF
     # This counts the work that waits on the page.
     waiting: Callable[[], int] | None = None
+    # This says whether the site has data for one of the other methods. Without it, the link is always wanted.
+    is_used: Callable[[], bool] | None = None
 
     @property
     def url(self) -> str:
@@ -46,6 +48,13 @@ def other_methods() -> list[Link]:
     return [link for link in _all_links() if link.section == Section.OTHER_METHODS]
 
 
+def _is_in_menu(method: Link) -> bool:
+    site = current_site()
+    if method.route in site.hidden_methods:
+        return False
+    return method.is_used is None or method.route in site.shown_methods or method.is_used()
+
+
 def site_context(request: HttpRequest) -> dict[str, Any]:
     role = getattr(getattr(request, "user", None), "role", Role.NONE)
     links = [link for link in _all_links() if role >= link.role]
@@ -56,9 +65,7 @@ def site_context(request: HttpRequest) -> dict[str, Any]:
     )
     return {
         "menu": [link for link in links if link.section != Section.OTHER_METHODS],
-        "folded_menu": lambda: [
-            link for link in other_methods() if link.route not in current_site().hidden_methods
-        ],
+        "folded_menu": cache(lambda: list(filter(_is_in_menu, other_methods()))),
         # Lazy, because fragments such as a table's cells are rendered with this context too.
         "menu_current": cache(lambda: next(here, None)),
         "this_site": current_site,

@@ -179,6 +179,7 @@ NOT_SEARCHED = {
         matchmaking.WaveLobby.shapes matchmaking.HealthCell.worst
     """,
     "It holds only the product's own words": """
+        elefrac_admin.Site.shown_methods
         elefrac_admin.Site.hidden_methods staff.User.time_zone audit.AuditEntry.action
         audit.AuditEntry.subject_type jobs.Job.kind jobs.Job.stage ratings.Player.tier
         ratings.Player.reported_tier ratings.TierChange.before ratings.TierChange.after

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
+from matchmaking.models import Wave
 from matchmaking.waves import views
 
 app_name = "waves"
@@ -10,4 +11,4 @@ urlpatterns = [
     path("waves/<int:pk>/", views.WavePage.as_view(), name="wave"),
 ]
 
-LINKS = [Link(Section.OTHER_METHODS, 10, "Queue waves", "waves:list")]
+LINKS = [Link(Section.OTHER_METHODS, 10, "Queue waves", "waves:list", is_used=Wave.objects.exists)]

@@ -2,6 +2,7 @@ from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
 from ratings.events.views import events, seasons, standings
+from ratings.models import Event, Season
 
 app_name = "events"
 urlpatterns = [
@@ -18,4 +19,9 @@ urlpatterns = [
     path("events/seasons/act/", seasons.ActOnSeason.as_view(), name="act-on-season"),
 ]
 
-LINKS = [Link(Section.OTHER_METHODS, 40, "Tournaments", "events:season-table")]
+
+def _is_used() -> bool:
+    return Event.objects.exists() or Season.objects.exists()
+
+
+LINKS = [Link(Section.OTHER_METHODS, 40, "Tournaments", "events:season-table", is_used=_is_used)]

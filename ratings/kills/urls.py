@@ -2,6 +2,7 @@ from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
 from ratings.kills import views
+from ratings.models import Kill
 
 app_name = "kills"
 urlpatterns = [
@@ -9,4 +10,4 @@ urlpatterns = [
     path("kills/settings/", views.Settings.as_view(), name="settings"),
 ]
 
-LINKS = [Link(Section.OTHER_METHODS, 30, "Kill skill", "kills:leaderboard")]
+LINKS = [Link(Section.OTHER_METHODS, 30, "Kill skill", "kills:leaderboard", is_used=Kill.objects.exists)]

@@ -180,9 +180,17 @@ def _as_stored(mode: AddedMode) -> AddedMode:
 
 
 @transaction.atomic
-def change_site(actor: Actor, name: str, stat_words: dict[str, str], hidden_methods: list[str]) -> None:
+def change_site(
+    actor: Actor,
+    name: str,
+    stat_words: dict[str, str],
+    *,
+    hidden_methods: list[str],
+    shown_methods: list[str],
+) -> None:
     site = Site.objects.first() or Site()
-    site.name, site.stat_words, site.hidden_methods = name, stat_words, hidden_methods
+    site.name, site.stat_words = name, stat_words
+    site.hidden_methods, site.shown_methods = hidden_methods, shown_methods
     site.save()
     audit(actor, "Changed the site's settings", detail=", ".join([site.name, *site.words.values()]))
 

@@ -12,7 +12,7 @@ from elefrac_admin.web.pages import Action, FormPage
 from ratings.core.records import Mode, has_sides
 from ratings.models import AddedMode, IsLive, added_modes
 from ratings.modes.editing import add_mode, change_site, delete_mode, edit_mode, set_balanced
-from ratings.modes.forms import EditModeForm, ModeForm, SiteForm
+from ratings.modes.forms import HIDDEN, SHOWN, EditModeForm, ModeForm, SiteForm
 from ratings.modes.uses import is_used
 
 
@@ -29,7 +29,13 @@ class SettingsPage(EditPage):
         return super().get_context_data(added=added_modes().values(), fixed=fixed, **kwargs)
 
     def submit(self, form: SiteForm) -> HttpResponse:
-        change_site(self.actor, form.cleaned_data["name"], form.stat_words(), form.hidden_methods())
+        change_site(
+            self.actor,
+            form.cleaned_data["name"],
+            form.stat_words(),
+            hidden_methods=form.methods(HIDDEN),
+            shown_methods=form.methods(SHOWN),
+        )
         messages.success(self.request, "The settings are saved.")
         return redirect("modes:settings")
 

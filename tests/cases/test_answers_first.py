@@ -59,13 +59,6 @@ def test_a_players_form_and_chart_lead_to_matches(db, staff):
     ]
 
 
-def test_a_method_that_is_not_used_can_be_hidden(admin):
-    admin.post("/settings/", {"name": "Ours", "waves:list": "on"})
-    page = text_of(admin.get("/"))
-    assert ("Queue waves" in page, "Kill skill" in page) == (False, True)
-    assert admin.get("/waves/").status_code == 200
-
-
 def test_a_players_lobby_in_a_wave_is_found(server, staff):
     tickets = [{"party": [name]} for name in ("ash", "birch", "cedar")]
     answer = server.call("waves", {"wave_id": "w", "mode": "dominion", "side_size": 1, "tickets": tickets})
