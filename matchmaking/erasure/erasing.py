@@ -155,4 +155,5 @@ def _clean_accounts(identity: Identity) -> None:
             account.tombstone = tombstone_of(account.external_id)
             account.external_id, account.folded_id = identity.stand_ins[account.external_id], ""
             account.name, account.discord_id, account.staff_account = f"Erased player {account.pk}", "", None
+            account.name_is_chosen = False
             account.save()

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from elefrac_admin.errors import Refusal
 from elefrac_admin.logs import printable
 from elefrac_admin.names import tidy_name
 from elefrac_admin.web.fields import MomentField
@@ -14,6 +15,7 @@ from matchmaking.results.reading import MATCH_FIELDS, RATED_LINE_FIELDS, read_re
 from matchmaking.servers.request_fields import NotAResult, is_blank, read_fields
 from ratings.core.records import SIDES, Result
 from ratings.models import mode_choices
+from ratings.players.finding import accounts_called
 
 ALWAYS_SHOWN = ("player_id", "team", "result")
 LONGEST_SHOWN = 300
@@ -81,6 +83,7 @@ class MendForm(forms.Form):
         ]
 
     def clean(self) -> None:
+        self._find_typed_players()
         if self.errors:
             return
         # An unknown mode needs no change, once an admin has added it.
@@ -102,6 +105,18 @@ class MendForm(forms.Form):
     def body(self) -> dict[str, Any]:
         players = [self._mended_entry(position) for position in self._kept_positions()]
         return self._sent | self._changes("", MATCH_FIELDS) | {"players": players}
+
+    def _find_typed_players(self) -> None:
+        """An id that fits nobody stays as it was typed, and is a new player's."""
+        for position in self._kept_positions():
+            path = f"players.{position}.player_id"
+            typed, is_bot = self.cleaned_data.get(path), self.cleaned_data.get(f"players.{position}.is_bot")
+            if typed and path in self.changed_data and is_bot != "true":
+                try:
+                    if account := accounts_called([typed]).get(typed):
+                        self.cleaned_data[path] = account.external_id
+                except Refusal as refusal:
+                    self.add_error(path, str(refusal))
 
     def _mended_entry(self, position: int) -> dict[str, Any]:
         entry, changes = self._players[position], self._changes(f"players.{position}.", self._columns)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 
+from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.tablefile.layout import Day, Layout, Name, Number, PlayerId, Text
@@ -18,6 +20,7 @@ from ratings.core.event_reports import (
     usual_spelling,
 )
 from ratings.core.labels import LabelKind, Relabel
+from ratings.core.reports import FURTHEST_AHEAD
 
 RESULTS_TABLE = Layout(
     "results",
@@ -44,6 +47,10 @@ EVENTS_FILE = Layout(
 def read_events(file: TableFile, relabel: Relabel) -> list[EventReport]:
     """What the rows contradict among themselves is left in `file.problems`."""
     events = map_reduce(file.rows(), lambda row: (row.values["date"], name_key(row.values["event"])))
+    for (day, _), rows in events.items():
+        if is_too_far_ahead(day):
+            problem = "this is more than a day ahead; check the year and the date order"
+            file.problems.add(rows[0].number, "date", day.isoformat(), problem)
     return [
         EventReport(
             relabel(LabelKind.EVENT, usual_spelling(Counter(row.values["event"] for row in rows))),
@@ -53,6 +60,11 @@ def read_events(file: TableFile, relabel: Relabel) -> list[EventReport]:
         )
         for (day, _), rows in sorted(events.items())
     ]
+
+
+def is_too_far_ahead(day: date) -> bool:
+    """Tomorrow is allowed, because it may have begun where the event is held."""
+    return day > timezone.localdate() + FURTHEST_AHEAD
 
 
 def entry_of(row: Row, relabel: Relabel) -> Entry:

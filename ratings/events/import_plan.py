@@ -11,6 +11,7 @@ from elefrac_admin.tablefile.problems import Problems
 from ratings.core.event_reports import Entry, EventReport, name_key
 from ratings.events.names import EventNames
 from ratings.events.storage import StoredResult, as_results, report_repeats, results_by_event, results_of
+from ratings.events.strays import stray_keys
 from ratings.models import Event, EventVersion
 from ratings.players.identities import known_keys, people_of
 
@@ -34,14 +35,19 @@ class EventImportPlan:
         self.outdated: list[EventReport] = []
         # The file's name for an event, and the one that it is stored under.
         self.renamed: list[tuple[str, str]] = []
-        self.names = EventNames((report.date, entry) for report in reports for entry in report.entries)
-        self.accounts = known_keys(entry.player_id for report in reports for entry in report.entries)
+        ids = {entry.player_id for report in reports for entry in report.entries}
+        self.accounts = known_keys(ids)
+        # An old file still has the mistyped id that an edit has corrected.
+        self._ever_stored = self.accounts | stray_keys(ids)
         self._problems = problems
         self._in_file = {(report.date, name_key(report.name)) for report in reports}
         self._load({report.date for report in reports})
         for report in reports:
             self._sort(report)
         problems.refuse_if_any()
+        # A skipped event adds no player and no name.
+        self.entries = [(r.date, entry) for r in reports if r not in self.outdated for entry in r.entries]
+        self.names = EventNames(self.entries)
 
     def _load(self, days: set[date]) -> None:
         on_these_days = Q(date__among=[day.isoformat() for day in days])
@@ -97,9 +103,9 @@ class EventImportPlan:
         )
 
     def _is_within(self, report: EventReport, players: int | None, results: list[StoredResult]) -> bool:
-        if any(entry.player_id not in self.accounts for entry in report.entries):
+        if any(entry.player_id not in self._ever_stored for entry in report.entries):
             return False
-        reported = _comparable(as_results(report.entries, self.accounts))
+        reported = _comparable(as_results(report.entries, self._ever_stored))
         fits = report.players in (None, players or len(results))
         return fits and len(reported) == len(report.entries) and reported <= _comparable(results)
 

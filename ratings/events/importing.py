@@ -1,14 +1,12 @@
 """Imports an events file: all of it, or none."""
 
-from django.utils import timezone
-
 from elefrac_admin.jobs.outcomes import record_outcome
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.tablefile.reader import TableFile
 from elefrac_admin.tablefile.source import Source
 from elefrac_admin.tablefile.uploads import discard_upload
 from elefrac_admin.wording import counted
-from ratings.core.event_reports import EventReport, impossible_records, name_key
+from ratings.core.event_reports import impossible_records, name_key
 from ratings.events.calendar import Calendar
 from ratings.events.files import EVENTS_FILE, read_events
 from ratings.events.import_plan import EventImportPlan
@@ -35,7 +33,7 @@ def import_events(source: Source, progress: Progress, *, preview: bool) -> Repor
     progress("Storing events")
     with ratings_lock():
         plan = EventImportPlan(reports, file.problems)
-        _store(plan, reports)
+        _store(plan)
         outcome = record_outcome(_describe(plan, file))
     if labels.replaced or erased_accounts(plan.accounts):  # the upload names someone who was erased
         discard_upload(source)
@@ -43,9 +41,9 @@ def import_events(source: Source, progress: Progress, *, preview: bool) -> Repor
     return outcome
 
 
-def _store(plan: EventImportPlan, reports: list[EventReport]) -> None:
+def _store(plan: EventImportPlan) -> None:
     touched = Touched()
-    accounts = ensure_players({entry.player_id for report in reports for entry in report.entries}, touched)
+    accounts = ensure_players({entry.player_id for _, entry in plan.entries}, touched)
     for report in plan.new:
         event = Event.objects.create(
             name=report.name, key=name_key(report.name), date=report.date, players=report.players
@@ -72,7 +70,7 @@ def _describe(plan: EventImportPlan, file: TableFile) -> Report:
     entries = [entry for report in plan.new for entry in report.entries]
     entries += [entry for extension in plan.extended for entry in extension.entries]
     days = [report.date for report in plan.new] + [extension.event.date for extension in plan.extended]
-    calendar, today = Calendar(), timezone.localdate()
+    calendar = Calendar()
 
     notes = [f"New results: {len(entries):,}."] if entries else []
     newcomers = {entry.player_id for entry in entries} - plan.accounts.keys()
@@ -93,6 +91,4 @@ def _describe(plan: EventImportPlan, file: TableFile) -> Report:
         notes.append(f"More events with records that look impossible: {len(doubts) - DOUBTS_SHOWN:,}.")
     if late := sum(calendar.period_on(day).locked_at is not None for day in days):
         notes.append(f"In a locked period, and scored at its frozen win rates: {counted(late, 'event')}.")
-    if early := sum(day > today for day in days):
-        notes.append(f"Dated in the future: {early:,}. Check the date order.")
     return Report(summary, notes + file.notes())

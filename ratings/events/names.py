@@ -24,19 +24,20 @@ class EventNames:
         self._unused: dict[str, Player] = {}
         for day, player_id, name in named:
             player = players.get(accounts.get(player_id, 0))
-            known = [past.name for past in player.names.all()] if player else []
-            if not (player and known):
+            known = list(player.names.all()) if player else []
+            is_chosen = bool(player and player.name_is_chosen)
+            if not player or (all(past.by_staff for past in known) and not is_chosen):
                 self._new.append((day, player_id, name))
-            elif name != player.name and edited and _is_only_in(edited, player):
+            elif name != player.name and edited and not is_chosen and _is_only_in(edited, player):
                 self._new.append((day, player_id, name))
                 self._misspelt.append(player)
-            elif name not in known:
+            elif name not in (past.name for past in known):
                 self._unused[name] = player
 
     def store(self) -> None:
         """Call it once the accounts exist."""
         for player in self._misspelt:
-            player.names.all().delete()
+            player.names.filter(by_staff=False).delete()
         accounts = known_keys(player_id for _, player_id, _ in self._new)
         record_names(Sighting(accounts[player_id], name, start_of(day)) for day, player_id, name in self._new)
 
@@ -48,7 +49,7 @@ class EventNames:
         )
         return [
             f"Names that differ from the stored ones, which stay: {len(self._unused):,} ({examples}). "
-            "Check those ids. A players file can rename someone."
+            "Check those ids. A player's page can rename them."
         ]
 
 

@@ -15,7 +15,7 @@ from ratings.models import Generation, RuleSet
 from ratings.models.derived import DerivedRow
 
 # Held for the whole of a recalculation.
-REBUILD_LOCK = "rebuild"
+RATINGS_LOCK, REBUILD_LOCK = "ratings", "rebuild"
 
 PRESETS: dict[str, tuple[AnyRules, dict[str, Any]]] = {
     "published": (PUBLISHED, {}),
@@ -27,7 +27,7 @@ PRESETS: dict[str, tuple[AnyRules, dict[str, Any]]] = {
 
 def ratings_lock() -> AbstractContextManager[None]:
     """The transaction for any change to facts or to live ratings."""
-    return write_lock("ratings")
+    return write_lock(RATINGS_LOCK)
 
 
 def ensure_live_generation() -> None:

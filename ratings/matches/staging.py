@@ -13,7 +13,7 @@ from elefrac_admin.db.locks import Busy, is_held, process_lock
 from elefrac_admin.errors import Conflict
 from elefrac_admin.jobs.outcomes import running_job
 from ratings.ledger.generations import ratings_lock
-from ratings.models import CarriedRating, Match, MatchImport, Participant, Player, PlayerName
+from ratings.models import CarriedRating, EventVersion, Match, MatchImport, Participant, Player, PlayerName
 from ratings.players.accounts import record_names
 
 # It is held from an import's first row until it has gone live.
@@ -78,6 +78,10 @@ def _discard_staged() -> None:
             players.filter(Exists(carried)).update(
                 imported_by=Subquery(carried.values("correction__ratings_import")[:1])
             )
+            # A stray whom the import claimed is still named by an event's earlier version.
+            versions = EventVersion.objects.values_list("results", flat=True)
+            in_versions = {account for results in versions for account, *_ in results}
+            players.filter(pk__among=in_versions).update(imported_by=None, is_stray=True)
             PlayerName.with_hidden.filter(player__in=players).delete()
             delete_unreferenced(players)
         with ratings_lock():

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -26,7 +28,12 @@ class PlayerQuerySet(models.QuerySet["Player"]):
         return self.filter(pk__in=found.values(key=Coalesce("merged_into", "pk")))
 
 
-PlayerManager = LiveManager.from_queryset(PlayerQuerySet)
+class ShownManager(LiveManager["Player"]):
+    def get_queryset(self) -> Any:
+        return super().get_queryset().filter(is_stray=False)
+
+
+PlayerManager = ShownManager.from_queryset(PlayerQuerySet)
 
 
 class Player(models.Model):
@@ -35,8 +42,9 @@ class Player(models.Model):
     external_id = ExternalIdField(unique=True)
     # For searches, if the id is not ASCII. Many communities use names as ids.
     folded_id = models.TextField(blank=True, db_default="")
-    # The latest of the player's names, or their id until one is known.
+    # The name that staff chose, or else the latest that was reported, or their id until one is known.
     name = models.CharField(max_length=MAX_TEXT_LENGTH)
+    name_is_chosen = models.BooleanField(default=False, db_default=False)
     discord_id = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_index=True)
     tier = models.CharField(max_length=1, blank=True)
     # The last that a file or server gave. The same one again does not undo a moderator's change.
@@ -51,6 +59,8 @@ class Player(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="players"
     )
     imported_by = imported_by_field()
+    # It is hidden, because only an earlier version of an event has it.
+    is_stray = models.BooleanField(default=False, db_default=False)
 
     objects = PlayerManager()
     with_hidden = models.Manager["Player"]()
@@ -97,6 +107,8 @@ class PlayerName(models.Model):
     # For searches.
     folded = models.TextField()
     last_seen_at = models.DateTimeField()
+    # A name that staff chose is searched and erased like any other, but never counts as reported.
+    by_staff = models.BooleanField(default=False, db_default=False)
     imported_by = imported_by_field()
 
     objects = LiveManager["PlayerName"]()

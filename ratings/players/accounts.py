@@ -29,11 +29,11 @@ def ensure_players(
     new = set(player_ids) - keys.keys()
     if not new:
         return keys
-    # A staged or undone import may hold some of them. They are claimed, so that discarding it leaves them.
+    # Some may be hidden, as strays or by a staged or undone import. They are claimed, so that they stay.
     theirs = Player.with_hidden.filter(external_id__among=new)
     hidden = set(theirs.values_list("external_id", flat=True))
     if hidden:
-        theirs.update(imported_by=source)
+        theirs.update(imported_by=source, is_stray=False)
     rows = [
         (id_, "" if id_.isascii() else folded_name(id_), id_, "", "", source and source.pk)
         for id_ in sorted(new - hidden)
@@ -47,7 +47,7 @@ def ensure_players(
 def record_names(
     sightings: Iterable[Sighting], source: MatchImport | None = None, also: Collection[int] = ()
 ) -> None:
-    """A player goes by the name that was seen last, whatever order the reports come in.
+    """Unless staff chose one, a player goes by the name that was seen last, in whatever order it came.
 
     The players listed in `also` have no sighting, but their names have been hidden or shown.
     """
@@ -57,12 +57,16 @@ def record_names(
 
     giver = source and source.pk
     accounts = Player.with_hidden.filter(pk__among=seen, tombstone="")
-    of_names = ("names__pk", "names__name", "names__last_seen_at", "names__imported_by")
-    rows = accounts.values_list("pk", "name", "external_id", *of_names, IsLive("names__imported_by"))
+    of_names = ("names__pk", "names__name", "names__last_seen_at", "names__imported_by", "names__by_staff")
+    of_accounts = ("pk", "name", "name_is_chosen", "external_id")
+    rows = accounts.values_list(*of_accounts, *of_names, IsLive("names__imported_by"))
+    renamed = set()
     current, lacking, changed = {}, {player: dict(names) for player, names in seen.items()}, []
-    for player, shown, player_id, key, name, at, given_by, is_live in rows:
+    for player, shown, is_chosen, player_id, key, name, at, given_by, by_staff, is_live in rows:
         current[player], own, new = (shown, player_id), seen[player], lacking[player]
-        if not (key and (is_live or given_by == giver)):
+        if is_chosen:
+            renamed.add(player)
+        if by_staff or not (key and (is_live or given_by == giver)):
             continue
         # A name that was stored untidied now comes tidy when the same report is sent again.
         if tidy_name(name) != name and new.get(tidy_name(name)) == at:
@@ -81,8 +85,19 @@ def record_names(
     ]
     insert_rows(PlayerName, ("player", "name", "folded", "last_seen_at", "imported_by"), added)
     update_rows(PlayerName, ["last_seen_at"], changed)
-    latest = {player: _latest(seen[player]) or player_id for player, (_, player_id) in current.items()}
+    latest = {
+        key: _latest(seen[key]) or player_id for key, (_, player_id) in current.items() if key not in renamed
+    }
     update_rows(Player, ["name"], [(name, key) for key, name in latest.items() if name != current[key][0]])
+
+
+def reported_name(player: Player) -> str:
+    """The name that they would go by if staff had chosen none."""
+    if not player.name_is_chosen:
+        return player.name
+    oldest_first = sorted(player.names.all(), key=lambda name: name.last_seen_at)
+    seen = {name.name: name.last_seen_at for name in oldest_first if not name.by_staff}
+    return _latest(seen) or player.external_id
 
 
 def _latest(names: dict[str, datetime]) -> str:

@@ -12,12 +12,25 @@ from elefrac_admin.tablefile.forms import UploadForm
 from elefrac_admin.tablefile.values import Unreadable, read_id, word_of
 from elefrac_admin.web.fields import ProseField
 from ratings.models import Player
+from ratings.players.accounts import reported_name
 from ratings.players.files import PLAYERS_FILE
 from ratings.players.finding import accounts_called, player_called
 
 
 class PlayersUploadForm(UploadForm):
     layout = PLAYERS_FILE
+
+
+class RenameForm(forms.Form):
+    name = forms.CharField(label="Chosen name", max_length=MAX_TEXT_LENGTH, required=False)
+
+    def __init__(self, player: Player, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.initial["name"] = player.name if player.name_is_chosen else ""
+        self.fields["name"].help_text = (
+            "It stays, whatever servers and files report, and a search still finds the old name. "
+            f"Leave it empty to use the reported name, which is {reported_name(player)}."
+        )
 
 
 class PlayerField(forms.CharField):

@@ -12,7 +12,7 @@ from ratings.players.accounts import Sighting, record_names
 
 def give_names(names: Mapping[int, str], source: MatchImport | None) -> None:
     """A name that the player has had keeps its time, so that an old file does not bring it back."""
-    rows = PlayerName.objects.filter(player__among=names).order_by("last_seen_at")
+    rows = PlayerName.objects.filter(player__among=names, by_staff=False).order_by("last_seen_at")
     seen = {
         (player, tidy_name(name)): at
         for player, name, at in rows.values_list("player", "name", "last_seen_at")

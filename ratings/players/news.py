@@ -12,7 +12,7 @@ from elefrac_admin.wording import counted
 from ratings.core.reports import PlayerReport
 from ratings.ledger.changes import Touched
 from ratings.models import Generation, Levels, Player, TierChange
-from ratings.players.accounts import Sighting, ensure_players, record_names
+from ratings.players.accounts import Sighting, ensure_players, record_names, reported_name
 from ratings.players.discord_ids import DiscordIdHistory
 from ratings.players.identities import erased_accounts, people_of
 
@@ -112,9 +112,11 @@ class PlayerNews:
         if player is None or report.player_name is None:
             return report.player_name is not None
         if report.levels_at is None and self._live:
-            return report.player_name != player.name
+            return report.player_name != reported_name(player)
         seen = [
-            past.last_seen_at for past in player.names.all() if tidy_name(past.name) == report.player_name
+            past.last_seen_at
+            for past in player.names.all()
+            if tidy_name(past.name) == report.player_name and not past.by_staff
         ]
         return not any(report.levels_at is None or at >= report.levels_at for at in seen)
 

@@ -129,3 +129,20 @@ def test_setting_up_two_factor_login_shows_the_same_codes_however_often_it_is_se
     page.get_by_label("Code").fill(codes.split()[0])
     page.get_by_label("Code").press("Enter")
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def test_only_its_own_button_answers_a_question(page, served):
+    log_in(page, served, served.password)
+    page.goto(f"{served.url}/events/new/")
+    page.get_by_label("Name").fill("Cup")
+    page.get_by_label("Date").fill("2062-03-01")
+    page.get_by_label("Results").fill("player_id,faction,wins,losses\nash,Fire,1,1")
+    for _ in range(2):
+        with page.expect_navigation():
+            page.get_by_label("Name").press("Enter")
+        expect(page.get_by_text("1 Mar 2062 is in the future")).to_be_visible()
+    assert served.sql("SELECT count(*) FROM ratings_event") == [(0,)]
+
+    double_click(page, "Yes, save it")
+    expect(page.get_by_role("heading", name="Cup")).to_be_visible()
+    assert served.sql("SELECT count(*) FROM ratings_event") == [(1,)]

@@ -46,9 +46,9 @@ def test_an_erased_player_keeps_their_points_and_no_file_or_form_brings_the_name
     erased = correct(admin, "erase", "zq-7731").player
     erased.refresh_from_db()
 
-    assert "1 new" in import_events(rows + rows.replace("2026", "2027"), header=header)
+    assert "1 new" in import_events(rows + rows.replace("2026", "2025"), header=header)
     edit(admin, event, f"{erased.external_id},{erased.name}", "zq-7731,Quillon")
-    assert points("2026 H1")[erased.external_id] == points("2027 H1")[erased.external_id] == CUP_POINTS["a"]
+    assert points("2026 H1")[erased.external_id] == points("2025 H1")[erased.external_id] == CUP_POINTS["a"]
     everything = repr([list(model._base_manager.values()) for model in apps.get_models()])
     assert "zq-7731" not in everything
     assert "Quillon" not in everything

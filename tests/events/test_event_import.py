@@ -129,12 +129,11 @@ def test_a_bad_row_is_named_and_nothing_is_imported(row, cause):
     assert stored() == before
 
 
-def test_the_summary_warns_of_locked_periods_and_future_dates(admin):
+def test_the_summary_warns_of_locked_periods(admin):
     import_events(CUP)
     act(admin, "lock")
-    summary = import_events(OPEN + "Later,2190-01-01,a,Fire,1,0,1,\n")
+    summary = import_events(OPEN)
     assert "frozen win rates: 1 event" in summary
-    assert "Dated in the future: 1" in summary
 
 
 def test_an_upload_is_checked_and_then_applied(admin):

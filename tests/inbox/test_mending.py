@@ -8,7 +8,7 @@ from elefrac_admin.audit.models import AuditEntry
 from matchmaking.models import ReceivedResult
 from ratings.models import Kill, Match, Player
 from tests.support.game_server import result_body
-from tests.support.history import HEADER, T0, game, import_matches, ratings, roster
+from tests.support.history import HEADER, T0, game, import_matches, import_players, ratings, roster
 from tests.support.pages import text_of
 
 EVEN_WIN = {"a": approx(1078.80, abs=0.005), "b": approx(921.20, abs=0.005)}
@@ -172,3 +172,12 @@ def test_a_mended_winner_still_gives_way_to_its_scoreboard(server, admin):
     server.call("lobbies/m/result", {"winner": 1, "played_at": "2099-01-01T00:00:00Z"})
     mend(admin, {"played_at": "2026-03-01T20:16"})
     assert server.result("m", "a", "b")[0] == "accepted"
+
+
+def test_a_typed_player_is_found_as_in_every_box(server, admin):
+    import_players("player_id,player_name\np1,Ash\np2,Twin\np3,twin\n")
+    server.call("results", result_body("m", "a", "b", results=("win", "win")))
+    mended = {"players.1.result": "loss"}
+    assert "Give the id of one: p2, p3." in text_of(mend(admin, mended | {"players.1.player_id": "TWIN"}))
+    mend(admin, mended | {"players.1.player_id": "ASH"})
+    assert {line.player.external_id for line in Match.objects.get().participants.all()} == {"a", "p1"}

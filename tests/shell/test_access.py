@@ -30,6 +30,7 @@ ROUTES = {
     "search/": (STAFF, ADMIN, None),
     "players/": (STAFF, ADMIN, None),
     "players/<int:pk>/": (STAFF, ADMIN, Player),
+    "players/<int:pk>/rename/": (MODERATOR, MODERATOR, Player),
     "matches/": (STAFF, ADMIN, None),
     "matches/<int:pk>/": (STAFF, ADMIN, Match),
     "drift/": (STAFF, ADMIN, None),

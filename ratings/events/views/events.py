@@ -41,7 +41,7 @@ class EnterEvent(FormPage):
         return {"results": editing.as_table([])}
 
     def save(self, form: EventForm) -> editing.Saved:
-        return editing.enter_event(self.actor, form.typed())
+        return editing.enter_event(self.actor, form.typed(), self.answered)
 
     def submit(self, form: EventForm) -> HttpResponse:
         event, notes = self.save(form)
@@ -80,7 +80,7 @@ class EditEvent(EnterEvent):
 
     def save(self, form: EventForm) -> editing.Saved:
         seen = form.cleaned_data["versions_seen"] or 0
-        return editing.edit_event(self.actor, self.event, form.typed(), seen)
+        return editing.edit_event(self.actor, self.event, form.typed(), seen, self.answered)
 
 
 class DeleteEvent(Action):
