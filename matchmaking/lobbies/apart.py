@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from matchmaking.core.preferences import CLOSEST_TRIED, pairs_together
+from matchmaking.core.preferences import pairs_together
 from matchmaking.lobbies.game import Game, Move
 from matchmaking.lobbies.places import parties_of
 from matchmaking.lobbies.storage import balance_rules
@@ -48,7 +48,9 @@ def _why_not_parted(game: Game) -> str:
     if record and record.record and record.decision.wave:
         return "a wave does not weigh such pairs"
     if record and record.record and not record.decision.is_exact:
-        return f"none of the {CLOSEST_TRIED} closest splits parts every such pair"
+        return (
+            "a lobby this large cannot be searched in full, and no split that was tried parts every such pair"
+        )
     if last:
         return "no even split that this lobby has not had parts every such pair"
     return "no even split parted every such pair that was known when the sides were chosen"

@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("matchmaking", "0017_pickups_in_queues"),
-        ("ratings", "0015_take_back"),
+        ("ratings", "0016_take_back"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ratings", "0014_winners_first"),
+        ("ratings", "0015_chosen_names_and_strays"),
     ]
 
     operations = [
