@@ -112,7 +112,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "elefrac_admin.web.static_files.static_files_middleware",
     "csp.middleware.CSPMiddleware",
     "elefrac_admin.web.once.once_middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -189,12 +189,10 @@ FILE_UPLOAD_HANDLERS = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
-STATICFILES_FINDERS = [
-    "django.contrib.staticfiles.finders.FileSystemFinder",
-    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
-    "elefrac_admin.web.finders.PlotlyFinder",
-]
-WHITENOISE_USE_FINDERS = True
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "elefrac_admin.web.static_files.HashedNames"},
+}
 
 # Staff access
 
