@@ -5,54 +5,32 @@ Usage: python benchmarks/api.py [--history N] [--requests N] [--database-url URL
 
 import argparse
 import json
-import os
-import socket
-import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
-from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 from typing import Any
 
-COMMAND = [sys.executable, "-m", "elefrac_admin"]
-PLAYERS, WAVE = 500, 10_000
+from sites import PLAYERS, simulated_site
+
+WAVE = 10_000
 TARGETS_MS = dict.fromkeys(["10-player lobby", "Substitute", "Reroll", "Reading a lobby"], 30)
 TARGETS_MS |= {"Any queue call": 30, "10-player result": 100, "Reroll of 40 newcomers": 500}
 
 
 @contextmanager
 def running_site(history: int, database_url: str, *, with_queue: bool) -> Iterator[tuple[int, str]]:
-    with tempfile.TemporaryDirectory() as folder:
-        env = {
-            name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
-        }
-        env |= {"ELEFRAC_DATA_DIR": folder, "DATABASE_URL": database_url}
-
-        def run(*arguments: object) -> str:
-            return subprocess.check_output([*COMMAND, *map(str, arguments)], env=env, text=True)
-
-        matches = Path(folder, "matches.csv")
-        matches.write_text(run("simulate", "--players", PLAYERS, "--matches", history))
-        run("import_matches", matches)
-        run("inflate_rd")
+    with simulated_site(history, database_url) as site:
         if with_queue:
-            run("add_queue", "evening", "--side-size", 5)
-        key = run("create_api_key", "benchmark").strip()
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        with subprocess.Popen([*COMMAND, "serve", "--port", str(port)], env=env) as server:
-            try:
-                time.sleep(12)  # for the start, and the nightly jobs that follow it
-                yield port, key
-            finally:
-                server.terminate()
+            site.run("add_queue", "evening", "--side-size", 5)
+        key = site.run("create_api_key", "benchmark").strip()
+        with site.serving() as port:
+            yield port, key
 
 
 def send(connection: HTTPConnection, key: str, path: str, body: object) -> tuple[bytes, float]:

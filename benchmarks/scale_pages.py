@@ -11,13 +11,15 @@ from django.db import connection, reset_queries
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from scale_deliveries import ONE_PICKUP_IN
 
 from elefrac_admin.audit.services import Actor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.cases.handling import open_case
 from matchmaking.core.warnings import Concern
-from matchmaking.models import Case
+from matchmaking.lobbies.game import State as GameState
+from matchmaking.models import Case, Lobby, Pickup, Queue, ReceivedResult
 from ratings.core.records import TEAM_MODES
 from ratings.models import Match, Player
 
@@ -30,6 +32,8 @@ PLAIN = [
     "audit",
     "lab",
     "kills",
+    "pickups/bans",
+    "pickups/trustees",
 ]
 
 
@@ -89,12 +93,27 @@ def addresses(random: Random, players: int, matches: int) -> Iterator[tuple[str,
         "",
         "results/",
         "results/?status=refiled",
+        "results/?status=accepted",
+        "results/?rated=no",
         f"results/?{days}",
         "lobbies/",
         "lobbies/?state=missing",
         f"lobbies/?state=missing&{days}",
     ]
     yield "Inbox", f"/inbox/{random.choice(of_inbox)}"
+    yield "Missing lobbies", f"/inbox/lobbies/?state=missing&{random.choice(['', days, f'until={since}'])}"
+    lobby = Lobby.objects.get(external_id=match.external_id)
+    yield "A lobby", lobby.get_absolute_url()
+    yield "A result", ReceivedResult.objects.get(filed_under=match.external_id).get_absolute_url()
+    yield "A game", f"/play/{lobby.pk}/"
+    yield "Running a game", f"/play/{random.choice(['', 'result/', 'apart/'])}"
+    yield "Queues", f"/pickups/?{random.choice(['', sort('id', 'opened_at'), f'queue={mode}', days])}"
+    yield (
+        "Pickups in one state",
+        f"/pickups/?state={random.choice(['filling', 'cleared', *GameState.values])}",
+    )
+    yield "A queue", Queue.objects.get(name=mode).get_absolute_url()
+    yield "A pickup", Pickup.objects.get(pk=random.randint(1, matches // ONE_PICKUP_IN)).get_absolute_url()
     yield "Tier board", f"/pickups/tiers/?page={random.randint(1, 3)}"
     yield "The other lists", f"/{random.choice(PLAIN)}/"
 

@@ -82,7 +82,7 @@ def waits(file: str) -> dict[str, str]:
     with Path(file).open() as rows, more.open("w") as out:
         out.writelines(row.replace("sim-", "more-") for row in rows)
     solos, times = [[f"sim-{player:06}"] for player in range(10)], list[float]()
-    arguments = [sys.executable, "-m", "elefrac_admin", "import_matches", str(more)]
+    arguments = [sys.executable, "-P", "-m", "elefrac_admin", "import_matches", str(more)]
     with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as importing:
         while importing.poll() is None:
             start = time.perf_counter()
