@@ -6,7 +6,6 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 
 from elefrac_admin.models import current_site
-from elefrac_admin.wording import score
 from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
 from matchmaking.lobbies.storage import balance_rules, lobby_places
@@ -38,14 +37,10 @@ class ScoreboardRow(NamedTuple):
     score_terms: ScoreTerms | None
 
     @property
-    def figures(self) -> list[str]:
-        """Gives whatever the scoreboard knows of them, in the site's own words."""
-        who, words = self.participant, {"score": "Score"} | current_site().words
-        known = ((word, getattr(who, stat)) for stat, word in words.items())
-        return [
-            *filter(None, [who.player_class]),
-            *(f"{word} {score(value)}" for word, value in known if value is not None),
-        ]
+    def figures(self) -> list[tuple[str, str, float | None]]:
+        """Gives each stat, the site's own word for it, and their value if the scoreboard has one."""
+        words = {"score": "Score"} | current_site().words
+        return [(stat, word, getattr(self.participant, stat)) for stat, word in words.items()]
 
     @property
     def rest_of_bonus(self) -> float | None:
@@ -86,6 +81,17 @@ class MatchReview(NamedTuple):
     @property
     def is_rated(self) -> bool:
         return bool(self.rating and not self.rating.unrated)
+
+    @property
+    def stat_columns(self) -> dict[str, str]:
+        """Gives the stats that anyone has, with their words, so that both sides show the same columns."""
+        figures = [seat.figures for seat in self.seats]
+        return {
+            stat: word
+            for column in zip(*figures, strict=True)
+            for stat, word, value in column
+            if value is not None
+        }
 
     @property
     def why_no_bonus(self) -> str:
