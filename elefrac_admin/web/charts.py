@@ -5,7 +5,9 @@ of a page, so only the tests pass figures through them.
 """
 
 import math
+import re
 from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,6 +15,8 @@ from typing import Any, NamedTuple, TypeVar
 VIOLET, TEAL, AMBER, GREY = "#7c6cf0", "#14a39a", "#d98a1f", "#8b90a0"
 WASH, FAINT_WASH = "rgba(124, 108, 240, 0.28)", "rgba(124, 108, 240, 0.14)"
 MAX_POINTS = 1500
+FEW_DAYS = 7
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # Every other underscore in an option's name leads into a nested one.
 _NAMES_WITH_UNDERSCORES = {"error_x", "error_y", "paper_bgcolor", "plot_bgcolor"}
 
@@ -33,6 +37,8 @@ def chart(description: str, traces: Sequence[Trace], **layout: Any) -> Chart:
         "xaxis": {"automargin": True, "showgrid": False},
         "yaxis": {"automargin": True, "zeroline": False},
     }
+    if "type" not in _with_options({}, layout).get("xaxis", {}):
+        style = _with_options(style, {"xaxis": _marks_for_a_short_time(traces)})
     return Chart(description, {"data": list(traces), "layout": _with_options(style, layout)})
 
 
@@ -98,6 +104,22 @@ def thinned(points: Sequence[Point]) -> list[Point]:
     """At most about `MAX_POINTS` evenly spaced points, the last always among them."""
     step = math.ceil(len(points) / MAX_POINTS) or 1
     return list(points[::-step])[::-1]
+
+
+def _marks_for_a_short_time(traces: Sequence[Trace]) -> dict[str, Any]:
+    """Plotly would mark the hours between a few days, and the milliseconds around a single one."""
+    places = {place for trace in traces for place in trace["x"]} - {None}
+    if not 0 < len(places) <= FEW_DAYS:
+        return {}
+    times = [date.fromisoformat(p) if isinstance(p, str) and _DAY.fullmatch(p) else p for p in places]
+    if all(type(time) is date for time in times) and max(times) - min(times) < timedelta(FEW_DAYS):
+        written = "%-d %b %Y"
+    elif len(times) == 1 and isinstance(times[0], datetime):
+        written = "%-d %b %Y, %H:%M"
+    else:
+        return {}
+    marks = [time.isoformat() for time in sorted(times)]
+    return {"tickvals": marks, "tickformat": written if len(marks) == 1 else "%-d %b", "hoverformat": written}
 
 
 def _with_options(base: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
