@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS
 
+from elefrac_admin.db.sorting import teach_sqlite_to_fold
 from elefrac_admin.db.waiting import longest_wait, set_lock_timeout, wait_for_a_turn
 
 MILLISECONDS_A_TRY = 20
@@ -18,6 +19,8 @@ _TRUST_INDEXES = """
 
 def set_up_connection(connection: Any, **kwargs: Any) -> None:
     """Receives Django's `connection_created`."""
+    if connection.vendor == "sqlite":
+        teach_sqlite_to_fold(connection)
     if connection.alias != DEFAULT_DB_ALIAS:
         return
     if connection.vendor == "sqlite":

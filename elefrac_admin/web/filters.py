@@ -1,4 +1,6 @@
+import math
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import django_filters as filters
@@ -22,6 +24,24 @@ class DayFilter(filters.DateFilter):
         lookup, edge = ("gte", day) if self.lookup_expr == "gte" else ("lt", day + timedelta(days=1))
         midnight = timezone.make_aware(datetime.combine(edge, time.min))
         return rows.filter(**{f"{self.field_name}__{lookup}": midnight})
+
+
+class RoundedFilter(filters.NumberFilter):
+    """Bounds a figure by the whole number that pages show for it: 1199.6 is a rating "from 1200"."""
+
+    LARGEST = 10**12
+
+    def filter(self, rows: QuerySet[Any], bound: Decimal | None) -> QuerySet[Any]:
+        if bound is None:
+            return rows
+        bound = min(max(bound, Decimal(-self.LARGEST)), Decimal(self.LARGEST))
+        if self.lookup_expr == "gte":
+            beyond, shown, edge = "gt", math.ceil(bound), math.ceil(bound) - 0.5
+        else:
+            beyond, shown, edge = "lt", math.floor(bound), math.floor(bound) + 0.5
+        # An exact half is shown as its even neighbour.
+        lookup = self.lookup_expr if round(edge) == shown else beyond
+        return rows.filter(**{f"{self.field_name}__{lookup}": edge})
 
 
 class YesNoFilter(filters.TypedChoiceFilter):

@@ -1,10 +1,12 @@
 """One view that gives any list its filters, sorting, pages and CSV."""
 
 from collections.abc import Iterator
+from datetime import date, timedelta
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django_filters import FilterSet
 
@@ -21,6 +23,11 @@ class ListPage(Page):
     table_class: type[Table]
     filterset_class: type[FilterSet] = FilterSet
     export_name = ""
+    # Filters and columns that no index serves. A list that has any also needs the filters `since` and `until`.
+    slow_filters: tuple[str, ...] = ()
+    slow_sorts: tuple[str, ...] = ()
+    # With one of those, a page has time to try about so many rows.
+    most_tried = 10_000
 
     def rows(self) -> QuerySet[Any]:
         raise NotImplementedError
@@ -35,11 +42,33 @@ class ListPage(Page):
         filterset = self._filterset()
         # A filter that cannot be read shows its error and no rows, never the unfiltered list.
         rows = filterset.qs if filterset.is_valid() else filterset.queryset.none()
+        first_day = self._first_day_searched(filterset) if filterset.is_valid() else None
+        if first_day:
+            rows = filterset.filters["since"].filter(rows, first_day)
         return {
             "table": self.table_class(rows).for_request(self.request),
+            "first_day_searched": first_day,
+            "day_before_those": first_day and first_day - timedelta(days=1),
             "filter_form": filterset.form,
             "chips": active_filters(filterset.form, self.request.GET),
         }
+
+    def _first_day_searched(self, filterset: FilterSet) -> date | None:
+        """With a slow filter or sort, a page searches only the latest days, and links to those before them."""
+        asked = {
+            name: value for name, value in filterset.form.cleaned_data.items() if value not in (None, "")
+        }
+        sort = self.request.GET.get("sort", "").removeprefix("-")
+        if asked.keys().isdisjoint(self.slow_filters) and sort not in self.slow_sorts:
+            return None
+        rows, until = filterset.queryset, filterset.filters["until"]
+        for name in asked.keys() - set(self.slow_filters):
+            rows = filterset.filters[name].filter(rows, asked[name])
+        times = rows.order_by(f"-{until.field_name}").values_list(until.field_name, flat=True)
+        if (edge := times[self.most_tried:].first()) is None:
+            return None
+        day = timezone.localdate(edge)
+        return day if until.filter(rows, day - timedelta(days=1)).exists() else None
 
     def _filterset(self) -> FilterSet:
         filterset = self.filterset_class(self.request.GET, queryset=self.rows(), request=self.request)

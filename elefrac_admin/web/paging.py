@@ -4,7 +4,9 @@ from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import FieldDoesNotExist
-from django.db.models import F, QuerySet
+from django.db.models import F, OrderBy, QuerySet
+
+from elefrac_admin.db.sorting import NAME_FIELDS, Caseless
 
 # Counting a million rows would take longer than all the rest of a page.
 MOST_COUNTED = 5000
@@ -48,7 +50,7 @@ class Window:
         # No one index puts blanks last in both directions, so they are read apart.
         column, then = first.lstrip("-"), _terms(self._rows, others)
         # A blank is not equal to itself. With `isnull`, SQLite would pass over a joined table's index.
-        filled = everything.filter(**{column: F(column)}).order_by(first, *then)
+        filled = everything.filter(**{column: F(column)}).order_by(_term(first), *then)
         rows = list(filled[part])
         if len(rows) == part.stop - part.start:
             return rows
@@ -63,10 +65,13 @@ def _keys(rows: QuerySet[Any]) -> list[str]:
 
 
 def _terms(rows: QuerySet[Any], keys: list[str]) -> list[Any]:
-    def blanks_last(key: str) -> Any:
-        return F(key[1:]).desc(nulls_last=True) if key.startswith("-") else F(key).asc(nulls_last=True)
+    return [_term(key, blanks_last=_may_be_blank(rows, key)) for key in keys]
 
-    return [blanks_last(key) if _may_be_blank(rows, key) else key for key in keys]
+
+def _term(key: str, *, blanks_last: bool = False) -> OrderBy:
+    path = key.lstrip("-")
+    value = Caseless(path) if path.split("__")[-1] in NAME_FIELDS else F(path)
+    return OrderBy(value, descending=key.startswith("-"), nulls_last=blanks_last or None)
 
 
 def _may_be_blank(rows: QuerySet[Any], key: str) -> bool:

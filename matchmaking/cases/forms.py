@@ -5,6 +5,7 @@ from django import forms
 from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.staff.models import User
 from elefrac_admin.web.fields import DayField, ProseField
 from matchmaking.models import Case
@@ -51,7 +52,7 @@ class ComplaintForm(forms.Form):
         super().__init__(**kwargs)
         for name in ("complainant", "about"):
             who: Any = self.fields[name]
-            who.queryset = Player.objects.filter(appearances__match=match).order_by("name")
+            who.queryset = Player.objects.filter(appearances__match=match).order_by(Caseless("name"))
 
 
 class CaseActionForm(forms.Form):
@@ -64,7 +65,7 @@ class CaseActionForm(forms.Form):
 
 class StaffLinkForm(forms.Form):
     account = forms.ModelChoiceField(
-        User.objects.order_by("username"),
+        User.objects.order_by(Caseless("username")),
         required=False,
         empty_label="None",
         help_text="A case warns its moderator, and everyone else, if they played in the match.",

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.staff.models import User
 from elefrac_admin.web import markup
 from elefrac_admin.web.tables import PROSE, WRAPPING, CountColumn, Table, TimeColumn
@@ -94,7 +95,7 @@ class CaseFilter(filters.FilterSet):
     )
     category = filters.ChoiceFilter(label="Category", choices=Case.Category.choices, method="in_category")
     owner = filters.ModelChoiceFilter(
-        label="Owner", queryset=User.objects.order_by("username"), null_label="Nobody"
+        label="Owner", queryset=User.objects.order_by(Caseless("username")), null_label="Nobody"
     )
     player = filters.ModelChoiceFilter(
         label="Player", queryset=Player.objects.all(), method="about", widget=forms.HiddenInput

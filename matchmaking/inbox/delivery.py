@@ -55,7 +55,9 @@ def in_state(lobbies: QuerySet[Lobby], state: str) -> QuerySet[Lobby]:
 
 def _states_without_result() -> dict[str, Q]:
     is_expected = Q(cancelled=False, written_off=False)
-    must_be_over = ~Q(mode__in=MODES_WITHOUT_SIDES) & Q(formed_at__lt=timezone.now() - LONGEST_MATCH)
+    # Written as a bound, it would be the one that SQLite searches up to, in place of a filter's last day.
+    is_old = ~Q(formed_at__gte=timezone.now() - LONGEST_MATCH)
+    must_be_over = ~Q(mode__in=MODES_WITHOUT_SIDES) & is_old
     return {
         "cancelled": Q(cancelled=True),
         "written_off": Q(cancelled=False, written_off=True),

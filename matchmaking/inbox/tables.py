@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils.html import format_html
 
 from elefrac_admin.db.searching import with_id_like
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.web import markup
 from elefrac_admin.web.filters import DayFilter, YesNoFilter
 from elefrac_admin.web.tables import NOT_ON_PHONES, Table, TimeColumn
@@ -45,7 +46,7 @@ class _ChoosableTable(Table):
 
 class ResultTable(_ChoosableTable):
     received_at = TimeColumn("Received", linkify=True)
-    status = tables.Column()
+    status = tables.Column(order_by=("status", "received_at"))
     claimed_id = tables.Column("Sent under")
     filed_under = tables.Column()
     mode = ModeColumn()
@@ -83,8 +84,8 @@ UNDOABLE = [status for status in ReceivedResult.Status if ReceivedResult(status=
 
 class ResultFilter(filters.FilterSet):
     q = filters.CharFilter(label="Match id", method="search")
-    status = filters.ChoiceFilter(label="Status", choices=ReceivedResult.Status.choices)
-    server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by("name"))
+    status = filters.ChoiceFilter(label="Status", choices=Status.choices, method="with_status")
+    server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by(Caseless("name")))
     rated = YesNoFilter(label="Rated", method="rated_or_not")
     undoable = YesNoFilter(label="Can be undone", method="undoable_or_not")
     since = DayFilter("received_at", "gte", label="From")
@@ -92,6 +93,11 @@ class ResultFilter(filters.FilterSet):
 
     def search(self, results: QuerySet[ReceivedResult], name: str, text: str) -> QuerySet[ReceivedResult]:
         return with_id_like(results, text, "claimed_id", "filed_under")
+
+    def with_status(self, results: QuerySet[ReceivedResult], name: str, status: str) -> QuerySet[ReceivedResult]:
+        if status == Status.ACCEPTED:  # SQLite would read them all through the index, expecting a few.
+            return results.exclude(status__in=[other for other in Status if other != status])
+        return results.filter(status=status)
 
     def rated_or_not(
         self, results: QuerySet[ReceivedResult], name: str, rated: bool
@@ -107,7 +113,7 @@ class ResultFilter(filters.FilterSet):
 class LobbyFilter(filters.FilterSet):
     q = filters.CharFilter(label="Match id", method="search")
     state = filters.ChoiceFilter(label="Result", choices=list(LOBBY_STATES.items()), method="with_state")
-    server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by("name"))
+    server = filters.ModelChoiceFilter(label="Server", queryset=ApiKey.objects.order_by(Caseless("name")))
     mode = filters.ChoiceFilter(label="Mode", choices=mode_choices)
     since = DayFilter("formed_at", "gte", label="From")
     until = DayFilter("formed_at", "lte", label="To")

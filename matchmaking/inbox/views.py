@@ -93,6 +93,7 @@ class ResultList(ListPage):
     table_class = ResultTable
     filterset_class = ResultFilter
     export_name = "results"
+    slow_filters, slow_sorts = ("rated",), ("mode",)
 
     def rows(self) -> QuerySet[ReceivedResult]:
         return ReceivedResult.objects.select_related("server").defer("body", "record")
@@ -106,6 +107,7 @@ class LobbyList(ListPage):
     table_class = LobbyTable
     filterset_class = LobbyFilter
     export_name = "lobbies"
+    slow_filters, slow_sorts = ("state",), ("mode",)
 
     def rows(self) -> QuerySet[Lobby]:
         return delivery.lobbies_with_state().select_related("server")

@@ -21,7 +21,8 @@ RUNS_SHOWN = 8
 
 
 def _previously_live(live: RuleSet) -> RuleSet | None:
-    return RuleSet.objects.exclude(pk=live.pk).exclude(went_live_at=None).order_by("went_live_at").last()
+    earlier = RuleSet.objects.filter(went_live_at__isnull=False, was_undone=False).exclude(pk=live.pk)
+    return earlier.order_by("went_live_at").last()
 
 
 class Lab(Page):
@@ -95,5 +96,6 @@ class RuleSetAction(Action):
                 messages.success(self.request, f"{rule_set} is deleted.")
                 return redirect("lab:lab")
             case "go-back" if rule_set == _previously_live(Generation.live().rule_set):
-                return redirect(start_job("promote", self.actor, chosen, reason=f"Go back to {rule_set}"))
+                back = chosen | {"going_back": True}
+                return redirect(start_job("promote", self.actor, back, reason=f"Go back to {rule_set}"))
         raise Refusal("That cannot be done with this rule set now.")

@@ -63,7 +63,7 @@ class Pickup(HasMode):
     side_size = models.PositiveSmallIntegerField()
     split = models.CharField(max_length=10, choices=Splitter)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
-    opened_at = models.DateTimeField(default=timezone.now)
+    opened_at = models.DateTimeField(default=timezone.now, db_index=True)
     # These two are set while a ready check runs.
     filled_at = models.DateTimeField(null=True)
     ready_by = models.DateTimeField(null=True)

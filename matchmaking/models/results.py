@@ -50,10 +50,10 @@ class ReceivedResult(HasMode):
     # What was cleaned or dropped in its other parts.
     warnings = models.JSONField(default=list, db_default=[])
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # Why it is held or, while it is discarded, why it was.
     hold = models.CharField(max_length=10, blank=True, choices=[(hold.value, hold.label) for hold in Hold])
-    filed_under = ExternalIdField(blank=True, db_index=True)
+    filed_under = ExternalIdField(blank=True)
     # The result that was filed in its place, and the status that undoing that one gives back.
     replaced_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     counted_as = models.CharField(max_length=10, blank=True, db_default="", choices=Status)
@@ -69,6 +69,11 @@ class ReceivedResult(HasMode):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["claimed_id", "fingerprint"], name="one_row_per_report")
+        ]
+        # Nearly every result is accepted. Given an index of the status alone, SQLite would read them all.
+        indexes = [
+            models.Index(fields=["status", "received_at"], name="result_by_status_and_time"),
+            models.Index(fields=["filed_under", "status"], name="result_by_match"),
         ]
 
     def __str__(self) -> str:

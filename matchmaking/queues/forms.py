@@ -5,6 +5,7 @@ from django import forms
 from more_itertools import unique_everseen
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.names import storable
 from elefrac_admin.web.fields import ProseField
 from matchmaking.core.splits import MAX_PLAYERS
@@ -86,7 +87,9 @@ class NewQueueForm(QueueForm):
 
 
 class AddForm(forms.Form):
-    queue = forms.ModelChoiceField(Queue.objects.order_by("name"), to_field_name="name", empty_label=None)
+    queue = forms.ModelChoiceField(
+        Queue.objects.order_by(Caseless("name")), to_field_name="name", empty_label=None
+    )
     players = ProseField(help_text="One to a line: a player id, a Discord id or a whole name.")
     may_add = forms.BooleanField(label="Add any unknown name as a new player", required=False)
 

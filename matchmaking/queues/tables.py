@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from elefrac_admin.web import markup
+from elefrac_admin.web.filters import DayFilter
 from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.lobbies.game import State as GameState
 from matchmaking.lobbies.game import state_in_sql
@@ -39,7 +40,7 @@ class PickupTable(Table):
     opened_at = TimeColumn("Opened", attrs=NOT_ON_PHONES)
 
     class Meta(Table.Meta):
-        order_by = "-id"
+        order_by = "-opened_at"
 
     def render_id(self, record: Pickup) -> str:
         return str(record)
@@ -91,6 +92,8 @@ class PickupFilter(filters.FilterSet):
     state = filters.ChoiceFilter(
         "status", label="Status", choices=[choice for choice in _STATES.items() if choice[0] != "rolled"]
     )
+    since = DayFilter("opened_at", "gte", label="From")
+    until = DayFilter("opened_at", "lte", label="To")
 
 
 class TierFilter(NameFilter):

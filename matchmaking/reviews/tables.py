@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 
 from elefrac_admin import wording
 from elefrac_admin.web import markup
-from elefrac_admin.web.filters import YesNoFilter
+from elefrac_admin.web.filters import RoundedFilter, YesNoFilter
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     PROSE,
@@ -96,8 +96,8 @@ class MatchFilter(filters.FilterSet):
     mode = filters.ChoiceFilter(label="Mode", choices=all_mode_choices, widget=ModeSelect)
     since = PlayedFilter("played_at", "gte", label="From")
     until = PlayedFilter("played_at", "lte", label="To")
-    min_gap = filters.NumberFilter("gap", "gte", label="Gap from")
-    max_gap = filters.NumberFilter("gap", "lte", label="Gap to")
+    min_gap = RoundedFilter("gap", "gte", label="Gap from")
+    max_gap = RoundedFilter("gap", "lte", label="Gap to")
     map = filters.CharFilter("map", "icontains", label="Map")
     min_margin = filters.NumberFilter("margin", "gte", label="Score margin from")
     max_margin = filters.NumberFilter("margin", "lte", label="Score margin to")

@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.db.models import Avg, Count, Max, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.names import storable
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import Page
@@ -71,7 +72,9 @@ class WavePage(Page):
         seated = Party.objects.filter(lobby__in_wave__wave=wave, members__in=Player.objects.filter(fitting))
         seats = dict(seated.values_list("members", "lobby__in_wave__number"))
         found = []
-        for player in Player.objects.filter(fitting, pk__among={*tickets, *seats}).order_by("name")[:FOUND]:
+        for player in Player.objects.filter(fitting, pk__among={*tickets, *seats}).order_by(Caseless("name"))[
+            :FOUND
+        ]:
             ticket = tickets.get(player.pk)
             if number := seats.get(player.pk) or (ticket and ticket.lobby):
                 place = wave.lobbies.select_related("lobby").get(number=number)

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Count, Sum
 from more_itertools import map_reduce
 
+from elefrac_admin.names import folded_name
 from ratings.core import event_points
 from ratings.core.event_points import EventRules, Tally
 from ratings.core.event_reports import name_key, usual_spelling
@@ -26,6 +27,10 @@ class FactionRate:
         self.win_rate = float(rate)
         self.expected_wins = float(event_points.expected_wins(rate, rules))
         self.points_per_win: Fraction = event_points.points_per_win(rate, rules)
+
+    @property
+    def folded_name(self) -> str:
+        return folded_name(self.name)
 
     @property
     def is_small_sample(self) -> bool:
@@ -53,7 +58,7 @@ class PeriodRates:
     @property
     def factions(self) -> list[FactionRate]:
         """The strongest first."""
-        return sorted(self._rates.values(), key=lambda faction: (-faction.win_rate, faction.name))
+        return sorted(self._rates.values(), key=lambda faction: (-faction.win_rate, faction.folded_name))
 
     @property
     def changed_since_lock(self) -> bool:

@@ -98,7 +98,7 @@ class AdjustedTable(_PlacingTable):
 
 
 class FactionTable(Table):
-    name = tables.Column("Faction", attrs=WHO)
+    name = tables.Column("Faction", order_by="folded_name", attrs=WHO)
     games = CountColumn("Games", "tally__games")
     tally = ExplainedColumn("W–D–L", hint=RECORD_HINT, orderable=False, attrs=NOT_ON_PHONES)
     win_rate = PercentColumn("Win rate", places=1)

@@ -1,9 +1,11 @@
 """The one writer's lock, and the life of a generation."""
 
 from contextlib import AbstractContextManager, suppress
+from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
+from django.db.models import Max
 from django.utils import timezone
 
 from elefrac_admin.db.bulk import delete_gradually
@@ -58,7 +60,11 @@ def models_based_on(base: type) -> list[Any]:
 def make_live(generation: Generation) -> None:
     Generation.objects.filter(state=Generation.State.LIVE).update(state=Generation.State.RETIRED)
     Generation.objects.filter(pk=generation.pk).update(state=Generation.State.LIVE)
-    RuleSet.objects.filter(pk=generation.rule_set_id).update(went_live_at=timezone.now())
+    # The order of these times is the way back, and the clock may have been set back since the last.
+    now = timezone.now()
+    latest = RuleSet.objects.aggregate(at=Max("went_live_at", default=now))["at"]
+    went_live_at = max(now, latest + timedelta.resolution)
+    RuleSet.objects.filter(pk=generation.rule_set_id).update(went_live_at=went_live_at, was_undone=False)
 
 
 def discard_all_but_live() -> None:

@@ -49,6 +49,8 @@ class NewCutover(NamedTuple):
 class Plan(NamedTuple):
     """What a recalculation changes, if anything."""
 
+    # It undoes the switch to the rules that are live.
+    going_back: bool = False
     cutover: NewCutover | None = None
     rule_set: int | None = None
 
@@ -107,6 +109,8 @@ def _replace_live(
         if not is_up_to_date:
             # The old generation rated these at once, and they should not go missing. Every mark stays.
             Tail.of_marked_latest(generation).replay()
+        if plan.going_back:
+            RuleSet.objects.filter(pk=live.rule_set_id).update(was_undone=True)
         make_live(generation)
         if on_going_live:
             on_going_live(comparison)

@@ -49,9 +49,11 @@ def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: 
 
 
 @job("Switch rules", has_preview=True, details_template="ledger/switch.html")
-def promote(progress: Progress, preview: bool, rule_set: int, basis: str | None = None) -> Report:
+def promote(
+    progress: Progress, preview: bool, rule_set: int, basis: str | None = None, going_back: bool = False
+) -> Report:
     """Rates all history under another rule set, and makes that live in one step."""
-    plan = Plan(rule_set=rule_set)
+    plan = Plan(rule_set=rule_set, going_back=going_back)
     chosen = plan.unsaved_generation(Generation.live()).rule_set
     notes = [f"Rules: {chosen}.", *chosen.rating_model.cautions()]
     return _recalculate(progress, preview, plan, basis, notes, note=note_for_players(chosen.rating_model))

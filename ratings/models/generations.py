@@ -30,6 +30,8 @@ class RuleSet(models.Model):
     # It ships with the product, or ratings and decision records have been made under it.
     frozen = models.BooleanField(default=False)
     went_live_at = models.DateTimeField(null=True)
+    # An admin went back from it, so going back again leads to the rules before it, and not to it.
+    was_undone = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return self.name

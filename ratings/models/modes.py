@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.request_cache import once_a_request
 from ratings.core.records import MAX_MODE_KEY, TEAM_MODES, Mode, has_sides
 from ratings.models.imports import IsLive, imported_by_field
@@ -34,12 +35,14 @@ class AddedMode(models.Model):
 @once_a_request
 def _stored_modes() -> dict[str, AddedMode]:
     """An undone import's are here too, because one request may put it back and then rate its matches."""
-    return {mode.key: mode for mode in AddedMode.objects.order_by("name")}
+    return {mode.key: mode for mode in AddedMode.objects.order_by(Caseless("name"))}
 
 
 @once_a_request
 def added_modes() -> dict[str, AddedMode]:
-    return {mode.key: mode for mode in AddedMode.objects.filter(IsLive("imported_by")).order_by("name")}
+    return {
+        mode.key: mode for mode in AddedMode.objects.filter(IsLive("imported_by")).order_by(Caseless("name"))
+    }
 
 
 def mode_label(key: str) -> str:

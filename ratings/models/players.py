@@ -2,7 +2,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Lower
 from django.urls import reverse
 from django.utils import timezone
 
@@ -67,7 +67,7 @@ class Player(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["name"], name="player_name"),
+            models.Index(Lower("name"), name="player_by_name"),
             models.Index(fields=["tier"], condition=~models.Q(tier=""), name="player_tiered"),
         ]
 

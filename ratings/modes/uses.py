@@ -2,6 +2,7 @@
 
 from django.apps import apps
 
+from elefrac_admin.db.sorting import Caseless
 from ratings.models import AddedMode, HasMode, IsLive, Match, MatchImport
 
 
@@ -19,7 +20,7 @@ def pass_on_modes(undone: MatchImport) -> list[AddedMode]:
     for key in _keys_in_use(list(its_own.values_list("key", flat=True))):
         heirs = Match.objects.filter(mode=key).values_list("imported_by", flat=True)
         its_own.filter(key=key).update(imported_by=heirs.first())
-    return list(its_own.order_by("name"))
+    return list(its_own.order_by(Caseless("name")))
 
 
 def bring_back_modes(put_back: MatchImport) -> None:

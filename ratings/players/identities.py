@@ -82,7 +82,7 @@ def people_of(accounts: Collection[int]) -> dict[int, int]:
 
 def kept_ids() -> dict[str, str]:
     """Maps each id that was merged into another to that other."""
-    aliases = Player.objects.filter(merged_into__isnull=False)
+    aliases = Player.objects.filter(merged_into__gt=0)  # For `isnull`, SQLite would read every player.
     return dict(aliases.values_list("external_id", "merged_into__external_id"))
 
 

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from elefrac_admin import wording
 from elefrac_admin.web import markup
-from elefrac_admin.web.filters import YesNoFilter
+from elefrac_admin.web.filters import RoundedFilter, YesNoFilter
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     CountColumn,
@@ -90,10 +90,10 @@ class NameFilter(filters.FilterSet):
 
 class PlayerFilter(NameFilter):
     provisional = YesNoFilter(label="Provisional")
-    min_rating = filters.NumberFilter("rating", "gte", label="Rating from")
-    max_rating = filters.NumberFilter("rating", "lte", label="Rating to")
-    min_rd = filters.NumberFilter("listed_rd", "gte", label="RD from")
-    max_rd = filters.NumberFilter("listed_rd", "lte", label="RD to")
+    min_rating = RoundedFilter("rating", "gte", label="Rating from")
+    max_rating = RoundedFilter("rating", "lte", label="Rating to")
+    min_rd = RoundedFilter("listed_rd", "gte", label="RD from")
+    max_rd = RoundedFilter("listed_rd", "lte", label="RD to")
     min_matches = filters.NumberFilter("matches", "gte", label="Matches from")
     max_matches = filters.NumberFilter("matches", "lte", label="Matches to")
     played_since = PlayedFilter("last_played_at", "gte", on="last_played_on", label="Last played from")

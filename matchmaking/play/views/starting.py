@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.names import storable
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.tablefile.values import word_of
@@ -89,7 +90,7 @@ class FoundPlayers(Page):
         typed = storable(self.request.GET.get("find", "").strip())
         if not typed:
             return {"rows": [], "parties": PARTIES}
-        found = Player.objects.matching(typed).filter(tombstone="").order_by("name")
+        found = Player.objects.matching(typed).filter(tombstone="").order_by(Caseless("name"))
         players = sorted(found[: 10 * FOUND_SHOWN], key=lambda player: len(player.name))[:FOUND_SHOWN]
         rows = []
         for player in players:
@@ -107,7 +108,7 @@ class Pairs(FormPage):
     form_class = PairForm
 
     def pairs(self) -> QuerySet[KeptApart]:
-        return KeptApart.objects.select_related("first", "second").order_by("first__name", "pk")
+        return KeptApart.objects.select_related("first", "second").order_by(Caseless("first__name"), "pk")
 
     def submit(self, form: PairForm) -> HttpResponse:
         wishes.keep_apart(self.actor, *form.cleaned_data["players"])

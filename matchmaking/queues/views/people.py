@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.pages import Action, FormPage
 from matchmaking.models import Ban, Trustee
@@ -45,7 +46,7 @@ class Trustees(FormPage):
     form_class = TrusteeForm
 
     def trustees(self) -> QuerySet[Trustee]:
-        return Trustee.objects.select_related("player__merged_into").order_by("player__name")
+        return Trustee.objects.select_related("player__merged_into").order_by(Caseless("player__name"))
 
     def submit(self, form: TrusteeForm) -> HttpResponse:
         for player in form.cleaned_data["players"]:

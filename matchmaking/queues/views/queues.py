@@ -3,11 +3,12 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, QuerySet
-from django.db.models.functions import Coalesce, Lower
+from django.db.models.functions import Coalesce
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from elefrac_admin.db.sorting import Caseless
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
@@ -25,6 +26,8 @@ class QueueList(ListPage):
     template_name = "queues/list.html"
     table_class = PickupTable
     filterset_class = PickupFilter
+    slow_filters, slow_sorts = ("state",), ("queue",)
+    most_tried = 2500  # A game's state takes three lookups.
 
     def rows(self) -> QuerySet[Pickup]:
         return listed_pickups()
@@ -36,7 +39,7 @@ class QueueList(ListPage):
                 people=Count(Coalesce("sign_ups__player__merged_into", "sign_ups__player"), distinct=True)
             )
         )
-        queues = Queue.objects.order_by("is_closed", Lower("name"))
+        queues = Queue.objects.order_by("is_closed", Caseless("name"))
         return super().content() | {"queues": [(queue, counts.get(queue.pk, 0)) for queue in queues]}
 
 
