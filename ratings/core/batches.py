@@ -29,6 +29,8 @@ MATCH = np.dtype(
         ("map", "i8"),
         # `Conditions` works these out from earlier matches.
         *((name, "f8") for name in ("margin", "side_edge", "map_edge")),
+        # The engine works this out from its credits.
+        ("head_start", "f8"),
         # Stats are fair when they were all against humans and no bot played.
         *((name, "?") for name in ("rated_mode", "had_bots", "pvp_stats", "fair_stats", "voided")),
         ("winners_first", "?"),
@@ -69,8 +71,8 @@ class Batch:
         matches = [
             (
                 *(m.key, microseconds(m.played_at), NO_WINNER if m.winner is None else m.winner),
-                *(len(m.humans), m.mode, m.team_1_score, m.team_2_score, map_number(m.map or ""), nan, 0, 0),
-                m.mode in rated_modes,
+                *(len(m.humans), m.mode, m.team_1_score, m.team_2_score, map_number(m.map or "")),
+                *(nan, 0, 0, 0, m.mode in rated_modes),
                 *(m.had_bots, m.pvp_stats, m.pvp_stats and not m.had_bots, m.voided, m.winners_first),
             )
             for m in records
@@ -125,6 +127,14 @@ class Batch:
 
     def per_match(self, of_seats: Array) -> Array:
         return np.bincount(self.owner, of_seats, len(self.matches))
+
+    def side_means(self, of_seats: Array) -> tuple[Array, Array]:
+        """The mean of an empty side is 0."""
+        mean_1, mean_2 = (
+            self.per_match(of_seats * (self.seats["team"] == side)) / np.maximum(size, 1)
+            for side, size in zip(SIDES, self.side_sizes, strict=True)
+        )
+        return mean_1, mean_2
 
     def spans(self) -> Iterator[tuple[int, int]]:
         return pairwise(self.bounds.tolist())

@@ -78,6 +78,11 @@ def edges(facts: Array) -> tuple[Array, Array]:
     return _SHIFT_PER_NET_WIN * of_mode * is_trusted, _SHIFT_PER_NET_WIN * of_map * is_trusted
 
 
+def next_side_edge(earlier: Array) -> float:
+    """Gives side 1's advantage in a mode's next match, from the facts of those before it."""
+    return float(edges(np.concatenate([earlier, np.zeros(1, FACTS)]))[0][-1])
+
+
 def lists_winners_first(facts: Array) -> Array:
     """Says of each match whether its source says so, or one side had nearly always won just before it."""
     net = _net_wins(facts) * ~facts["winners_first"]

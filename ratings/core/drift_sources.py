@@ -7,10 +7,8 @@ An undated match makes nobody active. Its points come in with the players, at th
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from datetime import date
 from enum import StrEnum
-from math import fsum
 
 import numpy as np
 
@@ -112,10 +110,3 @@ class DriftAccount:
     def _book_on(self, day: date, source: Source, points: float, mode: str = "") -> None:
         if points and day >= FIRST_DATED_DAY:
             self._flows[day, mode][source] += points
-
-
-def totals(days: Iterable[Mapping[str, float]]) -> dict[Source, float]:
-    """Only the sources that made or took any points are listed."""
-    listed = list(days)
-    summed = {source: fsum([day.get(source, 0.0) for day in listed]) for source in Source}
-    return {source: points for source, points in summed.items() if points}

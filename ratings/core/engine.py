@@ -13,6 +13,7 @@ from ratings.core.adjustments import Adjustments
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.conditions import Conditions
+from ratings.core.credits import NO_CREDITS, Credits
 from ratings.core.ledger import LINE, SCORE_TERMS, Array, main_pool, microseconds, moment_of
 from ratings.core.loops import Loop
 from ratings.core.model import ONLY_POOL, RatingModel
@@ -42,9 +43,11 @@ class Engine:
         resume_from: Mapping[int, Mapping[str, Standing]] | None = None,
         *,
         compiled: bool = False,
+        credits: Credits = NO_CREDITS,
     ) -> None:
         self.model, self.origins, self.adjustments = model_of(rules), origins, adjustments or Adjustments()
         self._cutover, self._compiled = self.model.rated_from(cutover), compiled
+        self._credits = credits
         self.resumed = frozenset(resume_from or ())
         # An engine that resumes must be told of the matches that came before.
         self.conditions = Conditions()
@@ -74,6 +77,7 @@ class Engine:
         score_terms = np.zeros(len(lines) * self.model.reads_scores, SCORE_TERMS)
         if self.model.reads_conditions:
             self.conditions.fill_in(batch.matches)
+        batch.matches["head_start"] = self._credits.head_starts(batch) if self._credits else 0.0
         # Plain Python copies whatever it is given, so it gets only the states that are in use.
         used, rows = (slice(None), rows) if self._compiled else np.unique(rows, return_inverse=True)
         all_states = self._states.reshape(-1)

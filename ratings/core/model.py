@@ -29,7 +29,7 @@ class RatingModel(ABC):
     - `grown_rd(rd, weeks, rules)` is an RD after time away. It takes numbers or arrays.
     - `recall(player, volatility)` and `volatility_of(player)` move whatever the model keeps as a
       `Standing`'s volatility into a match, and out of it.
-    - `win_chance(lineup, rules)` predicts a match for side 1.
+    - `win_chance(lineup, advantage, rules)` predicts a match for side 1. See `forecast`.
     - `rate(lineup, match, rules)` fills in the terms of each `lineup.Player`, and returns the win chance.
     """
 
@@ -44,7 +44,8 @@ class RatingModel(ABC):
     ledger_terms: ClassVar[frozenset[str]]
     # Whether levels and the matches before a cutover decide where a rating starts.
     has_seeds: ClassVar[bool] = False
-    # Whether it has `worth`, by which a balancer can aim at an even win chance.
+    # Whether it has its own terms for head count, parties and sides, in place of credits. It then has `worth`
+    # and `spread`, by which a balancer can aim at an even win chance.
     values_parties: ClassVar[bool] = False
 
     def __init__(self, rules: Any) -> None:
@@ -121,15 +122,34 @@ class RatingModel(ABC):
         """Says how much more often than the rules expect a player has lately drawn."""
         return 0.0
 
-    def forecast(self, side_1: Parties, side_2: Parties, mean_draw_excess: float = 0.0) -> Forecast:
+    def forecast(
+        self, side_1: Parties, side_2: Parties, mean_draw_excess: float = 0.0, advantage: float = 0.0
+    ) -> Forecast:
+        """Side 1's `advantage` is in units of `spread` if the model has one, and else in points of credit."""
         players = players_in([*side_1, *side_2], mean_draw_excess)
         lineup = lineup_of(players, sum(map(len, side_1)))
-        chance = self.formulas[0].win_chance(lineup, self.rules)
+        chance = self.formulas[0].win_chance(lineup, advantage, self.rules)
         return Forecast(lineup.side_1.rating, lineup.side_2.rating, chance)
 
     def worth(self, parties: Parties) -> float:
         """Gives the points that these parties add to a side. Sides of equal worth have an even chance."""
         raise NotImplementedError
+
+    def spread(self, lobby: Sequence[Strength]) -> float:
+        """Gives the deviation of one side's lead in worth. It is the same however the lobby is split."""
+        raise NotImplementedError
+
+    def side_edge(self, in_the_mode: Any) -> Any:
+        """Gives the part of side 1's past advantage that these rules expect again."""
+        return 0.0 * in_the_mode
+
+    def playing_strength(self, rating: Any, rd: Any) -> Any:
+        """Gives the rating that someone is expected to play at. It takes numbers or arrays."""
+        return rating
+
+    @abstractmethod
+    def log_odds_per_point(self, sizes: Sequence[Any], mean_variances: Sequence[Any]) -> Any:
+        """Says how much a point of mean rating tells, from arrays of each side's size and mean squared RD."""
 
     def with_constants(self, constants: Mapping[str, float]) -> Any:
         """Returns these rules with a fit's constants, and with any others that must follow them."""

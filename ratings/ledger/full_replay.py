@@ -9,6 +9,7 @@ from elefrac_admin.jobs.reporting import Progress
 from ratings.core.adjustments import Adjustments
 from ratings.core.batches import Batch, RatedBatch
 from ratings.core.catalogue import AnyRules
+from ratings.core.credits import NO_CREDITS, Credits
 from ratings.core.engine import Engine
 from ratings.core.loops import is_worth_compiling
 from ratings.core.seeding import Origins
@@ -19,7 +20,8 @@ from ratings.models import Match
 class FullReplay:
     """Go through `batches`, then ask `engine` for the ratings.
 
-    A preview passes its own origins and adjustments, or the modes to treat `as_if_rated`.
+    A preview passes its own origins and adjustments, or the modes to treat `as_if_rated`. Whoever reads
+    the win chances passes the rule set's `credits`.
     """
 
     def __init__(
@@ -29,12 +31,14 @@ class FullReplay:
         origins: Origins | None = None,
         adjustments: Adjustments | None = None,
         as_if_rated: Mapping[str, bool] | None = None,
+        *,
+        credits: Credits = NO_CREDITS,
     ) -> None:
         self.cutover, self._as_if_rated, self._expected = cutover, as_if_rated, Match.objects.count()
         self.is_compiled = is_worth_compiling(self._expected)
         origins = origins or read_origins(rules, cutover, as_if_rated=as_if_rated)
         adjustments = adjustments or read_adjustments(rules)
-        self.engine = Engine(rules, origins, cutover, adjustments, compiled=self.is_compiled)
+        self.engine = Engine(rules, origins, cutover, adjustments, compiled=self.is_compiled, credits=credits)
         self.matches = self.rated = 0
         self.last_played: dict[int, datetime] = {}
 

@@ -51,11 +51,15 @@ class Plan(NamedTuple):
 
     cutover: NewCutover | None = None
     rule_set: int | None = None
+    # If it is given, the rule set must still have it.
+    fingerprint: str = ""
 
     def unsaved_generation(self, live: Generation) -> Generation:
         rule_set = RuleSet.objects.filter(pk=self.rule_set or live.rule_set_id).first()
         if rule_set is None:
             raise Refusal("That rule set has been deleted, so nothing was done.")
+        if self.fingerprint not in ("", rule_set.fingerprint):
+            raise Refusal(f"{rule_set} was edited meanwhile, so nothing was done. Preview it again.")
         return Generation(rule_set=rule_set, cutover=self.cutover.at if self.cutover else live.cutover)
 
 
@@ -124,7 +128,7 @@ def _each_once(generation: Generation) -> QuerySet[Match]:
 
 
 def _build(generation: Generation, progress: Progress) -> FullReplay:
-    history = FullReplay(generation.rules, generation.cutover)
+    history = FullReplay(generation.rules, generation.cutover, credits=generation.credits)
     adjustments = history.engine.adjustments
     summaries = DaySummaries(None, timezone.now().date(), generation.model, adjustments)
     for rated in history.batches(progress, _each_once(generation)):

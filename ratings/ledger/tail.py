@@ -117,7 +117,9 @@ class Tail:
         resumed = rewound(self.stored_ends, undone)
         origins = read_origins(generation.rules, generation.cutover, self.players - resumed.keys())
         adjustments = read_adjustments(generation.rules, self.players)
-        engine = Engine(generation.rules, origins, generation.cutover, adjustments, resumed)
+        engine = Engine(
+            generation.rules, origins, generation.cutover, adjustments, resumed, credits=generation.credits
+        )
         if generation.model.reads_conditions:
             for mode, *first in unique_everseen(self._places(), key=lambda place: place[0]):
                 engine.conditions.remember(mode, read_earlier_facts(mode, *first))

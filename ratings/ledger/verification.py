@@ -34,7 +34,7 @@ def verify(progress: Progress) -> Report:
 
 
 def _verify(live: Generation, progress: Progress) -> Report:
-    history, shown, found = FullReplay(live.rules, live.cutover), [], 0
+    history, shown, found = FullReplay(live.rules, live.cutover, credits=live.credits), [], 0
     for found, difference in enumerate(_differences(live, history, progress), 1):
         if found <= DIFFERENCES_SHOWN:
             shown.append(difference)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from elefrac_admin.previews import basis_of
 from ratings.core.catalogue import MODELS, AnyRules, model_of
+from ratings.core.credits import NO_CREDITS, Credits
 from ratings.core.model import RatingModel
 from ratings.core.records import TEAM_MODES
 from ratings.models.modes import rated_modes
@@ -22,6 +23,10 @@ class RuleSet(models.Model):
         GLICKO2 = "glicko2", "Glicko-2"
         TEAM_SKILL = "team_skill", "Team skill"
 
+    class Suggestion(models.TextChoices):
+        CREDITS = "credits"
+        FITTED = "fitted"
+
     name = models.CharField(max_length=100, unique=True)
     model = models.CharField(max_length=20, choices=Model, default=Model.GLICKO2)
     rating = models.JSONField(default=dict)
@@ -30,6 +35,10 @@ class RuleSet(models.Model):
     # It ships with the product, or ratings and decision records have been made under it.
     frozen = models.BooleanField(default=False)
     went_live_at = models.DateTimeField(null=True)
+    # The site made this draft, and keeps it up to date until somebody edits it.
+    suggestion = models.CharField(max_length=10, blank=True, db_default="", choices=Suggestion)
+    # It is false for rules that were live in a release whose stored win chances had no credit in them.
+    credits_move_chance = models.BooleanField(default=True, db_default=True)
 
     def __str__(self) -> str:
         return self.name
@@ -44,6 +53,18 @@ class RuleSet(models.Model):
     @property
     def rating_model(self) -> RatingModel:
         return model_of(self.rules)
+
+    @property
+    def credits(self) -> Credits:
+        """Gives the credits that enter its win chances."""
+        if self.rating_model.values_parties or not self.credits_move_chance:
+            return NO_CREDITS
+        return Credits(**{name: self.balancing[name] for name in Credits._fields if name in self.balancing})
+
+    @property
+    def prices_head_count(self) -> bool:
+        """Says whether its win chances know that a side is short."""
+        return self.rating_model.values_parties or bool(self.credits.short_side_credit)
 
     @property
     def fingerprint(self) -> str:
@@ -94,6 +115,10 @@ class Generation(models.Model):
     @property
     def model(self) -> RatingModel:
         return self.rule_set.rating_model
+
+    @property
+    def credits(self) -> Credits:
+        return self.rule_set.credits
 
     @property
     def pools(self) -> list[str]:

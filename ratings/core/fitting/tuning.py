@@ -1,13 +1,14 @@
 """Fits a rule set's constants to history, which is read once and replayed many times."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ratings.core.adjustments import Adjustments, Carry
-from ratings.core.batches import MATCH, Batch
+from ratings.core.batches import MATCH, Batch, RatedBatch
 from ratings.core.catalogue import AnyRules, model_of
+from ratings.core.credits import NO_CREDITS, Credits
 from ratings.core.engine import Engine
 from ratings.core.fitting.search import Constants, Progress, best_constants
 from ratings.core.ledger import Array
@@ -61,16 +62,22 @@ class History:
         stop = training_size(len(self))
         return self.part(stop - MOST_MATCHES_FITTED, stop)
 
-    def win_chances(self, rules: AnyRules, replays: int = 1) -> Array:
+    def win_chances(self, rules: AnyRules, replays: int = 1, credits: Credits = NO_CREDITS) -> Array:
         """Each match is predicted before it is learned from. `replays` is how often this will be asked."""
-        compiled = is_worth_compiling(len(self) * replays)
-        adjustments = Adjustments((), model_of(rules).carries(self._carried))
-        engine = Engine(rules, origins_for(rules, self._levels), None, adjustments, compiled=compiled)
+        engine = self._engine(rules, replays, credits)
         forecasts = [engine.play(batch, with_lines=False).forecasts[:, 2] for batch in self._batches]
         return np.concatenate([[], *forecasts])
 
-    def predictions(self, rules: AnyRules) -> list[Prediction]:
-        return list(map(Prediction, self.win_chances(rules).tolist(), self.winners))
+    def predictions(self, rules: AnyRules, credits: Credits = NO_CREDITS) -> list[Prediction]:
+        return list(map(Prediction, self.win_chances(rules, credits=credits).tolist(), self.winners))
+
+    def rated(self, rules: AnyRules) -> Iterator[RatedBatch]:
+        return map(self._engine(rules, 1, NO_CREDITS).play, self._batches)
+
+    def _engine(self, rules: AnyRules, replays: int, credits: Credits) -> Engine:
+        compiled, origins = is_worth_compiling(len(self) * replays), origins_for(rules, self._levels)
+        adjustments = Adjustments((), model_of(rules).carries(self._carried))
+        return Engine(rules, origins, None, adjustments, compiled=compiled, credits=credits)
 
 
 def training_size(matches: int) -> int:

@@ -34,10 +34,11 @@ def volatility_of(player: GlickoPlayer) -> float:
     return player.volatility
 
 
-def win_chance(lineup: Lineup[GlickoPlayer], rules: Rules) -> float:
+def win_chance(lineup: Lineup[GlickoPlayer], head_start: float, rules: Rules) -> float:
+    """`head_start` is what side 1's credits come to, in points of mean rating."""
     side_1, side_2 = lineup.side_1, lineup.side_2
     joint_rd = sqrt(side_1.rd * side_1.rd + side_2.rd * side_2.rd)
-    return expected_score(side_1.rating, side_2.rating, joint_rd, rules)
+    return expected_score(side_1.rating + head_start, side_2.rating, joint_rd, rules)
 
 
 def rate(lineup: Lineup[GlickoPlayer], match: Any, rules: Rules) -> float:
@@ -47,7 +48,7 @@ def rate(lineup: Lineup[GlickoPlayer], match: Any, rules: Rules) -> float:
     _rate_result(lineup.side_2, lineup.side_1, match.winner, weight, rules)
     if match.fair_stats:
         _add_bonuses(lineup, rules)
-    return win_chance(lineup, rules)
+    return win_chance(lineup, match.head_start, rules)
 
 
 def expected_score(rating: float, opponent_rating: float, opponent_rd: float, rules: Rules) -> float:

@@ -1,4 +1,7 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
 
 from ratings.core import glicko2
 from ratings.core.glicko import formulas
@@ -90,6 +93,10 @@ class GlickoModel(RatingModel):
 
     def volatility(self, standing: Standing) -> float:
         return standing.volatility
+
+    def log_odds_per_point(self, sizes: Sequence[Any], mean_variances: Sequence[Any]) -> Any:
+        joint_phi = np.sqrt(sum(mean_variances)) / self.rules.scale
+        return np.array(list(map(glicko2.g, joint_phi.tolist()))) / self.rules.scale
 
     def tunables(self) -> list[Tunable]:
         return [tunable for tunable in TUNABLES if getattr(self.rules, tunable.name)]

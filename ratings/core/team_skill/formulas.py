@@ -44,8 +44,8 @@ def volatility_of(player: SkillPlayer) -> float:
     return player.draw_excess
 
 
-def win_chance(lineup: Lineup[SkillPlayer], rules: TeamSkillRules) -> float:
-    return _chance_in(_contest(lineup, 0.0, rules), rules)
+def win_chance(lineup: Lineup[SkillPlayer], edge: float, rules: TeamSkillRules) -> float:
+    return _chance_in(_contest(lineup, edge, rules), rules)
 
 
 def rate(lineup: Lineup[SkillPlayer], match: Any, rules: TeamSkillRules) -> float:
@@ -85,6 +85,11 @@ def worth(players: Sequence[SkillPlayer], rules: TeamSkillRules) -> float:
     return sum_of(points)
 
 
+def luck_among(size: Any, rules: TeamSkillRules) -> Any:
+    """Gives the variance that form adds to the sides' lead. It takes a number of players, or an array."""
+    return size * rules.performance_noise * rules.performance_noise * (size / 2) ** rules.crowd_noise
+
+
 def _party_bonus_each(size: int, rules: TeamSkillRules) -> float:
     if size >= 4:
         return rules.party_of_4 / 4
@@ -101,7 +106,7 @@ def _contest(lineup: Lineup[SkillPlayer], edge: float, rules: TeamSkillRules) ->
         variances = plus(variances, player.variance)
         draw_excesses = plus(draw_excesses, player.draw_excess)
     size = len(lineup.players)
-    luck = size * rules.performance_noise * rules.performance_noise * (size / 2) ** rules.crowd_noise
+    luck = luck_among(size, rules)
     spread = sqrt(sum_of(variances) + luck)
     lead = worth(lineup.side_1.players, rules) - worth(lineup.side_2.players, rules)
     draw_chance = clamp(rules.draw_chance + mean_of(draw_excesses, size), 0.0, MOST_DRAWS)

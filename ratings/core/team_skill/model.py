@@ -1,10 +1,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ratings.core.model import Parties, RatingModel, players_in
 from ratings.core.numbers import clamp
 from ratings.core.parameters import Tunable
-from ratings.core.records import Standing, Winner
+from ratings.core.records import Standing, Strength, Winner
 from ratings.core.team_skill import evidence, formulas, gaussian, scores
 from ratings.core.team_skill.player import SkillPlayer
 from ratings.core.team_skill.rules import (
@@ -17,6 +19,8 @@ from ratings.core.team_skill.rules import (
 
 # When draws are counted, the default chance of one weighs as much as this many matches.
 DEFAULT_WORTH_IN_MATCHES = 20
+# Near an even chance, a Gaussian lead of one deviation gives these log odds.
+LOG_ODDS_PER_DEVIATION = 1.6
 
 
 class TeamSkillModel(RatingModel):
@@ -75,6 +79,24 @@ class TeamSkillModel(RatingModel):
 
     def worth(self, parties: Parties) -> float:
         return formulas.worth(players_in(parties), self.rules)
+
+    def spread(self, lobby: Sequence[Strength]) -> float:
+        return float(self._spread(len(lobby), sum(member.rd**2 for member in lobby)))
+
+    def side_edge(self, in_the_mode: Any) -> Any:
+        return self.rules.side_weight * in_the_mode
+
+    def playing_strength(self, rating: Any, rd: Any) -> Any:
+        return rating - self.rules.rust * rd
+
+    def log_odds_per_point(self, sizes: Sequence[Any], mean_variances: Sequence[Any]) -> Any:
+        players, variances = sum(sizes), sizes[0] * mean_variances[0] + sizes[1] * mean_variances[1]
+        deviations = players / 2 / self._spread(players, variances)
+        return LOG_ODDS_PER_DEVIATION * (1 - self.rules.toss_up_share) * deviations
+
+    def _spread(self, players: Any, variances: Any) -> Any:
+        drift = players * self.rules.match_drift**2
+        return np.sqrt(variances + drift + formulas.luck_among(players, self.rules))
 
     def tunables(self) -> list[Tunable]:
         """`performance_noise` is not fitted, so that a point keeps its meaning."""
