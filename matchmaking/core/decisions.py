@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from matchmaking.core.aims import aims_at_even_chance, best_splits, preferred_split
+from matchmaking.core.aims import CLOSEST_MEANS, Aim, best_splits, preferred_split
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
 from matchmaking.core.preferences import CLOSEST_TRIED, Preference, Wishes
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import CannotSplit, count_splits
 from ratings.core.catalogue import AnyRules, model_of
 from ratings.core.numbers import mean
-from ratings.core.records import Strength
+from ratings.core.records import SIDES, Strength
 
 RUNNERS_UP = 5
 NO_WISHES = Wishes()
@@ -41,6 +41,12 @@ class Option:
     mean_2: float
     gap: float
     win_chance: float
+    # It is the gap as the balancer counted it, if anything counted besides the ratings.
+    counted_gap: float | None = None
+
+    @property
+    def players_short(self) -> int:
+        return abs(len(self.team_1) - len(self.team_2))
 
     @property
     def shape(self) -> str:
@@ -54,7 +60,11 @@ class Option:
         kept = len({*self.team_1} & {*other.team_1}) + len({*self.team_2} & {*other.team_2})
         if 2 * kept >= len(self.team_1) + len(self.team_2):
             return self
-        return Option(self.team_2, self.team_1, self.mean_2, self.mean_1, self.gap, 1 - self.win_chance)
+        swapped = self.team_2, self.team_1, self.mean_2, self.mean_1
+        return Option(*swapped, self.gap, 1 - self.win_chance, self.counted_gap)
+
+    def same_sides(self, other: "Option") -> bool:
+        return ({*self.team_1}, {*self.team_2}) == ({*other.team_1}, {*other.team_2})
 
     def same_teams(self, other: "Option") -> bool:
         return {frozenset(self.team_1), frozenset(self.team_2)} == {
@@ -70,7 +80,7 @@ class Handicap(NamedTuple):
 
 
 class WaveTerms(NamedTuple):
-    """What a queue wave weighed besides the ratings. `matched_gap` is the gap after the handicaps."""
+    """What a queue wave weighed besides the ratings. `matched_gap` is the gap after handicaps and credits."""
 
     mirrored_splits: int
     handicaps: list[Handicap]
@@ -100,6 +110,50 @@ class Decision:
     preferences: list[str] = field(default_factory=list)
     # It is false if the options could weigh only the closest splits.
     is_exact: bool = True
+    party_credit: float = 0.0
+    # What side 1 was worth in points of mean rating, as a credit or by team skill's own term.
+    side_credit: float = 0.0
+    # Whether the credits are in the options' win chances too.
+    credits_move_chance: bool = False
+
+    @property
+    def rule(self) -> str:
+        """Names the rule that chose the split."""
+        if self.wave:
+            return "Queue wave"
+        if self.even_chance:
+            return "Most even chance"
+        return "Closest split with credits" if self.has_credits else "Closest split"
+
+    @property
+    def has_credits(self) -> bool:
+        """Says whether any credit could tell this lobby's most even splits apart."""
+        has_parties = any(len(party) > 1 for party in self.parties)
+        return bool(
+            (self.short_side_credit and self.chosen.players_short)
+            or (self.party_credit and has_parties)
+            or self.side_credit
+        )
+
+    def aim(self, rules: AnyRules) -> Aim:
+        """Gives what counted in it, under the rules that it was made by."""
+        short_side_credit = 0.0 if self.even_chance else self.short_side_credit
+        aim = Aim(short_side_credit, self.party_credit, self.side_credit, 0.0, self.even_chance)
+        if self.side_credit and model_of(rules).values_parties:
+            edge = self.side_credit / Aim(side_edge=1.0).for_side_1(self.parties, rules)
+            aim = aim._replace(side_credit=0.0, side_edge=edge)
+        return aim._replace(credits_move_chance=self.credits_move_chance)
+
+    def split_of(self, option: Option) -> Split:
+        sides = ([p for p in self.parties if option.team_of(p[0].player) == team] for team in SIDES)
+        return Split(*map(tuple, sides))
+
+    def counted_gap(self, option: Option) -> float:
+        """A record from a release has no such figure, and at most a credit for the short side."""
+        if option.counted_gap is not None:
+            return option.counted_gap
+        credit = 0.0 if self.even_chance else self.short_side_credit
+        return abs(option.mean_1 - option.mean_2 + credit * (len(option.team_1) - len(option.team_2)))
 
     @property
     def balancer(self) -> str:
@@ -145,20 +199,26 @@ class Decision:
             return f"With the parties kept together, no other split was as even in numbers as this {shape}."
         if self.wave:
             return self._explanation_of_wave(self.wave)
+        apart = f"{self.counted_gap(self.chosen):.1f} points apart"
+        if self.has_credits and not self.even_chance:
+            apart += " with the credits"
         if self.preferences:
             merits = ", and ".join(_MERITS[Preference(name)] for name in self.preferences)
             among = f"{self.equally_even:,}" if self.is_exact else f"{CLOSEST_TRIED} closest"
-            gaps = f"{self.chosen.gap:.1f} points apart, against {self.runners_up[0].gap:.1f} for the closest"
-            return f"Of the {among} ways to make a {shape}, this is the closest that {merits}: {gaps}."
-        short = abs(len(self.chosen.team_1) - len(self.chosen.team_2))
+            best, closest = "the closest", self.runners_up[0]
+            figures = f"{apart}, against {self.counted_gap(closest):.1f} for the closest"
+            if self.even_chance:
+                best = "the nearest to an even chance"
+                figures = f"{self.chosen.win_chance:.0%} for side 1, against {closest.win_chance:.0%} at best"
+            return f"Of the {among} ways to make a {shape}, this is {best} that {merits}: {figures}."
+        short = self.chosen.players_short
         forced = "Keeping the parties together allowed nothing more even. " if short > 1 else ""
-        credit = ""
-        if short and self.short_side_credit:
-            credit = f", counting {self.short_side_credit:g} points a missing player,"
-        merit = f"{credit} has the closest mean ratings: {self.chosen.gap:.1f} points apart"
+        merit = f"has the closest mean ratings: {apart}"
         if self.even_chance:
-            merit = f" comes closest to an even chance: {self.chosen.win_chance:.0%} for side 1"
-        return f"{forced}Of the {self.equally_even:,} ways to make a {shape}, this one{merit}."
+            merit = f"comes closest to an even chance: {self.chosen.win_chance:.0%} for side 1"
+        elif self.has_credits:
+            merit = f"is the closest: {apart}, and {self.chosen.gap:.1f} by mean rating alone"
+        return f"{forced}Of the {self.equally_even:,} ways to make a {shape}, this one {merit}."
 
     def _explanation_of_wave(self, wave: WaveTerms) -> str:
         shape, gap = self.chosen.shape, f"{self.chosen.gap:.1f} points apart"
@@ -166,15 +226,21 @@ class Decision:
         ways = f"{wave.mirrored_splits or self.equally_even:,} ways to make a {shape}"
         if self.kept_shapes_mirrored:
             ways += " with the parties mirrored"
+        if self.has_credits:
+            counted = "the credits and the handicap for low levels" if wave.handicaps else "the credits"
+            gap = f"{wave.matched_gap:.1f} points apart with {counted}, and {gap} without"
+            return f"{unlike}Of the {ways}, this one is the closest: {gap}."
         if wave.handicaps:
             gap = f"{wave.matched_gap:.1f} points apart with the handicap for low levels, and {gap} without"
         return f"{unlike}Of the {ways}, this one has the closest mean ratings: {gap}."
 
 
-def appraise(split: Split, rules: AnyRules) -> Option:
+def appraise(split: Split, rules: AnyRules, aim: Aim = CLOSEST_MEANS) -> Option:
     draw_excess = mean([member.draw_excess for member in members(split.parties)])
     side_1, side_2 = ([[Strength(m.rating, m.rd) for m in party] for party in side] for side in split)
-    odds = model_of(rules).forecast(side_1, side_2, draw_excess)
+    is_credited = aim.credits_move_chance and not aim.is_plain
+    advantage = aim.head_start(split) if is_credited else aim.side_edge
+    odds = model_of(rules).forecast(side_1, side_2, draw_excess, advantage)
     return Option(
         [member.player for party in split.side_1 for member in party],
         [member.player for party in split.side_2 for member in party],
@@ -182,6 +248,7 @@ def appraise(split: Split, rules: AnyRules) -> Option:
         odds.mean_2,
         odds.gap,
         odds.win_chance,
+        None if aim.is_plain else aim.gap(split, rules),
     )
 
 
@@ -193,37 +260,45 @@ def decide(
     *,
     in_join_order: bool = True,
     wishes: Wishes = NO_WISHES,
+    aim: Aim | None = None,
 ) -> Decision:
-    """Balances a lobby. Raises `CannotSplit` for one party, too many players, or no split that is new."""
-    splits = best_splits(parties, 1 + RUNNERS_UP, rules, balance)
-    choice = preferred_split(splits[0], rules, balance, wishes)
+    """Balances a lobby. Raises `CannotSplit` for one party, too many players, or no split that is new.
+
+    Without the `aim` for the lobby's mode, neither side is worth more than the other.
+    """
+    aim = aim or Aim.of(rules, balance)
+    splits = best_splits(parties, 1 + RUNNERS_UP, rules, aim)
+    choice = preferred_split(splits[0], rules, aim, balance, wishes)
     if choice is None:
         raise CannotSplit("This lobby has had every split that is as even in numbers.")
     chosen = [{member.player for member in members(side)} for side in choice.split]
     others = [split for split in splits if {member.player for member in members(split.side_1)} not in chosen]
-    ranked = [choice.split, *others[:RUNNERS_UP]]
+    ranked = given_sides([choice.split, *others[:RUNNERS_UP]], match_id, rules, aim)
     return replace(
-        record_choice(parties, ranked, match_id, rules, in_join_order=in_join_order),
-        short_side_credit=balance.short_side_credit,
-        even_chance=aims_at_even_chance(rules, balance),
+        record_choice(parties, ranked, rules, aim, in_join_order=in_join_order),
         preferences=list(map(str, choice.decided_by)),
         is_exact=choice.is_exact,
     )
 
 
+def given_sides(splits: Sequence[Split], match_id: str, rules: AnyRules, aim: Aim) -> list[Split]:
+    """The weaker team takes a side that is worth more. Otherwise the id decides, so nobody keeps side 1."""
+    if hashlib.sha256(match_id.encode()).digest()[0] % 2:
+        splits = [split.swapped() for split in splits]
+    return [split.swapped() if aim.is_better_swapped(split, rules) else split for split in splits]
+
+
 def record_choice(
     parties: Sequence[Party],
     splits: Sequence[Split],
-    match_id: str,
     rules: AnyRules,
+    aim: Aim = CLOSEST_MEANS,
     *,
     in_join_order: bool = True,
     wave: WaveTerms | None = None,
 ) -> Decision:
-    """Records the choice of the first of `splits`."""
-    if hashlib.sha256(match_id.encode()).digest()[0] % 2:  # so that nobody is always on side 1
-        splits = [split.swapped() for split in splits]
-    chosen, *runners_up = (appraise(split, rules) for split in splits)
+    """Records the choice of the first of `splits`, each of which has been `given_sides`."""
+    chosen, *runners_up = (appraise(split, rules, aim) for split in splits)
 
     counts = count_splits(parties)
     equally_even = counts[min(counts)]
@@ -236,9 +311,14 @@ def record_choice(
         parties=list(parties),
         chosen=chosen,
         runners_up=runners_up,
-        join_order=appraise(join_order_split(parties), rules) if in_join_order else None,
+        join_order=appraise(join_order_split(parties), rules, aim) if in_join_order else None,
         legal_splits=counts.total(),
         equally_even=equally_even,
         decided_by=decided_by,
+        short_side_credit=aim.short_side_credit,
+        even_chance=aim.even_chance,
         wave=wave,
+        party_credit=aim.party_credit,
+        side_credit=aim.for_side_1(parties, rules),
+        credits_move_chance=aim.credits_move_chance and not aim.is_plain,
     )

@@ -69,10 +69,17 @@ def unlikeness(split: Split) -> float:
 
 
 def choose_split(
-    closest: Split, worths: Mapping[Party, Party], wishes: Wishes, balance: BalanceRules, *, by_sum: bool
+    closest: Split,
+    worths: Mapping[Party, Party],
+    wishes: Wishes,
+    balance: BalanceRules,
+    short_side_credit: float,
+    side_credit: float,
+    *,
+    by_sum: bool,
 ) -> Choice | None:
     """Returns `None` if the lobby has had every split. `worths` gives each party as the gap counts it."""
-    field = _Field(closest, worths, balance.short_side_credit, by_sum)
+    field = _Field(closest, worths, short_side_credit, side_credit, by_sum)
     left, decided_by = np.arange(len(field.masks)), []
     best = int(field.masks.searchsorted(field.mask_of(member.player for member in members(closest.side_1))))
 
@@ -107,7 +114,9 @@ def choose_split(
 class _Field:
     """The most even splits. A mask has a bit for each party that is not on the last party's side."""
 
-    def __init__(self, closest: Split, worths: Mapping[Party, Party], credit: float, by_sum: bool) -> None:
+    def __init__(
+        self, closest: Split, worths: Mapping[Party, Party], credit: float, side_credit: float, by_sum: bool
+    ) -> None:
         self._parties = sorted(closest.parties, key=sorted)
         self._bit_of = {member.player: bit for bit, party in enumerate(self._parties) for member in party}
         self.is_whole = len(self._parties) <= MOST_PARTIES_TRIED_IN_FULL
@@ -118,7 +127,9 @@ class _Field:
             (self.masks,) = (abs(2 * every_size - players) == closest.head_count_difference).nonzero()
             size, total = every_size[self.masks].astype(int), _subset_sums(sums[:-1], float)[self.masks]
         else:
-            near = [closest, *closest_splits(list(worths.values()), CLOSEST_TRIED, credit, by_sum=by_sum)]
+            counted = list(worths.values())
+            near = closest_splits(counted, CLOSEST_TRIED, credit, by_sum=by_sum, side_credit=side_credit)
+            near.append(closest)
             even = (split for split in near if split.head_count_difference == closest.head_count_difference)
             self.masks = np.unique(
                 [self.mask_of([m.player for m in members(split.side_1)]) for split in even]
@@ -127,7 +138,9 @@ class _Field:
             size, total = bits @ np.array(sizes), bits @ np.array(sums)
         self._sizes, rest = size, sum(sums) - total
         lead = total / size - rest / (players - size) + credit * (2 * size - players)
-        self.gaps = abs(total - rest) / (players / 2) if by_sum else abs(lead)
+        gaps = abs(total - rest) / (players / 2) if by_sum else abs(lead)
+        # The weaker team takes the better side.
+        self.gaps = abs(gaps - abs(side_credit))
 
     def mask_of(self, side: Iterable[int]) -> int:
         mask = sum({1 << self._bit_of[player] for player in side})

@@ -1,5 +1,7 @@
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from ratings.core.credits import Credits
 from ratings.core.parameters import Parameter
 
 
@@ -15,13 +17,26 @@ class BalanceRules(NamedTuple):
     variety_within: float = 0.0
     spread_within: float = 0.0
     ignore_keep_apart: bool = False
+    party_credit: float = 0.0
+    # What side 1 is worth, by mode.
+    side_credits: Mapping[str, float] = {}
+
+    @property
+    def credits(self) -> Credits:
+        return Credits(self.short_side_credit, self.party_credit, self.side_credits)
 
 
 PUBLISHED_BALANCE = BalanceRules()
 
 BALANCE_PARAMETERS = {
     "short_side_credit": Parameter(
-        "The balancer counts a side this much weaker for each player it lacks.", 0, 2000
+        "A side counts as this many points weaker for each player that it lacks.", 0, 2000
+    ),
+    "party_credit": Parameter(
+        "A player counts as this many points stronger for each teammate that they queued with.", -1000, 1000
+    ),
+    "side_credits": Parameter(
+        "Side 1 counts as this many points stronger. Go below 0 if side 2 is the better one.", -2000, 2000
     ),
     "even_chance": Parameter("The balancer aims at an even win chance, and not at equal mean ratings."),
     "variety_within": Parameter(

@@ -6,14 +6,18 @@
 4. Once a side's size is fixed, the gap depends only on how far its rating sum is from one ideal
    sum. So for each subset of one half, a binary search finds its best partners in the other.
 5. Try the sizes from the most even to the least, until enough splits are found.
+
+If one side is worth a credit, the pinned party may have that side or the other, so there are two searches.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from itertools import groupby
 from math import comb, fsum, inf, prod
 
 import numpy as np
+from more_itertools import unique_everseen
 from numpy.typing import NDArray
 
 from matchmaking.core.parties import Party, Split, members
@@ -40,7 +44,12 @@ def count_splits(parties: Sequence[Party]) -> Counter[int]:
 
 
 def closest_splits(
-    parties: Sequence[Party], count: int = 1, short_side_credit: float = 0.0, *, by_sum: bool = False
+    parties: Sequence[Party],
+    count: int = 1,
+    short_side_credit: float = 0.0,
+    *,
+    by_sum: bool = False,
+    side_credit: float = 0.0,
 ) -> list[Split]:
     """Returns the `count` best splits in order: by difference in head count, then by gap in means or sums."""
     players = len(members(parties))
@@ -56,7 +65,7 @@ def closest_splits(
     search = _Search(ordered, short_side_credit, by_sum)
     found: list[Split] = []
     for _, sizes in groupby(sorted(_pinned_side_sizes(ordered), key=unevenness), key=unevenness):
-        candidates = sorted(candidate for size in sizes for candidate in search.closest(size, count))
+        candidates = _best_first(search, list(sizes), count, side_credit)
         found += [search.split(mask) for _, mask in candidates[: count - len(found)]]
         if len(found) == count:
             break
@@ -69,12 +78,23 @@ def count_mirrored_splits(parties: Sequence[Party]) -> int:
     return prod(0 if count % 2 else comb(count, count // 2) for count in of_each_size) // 2
 
 
-def closest_equal_splits(parties: Sequence[Party], count: int, *, mirrored: bool) -> list[Split]:
+def closest_equal_splits(
+    parties: Sequence[Party], count: int, *, mirrored: bool, side_credit: float = 0.0
+) -> list[Split]:
     """Returns the `count` splits into equal, or mirrored, sides with the closest rating sums, best first."""
     size_of = _size_by_shape(parties) if mirrored else len
     search = _Search(parties, 0.0, by_sum=True, size_of=size_of, halve=len(parties) > FEW_PARTIES)
-    candidates = sorted(search.closest(sum(map(size_of, parties)) // 2, count))
+    candidates = _best_first(search, [sum(map(size_of, parties)) // 2], count, side_credit)
     return [search.split(mask) for _, mask in candidates[:count]]
+
+
+def _best_first(
+    search: "_Search", sizes: Sequence[int], count: int, side_credit: float
+) -> list[tuple[float, int]]:
+    """Gives gaps and masks. A split that both searches find keeps its smaller gap."""
+    searches = [search.with_head_start(points) for points in {side_credit, -side_credit}]
+    found = sorted(candidate for one in searches for size in sizes for candidate in one.closest(size, count))
+    return list(unique_everseen(found, key=lambda candidate: candidate[1]))
 
 
 def _size_by_shape(parties: Sequence[Party]) -> Callable[[Party], int]:
@@ -85,7 +105,9 @@ def _size_by_shape(parties: Sequence[Party]) -> Callable[[Party], int]:
     return lambda party: place_values[len(party)]
 
 
-def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = False) -> int:
+def rank_of(
+    split: Split, short_side_credit: float = 0.0, *, by_sum: bool = False, side_credit: float = 0.0
+) -> int:
     """Returns 1 for the best of its parties' legal splits. Equally good ones share a rank."""
     parties, difference = split.parties, split.head_count_difference
     players, search = len(members(parties)), _Search(parties, short_side_credit, by_sum)
@@ -94,7 +116,11 @@ def rank_of(split: Split, short_side_credit: float = 0.0, *, by_sum: bool = Fals
     gap = (
         abs(_rating_sum(split.side_1) - _rating_sum(split.side_2)) if by_sum else split.gap(short_side_credit)
     )
-    return 1 + more_even + sum(search.count_closer(size, gap - TIE) for size in sizes)
+    # The weaker team takes the better side, so a split is closer if its gap is nearer to that side's worth.
+    worth = abs(side_credit) * (players / 2 if by_sum else 1)
+    reach = max(0.0, abs(gap - worth) - TIE)
+    closer = (search.count_closer(n, worth + reach) - search.count_closer(n, worth - reach) for n in sizes)
+    return 1 + more_even + sum(closer)
 
 
 def _pinned_side_sizes(parties: Sequence[Party]) -> dict[int, int]:
@@ -158,8 +184,15 @@ class _Search:
         self._pinned, *self._free = parties
         self._players, self._total = len(members(parties)), _rating_sum(parties)
         self._credit, self._by_sum, self._size_of = short_side_credit, by_sum, size_of
+        self._head_start = 0.0
         middle = len(self._free) // 2 if halve else 0
         self._low, self._high = _Half(self._free[:middle], size_of), _Half(self._free[middle:], size_of)
+
+    def with_head_start(self, points: float) -> "_Search":
+        """Gives a search in which the pinned side's mean counts as higher. It shares the subsets."""
+        search = copy(self)
+        search._head_start = points
+        return search
 
     def closest(self, size: int, count: int) -> Iterator[tuple[float, int]]:
         """Yields gaps and masks, among them the `count` best that give the pinned side `size` players."""
@@ -187,10 +220,10 @@ class _Search:
     def _aim(self, size: int) -> tuple[float, float]:
         """Returns the ideal rating sum of the pinned party's teammates, and the gap per point off it."""
         if self._by_sum:
-            return self._total / 2 - _rating_sum([self._pinned]), 2.0
+            return (self._total - self._head_start * self._players / 2) / 2 - _rating_sum([self._pinned]), 2.0
         other = self._players - size
         gap_per_point = 1 / size + 1 / other
-        ideal_sum = (self._total / other - self._credit * (size - other)) / gap_per_point
+        ideal_sum = (self._total / other - self._credit * (size - other) - self._head_start) / gap_per_point
         return ideal_sum - _rating_sum([self._pinned]), gap_per_point
 
     def _subsets(self, size: int) -> Iterator[tuple[_Subsets, _Subsets]]:

@@ -11,6 +11,7 @@ from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member, Split, side_for_late_joiners
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
+from matchmaking.lobbies.aiming import aim_for
 from matchmaking.lobbies.places import (
     Requester,
     find_lobby,
@@ -123,7 +124,8 @@ def decide_for(
     balance = balance_rules(live.rule_set)
     wishes = wishes_of(lobby, {player for party in parties for player in party}, balance)._replace(had=had)
     rated = _rated(live, lobby.mode, parties, moment)
-    return decide(rated, lobby.external_id, live.rules, balance, wishes=wishes)
+    aim = aim_for(live.rule_set, lobby.mode, moment)
+    return decide(rated, lobby.external_id, live.rules, balance, wishes=wishes, aim=aim)
 
 
 def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:

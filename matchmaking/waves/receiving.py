@@ -18,6 +18,7 @@ from elefrac_admin.errors import Conflict
 from matchmaking.core.queue_wave import PUBLISHED_WAVES, Entrant, FormedLobby, FormedWave, Ticket, form_wave
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.queue_wave.tickets import known_levels
+from matchmaking.lobbies.aiming import aim_for
 from matchmaking.lobbies.storage import NewLobby, store_lobbies
 from matchmaking.models import ApiKey, Lobby, Wave, WaveLobby
 from matchmaking.models.waves import TicketRecord
@@ -62,7 +63,8 @@ def receive_wave(
         with read_snapshot():
             live = Generation.live()
             queue = _rated_queue(wave, asked, live)
-        formed = form_wave(wave_id, queue, side_size, live.rules, PUBLISHED_WAVES)
+            aim = aim_for(live.rule_set, mode, wave.formed_at)
+        formed = form_wave(wave_id, queue, side_size, live.rules, PUBLISHED_WAVES, aim)
         _describe(wave, asked, formed)
         lobbies, summaries = [], []
         for lobby in formed.lobbies:

@@ -26,3 +26,10 @@ def switch(admin, name):
 def switch_to(name):
     """It skips the pages."""
     assert not run_here("promote", {"rule_set": RuleSet.objects.get(name=name).pk}, "", unobserved).error
+
+
+def edit(admin, name, /, **values):
+    address = f"/lab/{RuleSet.objects.get(name=name).pk}/edit/"
+    return admin.post(
+        address, {field.name: field.value() for field in admin.get(address).context["form"]} | values
+    )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from matchmaking.core.decisions import RUNNERS_UP, Decision, Handicap, WaveTerms, record_choice
+from matchmaking.core.aims import CLOSEST_MEANS, Aim
+from matchmaking.core.decisions import RUNNERS_UP, Decision, Handicap, WaveTerms, given_sides, record_choice
 from matchmaking.core.queue_wave.rules import PUBLISHED_WAVES, Band, WaveRules
 from matchmaking.core.queue_wave.shapes import Sizes, choose_lobbies, pack_sides, total
 from matchmaking.core.queue_wave.tickets import Ticket, Wait, first_of_each_size
@@ -48,6 +49,7 @@ def form_wave(
     side_size: int,
     rating_rules: AnyRules,
     rules: WaveRules = PUBLISHED_WAVES,
+    aim: Aim = CLOSEST_MEANS,
 ) -> FormedWave:
     playing, waiting = seat(queue, side_size)
     filled = [
@@ -59,7 +61,7 @@ def form_wave(
     # Numbered by who queued first: the order of filling would tell a server who is rated highest.
     for number, (tickets, band) in enumerate(sorted(filled), 1):
         match_id = match_id_of(wave_id, number)
-        decision = decide_sides(tickets, match_id, rating_rules, rules)
+        decision = decide_sides(tickets, match_id, rating_rules, rules, aim)
         lobbies.append(FormedLobby(number, match_id, band, tickets, decision))
     return FormedWave(lobbies, waiting)
 
@@ -164,13 +166,19 @@ class _Ladder:
 
 
 def decide_sides(
-    tickets: Sequence[Ticket], match_id: str, rating_rules: AnyRules, rules: WaveRules
+    tickets: Sequence[Ticket], match_id: str, rating_rules: AnyRules, rules: WaveRules, aim: Aim
 ) -> Decision:
     """The handicaps choose the split, but the record holds the real ratings."""
+    aim = aim._replace(even_chance=False)  # A wave always compares rating sums.
     real = {ticket.matched_party(rules): ticket.party for ticket in tickets}
     matched = list(real)
     mirrored_splits = count_mirrored_splits(matched)
-    best = closest_equal_splits(matched, 1 + RUNNERS_UP, mirrored=mirrored_splits > 0)
+    counted = {aim.counted(party, rating_rules) if aim.party_credit else party: party for party in matched}
+    side_credit = aim.for_side_1(matched, rating_rules)
+    found = closest_equal_splits(
+        list(counted), 1 + RUNNERS_UP, mirrored=mirrored_splits > 0, side_credit=side_credit
+    )
+    best = given_sides([split.map(counted.__getitem__) for split in found], match_id, rating_rules, aim)
     handicaps = [
         Handicap(entrant.player, entrant.level, points)
         for ticket in tickets
@@ -180,7 +188,7 @@ def decide_sides(
     return record_choice(
         list(real.values()),
         [split.map(real.__getitem__) for split in best],
-        match_id,
         rating_rules,
-        wave=WaveTerms(mirrored_splits, handicaps, matched_gap=best[0].gap()),
+        aim,
+        wave=WaveTerms(mirrored_splits, handicaps, matched_gap=aim.gap(best[0], rating_rules)),
     )
