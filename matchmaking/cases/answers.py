@@ -1,55 +1,60 @@
 """What a case's page leads with: an answer to each kind of complaint that it holds."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from elefrac_admin.wording import counted, exact_time, score_line
+from elefrac_admin.wording import counted
 from matchmaking.cases.judging import Judgement
-from matchmaking.models import Case, Lead, Note, ReceivedResult
+from matchmaking.cases.replies import Explanation, Reply, remedies, replies_to
+from matchmaking.cases.result_story import Point, story_of_result
+from matchmaking.corrections.describing import edit_rows
+from matchmaking.models import Case, Lead, Note
 from matchmaking.reviews.match import MatchReview
-from matchmaking.sources.working_out import as_its_sources_have_it
+from matchmaking.sources.working_out import edits_in_effect
 from ratings.core.records import MODES_WITHOUT_SIDES
-from ratings.matches.storing import as_reported
-from ratings.models import IsLive, Match, Participant, Player
+from ratings.models import Correction, IsLive, Match, Participant, Player
 
 Category = Case.Category
 MATCHES_IN_A_RECORD, LINES_FOR_THE_USUAL = 100, 5000
-THANKS = "Thanks for telling us. We have looked at the match."
+SCREENSHOT = "If you have a screenshot that shows otherwise, we will look again."
 
 
 class Answer(NamedTuple):
     question: str
     finding: str
-    # Each is a sentence, and an address if there is more to see.
-    evidence: list[tuple[str, str]]
-    # It is for the player, so it holds no figure and says nothing of anyone's rating or record.
-    reply: str
+    evidence: list[Point]
+    replies: Sequence[Reply] = ()
 
 
-def answers_to(case: Case, notes: Sequence[Note], review: MatchReview, judgement: Judgement) -> list[Answer]:
-    answers = []
-    for category in dict.fromkeys(filter(None, [case.category, *(note.category for note in notes)])):
-        named = (note.about.person for note in notes if note.about and note.category == category)
-        accused = list(dict.fromkeys(named))
+def answers_to(
+    case: Case,
+    notes: Sequence[Note],
+    review: MatchReview,
+    judgement: Judgement,
+    corrections: Sequence[Correction],
+) -> list[Answer]:
+    done = remedies(corrections, is_void=review.match.voided)
+    answers = [Answer("What has been done?", " ".join(remedy.finding for remedy in done), [])] if done else []
+    complaints = [note for note in notes if note.kind == Note.Kind.COMPLAINT]
+    for category in dict.fromkeys([case.category, *(note.category or case.category for note in complaints)]):
+        own = [note for note in complaints if (note.category or case.category) == category]
+        accused = list(dict.fromkeys(note.about.person for note in own if note.about))
         if category == Category.LEAVING:
-            answers.append(_about_leaving(review, accused))
+            answer, explain = _about_leaving(review, accused)
         elif category == Category.WRONG_RESULT:
-            answers.append(_about_the_result(review.match))
-        elif category in (Category.UNFAIR_TEAMS, Category.OTHER):
-            answers.append(_about_the_teams(review, judgement))
+            answer, explain = _about_the_result(case, review.match)
+        elif category == Category.UNFAIR_TEAMS:
+            answer, explain = _about_the_teams(review, judgement)
+        elif category == Category.OTHER:
+            answer, explain = _about_something_else()
         else:
-            answers.append(_about_conduct(Category(category), review, accused))
-    # What has been done about it is the first thing that the player wants to hear.
-    if judgement.evidence.voided or judgement.evidence.corrections:
-        answers.insert(0, _about_the_teams(review, judgement))
-        answers = [
-            answer._replace(question="What has been done?") if answer == answers[0] else answer
-            for answer in answers
-        ]
-    return list({answer.question: answer for answer in answers}.values())
+            answer, explain = _about_conduct(Category(category), review, accused)
+        answers.append(answer._replace(replies=replies_to(case, own, explain, done)))
+    return answers
 
 
 def open_leads(players: Collection[int]) -> QuerySet[Lead]:
@@ -57,16 +62,18 @@ def open_leads(players: Collection[int]) -> QuerySet[Lead]:
     return Lead.objects.filter(theirs, state=Lead.State.OPEN).select_related("player").order_by("-strength")
 
 
-def _about_the_teams(review: MatchReview, judgement: Judgement) -> Answer:
+def _about_the_teams(review: MatchReview, judgement: Judgement) -> tuple[Answer, Explanation]:
     sentences, rank = [review.margin.sentence, judgement.unusual], judgement.evidence.rank
     if rank:
         splits = counted(judgement.evidence.legal_splits, "legal split")
         sentences.insert(0, f"The sides as played rank {rank:,} of {splits}.")
     evidence = [(sentence, "") for sentence in sentences if sentence]
-    return Answer("Were the teams fair?", judgement.verdict.finding, evidence, judgement.verdict.reply)
+    edited_at = None if review.match.voided else _last_edit_of(review.match, "team")
+    explain = _after_correcting("the teams", edited_at, judgement.verdict.reply)
+    return Answer("Were the teams fair?", judgement.verdict.finding, evidence), explain
 
 
-def _about_leaving(review: MatchReview, accused: list[Player]) -> Answer:
+def _about_leaving(review: MatchReview, accused: list[Player]) -> tuple[Answer, Explanation]:
     participants = (seat.participant for seat in review.seats)
     leavers = [line.player for line in participants if line.left and line.player]
     lines = Participant.objects.filter(
@@ -95,49 +102,49 @@ def _about_leaving(review: MatchReview, accused: list[Player]) -> Answer:
             "Our record of it does not show anyone leaving. If you can tell us who and when, we will look "
             "again."
         )
-    return Answer("Did someone leave, and do they often?", finding, evidence, f"{THANKS} {reply}")
+    explain = _after_correcting("who left", _last_edit_of(review.match, "left"), reply)
+    return Answer("Did someone leave, and do they often?", finding, evidence), explain
 
 
-def _about_the_result(match: Match) -> Answer:
-    results = ReceivedResult.objects.filter(
-        Q(filed_under=match.external_id) | Q(claimed_id=match.external_id)
-    )
-    results = results.select_related("server", "entered_by").order_by("pk")
-    standing = next((result for result in results if result.fingerprint == match.fingerprint), None)
-    unedited = as_its_sources_have_it(match) or as_reported(Match.objects.filter(pk=match.pk))[0]
-    reported = _outcome(unedited.winner, score_line(unedited.team_1_score, unedited.team_2_score))
-    evidence = []
-    if standing:
-        finding = f"{standing.sender} reported {reported}, at {exact_time(standing.received_at)}."
-        evidence.append(("That report is kept as it came.", standing.get_absolute_url()))
-    elif match.imported_by and match.imported_by.job:
-        job = match.imported_by.job
-        finding = f"{job.parameters['source']['name']}, imported by {job.who}, gave {reported}."
-        evidence.append(("The import has its own page.", job.get_absolute_url()))
-    else:
-        finding = f"An imported file gave {reported}."
-    if as_reported(Match.objects.filter(pk=match.pk))[0].scores_disagree:
-        evidence.append(("The scores disagree with that result.", ""))
-    others = [r for r in results if r.fingerprint != match.fingerprint and r.report.has_result]
-    for other in others:
-        outcome, status = _outcome(other.report.winner, ""), other.get_status_display().lower()
-        told = f"{other.sender} also reported {outcome}, which is {status}."
-        evidence.append((told, other.get_absolute_url()))
-    if not others:
-        evidence.append(("Nobody has reported anything else for this match.", ""))
-    reply = (
-        "It is recorded as it was reported to us. If you have a screenshot that shows otherwise, we will "
-        "correct it."
-    )
-    return Answer("What was reported, and by whom?", finding, evidence, f"{THANKS} {reply}")
+def _about_the_result(case: Case, match: Match) -> tuple[Answer, Explanation]:
+    story = story_of_result(match)
+
+    def explain(asked_at: datetime) -> str:
+        if match.voided:
+            return ""
+        if story.outcome_changed_at and story.outcome_changed_at >= asked_at:
+            return "Its result was wrong and we have corrected it, so it now counts as it was played."
+        if story.score_changed_at and story.score_changed_at >= asked_at:
+            return f"Its score was wrong and we have corrected it. That did not change who won. {SCREENSHOT}"
+        if story.outcome_changed_at or story.score_changed_at:
+            return f"We had already corrected what was first reported, and that still stands. {SCREENSHOT}"
+        if case.fingerprint not in ("", match.fingerprint):
+            return (
+                f"It has another record now than when this case was opened. Please look at it. {SCREENSHOT}"
+            )
+        return f"Its result is recorded as it was reported to us. {SCREENSHOT}"
+
+    return Answer("What was reported, and by whom?", story.finding, story.evidence), explain
 
 
-def _outcome(winner: int | None, score_line: str) -> str:
-    outcome = {None: "no result", 0: "a draw"}.get(winner) or f"a win for side {winner}"
-    return f"{outcome} ({score_line})" if score_line else outcome
+def _about_something_else() -> tuple[Answer, Explanation]:
+    finding = "The site cannot check a complaint of this kind. Read it, and add your answer to the reply."
+    return Answer("Something else", finding, []), lambda _: ""
 
 
-def _about_conduct(category: Case.Category, review: MatchReview, accused: list[Player]) -> Answer:
+def _last_edit_of(match: Match, field: str) -> datetime | None:
+    edits = (edit for edit in edits_in_effect(match) if any(row.name == field for row in edit_rows(edit)))
+    return max((edit.applied_at for edit in edits if edit.applied_at), default=None)
+
+
+def _after_correcting(what: str, edited_at: datetime | None, reply: str) -> Explanation:
+    corrected = f"Our record of {what} was wrong, and we have corrected it. {reply}"
+    return lambda asked_at: corrected if edited_at and edited_at >= asked_at else reply
+
+
+def _about_conduct(
+    category: Case.Category, review: MatchReview, accused: list[Player]
+) -> tuple[Answer, Explanation]:
     seats = {seat.participant.player: seat for seat in review.seats if seat.participant.player}
     leads = list(open_leads([player.pk for player in accused or seats]))
     evidence = [
@@ -160,4 +167,4 @@ def _about_conduct(category: Case.Category, review: MatchReview, accused: list[P
         "One game is rarely enough to tell, so we look at how an account plays over time. We do not share "
         "what we find about other players."
     )
-    return Answer(f"{category.label}: is there a pattern?", finding, evidence, f"{THANKS} {reply}")
+    return Answer(f"{category.label}: is there a pattern?", finding, evidence), lambda _: reply

@@ -1,6 +1,5 @@
 """The evidence on a case's page."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -10,12 +9,11 @@ from matchmaking.core.aims import rank_among_splits
 from matchmaking.core.parties import members
 from matchmaking.core.splits import MAX_PLAYERS, count_splits
 from matchmaking.core.verdicts import Evidence, Verdict, how_unusual, verdict
-from matchmaking.lobbies.storage import balance_rules
 from matchmaking.lobbies.story import has_changed_since_split
 from matchmaking.models import Case
 from matchmaking.reviews.match import MatchReview
 from ratings.core.records import Winner
-from ratings.models import Correction, Player
+from ratings.models import Player
 from ratings.players.identities import with_aliases
 
 EARLIER_CASES_SHOWN = 10
@@ -33,17 +31,14 @@ class ChangeRow(NamedTuple):
     now: float | None
 
 
-def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgement:
+def judge(review: MatchReview) -> Judgement:
     waiting = review.rating is None or (review.is_rated and not review.played)
-    in_force = frozenset(made.kind for made in corrections if made.state == Correction.State.APPLIED)
-    evidence = Evidence(
-        voided=review.match.voided, rated=review.is_rated, waiting=waiting, corrections=in_force
-    )
-    if played := review.played:
+    evidence, unusual = Evidence(voided=review.match.voided, rated=review.is_rated, waiting=waiting), ""
+    if review.played:
+        played, aim, rules = review.played.split, review.played.aim, review.generation.rules
         is_draw = review.match.winner == Winner.DRAW
         chance = None if is_draw else next(side.win_chance for side in review.sides if side.won)
         decision = review.balancing.decision if review.balancing else None
-        rules, balance = review.generation.rules, balance_rules(review.generation.rule_set)
         proposed = {player for player, place in review.lobby.items() if place.team}
         evidence = evidence._replace(
             balanced_by_us=bool(review.balancing and review.balancing.record),
@@ -51,20 +46,28 @@ def judge(review: MatchReview, corrections: Iterable[Correction] = ()) -> Judgem
             late_joiners=sum(seat.participant.joined_late for seat in review.seats),
             no_shows=len(proposed - {member.player for member in members(played.parties)}),
             legal_splits=count_splits(played.parties).total(),
-            rank=rank_among_splits(played, rules, balance) if sum(played.sizes) <= MAX_PLAYERS else 0,
+            rank=rank_among_splits(played, rules, aim) if sum(played.sizes) <= MAX_PLAYERS else 0,
             players=sum(played.sizes),
             is_rout=review.margin.is_rout,
             changed=has_changed_since_split(review.story),
             preferences=frozenset(decision.preferences if decision else ()),
             winners_chance=chance,
+            wrong_way_round=aim.is_better_swapped(played, rules),
         )
+        unusual = review.short_sides or how_unusual(chance)
+        if decision:
+            evidence = evidence._replace(
+                by_chance=decision.even_chance,
+                with_credits=decision.has_credits,
+                allowed_for_short_side=decision.even_chance or bool(decision.short_side_credit),
+            )
         if decision and decision.wave:
             evidence = evidence._replace(
                 from_wave=True,
                 kept_shapes_mirrored=decision.kept_shapes_mirrored,
                 handicapped=bool(decision.wave.handicaps),
             )
-    return Judgement(evidence, verdict(evidence), how_unusual(evidence.winners_chance) if played else "")
+    return Judgement(evidence, verdict(evidence), unusual)
 
 
 def changes_then_and_now(case: Case, review: MatchReview) -> list[ChangeRow]:

@@ -105,11 +105,11 @@ class CasePage(Page):
         if match is None:
             return page
         review = review_match(match)
-        judgement = judge(review, corrections)
+        judgement = judge(review)
         return page | {
             "match": match,
             "review": review,
-            "answers": answers_to(case, notes, review, judgement),
+            "answers": answers_to(case, notes, review, judgement, corrections),
             "judgement": judgement,
             "changes": changes_then_and_now(case, review),
             "what_if": what_if(review, self.request.GET.get("balancer", ""), self.request.GET.dict()),

@@ -155,6 +155,10 @@ def numbering_of(ours: Sides, theirs: Sides) -> Numbering | None:
     return None
 
 
+def holds_for(report: MatchReport, edit: Edit, kept_ids: KeptIds) -> bool:
+    return _fitted_to(report, edit, kept_ids) is not None
+
+
 def _edited(report: MatchReport, edits: Iterable[Edit], kept_ids: KeptIds) -> MatchFacts:
     winner, has_result = report.winner, report.has_result
     holding = [fitted for edit in edits if (fitted := _fitted_to(report, edit, kept_ids))]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from matchmaking.core.warnings import Concern
 
 UPSET = 0.35
+CANCELLED = "We have cancelled it, so it does not count for anyone."
 
 
 class Evidence(NamedTuple):
@@ -27,13 +28,24 @@ class Evidence(NamedTuple):
     winners_chance: float | None = None
     # A late result or a correction has yet to be replayed.
     waiting: bool = False
-    # The kinds of correction that are in force because of the case, or on its match.
-    corrections: frozenset[str] = frozenset()
     # Someone left the lobby, or was replaced, after its last split.
     changed: bool = False
     # The balancing options, or the reroll, that ruled out the closest split.
     preferences: frozenset[str] = frozenset()
     is_rout: bool = False
+    # The split was chosen by win chance, or with credits, and not by mean ratings alone.
+    by_chance: bool = False
+    with_credits: bool = False
+    # The split made up for a missing player.
+    allowed_for_short_side: bool = False
+    # The teams would have been closer on each other's sides.
+    wrong_way_round: bool = False
+
+    @property
+    def best_split(self) -> str:
+        if self.by_chance:
+            return "the split with the most even chance"
+        return "the closest split with credits" if self.with_credits else "the closest split"
 
 
 class Verdict(NamedTuple):
@@ -43,31 +55,15 @@ class Verdict(NamedTuple):
     reply: str
 
 
-_CORRECTED = {
-    "edit": Verdict(
-        "The match has been edited, and is judged here as it now stands.",
-        "Its record was wrong and we have corrected it, so it now counts as it was played.",
-    ),
-    "void_player": Verdict("A player's matches have been voided.", "We have cancelled some other matches."),
-    "merge": Verdict("Two accounts have been merged.", "We have corrected our records of an account in it."),
-    "adjust": Verdict("A rating has been adjusted.", "We have made a correction to our matchmaking."),
-}
-
-
 def verdict(evidence: Evidence) -> Verdict:
-    finding, explanation = _main_point(evidence)
-    made = [_CORRECTED[kind] for kind in _CORRECTED if kind in evidence.corrections]
-    if made and not evidence.voided:
-        finding = " ".join([*(correction.finding for correction in made), finding])
-        explanation = " ".join(correction.reply for correction in made)
-    return Verdict(finding, f"Thanks for telling us. We have looked at the match. {explanation}")
+    return Verdict(*_main_point(evidence))
 
 
 def _main_point(e: Evidence) -> tuple[str, str]:
     if e.voided:
         return (
             "The match is void, and counts for nobody.",
-            "We have cancelled it, so it does not count for anyone.",
+            CANCELLED,
         )
     if e.waiting:
         return (
@@ -116,9 +112,20 @@ def _main_point(e: Evidence) -> tuple[str, str]:
             "These sides did not come from the balancer, which would have chosen others.",
             "We have no record of our matchmaker picking these teams, so they may have been uneven.",
         )
+    if Concern.UNEVEN in e.concerns and not e.allowed_for_short_side:
+        return (
+            "The lobby could not be split into equal numbers, and the rules did not make up for that.",
+            "Equal numbers were not possible, and we did not make up for the missing player, so the smaller "
+            "team may well have had the harder game.",
+        )
+    if e.rank == 1 and e.wrong_way_round:
+        return (
+            "These were the best teams, but the stronger one also had the better side.",
+            "The teams would have been more even on each other's sides.",
+        )
     if e.rank > 1 and "reroll" in e.preferences:
         return (
-            "The lobby was rerolled, so it played the closest split that it had not had yet.",
+            "The lobby was rerolled, so it played the best split that it had not had yet.",
             "The lobby asked for other teams, and got the next most even ones.",
         )
     if e.rank > 1 and e.preferences:
@@ -131,7 +138,7 @@ def _main_point(e: Evidence) -> tuple[str, str]:
         return _about_a_wave(e)
     if e.rank > 1:
         return (
-            "This was the closest split on the ratings at the time, which have since been revised.",
+            f"This was {e.best_split} by the ratings and rules at the time, which have since been revised.",
             "The teams were as even as we could make them with what we knew at the time.",
         )
     return _about_the_best_split(e)
@@ -152,27 +159,27 @@ def _about_the_best_split(e: Evidence) -> tuple[str, str]:
     best = "These were the most even teams possible with the players and parties in the lobby"
     if Concern.UNEVEN in e.concerns:
         return (
-            "The lobby could not be split into equal numbers.",
-            f"{best}, but equal numbers were not possible.",
+            "The lobby could not be split into equal numbers, and the split allowed for that.",
+            f"Equal numbers were not possible. {best}, allowing for the missing player.",
         )
     if Concern.PARTY_SHAPES in e.concerns:
         return (
-            "This was the closest split, but the parties could not be mirrored.",
+            f"This was {e.best_split}, but the parties could not be mirrored.",
             f"{best}. Friends who queue together stay together, and can be hard to play against.",
         )
     if e.is_rout:
         return (
-            "This was the closest split by the ratings, and yet the game was one-sided.",
+            f"This was {e.best_split}, and yet the game was one-sided.",
             "The teams were as even as we could make them with what we knew, but you are right that the "
             "game was one-sided.",
         )
     if e.winners_chance is not None and e.winners_chance < UPSET:
         return (
-            "This was the closest split, and the result was an upset.",
+            f"This was {e.best_split}, and the result was an upset.",
             f"{best}. Any match can go either way.",
         )
     return (
-        "This was the closest legal split, and the result was unremarkable.",
+        f"This was {e.best_split}, and the result was unremarkable.",
         f"{best}. Any match can go either way.",
     )
 

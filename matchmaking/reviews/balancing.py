@@ -1,16 +1,21 @@
 """A balancing decision laid out for people: its options by name, beside the sides as played."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
+from elefrac_admin.wording import percent
+from matchmaking.core.aims import Aim
 from matchmaking.core.decisions import Decision, Handicap, Option, appraise, decide
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
 from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import BalanceDecision, Lobby, LobbyChange
+from matchmaking.reviews.credits import credits_in
+from matchmaking.reviews.short_sides import how_short_sides_fare
 from ratings.ledger.comparison import SMALLEST_MOVE
-from ratings.models import Generation, Player, RuleSet
+from ratings.models import Generation, Match, Player, RuleSet
 from ratings.players.tiers import tiers_of
 
 DRAFTS_TRIED = 20
@@ -20,12 +25,22 @@ Record = BalanceDecision | LobbyChange
 NamedParty = list[tuple[Player, Member]]
 
 
+class Played(NamedTuple):
+    """The sides as played, under the live rules. The option has the win chance that the ledger stores."""
+
+    split: Split
+    aim: Aim
+    option: Option
+
+
 class OptionRow(NamedTuple):
     label: str
     option: Option
     # It says who would change sides, beside the split that was played or else the one that was chosen.
     difference: str
     was_played: bool
+    # It is `None` if the sides are uneven, and the option's own chance ignores that.
+    win_chance: float | None
 
 
 class BalancingReview(NamedTuple):
@@ -38,6 +53,12 @@ class BalancingReview(NamedTuple):
     revised_gap: float | None
     # The least and the widest gap of several tier drafts.
     draft_gaps: tuple[float, float] | None
+    # Each says what a side of the chosen split is credited with, and why.
+    credits: list[str]
+    # It says how short sides have fared, for an uneven lobby that has not played and has no win chance.
+    short_sides: str = ""
+    # It says what each chance is, if the record's for the sides as played is not the ledger's.
+    two_chances: str = ""
 
     @property
     def handicaps(self) -> list[tuple[Player, Handicap]]:
@@ -54,95 +75,162 @@ def latest_record(lobby: Lobby) -> Record | None:
 
 
 def review_record(
-    record: Record, played: Split | None = None, live: RuleSet | None = None
+    record: Record, played: Played | None = None, live: RuleSet | None = None
 ) -> BalancingReview:
-    decision, rule_set = record.decision, live or record.rule_set or Generation.live().rule_set
-    return _review(record.lobby.external_id, record, decision, decision.explanation(), played, rule_set)
+    rule_set = record.rule_set or live or Generation.live().rule_set
+    lobby, decision = record.lobby, _facing(record.decision, played)
+    review = _review(lobby.external_id, lobby.mode, record, decision, played, rule_set)
+    if played is None:
+        if review.rows[0].win_chance is not None:
+            return review
+        sizes = len(decision.chosen.team_1), len(decision.chosen.team_2)
+        return review._replace(short_sides=how_short_sides_fare(Generation.live(), sizes))
+
+    now, rows = played.option, review.rows
+    is_shown = not now.players_short or (live or rule_set).prices_head_count
+    then = next((row.win_chance for row in rows if row.option.same_sides(now)), None)
+    if not any(row.option.same_sides(now) for row in rows):
+        rows.append(_as_played_row(now, review, is_shown))
+    elif is_shown and then is not None and percent(then) != percent(now.win_chance):
+        review = review._replace(
+            two_chances=f"The balancer gave side 1 {percent(then)} when the lobby was formed. The "
+            f"{percent(now.win_chance)} above is by the ledger and the rules as they are now, and knows the "
+            "match's own time and map."
+        )
+    recorded = {member.player: member.rating for member in members(decision.parties)}
+    is_revised = any(
+        abs(recorded.get(m.player, m.rating) - m.rating) >= SMALLEST_MOVE
+        for m in members(played.split.parties)
+    )
+    return review._replace(revised_gap=now.gap if is_revised else None)
 
 
-def review_without_record(match_id: str, played: Split, rule_set: RuleSet) -> BalancingReview | None:
+def review_without_record(match: Match, played: Played, rule_set: RuleSet) -> BalancingReview | None:
     """Reviews an imported match from the ratings before it, or returns `None` if it is too large."""
+    rules, balance, as_played = rule_set.rules, balance_rules(rule_set), played.option
     try:
-        parties = played.parties
-        decision = decide(parties, match_id, rule_set.rules, balance_rules(rule_set), in_join_order=False)
+        parties = played.split.parties
+        decision = decide(parties, match.external_id, rules, balance, in_join_order=False, aim=played.aim)
     except CannotSplit:
         return None
-    as_played, best = appraise(played, rule_set.rules), decision.chosen
-    sentence = (
-        f"The sides as played were a {as_played.shape} with a gap of {as_played.gap:.1f} points; "
-        f"the balancer would have made a {best.shape} with a gap of {best.gap:.1f}."
+    decision = _facing(decision, played)
+    # The ledger's own chance stands for the sides as played, so that the page has only one.
+    best, *others = (
+        as_played if o.same_sides(as_played) else o for o in (decision.chosen, *decision.runners_up)
     )
-    if as_played.same_teams(best):
-        sentence = f"The balancer would have chosen the same sides. {decision.explanation()}"
-    return _review(match_id, None, decision, sentence, played, rule_set)
+    decision = replace(decision, chosen=best, runners_up=others)
+    review = _review(match.external_id, match.mode, None, decision, played, rule_set)
+    if not any(row.option.same_sides(as_played) for row in review.rows):
+        is_shown = not as_played.players_short or rule_set.prices_head_count
+        review.rows.append(_as_played_row(as_played, review, is_shown))
+    if as_played.same_sides(best):
+        return review._replace(sentence=f"The balancer would have chosen the same sides. {review.sentence}")
+
+    def described(option: Option) -> str:
+        if decision.even_chance:
+            return f"a {option.shape} with a {percent(option.win_chance)} chance for side 1"
+        credited = " after credits" if decision.has_credits else ""
+        return f"a {option.shape} with a gap of {decision.counted_gap(option):.1f} points{credited}"
+
+    sentence = (
+        f"The sides as played were {described(as_played)}; the balancer would have made {described(best)}."
+    )
+    return review._replace(sentence=sentence, credits=[])
+
+
+def _facing(decision: Decision, played: Played | None) -> Decision:
+    """Numbers the sides as they were played, unless one side is worth more than the other."""
+    if decision.side_credit:
+        return decision
+    chosen = decision.chosen.facing(played.option) if played else decision.chosen
+    like = played.option if played else chosen
+    return replace(
+        decision,
+        chosen=chosen,
+        runners_up=[option.facing(like) for option in decision.runners_up],
+        join_order=decision.join_order and decision.join_order.facing(like),
+    )
 
 
 def _review(
     match_id: str,
+    mode: str,
     record: Record | None,
     decision: Decision,
-    sentence: str,
-    played: Split | None,
+    played: Played | None,
     rule_set: RuleSet,
 ) -> BalancingReview:
-    if record:
-        options = [("Chosen", decision.chosen)]
-    else:
-        options = [("The balancer's" if decision.preferences else "Closest split", decision.chosen)]
+    """`rule_set` is the one that the decision was made by."""
+    rules, aim, lobby = rule_set.rules, decision.aim(rule_set.rules), members(decision.parties)
+    as_played = played.option if played else None
+    label = "Chosen" if record else "The balancer's" if decision.preferences else decision.rule
+    options = [(label, decision.chosen)]
     options += [(f"Alternative {rank}", option) for rank, option in enumerate(decision.runners_up, 1)]
     if decision.join_order:
         options.append(("Join order", decision.join_order))
-    as_played = appraise(played, rule_set.rules) if played else None
-    options = [(label, option.facing(as_played or decision.chosen)) for label, option in options]
-    played_parties = list(played.parties) if played else []
-    players = Player.with_hidden.in_bulk(
-        [member.player for member in members(decision.parties + played_parties)]
-    )
 
-    parties = [[(players[member.player], member) for member in party] for party in decision.parties]
-    same_players = as_played and _players_of(as_played) == _players_of(decision.chosen)
-    baseline = as_played if as_played and same_players else options[0][1]
-
-    def row(label: str, option: Option) -> OptionRow:
-        was_played = bool(as_played and as_played.same_teams(option))
-        return OptionRow(label, option, _difference(option, baseline, players), was_played)
-
-    rows = [row(label, option) for label, option in options]
-    lobby = members(decision.parties)
     tiers = tiers_of([member.player for member in lobby])
     seeds = [match_id, *(f"{match_id} {number}" for number in range(1, DRAFTS_TRIED))]
     drafts = list(filter(None, (drafted_split(lobby, tiers, seed) for seed in seeds)))
-    gaps = [drafted.gap() for drafted in drafts]
     if drafts:
-        option = appraise(drafts[0], rule_set.rules).facing(as_played or decision.chosen)
-        parted = any(len({option.team_of(m.player) for m in party}) > 1 for party in decision.parties)
-        label = "Tier draft, one of many" + (", splitting a party" if parted else "")
-        rows.append(row(label, option))
-    if as_played and not any(listed.was_played for listed in rows):
-        rows.append(row("As played", as_played))
+        drafted = appraise(drafts[0], rules, aim)
+        if drafted.facing(as_played or decision.chosen) is not drafted:
+            drafted = appraise(drafts[0].swapped(), rules, aim)
+        parted = any(len({drafted.team_of(m.player) for m in party}) > 1 for party in decision.parties)
+        # A draft knows no parties. Sides that are listed already keep the chance that they have there.
+        known = [option for _, option in options] + ([as_played] if as_played and not record else [])
+        drafted = next((option for option in known if option.same_sides(drafted)), drafted)
+        options.append(("Tier draft, one of many" + (", splitting a party" if parted else ""), drafted))
 
-    recorded = {member.player: member.rating for member in lobby}
-    is_revised = any(
-        abs(recorded.get(m.player, m.rating) - m.rating) >= SMALLEST_MOVE for m in members(played_parties)
+    players = Player.with_hidden.in_bulk(
+        _players_of(decision.chosen) | _players_of(as_played or decision.chosen)
     )
-    revised_gap = as_played.gap if as_played and is_revised else None
+    same_players = as_played and _players_of(as_played) == _players_of(decision.chosen)
+    baseline = as_played if as_played and same_players else decision.chosen
+    is_priced = rule_set.rating_model.values_parties or (aim.credits_move_chance and aim.short_side_credit)
+    rows = [
+        OptionRow(
+            label,
+            option,
+            _difference(option, baseline, players, decision),
+            was_played=bool(as_played and as_played.same_sides(option)),
+            win_chance=option.win_chance if is_priced or not option.players_short else None,
+        )
+        for label, option in options
+    ]
+    parties = [[(players[member.player], member) for member in party] for party in decision.parties]
+    gaps = [drafted.gap() for drafted in drafts]
     draft_gaps = (min(gaps), max(gaps)) if gaps else None
-    return BalancingReview(record, decision, sentence, parties, rows, revised_gap, draft_gaps)
+    credits = credits_in(decision.split_of(decision.chosen), aim, rules, mode)
+    return BalancingReview(record, decision, decision.explanation(), parties, rows, None, draft_gaps, credits)
+
+
+def _as_played_row(option: Option, review: BalancingReview, shows_chance: bool) -> OptionRow:
+    chosen = review.decision.chosen
+    players = Player.with_hidden.in_bulk(_players_of(chosen) | _players_of(option))
+    baseline = option if _players_of(option) == _players_of(chosen) else chosen
+    difference = _difference(option, baseline, players, review.decision)
+    return OptionRow("As played", option, difference, True, option.win_chance if shows_chance else None)
 
 
 def _players_of(option: Option) -> set[int]:
     return {*option.team_1, *option.team_2}
 
 
-def _difference(option: Option, baseline: Option, players: Mapping[int, Player]) -> str:
+def _difference(option: Option, baseline: Option, players: Mapping[int, Player], decision: Decision) -> str:
     def names(keys: Iterable[int]) -> str:
         return " + ".join(sorted(players[key].name for key in keys))
 
-    if option.same_teams(baseline):
-        return f"A {option.shape} with a gap of {option.gap:.1f}."
+    is_credited = decision.has_credits and not decision.even_chance
+    gap, usual = (decision.counted_gap(o) if is_credited else o.gap for o in (option, baseline))
+    credited = " after credits" if is_credited else ""
+    if option.same_sides(baseline):
+        return f"A {option.shape} with a gap of {gap:.1f}{credited}."
     to_2, to_1 = {*baseline.team_1} & {*option.team_2}, {*baseline.team_2} & {*option.team_1}
     changes = []
-    if to_1 and to_2:
+    if option.same_teams(baseline):
+        changes.append("the same teams on each other's sides")
+    elif to_1 and to_2:
         changes.append(f"swap {names(to_2)} and {names(to_1)}")
     elif to_1 or to_2:
         changes.append(f"move {names(to_1 | to_2)} to side {1 if to_1 else 2}")
@@ -152,4 +240,4 @@ def _difference(option: Option, baseline: Option, players: Mapping[int, Player])
         changes.append(f"with {names(added)}")
     shape = "" if option.shape == baseline.shape else f" as a {option.shape},"
     said = ", ".join(changes)
-    return f"{said[0].upper()}{said[1:]}:{shape} gap {option.gap:.1f} instead of {baseline.gap:.1f}."
+    return f"{said[0].upper()}{said[1:]}:{shape} gap {gap:.1f} instead of {usual:.1f}{credited}."

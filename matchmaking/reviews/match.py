@@ -1,24 +1,36 @@
 """Everything that the match page shows."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from elefrac_admin.models import current_site
 from elefrac_admin.wording import score
-from matchmaking.core.parties import LobbyPlace, Member, Split, split_as_played
+from matchmaking.core.decisions import appraise
+from matchmaking.core.parties import LobbyPlace, Member, Split, members, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
+from matchmaking.lobbies.aiming import aim_of
 from matchmaking.lobbies.storage import balance_rules, lobby_places
 from matchmaking.lobbies.story import Happening, story_of
 from matchmaking.models import Case, Lobby
-from matchmaking.reviews.balancing import BalancingReview, latest_record, review_record, review_without_record
+from matchmaking.reviews.balancing import (
+    BalancingReview,
+    Played,
+    latest_record,
+    review_record,
+    review_without_record,
+)
+from matchmaking.reviews.credits import credits_in
 from matchmaking.reviews.margins import Margin, margin_of
+from matchmaking.reviews.short_sides import how_short_sides_fare
 from ratings.core.records import (
     MODES_WITHOUT_SIDES,
     SIDES,
     Change,
     ScoreTerms,
+    Strength,
     has_sides,
 )
 from ratings.ledger.facts import read_records
@@ -61,6 +73,7 @@ class SideReview(NamedTuple):
     seats: list[ScoreboardRow]
     won: bool
     mean: float | None
+    # It is `None` too if the sides are uneven, and the rules' chance ignores that.
     win_chance: float | None
     score: float | None
 
@@ -74,10 +87,13 @@ class MatchReview(NamedTuple):
     warnings: list[Finding]
     notes: list[str]
     balancing: BalancingReview | None
-    played: Split | None
+    played: Played | None
     lobby: dict[int, LobbyPlace]
     story: list[Happening]
     margin: Margin
+    # These say what is in the win chance besides the ratings or, in its place, how short sides have fared.
+    credits: list[str]
+    short_sides: str
 
     @property
     def seats(self) -> list[ScoreboardRow]:
@@ -113,7 +129,7 @@ def review_match(match: Match) -> MatchReview:
         seats.append(ScoreboardRow(participant, line, provisional, score_terms.get(player)))
 
     (facts,) = read_records(Match.objects.filter(pk=match.pk))
-    lobby = lobby_places([match.external_id])[match.external_id]
+    rated_humans, lobby = facts.humans, lobby_places([match.external_id])[match.external_id]
     if not any(human.party for human in facts.humans):
         parties = {player: place.party for player, place in lobby.items()}
         facts = facts._replace(humans=tuple(h._replace(party=parties.get(h.player)) for h in facts.humans))
@@ -121,8 +137,17 @@ def review_match(match: Match) -> MatchReview:
             seat.participant.party = parties.get(seat.participant.player_id or 0)
 
     before, played = standings_going_into(live, match), None
+    credits, short_sides = [], ""
     if before and facts.winner is not None and before.keys() == {human.player for human in facts.humans}:
-        played = split_as_played((h, Member.of(h.player, before[h.player], live.rules)) for h in facts.humans)
+        split, as_rated = (
+            split_as_played((h, Member.of(h.player, before[h.player], live.rules)) for h in humans)
+            for humans in (facts.humans, rated_humans)
+        )
+        played = _played(match, split, live, rating, score_terms)
+        credits = credits_in(as_rated, played.aim, live.rules, match.mode) if live.credits else []
+    sizes = Counter(human.team for human in facts.humans)
+    if rating and not rating.unrated and sizes[1] != sizes[2] and not live.rule_set.prices_head_count:
+        short_sides = how_short_sides_fare(live, (sizes[1], sizes[2]))
 
     formed = Lobby.objects.filter(external_id=match.external_id).first()
     record = latest_record(formed) if formed else None
@@ -134,12 +159,14 @@ def review_match(match: Match) -> MatchReview:
         warnings = match_warnings(facts, ratings, lobby, rules)
         rare = _rare_classes(match, seats, rules.rare_class_share)
         notes = list(quiet_notes(facts.humans, sum(seat.provisional for seat in seats), rare))
-        balancing = balancing or review_without_record(match.external_id, played, live.rule_set)
+        balancing = balancing or review_without_record(match, played, live.rule_set)
+    if balancing and balancing.credits == credits:
+        balancing = balancing._replace(credits=[])  # Once is enough.
     return MatchReview(
         match,
         live,
         rating,
-        _sides(match, rating, seats),
+        _sides(match, rating, seats, shows_chance=not short_sides),
         warnings,
         notes,
         balancing,
@@ -147,10 +174,28 @@ def review_match(match: Match) -> MatchReview:
         lobby,
         story_of(formed) if formed else [],
         margin_of(match),
+        credits,
+        short_sides,
     )
 
 
-def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow]) -> list[SideReview]:
+def _played(
+    match: Match, split: Split, live: Generation, rating: MatchRating | None, terms: dict[int, ScoreTerms]
+) -> Played:
+    side_edge = 0.0
+    if own := terms.get(split.side_1[0][0].player) if split.side_1 else None:
+        lobby = [Strength(member.rating, member.rd) for member in members(split.parties)]
+        side_edge = own.side_advantage / live.model.spread(lobby)
+    aim = aim_of(live.rule_set, "" if match.winners_first else match.mode, side_edge)
+    option = appraise(split, live.rules, aim)
+    if rating and rating.win_chance is not None:
+        option = replace(option, win_chance=rating.win_chance)
+    return Played(split, aim, option)
+
+
+def _sides(
+    match: Match, rating: MatchRating | None, seats: list[ScoreboardRow], *, shows_chance: bool
+) -> list[SideReview]:
     def in_display_order(seat: ScoreboardRow) -> tuple[object, ...]:
         who, before = seat.participant, seat.line.rating_before if seat.line else 0
         return (
@@ -174,7 +219,9 @@ def _sides(match: Match, rating: MatchRating | None, seats: list[ScoreboardRow])
             on_side.sort(key=in_display_order)
             won = bool(team) and match.winner == team
             mean, win_chance = forecasts.get(team, (None, None))
-            sides.append(SideReview(team, on_side, won, mean, win_chance, scores.get(team)))
+            sides.append(
+                SideReview(team, on_side, won, mean, win_chance if shows_chance else None, scores.get(team))
+            )
     return sides
 
 

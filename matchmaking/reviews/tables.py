@@ -36,7 +36,7 @@ class MatchTable(Table):
     players = tables.Column(orderable=False, empty_values=(), exclude_from_export=True, attrs=PROSE)
     winner = tables.Column("Result")
     gap = NumberColumn(hint=TERMS["gap"])
-    win_chance = PercentColumn("Chance", hint=TERMS["chance"])
+    win_chance = PercentColumn("Chance", order_by="stored_chance", hint=TERMS["chance"])
     unrated = tables.Column("Notes", orderable=False, empty_values=(), attrs=WRAPPING)
     warnings = tables.Column(visible=False, orderable=False)
     # The page shows these in other columns.

@@ -15,7 +15,7 @@ from ratings.matches.storing import stored_facts
 from ratings.models import IsLive, Match
 from ratings.players.identities import kept_ids
 
-_RESULTS = {None: "no result", 0: "a draw", 1: "a win for side 1", 2: "a win for side 2"}
+RESULTS = {None: "no result", 0: "a draw", 1: "a win for side 1", 2: "a win for side 2"}
 # These are told of in a sentence of their own, or follow from one.
 _TOLD_APART = {"winner", "has_result", "fingerprint", "result", "team_1_score", "team_2_score"}
 MOST_SHOWN = 8
@@ -33,7 +33,7 @@ def changes_due(match_id: str) -> list[str]:
         elif match in shown:
             sentences.append("It counts, though every source of it has been undone.")
         elif due:
-            sentences.append(f"It was hidden, though an import that is in use gives {_RESULTS[due.winner]}.")
+            sentences.append(f"It was hidden, though an import that is in use gives {RESULTS[due.winner]}.")
     return sentences
 
 
@@ -41,7 +41,7 @@ def _in_words(stored: MatchFacts, due: MatchFacts) -> list[str]:
     found = differences(stored, due)
     fields, sentences = {difference.field for difference in found}, []
     if "winner" in fields:
-        sentences.append(f"It has {_RESULTS[stored.winner]}, and its sources give {_RESULTS[due.winner]}.")
+        sentences.append(f"It has {RESULTS[stored.winner]}, and its sources give {RESULTS[due.winner]}.")
     if fields & {"team_1_score", "team_2_score"}:
         sentences.append(f"It has {_scores(stored)}, and its sources give {_scores(due)}.")
     sentences += [_sentence(difference) for difference in found if difference.field not in _TOLD_APART]

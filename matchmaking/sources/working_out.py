@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from more_itertools import chunked, flatten, map_reduce
 
 from matchmaking.core.differences import differences
-from matchmaking.core.sources import KeptIds, Source, agree, may_join, standing_among, work_out
+from matchmaking.core.sources import KeptIds, Source, agree, holds_for, may_join, standing_among, work_out
 from matchmaking.models import MatchSource, MatchToCheck
 from matchmaking.sources.reading import counting, edits_of, is_edited, recorded_sources, sources_of
 from ratings.core.reports import MatchFacts, MatchReport
@@ -18,7 +18,7 @@ from ratings.kills.feeds import attach_waiting_feeds, keep_feeds, release_feeds
 from ratings.ledger.changes import Touched
 from ratings.matches.storing import MatchWriter, record_names_in, remove_match, stored_facts
 from ratings.matches.voids import refresh_voids, touch_matches
-from ratings.models import Match
+from ratings.models import Correction, Match
 from ratings.players.identities import kept_ids, known_keys
 
 MATCHES_AT_ONCE = 1000
@@ -64,6 +64,17 @@ def as_its_sources_have_it(match: Match) -> MatchReport | None:
     kept = kept_ids()
     facts = work_out(counting(sources_of([match])[match]), [], kept)
     return facts.report if facts else None
+
+
+def edits_in_effect(match: Match) -> list[Correction]:
+    """An edit that is in force may be of another game, which once had this match's id."""
+    in_force = list(Correction.objects.in_force(Correction.Kind.EDIT).filter(match_id=match.external_id))
+    report = as_its_sources_have_it(match) if in_force else None
+    if report is None:
+        return []
+    kept = kept_ids()
+    edits = edits_of([match.external_id], kept)[match.external_id]
+    return [made for made, edit in zip(in_force, edits, strict=True) if holds_for(report, edit, kept)]
 
 
 def reported_sides(match_id: str) -> dict[str, int | None]:

@@ -16,7 +16,7 @@ TERMS = {
     "against": "The other side as one opponent: its mean rating, and its RD.",
     "score": "1 for a win and 0 for a loss. A draw lies between.",
     "provisional": "A rating is provisional until it rests on enough rated matches to be trusted.",
-    "chance": "The chance that side 1 would win, by the ratings before the match.",
+    "chance": "Side 1's chance, by the ratings before the match. Uneven sides need a credit to have one.",
     "reading": "From −1 (weak) to 1 (strong). More is cut off.",
     "trust": "How much of the reading counts. More matches earn more trust.",
     "log_loss": "How surprised the ratings were by the results. Lower is better, and a coin has 0.693.",

@@ -99,7 +99,8 @@ def test_the_case_page_has_the_evidence_then_and_now(example_history, admin):
     earlier, address = complain(admin, "m2"), complain(admin, "m3")
     page = text_of(admin.get(address))
     assert "rank 1 of 3 legal splits" in page
-    assert "The winners had a 47% chance: about 1 in 2" in page
+    assert "sides that were a player short won 1 of 1 game" in page
+    assert re.search(r"The winners had a \d+% chance", text_of(admin.get(earlier)))
     assert earlier in admin.get(address).content.decode()
 
     correct(admin, "void", "m3")
@@ -223,4 +224,4 @@ def test_the_reply_tells_of_a_correction(example_history, admin):
     case = admin.post(f"/cases/new/{match.pk}/", {"category": "wrong_result", "text": "We won"}).url
     assert "we have corrected it" not in text_of(admin.get(case))
     correct(admin, "edit", "m2", winner=1)
-    assert "we have corrected it" in admin.get(case).context["judgement"].verdict.reply
+    assert "we have corrected it" in text_of(admin.get(case))

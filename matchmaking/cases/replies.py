@@ -1,0 +1,62 @@
+"""What each complainant can be told. A reply holds no figure, and nothing of anyone's rating or record."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from more_itertools import map_reduce
+
+from matchmaking.core.verdicts import CANCELLED
+from matchmaking.models import Case, Note
+from ratings.models import Correction
+
+THANKS = "Thanks for telling us. We have looked at the match."
+
+# It is given the time of a complaint, because a change made before it is no answer to it.
+Explanation = Callable[[datetime], str]
+
+
+class Remedy(NamedTuple):
+    finding: str
+    reply: str
+
+
+# An edit has no reply of its own, since only some complaints are about what it changed.
+_REMEDIES = {
+    Correction.Kind.EDIT: Remedy("The match has been edited, and is judged here as it now stands.", ""),
+    Correction.Kind.VOID_PLAYER: Remedy(
+        "A player's matches have been voided.", "We have cancelled some other matches."
+    ),
+    Correction.Kind.MERGE: Remedy(
+        "Two accounts have been merged.", "We have corrected our records of an account in it."
+    ),
+    Correction.Kind.ADJUST: Remedy(
+        "A rating has been adjusted.", "We have made a correction to our matchmaking."
+    ),
+}
+
+
+class Reply(NamedTuple):
+    to: str
+    text: str
+
+
+def remedies(corrections: Sequence[Correction], *, is_void: bool) -> list[Remedy]:
+    if is_void:
+        return [Remedy("The match is void, and counts for nobody.", CANCELLED)]
+    in_force = {made.kind for made in corrections if made.state == Correction.State.APPLIED}
+    return [remedy for kind, remedy in _REMEDIES.items() if kind in in_force]
+
+
+def replies_to(
+    case: Case, complaints: Sequence[Note], explain: Explanation, done: Sequence[Remedy]
+) -> list[Reply]:
+    """Takes the complaints of one kind. Those who get the same words share a reply."""
+
+    def text(at: datetime) -> str:
+        sentences = [THANKS, explain(at), *(remedy.reply for remedy in done)]
+        return " ".join(dict.fromkeys(filter(None, sentences)))
+
+    asked = [(str(note.complainant or "the player"), note.at) for note in complaints]
+    names = map_reduce(asked or [("the player", case.opened_at)], lambda a: text(a[1]), lambda a: a[0])
+    return [Reply(" and ".join(dict.fromkeys(who)), words) for words, who in names.items()]
