@@ -1,6 +1,6 @@
 """The life of a correction: proposed with a preview, applied, and undone."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from copy import copy
 
@@ -13,6 +13,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress
 from elefrac_admin.previews import StalePreview, TooLongToWait, basis_of, require_basis
+from matchmaking.corrections.changed_amounts import why_amounts_moved
 from matchmaking.corrections.kinds import KINDS, kind_of
 from matchmaking.corrections.preview import Basis, Effect, Enacted, effect_of
 from matchmaking.models import Case
@@ -92,16 +93,29 @@ def preview_job(correction: Correction) -> Job | None:
 
 
 def apply(
-    actor: Actor, correction: Correction, digest: str | None, spared: Collection[str] | None = None
-) -> None:
-    """`digest` is that of the preview that was seen. An erasure leaves the `spared` mentions as they are."""
-    _carry_out(actor, correction, State.APPLIED, digest, correction.reason, spared)
+    actor: Actor,
+    correction: Correction,
+    digest: str | None,
+    spared: Collection[str] | None = None,
+    seen: Mapping[str, float] | None = None,
+) -> str:
+    """`digest` and the `seen` amounts are the preview's. An erasure leaves the `spared` mentions as they are.
+
+    Returns why the amounts are not those of the preview, if they are not.
+    """
+    return _carry_out(actor, correction, State.APPLIED, digest, correction.reason, spared, seen)
 
 
-def undo(actor: Actor, correction: Correction, digest: str | None, reason: str) -> None:
+def undo(
+    actor: Actor,
+    correction: Correction,
+    digest: str | None,
+    reason: str,
+    seen: Mapping[str, float] | None = None,
+) -> str:
     kind_of(correction).require_undoable()
     _require_reason(reason, "An undo")
-    _carry_out(actor, correction, State.UNDONE, digest, reason, None)
+    return _carry_out(actor, correction, State.UNDONE, digest, reason, None, seen)
 
 
 def reject(actor: Actor, correction: Correction) -> None:
@@ -161,7 +175,8 @@ def _carry_out(
     digest: str | None,
     reason: str,
     spared: Collection[str] | None,
-) -> None:
+    seen: Mapping[str, float] | None,
+) -> str:
     _require_move(correction, state)
     shown = latest = Effect.from_json(correction.preview) if correction.preview else None
     # The figures are kept as what it did, so they are brought up to date where that is quick.
@@ -173,13 +188,17 @@ def _carry_out(
     try:
         with ratings_lock():
             _require_move(correction, state)
-            correction.preview = latest._asdict() if latest else None
+            # An erasure moves no rating, so it has no amounts.
+            has_amounts = correction.kind != Correction.Kind.ERASE
+            why = why_amounts_moved(shown, latest, seen) if shown and latest and has_amounts else ""
+            correction.preview = latest._replace(why_it_differs=why)._asdict() if latest else None
             _commit(actor, correction, digest, reason, spared)
     except StalePreview as stale:
         correction.refresh_from_db()
         refresh_preview(correction)
         fresh = "Here is a fresh one." if correction.preview else "A fresh one is on its way."
         raise Conflict(f"{stale} {fresh}") from None
+    return why
 
 
 def _commit(

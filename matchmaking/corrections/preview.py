@@ -1,5 +1,6 @@
 """What applying or undoing a correction would do, worked out exactly and without keeping any of it."""
 
+import json
 from collections.abc import Callable, Container, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -67,6 +68,8 @@ class Effect(NamedTuple):
     mentions: list[str]
     # The part of its basis that leaves out the other corrections. Without it, a preview is only ever stale.
     change: str = ""
+    # For what a correction did, it says why that is not what its preview showed.
+    why_it_differs: str = ""
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Effect":
@@ -76,12 +79,20 @@ class Effect(NamedTuple):
     def has_latest_figures(self) -> bool:
         return list(self.revision) == current_basis()
 
+    @property
+    def amounts(self) -> dict[str, float]:
+        """Gives the listed moves as a page shows them, by player key."""
+        return {str(player): round(after - before, 2) for player, before, after in self.movers}
+
+    @property
+    def amounts_as_json(self) -> str:
+        return json.dumps(self.amounts)
+
     def differs_only_in_other_corrections(self, earlier: "Effect") -> bool:
         """A colleague's correction makes a preview stale, unless it changes none of the figures."""
 
         def shown(effect: Effect) -> object:
-            moves = [(player, round(after - before, 2)) for player, before, after in effect.movers]
-            return effect.change, effect.players, moves
+            return effect.change, effect.players, effect.amounts
 
         return shown(self) == shown(earlier)
 

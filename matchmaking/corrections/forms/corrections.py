@@ -1,5 +1,6 @@
 """One form for each kind of correction. Each builds an unsaved `Correction`."""
 
+import json
 from datetime import datetime, time
 from typing import Any
 
@@ -235,7 +236,15 @@ class DecisionForm(forms.Form):
         choices=[(name, name) for name in ("apply", "reject", "preview", "undo", "ask", "decline")]
     )
     digest = forms.CharField(required=False)
+    amounts = forms.CharField(required=False)
     reason = ProseField(required=False)
+
+    def clean_amounts(self) -> dict[str, float] | None:
+        """Gives the amounts that the page showed. A script need not send them."""
+        try:
+            return {key: float(amount) for key, amount in json.loads(self.cleaned_data["amounts"]).items()}
+        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+            return None
 
 
 # For each kind of subject, it holds the forms by their kinds.

@@ -5,18 +5,19 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from elefrac_admin.errors import Refusal
+from elefrac_admin.wording import score_line
 from matchmaking.core.filing import Hold
 from matchmaking.corrections.kinds.base import CorrectionKind
 from matchmaking.results.filing import set_aside, settle
 from matchmaking.results.releasing import about_filed, file_what_was_held
 from matchmaking.sources.checking import edits_of_sides, has_everyone_on_one_side
-from matchmaking.sources.describing import changes_due
+from matchmaking.sources.describing import RESULTS, changes_due
 from matchmaking.sources.reading import has_sources_on_record
 from matchmaking.sources.returning import reclaim_ids
 from matchmaking.sources.working_out import record_sources, reported_sides, work_out_again
 from ratings.kills.feeds import choose_feeds
 from ratings.ledger.changes import Touched
-from ratings.matches.storing import stored_facts
+from ratings.matches.storing import as_reported, stored_facts
 from ratings.matches.voids import touch_matches, voided_by
 from ratings.models import Correction, IsLive, Match
 
@@ -73,7 +74,7 @@ class EditMatch(OfAMatch):
         self._work_out(touched)
         if self._has_emptied_a_side():
             raise Refusal("That puts everyone on one side. To cancel the match, void it.")
-        return []
+        return self._contradictions()
 
     def undo(self, touched: Touched) -> list[str]:
         self._work_out(touched)
@@ -89,6 +90,18 @@ class EditMatch(OfAMatch):
         record_sources(matches)
         work_out_again(matches, touched)
         touch_matches([match.pk for match in matches], touched)
+
+    def _contradictions(self) -> list[str]:
+        """Warns if the edit leaves the result and the score at odds. A forfeit can, so it is no refusal."""
+        changes = self.correction.changes
+        if "winner" not in changes and "team_1_score" not in changes.get("details", {}):
+            return []
+        return [
+            f"The result, {RESULTS[report.winner]}, contradicts the score of "
+            f"{score_line(report.team_1_score, report.team_2_score)}. Unless it was a forfeit, correct both."
+            for report in as_reported(self.matches)
+            if report.scores_disagree
+        ]
 
     def _has_emptied_a_side(self) -> bool:
         """Several edits of one match add up, so this looks at the outcome."""

@@ -111,7 +111,7 @@ class Decide(Action):
         self.fallback = correction.get_absolute_url()
         if not form.is_valid():
             raise Refusal("A reason is plain text, of at most 4,000 characters.")
-        action, digest = form.cleaned_data["action"], form.cleaned_data["digest"]
+        action, digest, seen = (form.cleaned_data[name] for name in ("action", "digest", "amounts"))
         own = action == "reject" and correction.proposed_by == self.user
         if not (self.user.is_admin or own or action in ("preview", "ask")):
             raise PermissionDenied("This takes the admin role.")
@@ -119,11 +119,11 @@ class Decide(Action):
         if action == "apply":
             sent = self.request.POST
             spared = set(sent.getlist("mention")) - set(sent.getlist("erase")) if "mention" in sent else None
-            deciding.apply(self.actor, correction, digest, spared)
-            messages.success(self.request, "The correction is applied.")
+            self._tell("applied", deciding.apply(self.actor, correction, digest, spared, seen))
         elif action == "undo":
-            deciding.undo(self.actor, correction, digest, form.cleaned_data["reason"])
-            messages.success(self.request, "The correction is undone.")
+            self._tell(
+                "undone", deciding.undo(self.actor, correction, digest, form.cleaned_data["reason"], seen)
+            )
         elif action == "ask":
             deciding.ask_for_undo(self.actor, correction, form.cleaned_data["reason"])
         elif action == "decline":
@@ -133,6 +133,10 @@ class Decide(Action):
         elif correction.state == Correction.State.PROPOSED or correction.can_be_undone:
             deciding.refresh_preview(correction)
         return redirect(correction)
+
+    def _tell(self, outcome: str, why_it_differs: str) -> None:
+        level = messages.WARNING if why_it_differs else messages.SUCCESS
+        messages.add_message(self.request, level, f"The correction is {outcome}. {why_it_differs}".strip())
 
 
 class ReadAgain(Action):
