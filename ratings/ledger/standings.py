@@ -35,6 +35,7 @@ def standings_at(
 
 
 def export_rows(moment: datetime, mode: str | None = None) -> Iterator[Sequence[object]]:
+    """Under rules with a rating per mode, a last column says which mode each rating is of."""
     with read_snapshot():
         generation = Generation.live()
         players = list(
@@ -42,10 +43,12 @@ def export_rows(moment: datetime, mode: str | None = None) -> Iterator[Sequence[
             .order_by("external_id")
             .values_list("pk", "external_id", "name")
         )
-        standings = standings_at(generation, [key for key, _, _ in players], moment, mode)
-    yield EXPORT_COLUMNS
-    model = generation.model
+        model, keys = generation.model, [key for key, _, _ in players]
+        standings = standings_at(generation, keys, moment, mode)
+        ends = ledger_ends(generation, keys, moment) if model.rates_per_mode and not mode else {}
+    yield (*EXPORT_COLUMNS, "mode") if model.rates_per_mode else EXPORT_COLUMNS
     for key, player_id, name in players:
         now = standings[key]
         provisional = now.matches < model.rules.provisional_matches
-        yield player_id, name, now.rating, now.rd, model.volatility(now), now.matches, provisional
+        row = player_id, name, now.rating, now.rd, model.volatility(now), now.matches, provisional
+        yield (*row, mode or main_pool(ends.get(key, {}))) if model.rates_per_mode else row

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -49,9 +49,15 @@ class PlayerTable(Table):
     matches = CountColumn(hint="Rated matches only.")
     provisional = ExplainedColumn("Status", hint=TERMS["provisional"])
     last_played = TimeColumn("Last played", "last_played_at")
+    # The page shows it beside the rating.
+    mode = tables.Column(accessor="pool", visible=False, orderable=False)
 
     class Meta(Table.Meta):
         order_by = "-rating"
+
+    def export(self) -> Iterator[Sequence[object]]:
+        self.columns["mode"].column.exclude_from_export = not Generation.live().model.rates_per_mode
+        return super().export()
 
     def complete(self, records: list[Any]) -> None:
         self._last_played = last_played(records)
