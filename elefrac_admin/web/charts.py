@@ -95,9 +95,9 @@ def guide(y: float) -> dict[str, Any]:
 
 
 def thinned(points: Sequence[Point]) -> list[Point]:
-    """At most about `MAX_POINTS` evenly spaced points, the last always among them."""
+    """At most about `MAX_POINTS` evenly spaced points, the first and last always among them."""
     step = math.ceil(len(points) / MAX_POINTS) or 1
-    return list(points[::-step])[::-1]
+    return [*points[:-1:step], *points[-1:]]
 
 
 def _with_options(base: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:

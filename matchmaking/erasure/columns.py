@@ -135,6 +135,7 @@ MODES = [
     Column("ratings.RatingHistory.mode"),
     Column("ratings.DailyTally.mode"),
     Column("ratings.PlayerRating.pool"),
+    Column("ratings.RuleSet.balancing", "side_credits keys"),
     Column("ratings.PlayerRating.ledger_ends", "keys"),
     Column("matchmaking.Lobby.mode"),
     Column("matchmaking.Lobby.unbalanced_because", pattern=r"(.+) is never balanced\."),
@@ -154,7 +155,7 @@ NOT_SEARCHED = {
     """,
     "It is deleted when a label is erased, and a job works it out again": """
         matchmaking.Analysis.rule_set matchmaking.Analysis.warnings matchmaking.HealthCell.mode
-        matchmaking.HealthCell.groups matchmaking.DriftCell.mode
+        matchmaking.HealthCell.groups matchmaking.DriftCell.mode matchmaking.Analysis.advantages
     """,
     "It holds a hash or a secret": """
         elefrac_admin.SentForm.digest elefrac_admin.SigningKey.value elefrac_admin.UploadPiece.digest
@@ -169,7 +170,7 @@ NOT_SEARCHED = {
         matchmaking.KnownName.sheet
     """,
     "It holds figures, and names players by key": """
-        ratings.RuleSet.rating ratings.RuleSet.balancing ratings.KillSettings.constants
+        ratings.RuleSet.rating ratings.KillSettings.constants
         ratings.PlayerRating.origin_record matchmaking.Case.changes_at_opening matchmaking.Lead.match_keys
         matchmaking.Analysis.basis matchmaking.HealthCell.gaps matchmaking.HealthCell.drafted
         matchmaking.HealthCell.scores matchmaking.HealthCell.bands matchmaking.DriftCell.points

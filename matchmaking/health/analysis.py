@@ -12,6 +12,7 @@ from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.wording import counted
+from matchmaking.core.advantages import NO_GAMES, Advantages, games_in, measure, with_games_of
 from matchmaking.core.health.backtest import Backtest, backtest
 from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
 from matchmaking.core.health.fairness import Groups
@@ -28,10 +29,16 @@ from ratings.players.tiers import tiers_of
 
 def run_backtest(progress: Progress, *, ignore_cutover: bool) -> Backtest:
     live, tiers, sums = Generation.live(), tiers_of(), []
-    for played in FullReplay(live.rules, None if ignore_cutover else live.cutover).batches(progress):
+    for played in _replay(live, ignore_cutover).batches(progress):
         rated = played.only_rated()
         sums += trial_sums(rated, np.zeros(len(rated.unrated), int), tiers) if rated.unrated.size else []
     return backtest(TrialSums.added(sums))
+
+
+def measure_advantages(progress: Progress) -> Advantages:
+    """Like the advice, it ignores a cutover: earlier matches still show what wins games."""
+    live = Generation.live()
+    return measure(games_in(_replay(live, ignore_cutover=True).batches(progress), live.rules))
 
 
 def analyse(progress: Progress) -> Report:
@@ -68,18 +75,23 @@ def request_analysis_if_due() -> None:
         start_job("analyse", Actor.automatic(), reason="History has changed")
 
 
+def _replay(live: Generation, ignore_cutover: bool) -> FullReplay:
+    return FullReplay(live.rules, None if ignore_cutover else live.cutover, credits=live.credits)
+
+
 def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Analysis:
-    started_at, history = timezone.now(), FullReplay(live.rules, None if ignore_cutover else live.cutover)
+    started_at, history = timezone.now(), _replay(live, ignore_cutover)
     account = DriftAccount(history.engine)
     groups = Groups(live.rules.provisional_matches, dict(all_mode_choices()))
     tiers = tiers_of()
-    cells = []
+    cells, games = [], NO_GAMES
     for played in history.batches(progress, in_detail=True):
         rated = played.only_rated()
         if rated.unrated.size:
             account.add(rated)
             cells += cells_of(rated, groups, tiers)
-    flows = account.flows()
+            games = with_games_of(games, rated, live.rules)
+    flows, advantages = account.flows(), measure(games)
     with transaction.atomic():
         analysis = Analysis.objects.create(
             ignores_cutover=ignore_cutover,
@@ -87,6 +99,7 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
             rule_set=live.rule_set.name,
             started_at=started_at,
             matches=sum(cell.matches for cell in cells if cell.mode == ALL_MODES),
+            advantages=advantages,
         )
         _store_cells(analysis, cells, flows)
         _store_warnings(analysis, live)

@@ -1,6 +1,7 @@
 import html
 from collections.abc import Mapping, Sequence
 from datetime import date
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,22 @@ from elefrac_admin.web.charts import (
 )
 from matchmaking.core.health.backtest import GapFigures
 from matchmaking.core.health.fairness import Record
-from ratings.core.drift_sources import Source
 from ratings.core.scoring import ENOUGH, Estimate
 
 # Below this, an interval is wider than any chart.
 LEAST_FOR_A_BAR = 5
-_SOURCE_SHAPES = ["circle", "square", "diamond", "cross", "x", "star", "triangle-up", "triangle-down"]
+_SOURCE_SHAPES = [
+    "circle",
+    "square",
+    "diamond",
+    "cross",
+    "x",
+    "star",
+    "triangle-up",
+    "triangle-down",
+    "pentagon",
+    "hourglass",
+]
 _SHAPES_ON_A_LINE = 8
 
 
@@ -72,19 +83,33 @@ def favoured(records: Sequence[Record]) -> Chart:
     )
 
 
-def drift_sources(days: Mapping[date, Mapping[str, float]]) -> Chart:
-    """Takes each day's points by source, oldest first. A source keeps its style under every filter."""
+def advantages(worths: Mapping[str, Estimate]) -> Chart:
+    """Plotly reads labels as markup, and a mode's name is anyone's text."""
+    points = _points("Points", {html.escape(label, quote=False): worth for label, worth in worths.items()})
+    return chart(
+        "Points that a side gains or loses",
+        [points],
+        shapes=[guide(0)],
+        xaxis={"type": "category", "range": [-0.5, len(worths) - 0.5]},
+        yaxis={"rangemode": "tozero", "title": "Points gained"},
+    )
+
+
+def drift_sources(days: Mapping[date, Mapping[str, float]], sources: Sequence[str], unit: str) -> Chart:
+    """Takes each day's amounts by source, oldest first. The last line is the sum of the others."""
     shown, traces = thinned([day.isoformat() for day in days]), []
-    for source, shape, colour in zip(
-        map(str, Source), _SOURCE_SHAPES, [VIOLET, TEAL, AMBER, GREY] * 2, strict=True
-    ):
-        daily = [points.get(source, 0.0) for points in days.values()]
-        if any(daily):
-            running = thinned(np.cumsum(daily).round(1).tolist())
+    styles = zip(cycle(_SOURCE_SHAPES), cycle([VIOLET, TEAL, AMBER, GREY]))
+    for source, (shape, colour) in zip(sources, styles, strict=False):
+        running = np.cumsum([amounts.get(source, 0.0) for amounts in days.values()]).round(2)
+        if running.any():
             marker = {"symbol": shape, "size": 10, "maxdisplayed": _SHAPES_ON_A_LINE}
             style: dict[str, Any] = {"mode": "lines+markers", "marker": marker, "line_shape": "hv"}
-            traces.append(line(source, shown, running, colour=colour, **style))
-    return chart("Running total of points from each source", traces, shapes=[guide(0)])
+            traces.append(line(source, shown, thinned(running.tolist()), colour=colour, **style))
+    whole = np.cumsum([sum(amounts.values(), 0.0) for amounts in days.values()]).round(2).tolist()
+    traces.append(
+        line("In all", shown, thinned(whole), colour=GREY, dash="dot", line_shape="hv", line_width=4)
+    )
+    return chart(f"Running change in {unit} from each source", traces, shapes=[guide(0)])
 
 
 def _gaps(figures: Mapping[Any, GapFigures]) -> list[Trace]:

@@ -7,6 +7,7 @@ app_name = "health"
 urlpatterns = [
     path("health/", views.BacktestPage.as_view(), name="backtest"),
     path("health/advice/<int:pk>/dismiss/", views.DismissAdvice.as_view(), name="dismiss"),
+    path("health/credits/", views.PreviewCredits.as_view(), name="credits"),
     path("health/calibration/", views.CalibrationPage.as_view(), name="calibration"),
     path("health/favoured/", views.FavouredPage.as_view(), name="favoured"),
     path("health/drift/", views.DriftSourcesPage.as_view(), name="drift"),

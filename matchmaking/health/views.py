@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from datetime import date
+from math import fsum
 from typing import Any
 
 from django.db.models import Max, QuerySet, Sum
@@ -9,24 +10,30 @@ from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin import wording
+from elefrac_admin.errors import Refusal
+from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.web.pages import Action, Page
+from matchmaking.core.advantages import Advantages
 from matchmaking.core.advice import COIN_FLIPS
 from matchmaking.core.health import fairness
 from matchmaking.core.health.backtest import GapFigures, backtest, gap_figures, score
 from matchmaking.core.health.cells import ALL_MODES
+from matchmaking.core.health.drift_parts import Day, daily_parts, rounded_to_add_up
 from matchmaking.core.health.sum_tables import SumTable, add_up
 from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, worst_of
 from matchmaking.health import charts
+from matchmaking.health.advantages import left_out, statements
 from matchmaking.health.analysis import latest_analysis
 from matchmaking.health.forms import HealthForm
 from matchmaking.lab.advice import current_advice, dismiss
+from matchmaking.lab.credits import credits_on_offer, draft_with_credits, in_words
 from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import Analysis, HealthCell
-from ratings.core import drift_sources, scoring
+from ratings.core import scoring
 from ratings.core.days import DAY, FIRST_DATED_DAY
+from ratings.core.drift_sources import Source
 from ratings.core.scoring import ENOUGH
 from ratings.ledger import trends
-from ratings.ledger.comparison import SMALLEST_MOVE
 from ratings.ledger.generations import current_basis
 from ratings.models import Generation, Match
 
@@ -74,6 +81,40 @@ class DismissAdvice(Action):
         return redirect("overview")
 
 
+class PreviewCredits(Action):
+    fallback = "health:backtest"
+
+    def perform(self) -> HttpResponse:
+        advantages = _stored_advantages()
+        if not advantages:
+            raise Refusal("The advantages have yet to be worked out. Look again in a minute.")
+        draft = draft_with_credits(advantages)
+        reason = f"Switch to {draft}"
+        return redirect(start_job("promote", self.actor, {"rule_set": draft.pk}, reason=reason, preview=True))
+
+
+def _stored_advantages() -> Advantages | None:
+    """A cutover only decides which matches are rated. The earlier ones still show what wins games."""
+    analysis = latest_analysis(ignoring_cutover=True) or latest_analysis()
+    if analysis and analysis.matches and analysis.advantages:
+        return Advantages.from_json(analysis.advantages)
+    return None
+
+
+def _about_advantages(advantages: Advantages) -> dict[str, Any]:
+    live, said = Generation.live().rule_set, statements(advantages)
+    present, offered = balance_rules(live).credits, credits_on_offer(live, advantages)
+    priced = {statement.label: statement.worth for statement in said if statement.worth}
+    return {
+        "statements": said,
+        "left_out": left_out(advantages),
+        "chart": charts.advantages(priced) if priced else None,
+        "has_own_terms": live.rating_model.values_parties,
+        "live": in_words(present) if present else "",
+        "offered": "" if offered is None else in_words(offered),
+    }
+
+
 def _whole(cells: QuerySet[HealthCell], column: str) -> SumTable:
     return add_up(cells.values_list(column, flat=True))
 
@@ -92,6 +133,10 @@ def _dated(periods: dict[date, SumTable]) -> dict[date, SumTable]:
 class BacktestPage(HealthPage):
     template_name = "health/backtest.html"
 
+    def content(self) -> dict[str, Any]:
+        advantages = _stored_advantages()
+        return super().content() | {"advantages": advantages and _about_advantages(advantages)}
+
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         weeks = _by_period(cells, "gaps", lambda day: day - DAY * day.weekday())
         whole = TrialSums(add_up(weeks.values()), _whole(cells, "drafted"), _whole(cells, "scores"))
@@ -102,7 +147,7 @@ class BacktestPage(HealthPage):
         balance = balance_rules(Generation.live().rule_set)
         return {
             "backtest": backtest(whole),
-            "other_aim": balance.even_chance or balance.short_side_credit,
+            "other_aim": balance.even_chance or bool(balance.credits),
             "size_chart": charts.gap_by_size(by_size),
             "week_chart": charts.gap_by_week(by_week),
             "worst": _worst_lobbies(cells),
@@ -176,28 +221,26 @@ class DriftSourcesPage(HealthPage):
         live, mode = Generation.live(), self.asked["mode"]
         until = min(self.asked["until"] or self.latest, timezone.now().date())
         drift = None if analysis.ignores_cutover else trends.drift_between(live, self.since, until)
-        if drift and drift.days[-1].day < until:
-            drift = None  # nobody is active at the end, so there is no mean
-        since = drift.days[0].day if drift else self.since
-        within = analysis.drift_cells.filter(mode=mode, day__range=(since, until)).order_by("day")
-        days = dict(within.values_list("day", "points"))
-        parts = drift_sources.totals(days.values())
-        page: dict[str, Any] = {"until": until, "parts": parts, "whole": sum(parts.values())}
-        page["sources_chart"] = charts.drift_sources(days | {until: days.get(until, {})})
+        within = analysis.drift_cells.filter(mode=mode, day__range=(self.since, until)).order_by("day")
+        points = dict(within.values_list("day", "points"))
         if not drift:
-            return page
-
-        players = drift.days[-1].players
-        shares: dict[str, Any] = {str(source): (points, points / players) for source, points in parts.items()}
-        # The points that were held at the start are now shared among more players, or fewer.
-        spread = (drift.mean_before - live.rules.centre) * (drift.players_before / players - 1)
-        rest = drift.change - spread - page["whole"] / players
-        if mode:
-            cause = "Everything outside this mode"
-        elif live.model.rates_per_mode:
-            cause = "Ratings in players' other modes"
+            whole = fsum(made for day in points.values() for made in day.values())
+            days = points | {until: points.get(until, {})}
         else:
-            cause = "Changes since these figures"
-        remainders = {"The number of active players changed": spread, cause: rest}
-        shares |= {label: (None, share) for label, share in remainders.items() if abs(share) >= SMALLEST_MOVE}
-        return page | {"drift": drift, "since": since, "players": players, "shares": shares}
+            means = [Day(day.day, day.players, day.mean_rating) for day in drift.days]
+            whole, days = (
+                drift.change,
+                daily_parts(means, points, live.rules.centre, _unexplained(live, mode)),
+            )
+        # Every source is listed, in one order, so that each keeps its style under every filter.
+        labels = dict.fromkeys([*map(str, Source), *(label for day in days.values() for label in day)])
+        parts = {label: fsum(day.get(label, 0.0) for day in days.values()) for label in labels}
+        shown = rounded_to_add_up(parts, whole)
+        drawn = charts.drift_sources(days, list(parts), "mean rating" if drift else "all players' points")
+        return {"drift": drift, "until": until, "parts": shown, "whole": whole, "sources_chart": drawn}
+
+
+def _unexplained(live: Generation, mode: str) -> str:
+    if mode:
+        return "Everything outside this mode"
+    return "Ratings in players' other modes" if live.model.rates_per_mode else "Changes since these figures"

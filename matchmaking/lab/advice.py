@@ -9,11 +9,13 @@ from elefrac_admin.clock import is_recent
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from matchmaking.core import advice
+from matchmaking.core.advantages import MATCHES_WEIGHED
+from matchmaking.lab.credits import in_words
 from matchmaking.lab.fitting import read_history, rounded
 from matchmaking.lab.freshness import BIG_CHANGE, REFRESH_EVERY, count_rated, has_failed_lately
-from matchmaking.lab.rule_sets import copy_rule_set
-from matchmaking.models import Advice
-from ratings.core.catalogue import AnyRules, model_of
+from matchmaking.lab.suggestions import FITTED_FROM, suggest_credits, suggest_fitted
+from matchmaking.models import Advice, DismissedAdvice
+from ratings.core.catalogue import AnyRules
 from ratings.core.fitting import History, fit
 from ratings.core.records import Winner
 from ratings.core.team_skill import TEAM_SKILL_SCORES
@@ -21,9 +23,7 @@ from ratings.ledger.generations import PRESETS, ensure_live_generation, ratings_
 from ratings.models import Generation, RuleSet, mode_label
 
 RENEWED_EVERY = timedelta(weeks=1)
-# Older matches say little about how to rate the next ones.
-MATCHES_WEIGHED = 50_000
-FITTED_FROM, FITTED = "team_skill_scores", "team skill tuned to your games"
+FITTED = f"{FITTED_FROM} fitted"
 
 
 def advise(progress: Progress) -> Report:
@@ -37,27 +37,30 @@ def advise(progress: Progress) -> Report:
         )
         tuned = fit(history.training_part(), TEAM_SKILL_SCORES, partial(progress, "Fitting"))
         fitted = {FITTED: rounded(tuned, TEAM_SKILL_SCORES)}
-        finding = advice.weigh(history, live.rules, {one.name: one.rules for one in shipped}, fitted)
+        finding = advice.weigh(
+            history, live.rules, {one.name: one.rules for one in shipped}, fitted, live.credits
+        )
 
     with ratings_lock():
-        better = (
-            _stored(fitted[FITTED])
-            if finding.better == FITTED
-            else RuleSet.objects.filter(name=finding.better or "").first()
-        )
-        was_dismissed = Advice.objects.filter(live=live.rule_set, rule_set=better, is_dismissed=True).exists()
-        Advice.objects.all().delete()
-        given = Advice.objects.create(
+        last = current_advice(live)
+        was_about_credits = last and last.is_about_credits
+        better, summary = _better_rules(finding, live.rule_set, fitted)
+        # Everywhere, the advised rules go by the name that they are stored under.
+        names = {finding.better: str(better)}
+        given = Advice(
             live=live.rule_set,
             matches=rated,
             revision=live.revision,
             verdict=finding.verdict,
-            summary=finding.summary,
+            summary=summary,
             rule_set=better,
             cautions=_cautions(history, better),
-            challenges=[challenge._asdict() for challenge in finding.challenges],
-            is_dismissed=was_dismissed,
+            challenges=[c._replace(name=names.get(c.name, c.name))._asdict() for c in finding.challenges],
         )
+        # A page that was opened before the renewal can then still dismiss it.
+        given.pk = last.pk if last and was_about_credits == given.is_about_credits else None
+        Advice.objects.all().delete()
+        given.save()
     answer: dict[str, Any] = {
         "verdict": given.verdict,
         "summary": given.summary,
@@ -72,8 +75,12 @@ def current_advice(live: Generation) -> Advice | None:
 
 
 def dismiss(actor: Actor, key: int) -> None:
-    if Advice.objects.filter(pk=key, is_dismissed=False).update(is_dismissed=True):
-        audit(actor, "Dismissed the advice to switch rules")
+    """The overview then keeps quiet about credits, or about other ratings, while these rules are live."""
+    with ratings_lock():
+        given = Advice.objects.filter(pk=key, rule_set__isnull=False).first()
+        if given and not given.is_dismissed:
+            DismissedAdvice.objects.create(live=given.live, is_about_credits=given.is_about_credits)
+            audit(actor, "Dismissed the advice to switch rules")
 
 
 def request_advice_if_due() -> None:
@@ -95,19 +102,19 @@ def request_advice_if_due() -> None:
         start_job("advise", Actor.automatic(), reason="The advice is due")
 
 
-def _stored(rules: AnyRules) -> RuleSet:
-    """Asking again about the same history makes no second copy."""
-    same = (
-        one
-        for one in RuleSet.objects.filter(name__startswith=FITTED_FROM).order_by("pk")
-        if one.rules == rules
-    )
-    return next(same, None) or copy_rule_set(
-        Actor.automatic(),
-        RuleSet(name=FITTED_FROM, model=model_of(rules).key, balancing=PRESETS[FITTED_FROM][1]),
-        "fitted",
-        rules,
-    )
+def _better_rules(
+    finding: advice.Finding, live: RuleSet, fitted: dict[str, AnyRules]
+) -> tuple[RuleSet | None, str]:
+    """Returns the stored rules to switch to, and the whole summary."""
+    if finding.better is None:
+        return None, finding.summary
+    if finding.better == advice.WITH_CREDITS:
+        step = "change your credits to these" if live.credits else "add these credits"
+        summary = f"Keep your rating, and {step}: {in_words(finding.credits)}. {finding.summary}"
+        return suggest_credits(live, finding.credits), summary
+    is_fitted = finding.better == FITTED
+    better = suggest_fitted(fitted[FITTED]) if is_fitted else RuleSet.objects.get(name=finding.better)
+    return better, f"Switch to {better}. {finding.summary}"
 
 
 def _cautions(history: History, better: RuleSet | None) -> list[str]:

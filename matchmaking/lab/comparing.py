@@ -34,6 +34,8 @@ def compare_rule_sets(
     columns = _columns(compared, trials, live)
     summary = f"Compared on the last {scored:,} of {trials[0].rateable:,} rated matches."
     notes = [f"{column['name']}: {column['verdict']}." for column in columns[1:]]
+    if any(rule_set.credits for rule_set in compared):
+        notes.append("Credits that were measured on these same matches look a little better than they are.")
     if ignore_cutover and live.rated_from:
         notes.append("The cutover was ignored, for the live rules too, so that all history counts.")
     return Report(summary, notes, {"columns": columns, "live": live.basis})
@@ -89,6 +91,8 @@ def scores_of(predictions: list[Prediction], baseline: list[Prediction]) -> dict
         verdict = "the baseline"
     elif difference is None or difference.n < ENOUGH:
         verdict = "too few matches to tell"
+    elif predictions == baseline:
+        verdict = "predicts exactly the same"
     elif difference.low <= 0 <= difference.high:
         verdict = "within noise"
     else:

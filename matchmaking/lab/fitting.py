@@ -7,6 +7,7 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.db.locks import read_snapshot
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.reporting import Progress, Report
+from matchmaking.core.advantages import MATCHES_WEIGHED, games_in, measure, supported_credits
 from matchmaking.lab.comparing import compare_rule_sets, scores_of
 from matchmaking.lab.rule_sets import copy_rule_set
 from ratings.core.catalogue import AnyRules
@@ -34,7 +35,7 @@ def fit_rule_set(rule_set: RuleSet, progress: Progress) -> Report:
 
 
 def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
-    """Scores the shipped rule sets. `team_skill` is fitted, with all evidence, on the first 60%."""
+    """Scores the shipped rule sets. The credits, and `team_skill` with all evidence, see the first 60%."""
     history = read_history()
     if not history:
         raise Refusal("There is no rated match to compare the models on.")
@@ -48,7 +49,11 @@ def compare_models(progress: Progress) -> dict[str, dict[str, Any]]:
     }
     progress("Scoring the models")
     predictions = {name: history.predictions(rules)[training:] for name, rules in models.items()}
-    return {name: scores_of(own, predictions["published"]) for name, own in predictions.items()}
+    scores = {name: scores_of(own, predictions["published"]) for name, own in predictions.items()}
+    seen = history.part(training - MATCHES_WEIGHED, training)
+    credits = supported_credits(measure(games_in(seen.rated(PUBLISHED), PUBLISHED)))
+    credited = scores_of(history.predictions(PUBLISHED, credits)[training:], predictions["published"])
+    return scores | {"published_with_credits": credited | {"credits": credits._asdict()}}
 
 
 def read_history(latest: int | None = None) -> History:

@@ -5,18 +5,22 @@ from itertools import chain, count
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Refusal
 from matchmaking.core.rules import BalanceRules
+from matchmaking.models import Advice
 from ratings.core.catalogue import AnyRules
 from ratings.ledger.generations import ratings_lock
 from ratings.models import RuleSet
+
+
+def free_name(stem: str) -> str:
+    names = chain([stem], (f"{stem} {number}" for number in count(2)))
+    return next(name for name in names if not RuleSet.objects.filter(name=name).exists())
 
 
 def copy_rule_set(
     actor: Actor, original: RuleSet, suffix: str = "copy", rules: AnyRules | None = None
 ) -> RuleSet:
     with ratings_lock():
-        stem = f"{original.name[:80]} {suffix}"
-        names = chain([stem], (f"{stem} {number}" for number in count(2)))
-        name = next(name for name in names if not RuleSet.objects.filter(name=name).exists())
+        name = free_name(f"{original.name[:80]} {suffix}")
         rating = (rules or original.rules)._asdict()
         copy = RuleSet.objects.create(
             name=name, model=original.model, rating=rating, balancing=original.balancing
@@ -36,6 +40,10 @@ def edit_rule_set(actor: Actor, rule_set: RuleSet, name: str, rules: AnyRules, b
             raise Refusal(f"Another rule set is called {name}.")
         before = {"name": stored.name} | stored.rules._asdict() | BalanceRules(**stored.balancing)._asdict()
         after = {"name": name} | rules._asdict() | balance._asdict()
+        if after != before:
+            # It is now somebody's own, and nothing has tested it.
+            stored.suggestion = ""
+            Advice.objects.filter(rule_set=stored).delete()
         stored.name, stored.rating, stored.balancing = name, rules._asdict(), balance._asdict()
         stored.save()
         changes = (f"{key}: {before[key]} to {value}" for key, value in after.items() if value != before[key])

@@ -1,11 +1,15 @@
+from typing import Any
+
 from elefrac_admin.errors import Refusal
 from elefrac_admin.jobs.forms import JobForm
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.tasks import job
-from matchmaking.lab import advice, comparing, fitting
+from matchmaking.lab import advice, comparing, fitting, switching
 from matchmaking.lab.comparing import why_outdated
 from matchmaking.lab.forms import CompareForm
-from ratings.models import RuleSet
+from ratings.ledger.recalculation import Plan
+from ratings.ledger.tasks import recalculate_with_report
+from ratings.models import Generation, RuleSet
 
 
 @job("Advise on the rules", form=JobForm)
@@ -28,3 +32,18 @@ def fit_rule_set(progress: Progress, rule_set: int) -> Report:
     if not start:
         raise Refusal("That rule set has been deleted, so nothing was done.")
     return fitting.fit_rule_set(start, progress)
+
+
+@job("Switch rules", has_preview=True, details_template="lab/switch.html")
+def promote(progress: Progress, preview: bool, rule_set: int, basis: str | None = None) -> Report:
+    """Rates all history under another rule set, and makes that live in one step."""
+    plan, generation = Plan(rule_set=rule_set), Generation.live()
+    live, chosen = generation.rule_set, plan.unsaved_generation(generation).rule_set
+    details: dict[str, Any] = {"note": switching.note_on(live, chosen)}
+    if preview:
+        # If the draft is edited while it is scored, the preview must not vouch for the new values.
+        plan = plan._replace(fingerprint=chosen.fingerprint)
+        details["score"] = switching.score_on_history(live, chosen, progress)
+    return recalculate_with_report(
+        progress, preview, plan, basis, switching.notes_on(live, chosen), **details
+    )

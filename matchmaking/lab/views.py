@@ -10,11 +10,10 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.pages import Action, Page
-from matchmaking.core.rules import BALANCE_PARAMETERS
 from matchmaking.lab.advice import current_advice
 from matchmaking.lab.forms import RuleSetForm
+from matchmaking.lab.parameter_groups import grouped_settings
 from matchmaking.lab.rule_sets import copy_rule_set, delete_rule_set, edit_rule_set
-from matchmaking.lobbies.storage import balance_rules
 from ratings.models import Generation, RuleSet
 
 RUNS_SHOWN = 8
@@ -44,15 +43,12 @@ class RuleSetPage(Page):
 
     def content(self) -> dict[str, Any]:
         rule_set, live = get_object_or_404(RuleSet, pk=self.kwargs["pk"]), Generation.live().rule_set
-        values, live_values = (r.rules._asdict() | balance_rules(r)._asdict() for r in (rule_set, live))
-        described = {**rule_set.rating_model.parameters, **BALANCE_PARAMETERS}
-        comparable = live_values if live.model == rule_set.model else {}
-        rows = [
-            (name, values[name], comparable.get(name, values[name]), p.meaning)
-            for name, p in described.items()
-        ]
-        changed_first = sorted(rows, key=lambda row: row[1] == row[2])
-        return {"rule_set": rule_set, "live": live, "rows": changed_first}
+        groups, comparable = grouped_settings(rule_set), live if live.model == rule_set.model else rule_set
+        live_values = {s.key: s.value for group in grouped_settings(comparable).values() for s in group}
+        rows = {title: [(s, live_values.get(s.key, 0.0)) for s in own] for title, own in groups.items()}
+        changed = [(s, value) for own in rows.values() for s, value in own if s.value != value]
+        first = {"What differs from the live rules": changed} if changed else {}
+        return {"rule_set": rule_set, "live": live, "groups": first | rows}
 
 
 class EditRuleSet(EditPage):

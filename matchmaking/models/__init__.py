@@ -1,5 +1,5 @@
 from matchmaking.models.cases import Case, Lead, Note
-from matchmaking.models.health import Advice, Analysis, DriftCell, HealthCell
+from matchmaking.models.health import Advice, Analysis, DismissedAdvice, DriftCell, HealthCell
 from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
 from matchmaking.models.queues import Pickup, PickupDraft, PickupRequest, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
@@ -16,6 +16,7 @@ __all__ = [
     "ApiKey",
     "BalanceDecision",
     "Case",
+    "DismissedAdvice",
     "DriftCell",
     "HealthCell",
     "KeptApart",

@@ -18,6 +18,8 @@ class Analysis(models.Model):
     made_at = models.DateTimeField(default=timezone.now)
     matches = models.PositiveIntegerField()
     warnings = models.JSONField(default=list)
+    # It holds `core.advantages.Advantages`, or null if a release made this analysis.
+    advantages = models.JSONField(null=True)
 
     def __str__(self) -> str:
         return f"Analysis #{self.pk}"
@@ -77,11 +79,30 @@ class Advice(models.Model):
     revision = models.BigIntegerField()
     verdict = models.CharField(max_length=10, choices=[(verdict.value, verdict.value) for verdict in Verdict])
     summary = models.TextField()
-    # Deleting the rules that it advises deletes it too, and it is then given afresh.
+    # Deleting or editing the rules that it advises deletes it too, and it is then given afresh.
     rule_set = models.ForeignKey(RuleSet, models.CASCADE, null=True, related_name="+")
     cautions = models.JSONField(default=list)
     challenges = models.JSONField(default=list)
-    is_dismissed = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Advice #{self.pk}"
+
+    @property
+    def is_about_credits(self) -> bool:
+        return self.rule_set is not None and self.rule_set.suggestion == RuleSet.Suggestion.CREDITS
+
+    @property
+    def is_dismissed(self) -> bool:
+        return DismissedAdvice.objects.filter(
+            live=self.live_id, is_about_credits=self.is_about_credits
+        ).exists()
+
+
+class DismissedAdvice(models.Model):
+    """Under these rules, an admin does not want to hear of credits, or else of another rating."""
+
+    live = models.ForeignKey(RuleSet, models.CASCADE, related_name="+")
+    is_about_credits = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"Dismissed advice #{self.pk}"

@@ -11,7 +11,6 @@ from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.jobs.runner import job_succeeded
 from elefrac_admin.jobs.tasks import job, sweeping
 from elefrac_admin.wording import counted, exact_time
-from ratings.core.announcement import note_for_players
 from ratings.ledger import nightly, recalculation, updating
 from ratings.ledger.comparison import Comparison
 from ratings.ledger.forms import SeedingForm
@@ -23,7 +22,7 @@ from ratings.models import Generation
 @job("Recalculate", form=JobForm, has_preview=True, details_template="ledger/movers.html")
 def recalculate(progress: Progress, preview: bool, basis: str | None = None) -> Report:
     """Replays all history under the live rules, and replaces every rating at once."""
-    return _recalculate(progress, preview, Plan(), basis, [])
+    return recalculate_with_report(progress, preview, Plan(), basis, [])
 
 
 def _describe_cutover(before: str | None, **_: Any) -> str:
@@ -45,16 +44,7 @@ def seed_accounts(progress: Progress, preview: bool, before: str | None, basis: 
         notes.append("That is in the future, so no match will be rated until then.")
     if not model.has_seeds:
         notes.append(f"{model.label} has no seeds, so the cutover only counts under Glicko-2 rules.")
-    return _recalculate(progress, preview, Plan(cutover=NewCutover(cutover)), basis, notes)
-
-
-@job("Switch rules", has_preview=True, details_template="ledger/switch.html")
-def promote(progress: Progress, preview: bool, rule_set: int, basis: str | None = None) -> Report:
-    """Rates all history under another rule set, and makes that live in one step."""
-    plan = Plan(rule_set=rule_set)
-    chosen = plan.unsaved_generation(Generation.live()).rule_set
-    notes = [f"Rules: {chosen}.", *chosen.rating_model.cautions()]
-    return _recalculate(progress, preview, plan, basis, notes, note=note_for_players(chosen.rating_model))
+    return recalculate_with_report(progress, preview, Plan(cutover=NewCutover(cutover)), basis, notes)
 
 
 @job("Nightly RD inflation", form=JobForm, nightly=True)
@@ -70,8 +60,8 @@ def replay(progress: Progress) -> Report:
     return Report(f"Replayed {counted(updating.rate_waiting_changes(progress), 'match', 'matches')}.")
 
 
-def _recalculate(
-    progress: Progress, preview: bool, plan: Plan, basis: str | None, notes: list[str], **details: str
+def recalculate_with_report(
+    progress: Progress, preview: bool, plan: Plan, basis: str | None, notes: list[str], **details: Any
 ) -> Report:
     def describe(comparison: Comparison) -> Report:
         report = comparison.report(preview=preview)

@@ -55,16 +55,14 @@ def has_undated_ratings(generation: Generation) -> bool:
 
 
 class Drift(NamedTuple):
-    """The active players' ratings over a range of days, and where they stood as it began."""
+    """The active players' ratings at the end of each day of a range on which anyone was active."""
 
     days: list[DailySnapshot]
-    players_before: int
-    # The centre, if nobody was active.
-    mean_before: float
 
     @property
     def change(self) -> float:
-        return self.days[-1].mean_rating - self.mean_before
+        """Gives the change from the first point of its chart to the last."""
+        return self.days[-1].mean_rating - self.days[0].mean_rating
 
 
 def drift_between(
@@ -74,11 +72,7 @@ def drift_between(
     last = until or last_rated_day(generation) or date.min
     snapshots = DailySnapshot.objects.filter(generation=generation)
     days = list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))
-    if not days:
-        return None
-    if before := snapshots.filter(day=days[0].day - DAY).first():
-        return Drift(days, before.players, before.mean_rating)
-    return Drift(days, 0, generation.rules.centre)
+    return Drift(days) if days else None
 
 
 class Movers(NamedTuple):

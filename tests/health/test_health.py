@@ -101,11 +101,10 @@ def test_inflation_from_unequal_rds_is_traced():
 
 
 def test_a_larger_sides_extra_player_is_traced(staff):
-    import_matches(HEADER + game("m", "a b", "c"))
+    """Its 39.40 points are shared among five players, the day after two of them drew."""
+    import_matches(HEADER + game("0", "x", "y", -DAY, results=("draw", "draw")) + game("m", "a b", "c"))
     analyse(unobserved)
-    assert "Uneven matches +39.40 +13.13 In all +39.40 +13.13" in text_of(
-        staff.get("/health/drift/?until=2026-03-01")
-    )
+    assert "Uneven matches +7.88 In all +7.88" in text_of(staff.get("/health/drift/?until=2026-03-01"))
 
 
 def test_the_sources_of_drift_add_up_to_what_the_snapshots_show(admin):
@@ -115,14 +114,13 @@ def test_the_sources_of_drift_add_up_to_what_the_snapshots_show(admin):
         correct(admin, "adjust", player, points=40, at=f"{at}T12:00")
     analyse(unobserved)
 
-    held = {s.day: s.players * (s.mean_rating - 1000) for s in DailySnapshot.objects.order_by("day")}
-    days = list(held)
+    means = dict(DailySnapshot.objects.order_by("day").values_list("day", "mean_rating"))
+    days = list(means)
     for first, last in [(3, 60), (50, len(days) - 1), (20, 110)]:
-        page = admin.get(f"/health/drift/?since={days[first] + DAY}&until={days[last]}").context
-        assert sum(page["parts"].values()) == approx(held[days[last]] - held[days[first]], abs=1e-6)
-        assert sum(share for _, share in page["shares"].values()) == approx(page["drift"].change, abs=0.01)
-        assert "Changes since these figures" not in page["shares"]
-    assert set(admin.get("/health/drift/").context["parts"]) == set(Source) - {Source.CATCH_UP}
+        parts = admin.get(f"/health/drift/?since={days[first]}&until={days[last]}").context["parts"]
+        assert sum(parts.values()) == approx(means[days[last]] - means[days[first]], abs=0.005)
+        assert "Changes since these figures" not in parts
+    assert set(admin.get("/health/drift/").context["parts"]) >= set(Source) - {Source.CATCH_UP}
 
 
 def test_a_favoured_kind_of_side_is_found_and_its_name_stays_text(staff):
@@ -211,8 +209,9 @@ def test_patch_notes_wait_for_enough_matches(example_history):
 
 
 def test_drift_shows_players_going_inactive_when_no_match_was_played(staff):
-    import_matches(HEADER + game("m", "a b", "c"))
+    """Three players take their 39.40 points with them, and two who drew later are left."""
+    import_matches(HEADER + game("m", "a b", "c") + game("n", "x", "y", 15 * DAY, results=("draw", "draw")))
     analyse(unobserved)
-    assert "Players going inactive −39.40" in text_of(
+    assert "Players going inactive −19.70" in text_of(
         staff.get("/health/drift/?since=2026-03-20&until=2026-04-10")
     )

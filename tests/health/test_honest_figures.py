@@ -27,19 +27,17 @@ def two_spells(db):
 @pytest.mark.parametrize(
     ("query", "shares"),
     [
-        ("", {"Starts and seeds": 37.5}),
+        ("", {"The number of active players changed": -37.5}),
         ("?since=2026-03-05", {"The number of active players changed": -37.5}),
-        ("?until=2026-03-05", {"Starts and seeds": 75}),
-        ("?mode=dominion", {"Everything outside this mode": 37.5}),
+        ("?until=2026-03-05", {}),
+        ("?mode=dominion", {"The number of active players changed": -37.5}),
     ],
 )
 def test_the_sources_add_up_to_the_drift_that_both_pages_show(two_spells, staff, query, shares):
     page = staff.get(f"/health/drift/{query}")
-    assert {source: share for source, (_, share) in page.context["shares"].items() if share} == approx(shares)
+    assert page.context["parts"] == approx(shares)
     drift = sum(shares.values())
-    assert (
-        page.context["drift"].change == staff.get(f"/drift/{query}").context["mean_change"] == approx(drift)
-    )
+    assert page.context["whole"] == staff.get(f"/drift/{query}").context["mean_change"] == approx(drift)
 
 
 def test_every_chart_of_drift_ends_at_the_last_match(two_spells, staff):

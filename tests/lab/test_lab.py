@@ -1,3 +1,4 @@
+import csv
 import json
 from itertools import product
 
@@ -23,25 +24,20 @@ from tests.support.history import (
     as_file,
     command,
     derived_state,
+    exported,
     game,
     import_matches,
     ratings,
     simulated,
+    with_file,
     work_off_jobs,
 )
-from tests.support.lab import act, apply, switch
+from tests.support.lab import act, apply, edit, switch
 from tests.support.pages import text_of
 from tests.support.records import fit, key_of, predict
 from tests.support.rollback import rolled_back
 
 EVEN_CHANCE = BalanceRules(even_chance=True)
-
-
-def edit(admin, name, /, **values):
-    address = f"/lab/{RuleSet.objects.get(name=name).pk}/edit/"
-    return admin.post(
-        address, {field.name: field.value() for field in admin.get(address).context["form"]} | values
-    )
 
 
 @pytest.fixture
@@ -73,7 +69,6 @@ def test_rules_that_are_clearly_worse_are_called_so(history, admin):
         ({"tau": 0}, "greater than or equal to 0.05"),
         ({"scale": "nan"}, "Enter a number"),
         ({"min_rd": 300}, "cannot be above start_rd"),
-        ({"even_chance": True}, "Only team skill"),
         ({"name": "published"}, "Another rule set is called"),
     ],
 )
@@ -81,6 +76,12 @@ def test_the_form_refuses_rules_that_cannot_work(admin, values, cause):
     act(admin, "published", "copy")
     assert cause in text_of(edit(admin, "published copy", **values))
     assert RuleSet.objects.get(name="published copy").rules == RuleSet.objects.get(name="published").rules
+
+
+def test_only_team_skill_can_aim_at_an_even_chance(admin):
+    act(admin, "published", "copy")
+    edit(admin, "published copy", even_chance=True)
+    assert not RuleSet.objects.get(name="published copy").balancing["even_chance"]
 
 
 def test_a_switch_is_previewed_and_going_back_keeps_the_results_since(example_history, admin, server):
@@ -241,6 +242,23 @@ def test_the_even_chance_split_is_that_of_brute_force(lobby):
     )
     best = min(unfairness(appraise(split, TEAM_SKILL)) for split in splits if all(split))
     assert unfairness(decide(parties, "m", TEAM_SKILL, EVEN_CHANCE).chosen) == approx(best, abs=1e-9)
+
+
+def test_each_export_of_ratings_names_the_mode_if_there_is_a_rating_for_each(admin):
+    def listed():
+        lines = b"".join(admin.get("/players/?export=csv").streaming_content).decode("utf-8-sig").splitlines()
+        return {row["player_id"]: row for row in csv.DictReader(lines)}
+
+    import_matches(as_file(match.report for match in simulated(players=12, matches=30)))
+    assert not any("mode" in row for row in [*listed().values(), *exported().values()])
+    switch(admin, "queue_skill")
+    by_mode = {mode: ratings("--mode", mode) for mode in TEAM_MODES}
+    for rows in (listed(), exported()):
+        rated = {player: row for player, row in rows.items() if row["matches"] != "0"}
+        assert len({row["mode"] for row in rated.values()}) > 1
+        for player, row in rated.items():
+            assert float(row["rating"]) == approx(by_mode[row["mode"]][player])
+    with_file("import_ratings", command("export_ratings")[0], "--starting-points", "--dry-run")
 
 
 def test_a_correction_in_a_lesser_mode_shows_its_movers(admin):

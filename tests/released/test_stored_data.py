@@ -29,7 +29,11 @@ NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat elefrac_admin.SentForm"
 SCRATCH = "jobs.JobPart"
 # These were copies that were kept for undoing. They become sources, and the undos at the end try those.
 CONVERTED_TABLES = "ratings.ImportedChange"
-CONVERTED_COLUMNS = {"ratings.Match": "before_edits", "matchmaking.ReceivedResult": "displaced"}
+CONVERTED_COLUMNS = {
+    "ratings.Match": "before_edits",
+    "matchmaking.ReceivedResult": "displaced",
+    "matchmaking.Advice": "is_dismissed",
+}
 # Even a request that brings nothing new is counted, and an import is a job.
 RECORDS_OF_USE = "matchmaking.ApiKey jobs.Job audit.AuditEntry"
 
@@ -71,7 +75,7 @@ def promised_rows(rows, database, stored_as):
     in_place = (database, stored_as) == ("sqlite", "database")
     kept = without(rows, DERIVED, SCRATCH, CONVERTED_TABLES, "" if in_place else NOT_IN_A_BACKUP)
     for table, column in CONVERTED_COLUMNS.items():
-        for row in kept[table].values():
+        for row in kept.get(table, {}).values():
             del row[column]
     for form in kept.get("elefrac_admin.SentForm", {}).values():
         form["answer"] = ""  # It lasts for ten minutes, and an upgrade forgets it sooner.

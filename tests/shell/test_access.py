@@ -90,6 +90,7 @@ ROUTES = {
     "health/favoured/": (STAFF, ADMIN, None),
     "health/drift/": (STAFF, ADMIN, None),
     "health/advice/<int:pk>/dismiss/": (ADMIN, ADMIN, Player),
+    "health/credits/": (ADMIN, ADMIN, None),
     "lab/": (STAFF, ADMIN, None),
     "lab/<int:pk>/": (STAFF, ADMIN, RuleSet),
     "lab/<int:pk>/edit/": (ADMIN, ADMIN, RuleSet),

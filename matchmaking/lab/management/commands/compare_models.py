@@ -8,7 +8,9 @@ from matchmaking.lab.fitting import compare_models
 
 
 class Command(ProductCommand):
-    help = "Fits team_skill on the first 60% of the matches, and scores each model on the last 40%."
+    help = (
+        "Fits team_skill and credits on the first 60% of the matches, and scores each model on the last 40%."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="print every figure as JSON")
@@ -19,8 +21,8 @@ class Command(ProductCommand):
         if options["json"]:
             self.stdout.write(json.dumps(models, indent=2))
             return
-        self.stdout.write(f"{'Model':<21}{'Log loss':>9}{'Accuracy':>10}  Against published")
+        self.stdout.write(f"{'Model':<23}{'Log loss':>9}{'Accuracy':>10}  Against published")
         for name, scores in models.items():
             figures = f"{number(scores['log_loss'], 4):>9}{percent(scores['accuracy'], 1):>10}"
-            self.stdout.write(f"{name:<21}{figures}  {scores['verdict']}")
+            self.stdout.write(f"{name:<23}{figures}  {scores['verdict']}")
         self.say(f"Scored on {models['published']['matches']:,} matches, without draws. A coin has 0.6931.")
