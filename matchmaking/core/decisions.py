@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from matchmaking.core.aims import CLOSEST_MEANS, Aim, best_splits, preferred_split
 from matchmaking.core.parties import Member, Party, Split, join_order_split, members
-from matchmaking.core.preferences import CLOSEST_TRIED, Preference, Wishes
+from matchmaking.core.preferences import CLOSEST_TRIED, NO_WISHES, Preference, Wishes, first_new_split
 from matchmaking.core.rules import BalanceRules
 from matchmaking.core.splits import CannotSplit, count_splits
 from ratings.core.catalogue import AnyRules, model_of
@@ -16,7 +16,6 @@ from ratings.core.numbers import mean
 from ratings.core.records import SIDES, Strength
 
 RUNNERS_UP = 5
-NO_WISHES = Wishes()
 _MERITS = {
     Preference.REROLL: "is new to this lobby",
     Preference.KEEP_APART: "best parts the pairs that are kept apart",
@@ -267,8 +266,11 @@ def decide(
     Without the `aim` for the lobby's mode, neither side is worth more than the other.
     """
     aim = aim or Aim.of(rules, balance)
-    splits = best_splits(parties, 1 + RUNNERS_UP, rules, aim)
-    choice = preferred_split(splits[0], rules, aim, balance, wishes)
+    splits = best_splits(parties, 1 + RUNNERS_UP + len(wishes.had), rules, aim)
+    if wishes.are_only_a_reroll_under(balance):
+        choice = first_new_split(splits, wishes.had)
+    else:
+        choice = preferred_split(splits[0], rules, aim, balance, wishes)
     if choice is None:
         raise CannotSplit("This lobby has had every split that is as even in numbers.")
     chosen = [{member.player for member in members(side)} for side in choice.split]

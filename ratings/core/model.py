@@ -47,6 +47,8 @@ class RatingModel(ABC):
     # Whether it has its own terms for head count, parties and sides, in place of credits. It then has `worth`
     # and `spread`, by which a balancer can aim at an even win chance.
     values_parties: ClassVar[bool] = False
+    # Whether a match counts for less when one side ends with fewer players than the other.
+    weighs_by_those_who_stayed: ClassVar[bool] = False
 
     def __init__(self, rules: Any) -> None:
         # A rule set may hold 200 for 200.0, and each mix of types would be compiled apart.

@@ -68,14 +68,17 @@ def test_what_is_clicked_happens_once_and_what_is_typed_stays(page, served):
     expect(page.get_by_text("Saved 2 tiers.")).to_be_visible()
 
     page.goto(f"{served.url}/pickups/add/")
-    page.get_by_label("Players", exact=True).fill("ash")
+    page.get_by_label("Name").fill("evening")
+    page.get_by_label("Players a side").fill("2")
     page.get_by_role("button", name="Add", exact=True).click()
+    page.get_by_label("Players", exact=True).fill("ash")
+    page.get_by_role("button", name="Sign them up").click()
     page.once("dialog", lambda question: question.dismiss())
     page.get_by_role("button", name="Clear").click()
     page.reload()
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Clear").click()
-    expect(page.get_by_role("heading", name="Cleared")).to_be_visible()
+    expect(page.get_by_role("heading", name="0 of 4 players")).to_be_visible()
 
 
 def test_a_polling_page_says_when_it_has_lost_the_server_or_the_login(page, served):
@@ -129,3 +132,20 @@ def test_setting_up_two_factor_login_shows_the_same_codes_however_often_it_is_se
     page.get_by_label("Code").fill(codes.split()[0])
     page.get_by_label("Code").press("Enter")
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def test_only_its_own_button_answers_a_question(page, served):
+    log_in(page, served, served.password)
+    page.goto(f"{served.url}/events/new/")
+    page.get_by_label("Name").fill("Cup")
+    page.get_by_label("Date").fill("2062-03-01")
+    page.get_by_label("Results").fill("player_id,faction,wins,losses\nash,Fire,1,1")
+    for _ in range(2):
+        with page.expect_navigation():
+            page.get_by_label("Name").press("Enter")
+        expect(page.get_by_text("1 Mar 2062 is in the future")).to_be_visible()
+    assert served.sql("SELECT count(*) FROM ratings_event") == [(0,)]
+
+    double_click(page, "Yes, save it")
+    expect(page.get_by_role("heading", name="Cup")).to_be_visible()
+    assert served.sql("SELECT count(*) FROM ratings_event") == [(1,)]

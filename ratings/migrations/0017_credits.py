@@ -14,7 +14,7 @@ def keep_stored_chances(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ratings", "0014_winners_first"),
+        ("ratings", "0016_take_back"),
     ]
 
     operations = [

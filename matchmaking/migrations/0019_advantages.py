@@ -17,8 +17,8 @@ def ask_for_a_new_analysis(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("matchmaking", "0014_known_sheets"),
-        ("ratings", "0015_credits"),
+        ("matchmaking", "0018_ready_checks_and_bans"),
+        ("ratings", "0017_credits"),
     ]
 
     operations = [
