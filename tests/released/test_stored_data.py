@@ -265,3 +265,26 @@ def test_the_comparison_allows_additions_and_nothing_else():
         "/changed/1 was 4, and is 7",
         "/shortened was [5, 6], and is [5]",
     ]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_advice_that_was_dismissed_under_a_release_stays_dismissed(released_sites, tmp_path, database):
+    released, dismiss = (
+        released_sites / "format_2/team_skill_scores",
+        "UPDATE matchmaking_advice SET is_dismissed = true",
+    )
+    with Site(tmp_path, migrated=False) as site:
+        if database == "postgresql":
+            site.env["DATABASE_URL"] = site.enter_context(throwaway_postgresql())
+            with psycopg.connect(site.env["DATABASE_URL"]) as server:
+                server.execute((released / "postgresql.sql").read_text(encoding="utf-8"))
+            stored = psycopg.connect(site.env["DATABASE_URL"], autocommit=True)
+        else:
+            shutil.copytree(released / "data", site.env["ELEFRAC_DATA_DIR"])
+            stored = sqlite3.connect(site.sqlite_file, isolation_level=None)
+        with closing(stored):
+            (live,) = stored.execute(f"{dismiss} RETURNING live_id").fetchall()
+        site.run("migrate")
+        assert site.sql("SELECT live_id FROM matchmaking_dismissedadvice WHERE NOT is_about_credits") == [
+            live
+        ]
