@@ -7,6 +7,7 @@ x-product: &product
   environment:
     ELEFRAC_ALLOWED_HOSTS: ${ELEFRAC_ALLOWED_HOSTS:-}
     ELEFRAC_HTTPS: ${ELEFRAC_HTTPS:-false}
+    ELEFRAC_DISCORD_TOKEN: ${ELEFRAC_DISCORD_TOKEN:-}
     # The port is open only to this machine, so whatever connects to it is the proxy.
     ELEFRAC_TRUSTED_PROXY: "*"
     DATABASE_URL: ${POSTGRES_PASSWORD:+postgres://elefrac:${POSTGRES_PASSWORD}@postgres/elefrac}

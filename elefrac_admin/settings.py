@@ -58,6 +58,7 @@ FEATURES = [
     "ratings.matches",
     "ratings.events",
     "matchmaking.servers",
+    "matchmaking.outbox",
     "matchmaking.lobbies",
     "matchmaking.sources",
     "matchmaking.results",
@@ -71,6 +72,7 @@ FEATURES = [
     "matchmaking.erasure",
     "matchmaking.corrections",
     "matchmaking.cases",
+    "matchmaking.discord",
     "matchmaking.leads",
     "matchmaking.lab",
     "matchmaking.health",
@@ -87,7 +89,9 @@ RESTORE_STEPS = [
     "matchmaking.servers.api_keys.carry_revocations_into",
 ]
 # `check_site` calls each once the database is known to be usable. They return their findings.
-SITE_CHECKS = ["matchmaking.alerts.webhook.check_the_webhook"]
+SITE_CHECKS = ["matchmaking.alerts.webhook.check_the_webhook", "matchmaking.discord.connecting.check_discord"]
+# These must be answered within seconds, so they never queue behind writes that wait for the database.
+URGENT_PATHS = ["/discord/interactions"]
 
 INSTALLED_APPS = [
     "elefrac_admin",
@@ -276,6 +280,8 @@ CELERY_BEAT_SCHEDULE = {
 }
 
 WEBHOOK_URL = _text("ELEFRAC_WEBHOOK_URL")
+DISCORD_TOKEN = _text("ELEFRAC_DISCORD_TOKEN").strip()
+DISCORD_API = (_text("ELEFRAC_DISCORD_API") or "https://discord.com/api/v10").rstrip("/")
 
 # Presentation
 

@@ -11,8 +11,11 @@ from django.db import close_old_connections
 from django.dispatch import Signal
 
 TICK_SECONDS = 2
+# A burst of requests shares a tick.
+SHORTEST_PAUSE_SECONDS = 0.25
 
 ticking = Signal()
+_is_wanted = Event()
 
 
 def tick() -> None:
@@ -20,12 +23,19 @@ def tick() -> None:
     ticking.send_robust(None)
 
 
+def tick_soon() -> None:
+    """Call it after a commit that has left something to send."""
+    _is_wanted.set()
+
+
 @contextmanager
 def ticker() -> Iterator[None]:
     stop = Event()
 
     def keep_ticking() -> None:
-        while not stop.wait(TICK_SECONDS):
+        while not stop.wait(SHORTEST_PAUSE_SECONDS):
+            _is_wanted.wait(TICK_SECONDS)
+            _is_wanted.clear()
             close_old_connections()
             tick()
 

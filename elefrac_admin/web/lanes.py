@@ -13,11 +13,15 @@ from typing import Any
 from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from django.conf import settings
+
 from elefrac_admin.web.connections import connection_limit
 from elefrac_admin.web.outages import WAITED
 
 # Each thread keeps a database connection. A download writes its audit entry, and can then take minutes.
-THREADS = {"writes": 8, "pages": 5, "downloads": 2, "health": 1, "overflow": 1}
+THREADS = {"writes": 8, "pages": 5, "downloads": 2, "urgent": 4, "health": 1, "overflow": 1}
+# Where a request finds how many seconds it has waited for its thread.
+QUEUED = "elefrac.seconds_queued"
 
 
 class Lane:
@@ -62,8 +66,9 @@ class Lanes:
         self, lane: Lane, queued_at: float, environ: WSGIEnvironment, start_response: StartResponse
     ) -> Iterable[bytes]:
         """Writes the body from this thread, because a download goes on using its database connection."""
+        environ[QUEUED] = time.monotonic() - queued_at
         if lane.is_stuck:
-            environ.setdefault(WAITED, time.monotonic() - queued_at)
+            environ.setdefault(WAITED, environ[QUEUED])
         write: Any = None
 
         def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
@@ -86,6 +91,8 @@ class Lanes:
 def _kind_of(environ: WSGIEnvironment) -> str:
     if environ["PATH_INFO"] == "/healthz":
         return "health"
+    if environ["PATH_INFO"] in settings.URGENT_PATHS:
+        return "urgent"
     if environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
         return "writes"
     return "downloads" if "export" in parse_qs(environ["QUERY_STRING"]) else "pages"

@@ -1,6 +1,5 @@
 """What the webhook is told: whatever needs an admin. A message never holds a rating or a player."""
 
-import re
 from datetime import timedelta
 
 from django.db import transaction
@@ -10,15 +9,15 @@ from more_itertools import constrained_batches
 from elefrac_admin.jobs.models import Job
 from matchmaking.alerts.warnings import current_alerts
 from matchmaking.inbox.delivery import held_results
-from matchmaking.models import Announcement, WebhookMessage
+from matchmaking.models import Announcement, Case, DeliveryFailure, Note, OutgoingMessage
+from matchmaking.outbox.markup import escaped
 
 # Older events are not sent, so that turning the webhook on does not bring a flood.
 NEWS_FOR = timedelta(days=1)
 LINES_PER_MESSAGE = 8
 # Discord takes 2,000, and a late message needs room to say so.
 CHARACTERS_PER_MESSAGE = 1900
-# Styles, links, mentions and emoji. Headings and lists need the start of a line, where no name stands.
-_MARKUP = re.compile(r"[\\*_~`|<>\[\]@]|:(?=\S)")
+WEBHOOK = "webhook"
 
 
 def queue_news() -> None:
@@ -28,13 +27,15 @@ def queue_news() -> None:
         news.pop(told, None)
     if not news:
         return
-    lines = [_MARKUP.sub(r"\\\g<0>", line) for line in news.values()]
+    lines = list(map(escaped, news.values()))
     if len(lines) > LINES_PER_MESSAGE:
         lines[LINES_PER_MESSAGE:] = [f"… and {len(lines) - LINES_PER_MESSAGE:,} more."]
     with transaction.atomic():
         Announcement.objects.bulk_create(Announcement(event=event) for event in news)
         for batch in constrained_batches(lines, CHARACTERS_PER_MESSAGE):
-            WebhookMessage.objects.create(text="\n".join(batch), at=timezone.now())
+            OutgoingMessage.objects.create(
+                destination=WEBHOOK, kind=OutgoingMessage.Kind.NEWS, text="\n".join(batch), at=timezone.now()
+            )
 
 
 def _events() -> dict[str, str]:
@@ -42,8 +43,18 @@ def _events() -> dict[str, str]:
     # A job's error can quote a file, so only its name is sent.
     failed = Job.objects.filter(status=Job.Status.FAILED, is_preview=False, finished_at__gte=since)
     held = held_results().filter(received_at__gte=since, by_hand=False).defer("body", "record")
+    from_discord = Case.objects.filter(notes__via=Note.Via.DISCORD, opened_at__gte=since)
+    stopped = DeliveryFailure.objects.filter(is_final=True).exclude(destination=WEBHOOK)
     return (
-        {alert.event: alert.text for alert in current_alerts()}
+        {
+            f"case {case.pk}": f"Players have opened {case}: {case.get_category_display().lower()}."
+            for case in from_discord
+        }
+        | {
+            f"stopped {one.pk}": f"Messages to the {one.destination} have stopped: {one.cause}."
+            for one in stopped
+        }
+        | {alert.event: alert.text for alert in current_alerts()}
         | {f"failed {job.pk}": f"The job {job} failed." for job in failed}
         | {f"held {r.pk}": f"{r} is held in the inbox: {r.get_hold_display().lower()}." for r in held}
     )

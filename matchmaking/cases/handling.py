@@ -1,7 +1,7 @@
 """What moderators do with cases."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
@@ -11,7 +11,7 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.errors import Conflict, Refusal
 from elefrac_admin.staff.models import User
-from matchmaking.models import Case, Note, ReceivedResult
+from matchmaking.models import Case, Lobby, Note, ReceivedResult
 from matchmaking.reviews.match import case_about
 from ratings.ledger.reading import changes_by_player
 from ratings.models import Generation, Match, Player
@@ -35,14 +35,25 @@ def match_of(case: Case) -> Match | None:
 
 
 def file_complaint(
-    actor: Actor, match: Match, category: str, text: str, complainant: Player | None = None, **details: Any
+    actor: Actor,
+    game: Match | Lobby,
+    category: str,
+    text: str,
+    complainant: Player | None = None,
+    **details: Any,
 ) -> Case:
-    """Opens the match's case, or adds to the one it has, reopening it if need be."""
+    """Opens the game's case, or adds to the one it has, reopening it if need be."""
     with write_lock("cases"):
-        case = case_about(match)
-        if case is None:
-            players = match.participants.exclude(account=None).values_list("account", flat=True)
-            case = open_case(actor, category, players, match)
+        case = (
+            case_about(game)
+            if isinstance(game, Match)
+            else Case.objects.filter(match_id=game.external_id).first()
+        )
+        if case is None and isinstance(game, Match):
+            players = game.participants.exclude(account=None).values_list("account", flat=True)
+            case = open_case(actor, category, players, game)
+        elif case is None:
+            case = open_case(actor, category, game.parties.values_list("members", flat=True), game)
         elif case.status != Case.Status.OPEN:
             set_status(actor, case, Case.Status.OPEN)
         case.notes.create(
@@ -66,17 +77,24 @@ def receive_complaint(
         earlier = Note.objects.filter(request=request).select_related("complainant").first()
         if earlier is None:
             file_complaint(
-                Actor.automatic(), match, category, text, complainant, about=about, request=request
+                Actor.automatic(),
+                match,
+                category,
+                text,
+                complainant,
+                about=about,
+                request=request,
+                via=Note.Via.SERVER,
             )
         elif earlier.case != case_about(match) or (earlier.complainant or complainant).person != complainant:
             raise Conflict("complaint_id: a different complaint already has this id.")
 
 
-def open_case(actor: Actor, category: str, players: Iterable[int], match: Match | None = None) -> Case:
-    case = Case(category=category)
-    if match:
-        case.match_id, case.changes_at_opening = match.external_id, rating_changes(match)
-        case.fingerprint = match.fingerprint if match.has_result else ""
+def open_case(actor: Actor, category: str, players: Iterable[int], game: Match | Lobby | None = None) -> Case:
+    case = Case(category=category, match_id=game.external_id if game else "")
+    if isinstance(game, Match):
+        case.changes_at_opening = rating_changes(game)
+        case.fingerprint = game.fingerprint if game.has_result else ""
     case.save()
     case.players.set(players)
     audit(actor, "Opened a case", case)
@@ -96,6 +114,31 @@ def add_note(actor: Actor, case: Case, text: str) -> None:
         raise Refusal("Write the note first.")
     Note.objects.create(case=case, kind=Note.Kind.NOTE, author=actor.user, text=text)
     audit(actor, "Added a note", case)
+
+
+def send_reply(actor: Actor, case: Case, complaints: Collection[int], text: str) -> None:
+    """Answers those who made these complaints, each the way that their complaint came."""
+    if not text.strip():
+        raise Refusal("Write the reply first.")
+    with write_lock("cases"):
+        answered = case.notes.filter(pk__in=complaints, kind=Note.Kind.COMPLAINT).exclude(via="")
+        ways = set(answered.values_list("complainant", "via"))
+        if not ways:
+            raise Refusal("That complaint was typed in by staff, so copy the reply and pass it on yourself.")
+        for complainant, via in sorted(ways):
+            theirs = case.notes.filter(complainant=complainant, via=via).order_by("pk").last()
+            # Two moderators who both press Send have sent one reply.
+            if not (theirs and theirs.kind == Note.Kind.REPLY and theirs.text == text):
+                case.notes.create(
+                    kind=Note.Kind.REPLY, author=actor.user, complainant_id=complainant, via=via, text=text
+                )
+                audit(actor, "Sent a reply", case)
+
+
+def note_delivery(reply: Note, trouble: str) -> None:
+    """Tells the case's moderators if a reply has not arrived."""
+    if trouble:
+        reply.case.notes.create(kind=Note.Kind.EVENT, text=f"Could not deliver a reply, because {trouble}")
 
 
 def assign(actor: Actor, case: Case, owner: User | None, last_seen: int | None = None) -> None:

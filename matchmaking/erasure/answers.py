@@ -1,11 +1,15 @@
-"""Rewrites the answers that are kept for repeated calls, so that a late retry shows nobody who was erased."""
+"""Rewrites what servers and Discord were told, so that no late retry or old message shows who was erased."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import Q
+
 from matchmaking.erasure.columns import ANSWER
 from matchmaking.erasure.identity import Identity
 from matchmaking.erasure.sieve import Sieve, store
+from matchmaking.models import Claim, Guild, Interaction, Lobby, Offer, OutgoingMessage
+from matchmaking.outbox.delivering import mark_changed
 from ratings.core.labels import LabelKind, Relabel
 
 _PLAYER_LISTS = ("team_1", "team_2", "party")
@@ -35,3 +39,21 @@ def clean_answers(identity: Identity, sieve: Sieve, match_ids: Mapping[str, str]
     for row in sieve.rows(ANSWER.model, [ANSWER.field]):
         if (answer := cleaned(row[ANSWER.field])) != row[ANSWER.field]:
             store(ANSWER, row["pk"], answer)
+
+
+def clean_discord(identity: Identity, *, has_labels_erased: bool) -> None:
+    """A message is stored without its words, so marking it is enough to have it written again."""
+    Interaction.objects.update(answer={})
+    for guild in Guild.objects.all():
+        for names in (guild.channels, guild.roles):
+            names.update({key: identity.words.erase(name) for key, name in names.items()})
+        guild.save()
+    accounts = identity.accounts
+    offers = Offer.objects.filter(Q(going__in=accounts) | Q(coming__in=accounts))
+    theirs = (
+        Q(pickup__lobby__in=Lobby.objects.filter(parties__members__in=accounts))
+        | Q(pickup__lobby__in=Claim.objects.filter(player__in=accounts).values("lobby"))
+        | Q(pickup__lobby__in=offers.values("lobby"))
+    )
+    posted = OutgoingMessage.objects.exclude(pickup=None)
+    mark_changed(posted if has_labels_erased else posted.filter(theirs))

@@ -61,7 +61,7 @@ FREE_TEXT = [
     Column("ratings.Correction.preview", "side_effects"),
     Column("ratings.Correction.effect", "side_effects"),
     Column("audit.AuditEntry.detail"),
-    Column("matchmaking.WebhookMessage.text"),
+    Column("matchmaking.OutgoingMessage.text"),
     *(Column(f"jobs.Job.{field}") for field in ("reason", "error", "report", "parameters")),
     BODY,
     Column("matchmaking.ReceivedResult.flaws"),
@@ -163,7 +163,17 @@ NOT_SEARCHED = {
         matchmaking.Analysis.rule_set matchmaking.Analysis.warnings matchmaking.HealthCell.mode
         matchmaking.HealthCell.groups matchmaking.DriftCell.mode
     """,
+    "It is what Discord was told or has listed, and `answers` empties or rewrites it without asking": """
+        matchmaking.Interaction.answer matchmaking.Guild.channels matchmaking.Guild.roles
+    """,
+    "It holds the site's address, or an id of something in Discord that is no person": """
+        matchmaking.DiscordApp.application_id matchmaking.DiscordApp.site_url matchmaking.Guild.guild_id
+        matchmaking.Guild.trustee_role matchmaking.Interaction.interaction_id matchmaking.Queue.channel_id
+        matchmaking.OutgoingMessage.destination matchmaking.OutgoingMessage.remote_id
+        matchmaking.DeliveryFailure.destination
+    """,
     "It holds a hash or a secret": """
+        matchmaking.DiscordApp.verify_key matchmaking.Interaction.token matchmaking.OutgoingMessage.digest
         elefrac_admin.SentForm.digest elefrac_admin.SigningKey.value elefrac_admin.UploadPiece.digest
         staff.User.password jobs.Job.open_request ratings.MatchImport.header ratings.Player.tombstone
         ratings.Match.fingerprint ratings.ErasedMatchId.tombstone ratings.ErasedLabel.tombstone
@@ -172,7 +182,7 @@ NOT_SEARCHED = {
         matchmaking.ApiKey.digest matchmaking.ApiKey.last_characters matchmaking.AnsweredCall.digest
         matchmaking.ReceivedResult.fingerprint sessions.Session.session_key axes.AccessLog.session_hash
         otp_static.StaticToken.token otp_totp.TOTPDevice.key ratings.MatchImport.digest
-        matchmaking.WebhookFailure.address_digest matchmaking.KnownRow.sheet matchmaking.KnownRow.stem
+        matchmaking.DeliveryFailure.address_digest matchmaking.KnownRow.sheet matchmaking.KnownRow.stem
         matchmaking.KnownName.sheet
     """,
     "It holds figures, and names players by key": """
@@ -182,7 +192,7 @@ NOT_SEARCHED = {
         matchmaking.HealthCell.scores matchmaking.HealthCell.bands matchmaking.DriftCell.points
         matchmaking.Lobby.keep_apart matchmaking.BalanceDecision.record matchmaking.LobbyChange.before
         matchmaking.LobbyChange.players matchmaking.LobbyChange.record matchmaking.PickupDraft.record
-        matchmaking.Queue.channel_id matchmaking.Wave.constants matchmaking.Wave.queue
+        matchmaking.Wave.constants matchmaking.Wave.queue
         matchmaking.WaveLobby.shapes matchmaking.HealthCell.worst
     """,
     "It holds only the product's own words": """
@@ -193,7 +203,7 @@ NOT_SEARCHED = {
         ratings.DailyTally.unrated ratings.ErasedLabel.kind matchmaking.Lead.evidence
         matchmaking.BalanceDecision.balancer auth.Permission.name auth.Permission.codename auth.Group.name
         contenttypes.ContentType.app_label contenttypes.ContentType.model otp_static.StaticDevice.name
-        otp_totp.TOTPDevice.name matchmaking.WebhookFailure.cause
+        otp_totp.TOTPDevice.name matchmaking.DeliveryFailure.cause
     """,
     "It is about a staff login: the browser's headers, the login form without its name, or the session": """
         axes.AccessAttempt.user_agent axes.AccessAttempt.http_accept axes.AccessAttempt.path_info

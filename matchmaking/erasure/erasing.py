@@ -14,7 +14,7 @@ from elefrac_admin.jobs.models import Job
 from elefrac_admin.sent_forms import forget_answers
 from elefrac_admin.tablefile.uploads import discard_all_uploads
 from matchmaking.core.redaction import Quotes, replaced
-from matchmaking.erasure.answers import clean_answers
+from matchmaking.erasure.answers import clean_answers, clean_discord
 from matchmaking.erasure.columns import REPORTS
 from matchmaking.erasure.identity import Identity
 from matchmaking.erasure.labels import Doubt, Label, find_labels
@@ -108,6 +108,7 @@ class Rewriting:
                 if (stored := row[column.field]) and (cleaned := self._cleaned_report(stored)) != stored:
                     store(column, row["pk"], cleaned)
         clean_answers(self._identity, self._sieve, self._match_ids, self._stand_ins.relabel)
+        clean_discord(self._identity, has_labels_erased=bool(self.erased_labels))
         replace_labels(self.erased_labels, self._stand_ins)
         if self.erased_labels:
             Analysis.objects.all().delete()

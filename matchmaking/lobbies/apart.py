@@ -48,9 +48,7 @@ def _why_not_parted(game: Game) -> str:
     if record and record.record and record.decision.wave:
         return "a wave does not weigh such pairs"
     if record and record.record and not record.decision.is_exact:
-        return (
-            "a lobby this large cannot be searched in full, and no split that was tried parts every such pair"
-        )
+        return "the lobby is too large to try every split, and none that was tried parts every such pair"
     if last:
         return "no even split that this lobby has not had parts every such pair"
     return "no even split parted every such pair that was known when the sides were chosen"

@@ -22,7 +22,8 @@ def story_of(lobby: Lobby) -> list[Happening]:
     changes = list(lobby.changes.select_related("server", "user"))
     if not any(change.kind == Kind.TAKE_BACK for change in changes):
         changes = [change for change in changes if change.kind != Kind.RESULT]
-    if not changes:
+    claims = list(lobby.claims.select_related("player__merged_into"))
+    if not (changes or claims):
         return []
     states = [*map(places_before, changes), places_in(lobby)]
     players = players_by_key([place for places in states for place in places])
@@ -60,7 +61,10 @@ def story_of(lobby: Lobby) -> list[Happening]:
                 text = f"It was cancelled. {change.reason}"
         kind = "" if change.kind == Kind.REROLL and change.reason else change.kind
         story.append(Happening(kind, change.made_at, str(change.user or change.server or ""), text))
-    return story
+    for claim in claims:
+        said = f"that side {claim.winner} won" if claim.winner else "a draw"
+        story.append(Happening("claim", claim.at, "", f"{claim.player.person} reported {said}."))
+    return [story[0], *sorted(story[1:], key=lambda one: one.at)] if claims else story
 
 
 def has_changed_since_split(story: list[Happening]) -> bool:

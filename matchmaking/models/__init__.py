@@ -1,9 +1,11 @@
 from matchmaking.models.cases import Case, Lead, Note
+from matchmaking.models.discord import DiscordApp, Guild, Interaction
 from matchmaking.models.health import Advice, Analysis, DriftCell, HealthCell
-from matchmaking.models.lobbies import BalanceDecision, KeptApart, Lobby, LobbyChange, Party
-from matchmaking.models.queues import Ban, MissedCheck, Pickup, PickupDraft, Queue, SignUp, Trustee
+from matchmaking.models.lobbies import BalanceDecision, Claim, KeptApart, Lobby, LobbyChange, Party
+from matchmaking.models.outbox import DeliveryFailure, OutgoingMessage
+from matchmaking.models.queues import Ban, MissedCheck, Offer, Pickup, PickupDraft, Queue, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
-from matchmaking.models.servers import Announcement, AnsweredCall, ApiKey, WebhookFailure, WebhookMessage
+from matchmaking.models.servers import Announcement, AnsweredCall, ApiKey
 from matchmaking.models.sheets import KnownName, KnownRow
 from matchmaking.models.sources import MatchSource, MatchToCheck
 from matchmaking.models.warnings import MatchWarning
@@ -18,8 +20,13 @@ __all__ = [
     "BalanceDecision",
     "Ban",
     "Case",
+    "Claim",
+    "DeliveryFailure",
+    "DiscordApp",
     "DriftCell",
+    "Guild",
     "HealthCell",
+    "Interaction",
     "KeptApart",
     "KnownName",
     "KnownRow",
@@ -31,6 +38,8 @@ __all__ = [
     "MatchWarning",
     "MissedCheck",
     "Note",
+    "Offer",
+    "OutgoingMessage",
     "Party",
     "Pickup",
     "PickupDraft",
@@ -40,6 +49,4 @@ __all__ = [
     "Trustee",
     "Wave",
     "WaveLobby",
-    "WebhookFailure",
-    "WebhookMessage",
 ]

@@ -67,14 +67,22 @@ class Note(models.Model):
         COMPLAINT = "complaint"
         NOTE = "note"
         EVENT = "event"
+        REPLY = "reply"
+
+    class Via(models.TextChoices):
+        SERVER = "server"
+        DISCORD = "discord"
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="notes")
     kind = models.CharField(max_length=10, choices=Kind)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    # Who made a complaint, or whom a reply is for.
     complainant = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
     about = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+")
     # A digest of the id that a bot gave its complaint, by which a repeat is known.
     request = models.CharField(max_length=64, blank=True, db_default="", db_index=True)
+    # The way that a complaint came, unless staff typed it. Its reply goes back that way.
+    via = models.CharField(max_length=10, blank=True, db_default="", choices=Via)
     at = models.DateTimeField(default=timezone.now)
     # A complaint's own, which may differ from that of its case.
     category = models.CharField(max_length=15, blank=True, db_default="", choices=Case.Category)

@@ -134,6 +134,30 @@ class LobbyChange(models.Model):
         return Decision.from_json(self.record or {})
 
 
+class Claim(models.Model):
+    """What a player or a trustee says of how a game ended: see `matchmaking.results.claims`."""
+
+    lobby = models.ForeignKey(Lobby, models.PROTECT, related_name="claims")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    # It is 0 for a draw. It goes by the lobby's numbers, as the scores do.
+    winner = models.PositiveSmallIntegerField()
+    team_1_score = models.FloatField(null=True)
+    team_2_score = models.FloatField(null=True)
+    # How often the game's sides had changed by then.
+    moves_seen = models.PositiveIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+    # When it will count by itself. At most one of a lobby's claims has this.
+    counts_at = models.DateTimeField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"A claim about {self.lobby}"
+
+    @property
+    def scores(self) -> tuple[float, float] | None:
+        first, second = self.team_1_score, self.team_2_score
+        return None if first is None or second is None else (first, second)
+
+
 class KeptApart(models.Model):
     """Two players whom moderators want on opposite sides. The first has the lower key."""
 

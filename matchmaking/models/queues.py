@@ -114,6 +114,18 @@ class MissedCheck(models.Model):
         return f"A missed ready check of {self.pickup}"
 
 
+class Offer(models.Model):
+    """Someone has offered to take a player's place in a game."""
+
+    lobby = models.ForeignKey(Lobby, models.PROTECT, related_name="+")
+    going = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    coming = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    is_accepted = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"An offer in {self.lobby}"
+
+
 class Ban(models.Model):
     """A player cannot sign up for any queue until then. Lifting it brings that time forward."""
 

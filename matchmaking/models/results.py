@@ -106,9 +106,9 @@ class ReceivedResult(HasMode):
 
     @property
     def sender(self) -> str:
-        return (
-            f"{self.entered_by} (by hand)" if self.entered_by_id else str(self.server or "An imported file")
-        )
+        if self.entered_by_id:
+            return f"{self.entered_by} (by hand)"
+        return str(self.server or ("The game's players" if self.is_winner_only else "An imported file"))
 
     @property
     def is_from_a_file(self) -> bool:

@@ -37,29 +37,3 @@ class Announcement(models.Model):
 
     def __str__(self) -> str:
         return self.event
-
-
-class WebhookMessage(models.Model):
-    """A message that the webhook has not taken yet. It names servers, but no player."""
-
-    text = models.TextField()
-    at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"Webhook message of {self.at}"
-
-
-class WebhookFailure(models.Model):
-    """One row, for as long as the last try has failed. It is stored, since any worker may sweep next."""
-
-    # The address is a secret. Its hash is enough to show that it has been changed.
-    address_digest = models.CharField(max_length=64)
-    at = models.DateTimeField()
-    cause = models.CharField(max_length=200)
-    # Whether the webhook has stopped, because trying again would not help.
-    is_final = models.BooleanField(default=False)
-    # How long it asked to be left alone.
-    pause_seconds = models.FloatField(default=0)
-
-    def __str__(self) -> str:
-        return self.cause

@@ -6,7 +6,7 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
 from elefrac_admin.models import Site, current_site
 from elefrac_admin.staff.models import User
-from matchmaking.models import ApiKey
+from matchmaking.models import ApiKey, DiscordApp
 from ratings.models import CarriedRating, Match
 
 
@@ -25,7 +25,7 @@ def open_checklist() -> Checklist | None:
     steps = Checklist(
         has_settings=site.pk is not None,
         has_history=Match.objects.exists() or CarriedRating.objects.in_force().exists(),
-        has_server=ApiKey.objects.exists(),
+        has_server=ApiKey.objects.exists() or DiscordApp.objects.exists(),
         has_colleagues=User.objects.count() > 1,
     )
     return None if all(steps) else steps

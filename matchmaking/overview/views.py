@@ -12,6 +12,7 @@ from elefrac_admin.jobs.vitals import OVERDUE_AFTER
 from elefrac_admin.web.pages import Action, Page
 from matchmaking.alerts.warnings import current_alerts
 from matchmaking.alerts.webhook import current_trouble
+from matchmaking.discord import connecting
 from matchmaking.health.analysis import latest_analysis
 from matchmaking.inbox.delivery import measure_delivery
 from matchmaking.lab.advice import current_advice
@@ -48,6 +49,7 @@ class Overview(Page):
             "alerts": current_alerts(),
             "to_check": matches_to_check().count(),
             "webhook_trouble": current_trouble(),
+            "discord_troubles": [trouble for trouble in connecting.troubles() if trouble.has_stopped],
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),
             "proposed": Correction.objects.waiting().count(),
             "checklist": open_checklist() if self.user.is_admin else None,

@@ -11,7 +11,7 @@ from matchmaking.servers.schemas import Answer, answers
 from ratings.core.reports import PlayerReport
 from ratings.models import Player
 from ratings.players.finding import find_player
-from ratings.players.records import record_by_mode
+from ratings.players.records import total_record
 from ratings.players.reports import report_players
 
 MAX_PLAYERS_PER_CALL = 1000
@@ -70,11 +70,12 @@ def read_player_record(request: HttpRequest, player_id: str) -> dict[str, Any]:
 
 
 def _record_of(player: Player) -> dict[str, Any]:
-    modes = record_by_mode(player)
-    totals = {name: sum(getattr(mode, name) for mode in modes) for name in ("wins", "losses", "draws")}
+    record = total_record(player)
     return {
         "player_id": player.external_id,
         "player_name": player.name,
-        "matches": sum(totals.values()),
-        **totals,
+        "matches": record.played,
+        "wins": record.wins,
+        "losses": record.losses,
+        "draws": record.draws,
     }

@@ -8,7 +8,7 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from elefrac_admin.names import storable
 from elefrac_admin.web.fields import ProseField
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.models import Queue
+from matchmaking.models import Guild, Queue
 from matchmaking.models.queues import Splitter
 from matchmaking.queues.editing import MAX_SIDE_SIZE
 from ratings.models import Player
@@ -73,9 +73,19 @@ class QueueForm(forms.Form):
         label="Closed", required=False, help_text="Nobody can sign up. Its past games stay."
     )
 
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        channels = {key: f"#{name}" for guild in Guild.objects.all() for key, name in guild.channels.items()}
+        if channels:
+            present = self.initial.get("channel_id") or ""
+            self.fields["channel_id"].label = "Discord channel"
+            self.fields["channel_id"].widget = forms.Select(
+                choices={present: present} | {"": "None"} | channels
+            )
+
 
 class NewQueueForm(QueueForm):
-    folded_fields = ["split", "starts_when_full", "ready_minutes", "sign_up_minutes", "maps", "channel_id"]
+    folded_fields = ["split", "starts_when_full", "ready_minutes", "sign_up_minutes", "maps"]
 
     mode = forms.ChoiceField(
         choices=lambda: [("", "The one with its name, or else the most played"), *team_modes_by_use()],

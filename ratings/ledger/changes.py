@@ -1,12 +1,13 @@
 """Notes a change of facts, so that the ratings follow it even after a crash. Hold `ratings_lock`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import Min, QuerySet
 
 from elefrac_admin.db.bulk import insert_rows
+from ratings.ledger.signals import matches_changed
 from ratings.models import Generation, Match, Participant, StaleMark
 
 # After a change that is further back than this, all history is rated again.
@@ -51,6 +52,13 @@ def leave_marks(touched: Touched, generations: Iterable[Generation]) -> None:
         marks += [(None, None, player) for player in touched.players]
     rows = [(generation.pk, *mark) for generation in generations for mark in marks]
     insert_rows(StaleMark, ("generation", "since", "match_key", "player"), rows)
+    if touched.matches:
+        matches_changed.send(Match, match_ids=_ids_of(touched.matches))
+
+
+def _ids_of(matches: list[int]) -> Iterator[str]:
+    """It reads nothing unless a receiver asks."""
+    yield from Match.with_hidden.filter(pk__among=matches).values_list("external_id", flat=True)
 
 
 def marked_changes(generation: Generation) -> Touched | None:

@@ -9,3 +9,6 @@ history_changed = Signal()
 # Sent under `ratings_lock` whenever the ratings follow a change. `most_rows` is as many as the caller can
 # wait for, or `None`. A receiver that has more to do queues a replay, and gives `reason` for it.
 catching_up = Signal()
+
+# Sent under `ratings_lock` when the facts of some matches have changed. `match_ids` can be read once.
+matches_changed = Signal()

@@ -17,6 +17,7 @@ from ratings.core.records import Result, mode_of
 from ratings.core.reports import MATCH_DETAILS, MatchFacts, MatchReport, ScoreLine
 from ratings.kills.feeds import attach_waiting_feeds, release_feeds
 from ratings.ledger.changes import Touched
+from ratings.ledger.signals import matches_changed
 from ratings.matches.staging import BeingImported
 from ratings.matches.voids import refresh_voids, touch_matches
 from ratings.models import Match, MatchImport, Participant
@@ -155,6 +156,7 @@ def remove_match(match: Match, touched: Touched) -> None:
     touch_matches([match.pk], touched)
     touched.took_back_a_result = True
     release_feeds([match])
+    matches_changed.send(Match, match_ids=[match.external_id])
     match.delete()
 
 

@@ -3,6 +3,7 @@
 Custom Match counts in no statistic.
 """
 
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet
@@ -10,7 +11,7 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet
 from elefrac_admin.models import current_site
 from ratings.core.days import Played
 from ratings.core.records import MODES_WITHOUT_SIDES, Mode, Result, Winner
-from ratings.models import IsLive, Participant, Player
+from ratings.models import IsLive, Match, Participant, Player
 from ratings.players.history import Recent
 
 TEAMMATES_SHOWN = 20
@@ -18,6 +19,11 @@ BEST_OF = ("exiles", "assists", "damage")
 _COUNTS = Q(IsLive("match__imported_by"), match__has_result=True, match__voided=False) & ~Q(
     match__mode=Mode.CUSTOM
 )
+
+# In team modes the side's result counts, whatever a leaver's own line says.
+_SIDED = ~Q(match__mode__in=MODES_WITHOUT_SIDES)
+_WON = (_SIDED & Q(match__winner=F("team"))) | (~_SIDED & (Q(result=Result.WIN) | Q(placement=1)))
+_DREW = (_SIDED & Q(match__winner=Winner.DRAW)) | (~_SIDED & Q(result=Result.DRAW))
 
 
 class ModeRecord(NamedTuple):
@@ -42,21 +48,41 @@ class Teammate(NamedTuple):
 
 
 def record_by_mode(player: Player, recent: Recent | None = None) -> list[ModeRecord]:
-    # In team modes the side's result counts, whatever a leaver's own line says.
-    sided = ~Q(match__mode__in=MODES_WITHOUT_SIDES)
-    won, drew = Q(match__winner=F("team")), Q(match__winner=Winner.DRAW)
     rows: Any = (
         _counted(player, recent)
         .values_list("match__mode")
         .annotate(
             played=Count("pk"),
-            wins=Count("pk", filter=(sided & won) | (~sided & (Q(result=Result.WIN) | Q(placement=1)))),
-            draws=Count("pk", filter=(sided & drew) | (~sided & Q(result=Result.DRAW))),
+            wins=Count("pk", filter=_WON),
+            draws=Count("pk", filter=_DREW),
             best=Min("placement"),
         )
         .order_by("-played", "match__mode")
     )
     return [ModeRecord(mode, n, wins, n - wins - draws, draws, best) for mode, n, wins, draws, best in rows]
+
+
+def total_record(player: Player) -> ModeRecord:
+    """Adds up all modes."""
+    modes = record_by_mode(player)
+    totals = (sum(getattr(mode, name) for mode in modes) for name in ("played", "wins", "losses", "draws"))
+    played, wins, losses, draws = totals
+    return ModeRecord("", played, wins, losses, draws, None)
+
+
+def most_wins(since: datetime | None, count: int) -> list[tuple[Player, int]]:
+    """Of those with equally many wins, the older account comes first. That says nothing of ratings."""
+    lines = Participant.objects.filter(_COUNTS, _WON, player__isnull=False)
+    lines = lines.filter(match__played_at__gte=since) if since else lines
+    leaders = list(lines.values_list("player").annotate(wins=Count("pk")).order_by("-wins", "player")[:count])
+    players = Player.with_hidden.in_bulk([key for key, _ in leaders])
+    return [(players[key], wins) for key, wins in leaders]
+
+
+def latest_matches(player: Player, count: int) -> list[Match]:
+    """Gives those that have a result and are not voided, the latest first."""
+    lines = _counted(player, None).select_related("match").order_by("-match__played_at", "-match")
+    return [line.match for line in lines[:count]]
 
 
 def best_scores(player: Player, recent: Recent | None = None) -> list[BestScore]:

@@ -248,13 +248,12 @@ def call(client, keys, server, path, body):
 
 def late_rolls(client, given):
     """Format 2's story rolled these with a `request_id`, before it rerolled one and cleared another."""
-    statuses = [sent for sent in given["calls"] if sent["path"] == "pickups/status"]
-    rolled = [sent for sent in statuses if sent["body"].get("queue") in ("rolled", "balanced", "cleared")]
     if not apps.get_model("matchmaking.AnsweredCall").objects.exists():
         return []
-    bodies = ((sent["server"], sent["body"] | {"player_id": "ash", "request_id": "roll"}) for sent in rolled)
-    answers = [call(client, given["keys"], server, "pickups/roll", body) for server, body in bodies]
-    return [(answer["code"], answer) for answer in answers]
+    server = next(sent["server"] for sent in given["calls"] if sent["path"] == "pickups/status")
+    roll = {"player_id": "ash", "request_id": "roll"}
+    bodies = (roll | {"queue": queue} for queue in ("rolled", "balanced", "cleared"))
+    return [call(client, given["keys"], server, "pickups/roll", body) for body in bodies]
 
 
 def _vendor():

@@ -158,8 +158,12 @@ def test_a_site_opens_whole_and_its_inputs_are_duplicates(
     assert [answer["code"] for answer in found["answers"] if answer["code"] != 200] == [401]
     statuses = {answer["status"] for answer in found["answers"] if "status" in answer}
     assert statuses - {"received"} == {"duplicate", "held"}  # A complaint is always answered as received.
-    for code, rolled in found["late_rolls"]:
-        assert (code, rolled["draft"]["draft_number"], len(rolled["draft"]["team_1"])) == (200, 1, 2)
+    for rolled in found["late_rolls"]:
+        assert (rolled["code"], rolled["draft"]["draft_number"], len(rolled["draft"]["team_1"])) == (
+            200,
+            1,
+            2,
+        )
     assert len(found["late_rolls"]) == (3 if name.startswith("format_2") else 0)
     assert found["imports"].keys() == expected["imports"].keys()
     for summary in found["imports"].values():

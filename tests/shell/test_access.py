@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver
 from elefrac_admin.jobs.models import Job
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
-from matchmaking.models import ApiKey, Ban, Case, Lead, Lobby, Pickup, Queue, ReceivedResult, Wave
+from matchmaking.models import ApiKey, Ban, Case, Guild, Lead, Lobby, Pickup, Queue, ReceivedResult, Wave
 from ratings.models import AddedMode, Correction, Event, Match, MatchImport, Player, RuleSet
 from tests.support.history import HEADER, T0, command, import_matches, work_off_jobs
 from tests.support.markup import assert_each_form_acts_once, assert_no_inline_script
@@ -118,6 +118,9 @@ ROUTES = {
     "pickups/bans/": (STAFF, MODERATOR, None),
     "pickups/bans/<int:pk>/lift/": (MODERATOR, MODERATOR, Ban),
     "corrections/take-back/<int:pk>/": (MODERATOR, MODERATOR, ReceivedResult),
+    "discord/": (ADMIN, ADMIN, None),
+    "discord/check/": (ADMIN, ADMIN, None),
+    "discord/servers/<int:pk>/": (ADMIN, ADMIN, Guild),
     "pickups/add/": (MODERATOR, MODERATOR, None),
     "pickups/<int:pk>/": (STAFF, ADMIN, Pickup),
     "pickups/<int:pk>/act/": (MODERATOR, MODERATOR, Pickup),
@@ -175,6 +178,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
     server.result("m", "a", "b")
     command("void_match", "m", "--reason", "For its page")
     server.call("pickups/add", {"player_id": "a"})
+    Guild.objects.create(guild_id="1")
     Ban.objects.create(player=Player.objects.get(external_id="a"), until=T0, reason="Long over")
     server.call("waves", {"wave_id": "w", "mode": "dominion", "tickets": [{"party": ["a"]}]})
     Case.objects.create(match_id="m2", category="other")

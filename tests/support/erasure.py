@@ -1,6 +1,7 @@
 """A site on which one player's name has got into every kind of label."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.apps import apps
 from django.utils import timezone
@@ -109,7 +110,8 @@ def columns_holding(*words):
             for model in apps.get_models()
             for row in model._base_manager.values()
             for field, value in row.items()
-            if any(word.lower() in str(value).lower() for word in words)
+            if not isinstance(value, UUID)  # A random one can hold an id such as f-1.
+            and any(word.lower() in str(value).lower() for word in words)
         }
     )
 

@@ -193,7 +193,7 @@ def test_a_waves_page_shows_bands_shapes_gaps_and_who_waited(server, staff):
 
     assert f"Under 7 1 0 {low:.1f} 20 or more 1 1 {high:.1f}" in page
     assert f"2 v 2 1 {low:.1f} 2 v solos unlike 1 {high:.1f}" in page
-    assert re.search(rf"Lobby 2 {high:.1f} \d+ 20 or more 6 to 30 2 v solos", page)
+    assert re.search(rf"Lobby 2 No result yet {high:.1f} \d+ 20 or more 6 to 30 2 v solos", page)
     assert "6 <i>x</i> It was among the last to queue" in page
     assert "<b>w</b>" in page
     assert "<b>w</b>" in text_of(staff.get("/waves/"))
