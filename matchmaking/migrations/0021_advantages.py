@@ -17,7 +17,7 @@ def ask_for_a_new_analysis(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("matchmaking", "0018_ready_checks_and_bans"),
+        ("matchmaking", "0020_discord_and_claims"),
         ("ratings", "0017_credits"),
     ]
 
