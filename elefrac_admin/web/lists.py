@@ -65,7 +65,7 @@ class ListPage(Page):
         for name in asked.keys() - set(self.slow_filters):
             rows = filterset.filters[name].filter(rows, asked[name])
         times = rows.order_by(f"-{until.field_name}").values_list(until.field_name, flat=True)
-        if (edge := times[self.most_tried:].first()) is None:
+        if (edge := times[self.most_tried :].first()) is None:
             return None
         day = timezone.localdate(edge)
         return day if until.filter(rows, day - timedelta(days=1)).exists() else None

@@ -94,11 +94,18 @@ def first_new_split(closest_first: Sequence[Split], had: Collection[Collection[i
 
 
 def choose_split(
-    closest: Split, worths: Mapping[Party, Party], wishes: Wishes, balance: BalanceRules, *, by_sum: bool
+    closest: Split,
+    worths: Mapping[Party, Party],
+    wishes: Wishes,
+    balance: BalanceRules,
+    short_side_credit: float,
+    side_credit: float,
+    *,
+    by_sum: bool,
 ) -> Choice | None:
     """Returns `None` if the lobby has had every split. `worths` gives each party as the gap counts it."""
     apart = wishes.apart_under(balance)
-    field = _Field(closest, worths, balance.short_side_credit, by_sum, apart)
+    field = _Field(closest, worths, short_side_credit, side_credit, by_sum, apart)
     left, decided_by = np.arange(len(field.masks)), []
     best = int(field.masks.searchsorted(field.mask_of(member.player for member in members(closest.side_1))))
 
@@ -146,6 +153,7 @@ class _Field:
         closest: Split,
         worths: Mapping[Party, Party],
         credit: float,
+        side_credit: float,
         by_sum: bool,
         apart: Collection[Pair],
     ) -> None:
@@ -159,7 +167,14 @@ class _Field:
             (self.masks,) = (abs(2 * every_size - players) == closest.head_count_difference).nonzero()
             size, total = every_size[self.masks].astype(int), _subset_sums(sums[:-1], float)[self.masks]
         else:
-            search = partial(closest_splits, list(worths.values()), CLOSEST_TRIED, credit, by_sum=by_sum)
+            search = partial(
+                closest_splits,
+                list(worths.values()),
+                CLOSEST_TRIED,
+                credit,
+                by_sum=by_sum,
+                side_credit=side_credit,
+            )
             near = [closest, *search(), *(search(apart=apart) if apart else [])]
             even = (split for split in near if split.head_count_difference == closest.head_count_difference)
             self.masks = np.unique(
@@ -169,7 +184,9 @@ class _Field:
             size, total = bits @ np.array(sizes), bits @ np.array(sums)
         self._sizes, rest = size, sum(sums) - total
         lead = total / size - rest / (players - size) + credit * (2 * size - players)
-        self.gaps = abs(total - rest) / (players / 2) if by_sum else abs(lead)
+        gaps = abs(total - rest) / (players / 2) if by_sum else abs(lead)
+        # The weaker team takes the better side.
+        self.gaps = abs(gaps - abs(side_credit))
 
     def mask_of(self, side: Iterable[int]) -> int:
         mask = sum({1 << self._bit_of[player] for player in side})

@@ -94,7 +94,9 @@ class ResultFilter(filters.FilterSet):
     def search(self, results: QuerySet[ReceivedResult], name: str, text: str) -> QuerySet[ReceivedResult]:
         return with_id_like(results, text, "claimed_id", "filed_under")
 
-    def with_status(self, results: QuerySet[ReceivedResult], name: str, status: str) -> QuerySet[ReceivedResult]:
+    def with_status(
+        self, results: QuerySet[ReceivedResult], name: str, status: str
+    ) -> QuerySet[ReceivedResult]:
         if status == Status.ACCEPTED:  # SQLite would read them all through the index, expecting a few.
             return results.exclude(status__in=[other for other in Status if other != status])
         return results.filter(status=status)

@@ -10,6 +10,7 @@ from elefrac_admin.errors import Conflict
 from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member
 from matchmaking.core.parties import Party as RatedParty
+from matchmaking.lobbies.aiming import aim_for
 from matchmaking.lobbies.game import match_of
 from matchmaking.lobbies.places import (
     parties_of,
@@ -95,7 +96,8 @@ def decide_for(
     balance = balance_rules(live.rule_set)
     wishes = wishes_of(lobby, {player for party in parties for player in party}, balance)._replace(had=had)
     rated = rated_groups(live, lobby.mode, parties, moment)
-    return decide(rated, lobby.external_id, live.rules, balance, wishes=wishes)
+    aim = aim_for(live.rule_set, lobby.mode, moment)
+    return decide(rated, lobby.external_id, live.rules, balance, wishes=wishes, aim=aim)
 
 
 def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:

@@ -29,7 +29,11 @@ NOT_IN_A_BACKUP = "sessions.Session jobs.Heartbeat elefrac_admin.SentForm"
 SCRATCH = "jobs.JobPart"
 # These were copies that were kept for undoing. They become sources, and the undos at the end try those.
 CONVERTED_TABLES = "ratings.ImportedChange"
-CONVERTED_COLUMNS = {"ratings.Match": "before_edits", "matchmaking.ReceivedResult": "displaced"}
+CONVERTED_COLUMNS = {
+    "ratings.Match": "before_edits",
+    "matchmaking.ReceivedResult": "displaced",
+    "matchmaking.Advice": "is_dismissed",
+}
 # Even a request that brings nothing new is counted, and an import is a job.
 RECORDS_OF_USE = "matchmaking.ApiKey jobs.Job audit.AuditEntry"
 
@@ -71,7 +75,7 @@ def promised_rows(rows, database, stored_as):
     in_place = (database, stored_as) == ("sqlite", "database")
     kept = without(rows, DERIVED, SCRATCH, CONVERTED_TABLES, "" if in_place else NOT_IN_A_BACKUP)
     for table, column in CONVERTED_COLUMNS.items():
-        for row in kept[table].values():
+        for row in kept.get(table, {}).values():
             del row[column]
     # A pickup now points to its queue, and a kept answer is written out. The repeated calls try both.
     for pickup in kept["matchmaking.Pickup"].values():
@@ -158,8 +162,12 @@ def test_a_site_opens_whole_and_its_inputs_are_duplicates(
     assert [answer["code"] for answer in found["answers"] if answer["code"] != 200] == [401]
     statuses = {answer["status"] for answer in found["answers"] if "status" in answer}
     assert statuses - {"received"} == {"duplicate", "held"}  # A complaint is always answered as received.
-    for code, rolled in found["late_rolls"]:
-        assert (code, rolled["draft"]["draft_number"], len(rolled["draft"]["team_1"])) == (200, 1, 2)
+    for rolled in found["late_rolls"]:
+        assert (rolled["code"], rolled["draft"]["draft_number"], len(rolled["draft"]["team_1"])) == (
+            200,
+            1,
+            2,
+        )
     assert len(found["late_rolls"]) == (3 if name.startswith("format_2") else 0)
     assert found["imports"].keys() == expected["imports"].keys()
     for summary in found["imports"].values():
@@ -261,3 +269,26 @@ def test_the_comparison_allows_additions_and_nothing_else():
         "/changed/1 was 4, and is 7",
         "/shortened was [5, 6], and is [5]",
     ]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_advice_that_was_dismissed_under_a_release_stays_dismissed(released_sites, tmp_path, database):
+    released, dismiss = (
+        released_sites / "format_2/team_skill_scores",
+        "UPDATE matchmaking_advice SET is_dismissed = true",
+    )
+    with Site(tmp_path, migrated=False) as site:
+        if database == "postgresql":
+            site.env["DATABASE_URL"] = site.enter_context(throwaway_postgresql())
+            with psycopg.connect(site.env["DATABASE_URL"]) as server:
+                server.execute((released / "postgresql.sql").read_text(encoding="utf-8"))
+            stored = psycopg.connect(site.env["DATABASE_URL"], autocommit=True)
+        else:
+            shutil.copytree(released / "data", site.env["ELEFRAC_DATA_DIR"])
+            stored = sqlite3.connect(site.sqlite_file, isolation_level=None)
+        with closing(stored):
+            (live,) = stored.execute(f"{dismiss} RETURNING live_id").fetchall()
+        site.run("migrate")
+        assert site.sql("SELECT live_id FROM matchmaking_dismissedadvice WHERE NOT is_about_credits") == [
+            live
+        ]

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ratings", "0016_take_back"),
+        ("ratings", "0017_credits"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

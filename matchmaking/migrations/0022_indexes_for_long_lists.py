@@ -1,13 +1,14 @@
 import django.utils.timezone
-import elefrac_admin.db.fields
 from django.conf import settings
 from django.db import migrations, models
+
+import elefrac_admin.db.fields
 
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("matchmaking", "0018_ready_checks_and_bans"),
-        ("ratings", "0017_name_order_and_going_back"),
+        ("matchmaking", "0021_advantages"),
+        ("ratings", "0018_name_order_and_going_back"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
