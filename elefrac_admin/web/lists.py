@@ -23,7 +23,7 @@ class ListPage(Page):
     table_class: type[Table]
     filterset_class: type[FilterSet] = FilterSet
     export_name = ""
-    # Filters and columns that no index serves. A list that has any also needs the filters `since` and `until`.
+    # Filters and columns that no index serves. A list with any needs the filters `since` and `until`.
     slow_filters: tuple[str, ...] = ()
     slow_sorts: tuple[str, ...] = ()
     # With one of those, a page has time to try about so many rows.
@@ -54,7 +54,7 @@ class ListPage(Page):
         }
 
     def _first_day_searched(self, filterset: FilterSet) -> date | None:
-        """With a slow filter or sort, a page searches only the latest days, and links to those before them."""
+        """With a slow filter or sort, a page searches only the latest days, and links to earlier ones."""
         asked = {
             name: value for name, value in filterset.form.cleaned_data.items() if value not in (None, "")
         }

@@ -1,14 +1,16 @@
 """SQLite plans without statistics, so a short history shows what it would do with a million matches."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from matchmaking.models import Lobby, Pickup, Queue, ReceivedResult
 from ratings.models import Match, MatchRating, Player
 from tests.support.game_server import result_body
-from tests.support.history import as_file, command, import_matches, simulated, work_off_jobs
+from tests.support.history import T0, as_file, command, import_matches, simulated, work_off_jobs
 
 pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's plans")
 
@@ -75,3 +77,65 @@ def test_a_long_list_of_matches_is_sorted_along_an_index(last_match, admin, monk
 
     assert '"ratings_match"' in sorting
     assert "B-TREE FOR ORDER BY" not in plan
+
+
+def steps_of(client, address):
+    """Counts the hundreds of instructions that SQLite runs for a page, which no busy machine can change."""
+    hundreds = []
+    connection.connection.set_progress_handler(lambda: hundreds.append(1), 100)
+    try:
+        assert client.get(address).status_code == 200
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+    return len(hundreds)
+
+
+def add_old_games(days, queue):
+    """Each day has a lobby from the queue, and an accepted result."""
+    games = {f"old-{day}": T0 - timedelta(days=day) for day in days}
+    lobbies = Lobby.objects.bulk_create(Lobby(external_id=id_, formed_at=at) for id_, at in games.items())
+    Pickup.objects.bulk_create(
+        Pickup(queue=queue, lobby=lobby, side_size=1, state="rolled", opened_at=lobby.formed_at)
+        for lobby in lobbies
+    )
+    ReceivedResult.objects.bulk_create(
+        ReceivedResult(
+            claimed_id=id_, filed_under=id_, status="accepted", record={}, played_at=at, received_at=at
+        )
+        for id_, at in games.items()
+    )
+
+
+def test_the_inbox_and_the_queues_cost_no_more_as_games_pile_up(server, admin, monkeypatch):
+    for limit in (
+        "elefrac_admin.web.lists.ListPage.most_tried",
+        "elefrac_admin.web.paging.MOST_COUNTED",
+        "matchmaking.inbox.delivery.MOST_COUNTED",
+        "matchmaking.queues.views.queues.QueueList.most_tried",
+    ):
+        monkeypatch.setattr(limit, 60)
+    server.lobby("game", "a", "b")
+    server.result("game", "a", "b")
+    lobby, queue = Lobby.objects.get(), Queue.objects.create(name="evening", mode="dominion", side_size=1)
+    addresses = [
+        lobby.get_absolute_url(),
+        "/inbox/lobbies/?state=cancelled",
+        "/inbox/lobbies/?state=missing&until=2026-02-20",
+        "/inbox/lobbies/?sort=mode",
+        "/inbox/results/?status=accepted",
+        "/inbox/results/?rated=yes",
+        "/inbox/results/?sort=status",
+        f"/play/{lobby.pk}/",
+        "/play/result/",
+        "/pickups/?state=voided",
+        "/pickups/?sort=queue",
+        queue.get_absolute_url(),
+    ]
+    add_old_games(range(1, 100), queue)
+    before = {address: steps_of(admin, address) for address in addresses}
+    add_old_games(range(100, 2100), queue)
+
+    growth = {address: steps_of(admin, address) - before[address] for address in addresses}
+
+    # Reading each new row once would add sixty or more.
+    assert {address: steps for address, steps in growth.items() if steps > 30} == {}
