@@ -17,6 +17,9 @@ from ratings.ledger.reading import changes_by_player
 from ratings.models import Generation, Match, Player
 from ratings.players.identities import with_aliases
 
+# Even with every character escaped, it fits one message in Discord.
+MAX_REPLY_LENGTH = 900
+
 MOVES: dict[str, set[Case.Status]] = {
     Case.Status.OPEN: {Case.Status.UPHELD, Case.Status.NO_FAULT},
     Case.Status.UPHELD: {Case.Status.OPEN},
@@ -118,8 +121,8 @@ def add_note(actor: Actor, case: Case, text: str) -> None:
 
 def send_reply(actor: Actor, case: Case, complaints: Collection[int], text: str) -> None:
     """Answers those who made these complaints, each the way that their complaint came."""
-    if not text.strip():
-        raise Refusal("Write the reply first.")
+    if not 0 < len(text) <= MAX_REPLY_LENGTH:
+        raise Refusal(f"A reply holds 1 to {MAX_REPLY_LENGTH} characters.")
     with write_lock("cases"):
         answered = case.notes.filter(pk__in=complaints, kind=Note.Kind.COMPLAINT).exclude(via="")
         ways = set(answered.values_list("complainant", "via"))

@@ -39,6 +39,8 @@ _REMEDIES = {
 class Reply(NamedTuple):
     to: str
     text: str
+    # The keys of the complaints that it can be sent back to, because a server or Discord brought them.
+    complaints: list[int]
 
 
 def remedies(corrections: Sequence[Correction], *, is_void: bool) -> list[Remedy]:
@@ -57,6 +59,17 @@ def replies_to(
         sentences = [THANKS, explain(at), *(remedy.reply for remedy in done)]
         return " ".join(dict.fromkeys(filter(None, sentences)))
 
-    asked = [(str(note.complainant or "the player"), note.at) for note in complaints]
-    names = map_reduce(asked or [("the player", case.opened_at)], lambda a: text(a[1]), lambda a: a[0])
-    return [Reply(" and ".join(dict.fromkeys(who)), words) for words, who in names.items()]
+    if not complaints:
+        return [Reply("the player", text(case.opened_at), [])]
+    return [
+        _reply(notes, words) for words, notes in map_reduce(complaints, lambda note: text(note.at)).items()
+    ]
+
+
+def replies_without_a_match(complaints: Sequence[Note]) -> list[Reply]:
+    return [_reply(complaints, "Thanks for telling us.")] if complaints else []
+
+
+def _reply(complaints: Sequence[Note], text: str) -> Reply:
+    names = dict.fromkeys(str(note.complainant or "the player") for note in complaints)
+    return Reply(" and ".join(names), text, [note.pk for note in complaints if note.via])

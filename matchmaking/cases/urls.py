@@ -11,6 +11,7 @@ urlpatterns = [
     path("cases/new/<int:pk>/", views.Complaint.as_view(), name="complaint"),
     path("cases/staff-link/<int:pk>/", views.LinkStaff.as_view(), name="link-staff"),
     path("cases/<int:pk>/", views.CasePage.as_view(), name="case"),
+    path("cases/<int:pk>/reply/", views.SendReply.as_view(), name="reply"),
     path("cases/<int:pk>/act/", views.CaseAction.as_view(), name="act"),
 ]
 

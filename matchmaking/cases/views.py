@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from elefrac_admin.db.lookups import with_related
 from elefrac_admin.errors import Refusal
+from elefrac_admin.names import storable_prose
 from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
@@ -17,9 +18,11 @@ from matchmaking.cases.answers import answers_to
 from matchmaking.cases.forms import CaseActionForm, ComplaintForm, FinderForm, StaffLinkForm
 from matchmaking.cases.judging import changes_then_and_now, judge, other_cases
 from matchmaking.cases.match_finder import find_matches
+from matchmaking.cases.replies import replies_without_a_match
 from matchmaking.cases.tables import CaseFilter, CaseTable, FoundMatchTable
 from matchmaking.cases.what_if import what_if
-from matchmaking.models import Case, Note
+from matchmaking.lobbies.game import game_of
+from matchmaking.models import Case, Lobby, Note
 from matchmaking.reviews.match import review_match
 from ratings.models import Correction, Match, Player
 
@@ -103,7 +106,9 @@ class CasePage(Page):
             "corrections": corrections,
         }
         if match is None:
-            return page
+            lobby = Lobby.objects.filter(external_id=case.match_id).first()
+            complaints = [note for note in notes if note.kind == Note.Kind.COMPLAINT]
+            return page | {"game": lobby and game_of(lobby), "replies": replies_without_a_match(complaints)}
         review = review_match(match)
         judgement = judge(review)
         return page | {
@@ -136,6 +141,18 @@ class CaseAction(Action):
                 what_next = "This is the next." if following else "None is left for you."
                 messages.success(self.request, f"{case} is closed. {what_next}")
                 return redirect(following or "cases:queue")
+        return redirect(case)
+
+
+class SendReply(Action):
+    role_to_view = role_to_change = Role.MODERATOR
+
+    def perform(self) -> HttpResponse:
+        case, sent = get_object_or_404(Case, pk=self.kwargs["pk"]), self.request.POST
+        self.fallback = case.get_absolute_url()
+        complaints = [int(key) for key in sent.getlist("to") if key.isdecimal() and len(key) < 18]
+        handling.send_reply(self.actor, case, complaints, storable_prose(sent.get("text", "")))
+        messages.success(self.request, "The reply is on its way.")
         return redirect(case)
 
 

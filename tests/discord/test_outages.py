@@ -112,7 +112,7 @@ def test_an_admin_connects_from_the_page_and_picks_a_channel_from_a_menu(stand_i
     command("add_queue", "q", "--side-size", 1)
     page = admin.post("/discord/", {"site_url": "ratings.example.org/", "guild_id": GUILD}, follow=True)
     assert stand_in.endpoint == "https://ratings.example.org/discord/interactions"
-    assert set(stand_in.commands) == set(
+    assert sorted(stand_in.commands) == sorted(
         [
             "add",
             "remove",

@@ -23,6 +23,8 @@ READ_WITH_A_KEY = {"api/v1/players", "api/v1/players/<path:player_id>", "api/v1/
 KEYED |= {
     f"api/v1/pickups/{call}" for call in ("add", "ready", "remove", "roll", "reroll", "clear", "status")
 }
+# Discord's signature guards this, and tests/discord tries that.
+SIGNED = {"discord/interactions"}
 NOT_FOUND = {"api/v1/", "api/v1/^.+$"}
 STAFF, MODERATOR, ADMIN = Role.STAFF, Role.MODERATOR, Role.ADMIN
 
@@ -119,6 +121,7 @@ ROUTES = {
     "pickups/bans/": (STAFF, MODERATOR, None),
     "pickups/bans/<int:pk>/lift/": (MODERATOR, MODERATOR, Ban),
     "corrections/take-back/<int:pk>/": (MODERATOR, MODERATOR, ReceivedResult),
+    "cases/<int:pk>/reply/": (MODERATOR, MODERATOR, Case),
     "discord/": (ADMIN, ADMIN, None),
     "discord/check/": (ADMIN, ADMIN, None),
     "discord/servers/<int:pk>/": (ADMIN, ADMIN, Guild),
@@ -194,7 +197,7 @@ def test_every_url_admits_exactly_the_roles_it_should(example_history, client_fo
         file = SimpleUploadedFile("b.csv", titles + b"\nnew,1600\n")
         client_for(ADMIN).post("/jobs/new/import_ratings/", {"file": file, "centre": 1500})
     work_off_jobs()
-    assert set(all_routes()) == PUBLIC | KEYED | READ_WITH_A_KEY | NOT_FOUND | ROUTES.keys()
+    assert set(all_routes()) == PUBLIC | SIGNED | KEYED | READ_WITH_A_KEY | NOT_FOUND | ROUTES.keys()
 
     for route in KEYED:  # no login stands in for a key
         assert client.post("/" + route.replace("<path:match_id>", "m")).status_code == 401

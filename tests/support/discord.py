@@ -100,7 +100,7 @@ class Discord:
         # With no address, interactions go to Django's test client.
         self.site, self.endpoint, self.commands = None, None, {}
         self.messages, self.requests, self.faults, self.said, self.follow_ups = [], [], [], [], {}
-        # Each request takes the first of `troubles`, or else `trouble`. Those in `closed` refuse direct messages.
+        # Each request takes the first of `troubles`, or else `trouble`. Those in `closed` take no message.
         self.troubles, self.trouble, self.closed = [], None, set()
 
     # What people do
