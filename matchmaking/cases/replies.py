@@ -39,6 +39,8 @@ _REMEDIES = {
 class Reply(NamedTuple):
     to: str
     text: str
+    # These are the keys of the notes that it answers.
+    complaints: list[int]
 
 
 def remedies(corrections: Sequence[Correction], *, is_void: bool) -> list[Remedy]:
@@ -57,6 +59,10 @@ def replies_to(
         sentences = [THANKS, explain(at), *(remedy.reply for remedy in done)]
         return " ".join(dict.fromkeys(filter(None, sentences)))
 
-    asked = [(str(note.complainant or "the player"), note.at) for note in complaints]
-    names = map_reduce(asked or [("the player", case.opened_at)], lambda a: text(a[1]), lambda a: a[0])
-    return [Reply(" and ".join(dict.fromkeys(who)), words) for words, who in names.items()]
+    if not complaints:
+        return [Reply("the player", text(case.opened_at), [])]
+    replies = []
+    for words, notes in map_reduce(complaints, lambda note: text(note.at)).items():
+        names = dict.fromkeys(str(note.complainant or "the player") for note in notes)
+        replies.append(Reply(" and ".join(names), words, [note.pk for note in notes]))
+    return replies

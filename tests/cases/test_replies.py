@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from matchmaking.models import Case, ReceivedResult
+from matchmaking.models import Case, Note, ReceivedResult
 from ratings.models import Match, Player
 from tests.support.corrections import correct, field_of, undo
 from tests.support.game_server import result_body
@@ -47,6 +47,8 @@ def test_each_complainant_is_answered_about_their_own_complaint(played, admin, k
         complain(admin, kind, player)
     for player, kind in zip("cd", kinds, strict=True):
         assert [topic for topic, words in TOPICS.items() if words in replies(admin)[player]] == [kind]
+    answered = [reply.complaints for answer in page(admin).context["answers"] for reply in answer.replies]
+    assert answered == [[Note.objects.get(category=kind).pk] for kind in kinds]
 
 
 def test_a_complaint_of_another_kind_gets_no_claim_about_the_teams(server, admin):

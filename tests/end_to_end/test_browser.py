@@ -50,7 +50,7 @@ def test_a_newcomers_tour_of_the_demo(page, demo):
 
     page.get_by_role("link", name="Health", exact=True).click()
     for tab, charts in {
-        "How even games are": 2,
+        "How even games are": 3,
         "Do chances come true": 4,
         "Who is favoured": 1,
         "Where drift comes from": 1,

@@ -258,7 +258,9 @@ def test_each_export_of_ratings_names_the_mode_if_there_is_a_rating_for_each(adm
         assert len({row["mode"] for row in rated.values()}) > 1
         for player, row in rated.items():
             assert float(row["rating"]) == approx(by_mode[row["mode"]][player])
-    with_file("import_ratings", command("export_ratings")[0], "--starting-points", "--dry-run")
+    with_file(
+        "import_ratings", command("export_ratings")[0], "--centre", 1000, "--starting-points", "--dry-run"
+    )
 
 
 def test_a_correction_in_a_lesser_mode_shows_its_movers(admin):

@@ -7,6 +7,7 @@ from pytest import approx
 
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.health.analysis import analyse
+from matchmaking.models import DriftCell
 from ratings.core.days import is_undated
 from ratings.core.records import Result
 from ratings.core.reports import MatchReport, ScoreLine
@@ -96,7 +97,8 @@ def test_dated_matches_after_them(undated, admin):
     first = DailySnapshot.objects.earliest("day")
     assert (first.day, first.players) == (date(2026, 3, 1), 4)
     held = sum(float(row["rating"]) - 1000 for who, row in exported().items() if who != "d")
-    assert admin.get("/health/drift/").context["whole"] == approx(held, abs=1e-4)
+    assert sum(DriftCell.objects.get(mode="", day=first.day).points.values()) == approx(held, abs=1e-4)
+    assert admin.get("/health/drift/").context["whole"] == 0  # They were held from the chart's first day.
     assert "Returning players" not in pages["/health/favoured/"]
 
     live = derived_state()

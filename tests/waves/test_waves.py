@@ -169,7 +169,7 @@ def test_the_lobby_match_and_case_pages_explain_a_waves_choice(server, admin):
         assert "Lobby 1 of the queue wave w" in page
         assert "c (level 1) by 100" in page
 
-    complaint = {"category": "other", "text": "Lopsided"}
+    complaint = {"category": "unfair_teams", "text": "Lopsided"}
     page = text_of(admin.post(f"/cases/new/{match.pk}/", complaint, follow=True))
     assert "among the splits that mirror the parties, after a handicap for low levels" in page
 
