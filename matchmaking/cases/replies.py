@@ -39,7 +39,7 @@ _REMEDIES = {
 class Reply(NamedTuple):
     to: str
     text: str
-    # These are the keys of the notes that it answers.
+    # The keys of the complaints that it can be sent back to, because a server or Discord brought them.
     complaints: list[int]
 
 
@@ -61,8 +61,15 @@ def replies_to(
 
     if not complaints:
         return [Reply("the player", text(case.opened_at), [])]
-    replies = []
-    for words, notes in map_reduce(complaints, lambda note: text(note.at)).items():
-        names = dict.fromkeys(str(note.complainant or "the player") for note in notes)
-        replies.append(Reply(" and ".join(names), words, [note.pk for note in notes]))
-    return replies
+    return [
+        _reply(notes, words) for words, notes in map_reduce(complaints, lambda note: text(note.at)).items()
+    ]
+
+
+def replies_without_a_match(complaints: Sequence[Note]) -> list[Reply]:
+    return [_reply(complaints, "Thanks for telling us.")] if complaints else []
+
+
+def _reply(complaints: Sequence[Note], text: str) -> Reply:
+    names = dict.fromkeys(str(note.complainant or "the player") for note in complaints)
+    return Reply(" and ".join(names), text, [note.pk for note in complaints if note.via])
