@@ -61,7 +61,7 @@ def _lobby_of(report: MatchReport, members: dict[str, Member], live: Generation)
         sides[line.team][line.party_id or line.player_id].append(members[line.player_id])
     played = Split(*(tuple(map(tuple, parties.values())) for parties in sides.values()))
     ranked = [played, *islice(_swaps_of(played), RUNNERS_UP)]
-    decision = record_choice(played.parties, ranked, report.match_id, live.rules)
+    decision = record_choice(played.parties, ranked, live.rules)
     lobby = Lobby(external_id=report.match_id, formed_at=report.played_at, mode=report.mode)
     return NewLobby(lobby, [[member.player for member in party] for party in played.parties], decision)
 

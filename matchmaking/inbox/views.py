@@ -94,6 +94,7 @@ class ResultList(ListPage):
     filterset_class = ResultFilter
     export_name = "results"
     slow_filters, slow_sorts = ("rated",), ("mode",)
+    most_tried = 2500  # Whether it is rated takes two lookups.
 
     def rows(self) -> QuerySet[ReceivedResult]:
         return ReceivedResult.objects.select_related("server").defer("body", "record")

@@ -75,8 +75,9 @@ const drawAll = async () => {
   }
 };
 
+// Fetched any sooner, Plotly would share the line with the page's own styles.
 await breathe();
 const plotly = document.createElement("script");
-plotly.src = document.querySelector("link[data-plotly]").href;
+plotly.src = document.querySelector("[data-plotly]").dataset.plotly;
 plotly.addEventListener("load", drawAll);
 document.head.append(plotly);

@@ -17,7 +17,7 @@ SITE_JS = Path(settings.STATICFILES_DIRS[0], "js/site.js").read_bytes()
 
 
 def static_addresses(response):
-    named = (attributes.get("src") or attributes.get("href") or "" for _, attributes in elements_of(response))
+    named = (value or "" for _, attributes in elements_of(response) for value in attributes.values())
     return {address for address in named if address.startswith("/static/")}
 
 
