@@ -75,6 +75,7 @@ FEATURES = [
     "matchmaking.discord",
     "matchmaking.leads",
     "matchmaking.lab",
+    "matchmaking.backend",
     "matchmaking.health",
     "matchmaking.profiles",
     "matchmaking.overview",

@@ -6,6 +6,7 @@ from django.utils import timezone
 class Channel(models.TextChoices):
     PAGE = "page", "Dashboard"
     COMMAND = "command", "Command line"
+    API = "api", "A server"
     AUTOMATIC = "automatic", "Automatic"
 
 

@@ -1,5 +1,5 @@
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.db.models import Model, Q
@@ -34,6 +34,20 @@ def audit(actor: Actor, action: str, subject: Model | None = None, detail: str =
     if subject is not None:
         entry.subject_type, entry.subject_id = subject._meta.label_lower, subject.pk
     entry.save()
+
+
+def audit_calls(action: str, details: Mapping[Any, str]) -> None:
+    """Records that a server did the same thing to each of many subjects."""
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            channel=Channel.API,
+            action=action,
+            detail=detail,
+            subject_type=subject._meta.label_lower,
+            subject_id=subject.pk,
+        )
+        for subject, detail in details.items()
+    )
 
 
 def attach_subjects(entries: Iterable[AuditEntry]) -> None:

@@ -10,16 +10,16 @@ from elefrac_admin.db.fields import MAX_NOTE_LENGTH
 from elefrac_admin.errors import NotFound
 from elefrac_admin.names import storable_prose
 from elefrac_admin.tablefile.values import folded
-from matchmaking.cases.handling import receive_complaint
-from matchmaking.models import Case
-from matchmaking.servers.guards import server_of
+from matchmaking.cases.handling import find_complaint, receive_complaint, reply_to
+from matchmaking.models import Case, Power
+from matchmaking.servers.guards import ServerKey, server_of
 from matchmaking.servers.request_fields import Text
 from matchmaking.servers.schemas import Answer, AnyId, NamesAPlayer, answers
 from ratings.models import Match
 from ratings.players.finding import by_player_id
 from ratings.players.identities import present_match_id
 
-router = Router(tags=["players"], exclude_defaults=True)
+router = Router(tags=["players"], auth=ServerKey(Power.RESULTS), exclude_defaults=True)
 
 _CATEGORIES = {folded(word): category for category in Case.Category for word in (category, category.label)}
 
@@ -40,6 +40,11 @@ class ComplaintOut(Answer):
     status: Literal["received"]
 
 
+class ComplaintNowOut(Answer):
+    status: Literal["open", "closed"]
+    reply: str = Field(default="", description="Only once a moderator has sent one")
+
+
 @router.post("complaints", response=answers(ComplaintOut, 404, 409))
 def complain(request: HttpRequest, body: ComplaintIn) -> dict[str, Any]:
     """Opens a case about a match for moderators, or joins the one that it has."""
@@ -49,6 +54,16 @@ def complain(request: HttpRequest, body: ComplaintIn) -> dict[str, Any]:
     about = by_player_id(body.about) if body.about else None
     if body.about and about is None:
         raise NotFound("about: no player has this id.")
-    sent_id = f"{server_of(request).name}\n{body.complaint_id}"
-    receive_complaint(sent_id, match, body.category, body.text, body.player(), about)
+    receive_complaint(
+        server_of(request), body.complaint_id, match, body.category, body.text, body.player(), about
+    )
     return {"status": "received"}
+
+
+@router.get("complaints/{path:complaint_id}", response=answers(ComplaintNowOut, 404))
+def read_complaint(request: HttpRequest, complaint_id: str) -> dict[str, Any]:
+    """Says whether moderators have finished with a complaint, and gives their reply for the player."""
+    complaint = find_complaint(server_of(request), complaint_id)
+    reply = reply_to(complaint)
+    status = "open" if complaint.case.status == Case.Status.OPEN else "closed"
+    return {"status": status, "reply": reply.text if reply else ""}

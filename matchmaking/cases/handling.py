@@ -9,9 +9,9 @@ from django.db.models import Q, QuerySet
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
-from elefrac_admin.errors import Conflict, Refusal
+from elefrac_admin.errors import Conflict, NotFound, Refusal
 from elefrac_admin.staff.models import User
-from matchmaking.models import Case, Lobby, Note, ReceivedResult
+from matchmaking.models import ApiKey, Case, Lobby, Note, ReceivedResult
 from matchmaking.reviews.match import case_about
 from ratings.ledger.reading import changes_by_player
 from ratings.models import Generation, Match, Player
@@ -52,11 +52,8 @@ def file_complaint(
             if isinstance(game, Match)
             else Case.objects.filter(match_id=game.external_id).first()
         )
-        if case is None and isinstance(game, Match):
-            players = game.participants.exclude(account=None).values_list("account", flat=True)
-            case = open_case(actor, category, players, game)
-        elif case is None:
-            case = open_case(actor, category, game.parties.values_list("members", flat=True), game)
+        if case is None:
+            case = open_case(actor, category, _accounts_in(game), game)
         elif case.status != Case.Status.OPEN:
             set_status(actor, case, Case.Status.OPEN)
         case.notes.create(
@@ -71,11 +68,23 @@ def file_complaint(
     return case
 
 
+def _accounts_in(game: Match | Lobby) -> Iterable[int]:
+    if isinstance(game, Match):
+        return game.participants.exclude(account=None).values_list("account", flat=True)
+    return game.parties.values_list("members", flat=True)
+
+
 def receive_complaint(
-    sent_id: str, match: Match, category: str, text: str, complainant: Player, about: Player | None
+    server: ApiKey,
+    complaint_id: str,
+    match: Match,
+    category: str,
+    text: str,
+    complainant: Player,
+    about: Player | None,
 ) -> None:
     """Files a bot's complaint once, however often it is sent."""
-    request = hashlib.sha256(sent_id.encode()).hexdigest()
+    request = _digest_of(server, complaint_id)
     with write_lock("cases"):
         earlier = Note.objects.filter(request=request).select_related("complainant").first()
         if earlier is None:
@@ -91,6 +100,25 @@ def receive_complaint(
             )
         elif earlier.case != case_about(match) or (earlier.complainant or complainant).person != complainant:
             raise Conflict("complaint_id: a different complaint already has this id.")
+
+
+def find_complaint(server: ApiKey, complaint_id: str) -> Note:
+    """A server finds only those that it sent."""
+    complaint = Note.objects.filter(request=_digest_of(server, complaint_id)).select_related("case").first()
+    if complaint is None:
+        raise NotFound("complaint_id: this server has sent no complaint with this id.")
+    return complaint
+
+
+def reply_to(complaint: Note) -> Note | None:
+    """Gives the latest reply that its maker has been sent since."""
+    replies = complaint.case.notes.filter(kind=Note.Kind.REPLY, via=complaint.via, pk__gt=complaint.pk)
+    return replies.filter(complainant=complaint.complainant_id).order_by("pk").last()
+
+
+def _digest_of(server: ApiKey, complaint_id: str) -> str:
+    """Keys that share a name are one server's."""
+    return hashlib.sha256(f"{server.name}\n{complaint_id}".encode()).hexdigest()
 
 
 def open_case(actor: Actor, category: str, players: Iterable[int], game: Match | Lobby | None = None) -> Case:

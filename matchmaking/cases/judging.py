@@ -41,7 +41,7 @@ def judge(review: MatchReview) -> Judgement:
         decision = review.balancing.decision if review.balancing else None
         proposed = {player for player, place in review.lobby.items() if place.team}
         evidence = evidence._replace(
-            balanced_by_us=bool(review.balancing and review.balancing.record),
+            maker=review.maker,
             concerns=frozenset(warning.concern for warning in review.warnings),
             late_joiners=sum(seat.participant.joined_late for seat in review.seats),
             no_shows=len(proposed - {member.player for member in members(played.parties)}),

@@ -1,7 +1,7 @@
 """What the balancer saw, what it chose and why, in a form that is stored and never rewritten."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -66,10 +66,10 @@ class Option:
         return ({*self.team_1}, {*self.team_2}) == ({*other.team_1}, {*other.team_2})
 
     def same_teams(self, other: "Option") -> bool:
-        return {frozenset(self.team_1), frozenset(self.team_2)} == {
-            frozenset(other.team_1),
-            frozenset(other.team_2),
-        }
+        return self.has_team(other.team_1) and self.has_team(other.team_2)
+
+    def has_team(self, players: Iterable[int]) -> bool:
+        return set(players) in ({*self.team_1}, {*self.team_2})
 
 
 class Handicap(NamedTuple):
@@ -146,6 +146,13 @@ class Decision:
     def split_of(self, option: Option) -> Split:
         sides = ([p for p in self.parties if option.team_of(p[0].player) == team] for team in SIDES)
         return Split(*map(tuple, sides))
+
+    def sides_as_split(self, sides: Sequence[Collection[int]]) -> Split | None:
+        """Gives other sides with the ratings in this record. Anyone who came later is left out."""
+        lobby = members(self.parties)
+        side_1, side_2 = (tuple((member,) for member in lobby if member.player in side) for side in sides)
+        is_whole = side_1 and side_2 and len(side_1) + len(side_2) == len(lobby)
+        return Split(side_1, side_2) if is_whole else None
 
     def counted_gap(self, option: Option) -> float:
         """A record from a release has no such figure, and at most a credit for the short side."""

@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from ratings.core.reports import MATCH_DETAILS, MatchFacts, MatchReport
+from ratings.core.reports import LINE_DETAILS, MATCH_DETAILS, MatchFacts, MatchReport
 
 _OF_A_MATCH = ("played_at", "played_on", "mode", "pvp_stats", *MATCH_DETAILS)
 _OF_A_LINE = (
     *("team", "result", "left", "joined_late", "placement"),
-    *("exiles", "assists", "times_exiled", "damage", "score"),
+    *("exiles", "assists", "times_exiled", "damage", *LINE_DETAILS),
 )
 
 
@@ -34,7 +34,9 @@ def contradicted_details(kept: MatchReport, sent: MatchReport) -> list[str]:
     """Names the details that both reports have, and that differ. Their lines must be in the same order."""
     pairs = [(name, getattr(kept, name), getattr(sent, name)) for name in MATCH_DETAILS]
     pairs += [
-        ("score", ours.score, theirs.score) for ours, theirs in zip(kept.lines, sent.lines, strict=True)
+        (name, getattr(ours, name), getattr(theirs, name))
+        for ours, theirs in zip(kept.lines, sent.lines, strict=True)
+        for name in LINE_DETAILS
     ]
     differing = (name for name, ours, theirs in pairs if None not in (ours, theirs) and ours != theirs)
     return list(dict.fromkeys(differing))

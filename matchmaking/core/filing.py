@@ -3,6 +3,8 @@
 1. It stays under the id it came with, if that id is unknown or its roster fits.
 2. Otherwise it is refiled, if exactly one lobby that waits for a result fits it best.
 3. Otherwise it is held for an admin. Nothing is guessed.
+
+Before that, `results/intake.py` looks for a game of the same players that a queue or a moderator started.
 """
 
 from bisect import bisect_left, bisect_right

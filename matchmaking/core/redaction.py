@@ -33,7 +33,7 @@ _OUR_FIELDS = {
     *_PLAYER_IDS,
     *("match_id", "players", "player_name", "party_id", "team", "kills", "arms_level", "pvp_stats"),
     *("exiles", "assists", "times_exiled", "damage", "left", "joined_late", "is_bot", "placement"),
-    *("discord_id", "score", "team_score", "duration"),
+    *("discord_id", "score", "team_score", "duration", "rating_after"),
 }
 
 

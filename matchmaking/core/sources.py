@@ -2,7 +2,7 @@
 
 1. The first result stands. Until there is one, the latest roster does.
 2. A result that tells only who won gives way to a full scoreboard that agrees with it.
-3. Later reports of the same game fill in the scores, map, duration and day that are still empty.
+3. Later reports of the same game fill in the details, such as scores and the map, that are still empty.
 4. Edits lie on top, in the order in which they were applied.
 
 `kept_ids` maps each merged account's id to its person's, since two sources may use either.
@@ -120,8 +120,8 @@ def is_the_same_call(one: MatchReport, other: MatchReport, kept_ids: KeptIds) ->
 
 def in_terms_of(ours: MatchReport, theirs: MatchReport, kept_ids: KeptIds) -> MatchReport:
     """Returns our report with their details, which may use other ids and side numbers."""
-    scores = {_seat(line, kept_ids): line.score for line in theirs.lines}
-    lines = tuple(line._replace(score=scores.get(_seat(line, kept_ids))) for line in ours.lines)
+    details = {_seat(line, kept_ids): line.details for line in theirs.lines}
+    lines = tuple(line.with_details(details.get(_seat(line, kept_ids), {})) for line in ours.lines)
     if ours.without_details().lines == theirs.without_details().lines:
         lines = theirs.lines  # Bots may share an id, so only their order tells them apart.
     first, second = theirs.team_1_score, theirs.team_2_score

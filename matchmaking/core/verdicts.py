@@ -2,17 +2,22 @@
 
 from typing import NamedTuple
 
+from matchmaking.core.makers import Maker
 from matchmaking.core.warnings import Concern
 
 UPSET = 0.35
 CANCELLED = "We have cancelled it, so it does not count for anyone."
+_MADE_BY_OTHERS = {
+    Maker.TIER_DRAFT: "These teams came from a draft by tier, which is partly chance.",
+    Maker.STAFF: "Staff set these teams by hand.",
+    Maker.ELSEWHERE: "The game's own matchmaker picked these teams.",
+}
 
 
 class Evidence(NamedTuple):
     voided: bool = False
     rated: bool = True
-    # False for a match that did not come through the balancer, as far as is known.
-    balanced_by_us: bool = True
+    maker: Maker = Maker.BALANCER
     # A queue wave weighs things that `rank` knows nothing of.
     from_wave: bool = False
     kept_shapes_mirrored: bool = False
@@ -74,7 +79,7 @@ def _main_point(e: Evidence) -> tuple[str, str]:
         return "The match is not rated, so it moved nobody.", "It did not count towards anyone's matchmaking."
     if Concern.NOT_AS_PROPOSED in e.concerns:
         return (
-            "The teams that played were not the ones that the balancer proposed.",
+            f"The teams that played were not the ones that {e.maker.label.lower()} proposed.",
             "The teams that played were not the ones our matchmaker picked. Sorry about that.",
         )
     if Concern.LEAVER in e.concerns:
@@ -82,6 +87,8 @@ def _main_point(e: Evidence) -> tuple[str, str]:
             "Someone left, which no split could have allowed for.",
             "A player left before the end, which no choice of teams could have allowed for.",
         )
+    if e.maker in _MADE_BY_OTHERS and e.players > 2:
+        return _about_sides_made_by_others(e)
     if e.late_joiners:
         return (
             "Someone joined after the split, and late joiners are not balanced.",
@@ -107,7 +114,7 @@ def _main_point(e: Evidence) -> tuple[str, str]:
             "Only one split kept the parties together.",
             "We never break up a party, and these were the only teams that kept everyone with their friends.",
         )
-    if not e.balanced_by_us and e.rank != 1:
+    if e.maker == Maker.UNKNOWN and e.rank != 1:
         return (
             "These sides did not come from the balancer, which would have chosen others.",
             "We have no record of our matchmaker picking these teams, so they may have been uneven.",
@@ -144,6 +151,22 @@ def _main_point(e: Evidence) -> tuple[str, str]:
     return _about_the_best_split(e)
 
 
+def _about_sides_made_by_others(e: Evidence) -> tuple[str, str]:
+    """Nothing is said of how the other maker works, since that is not known."""
+    finding, reply = f"{e.maker.label} made these sides", _MADE_BY_OTHERS[e.maker]
+    if e.rank == 1:
+        return (
+            f"{finding}, and they were {e.best_split} too.",
+            f"{reply} We have checked them, and they were as even as these players and parties allow.",
+        )
+    if e.rank == 0:
+        return f"{finding}. The lobby is too large to say how good they were.", reply
+    return (
+        f"{finding}. The balancer would have chosen others.",
+        f"{reply} We have checked them, and more even teams were possible.",
+    )
+
+
 def _about_a_wave(e: Evidence) -> tuple[str, str]:
     finding = "A queue wave chose the closest rating sums at the time"
     reply = "The teams were as even as we could make them with what we knew at the time"
@@ -168,10 +191,10 @@ def _about_the_best_split(e: Evidence) -> tuple[str, str]:
             f"{best}. Friends who queue together stay together, and can be hard to play against.",
         )
     if e.is_rout:
+        made = "we could make them with what we knew" if e.maker == Maker.BALANCER else "they could be"
         return (
             f"This was {e.best_split}, and yet the game was one-sided.",
-            "The teams were as even as we could make them with what we knew, but you are right that the "
-            "game was one-sided.",
+            f"The teams were as even as {made}, but you are right that the game was one-sided.",
         )
     if e.winners_chance is not None and e.winners_chance < UPSET:
         return (

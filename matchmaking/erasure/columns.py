@@ -184,7 +184,7 @@ NOT_SEARCHED = {
         matchmaking.ReceivedResult.fingerprint sessions.Session.session_key axes.AccessLog.session_hash
         otp_static.StaticToken.token otp_totp.TOTPDevice.key ratings.MatchImport.digest
         matchmaking.DeliveryFailure.address_digest matchmaking.KnownRow.sheet matchmaking.KnownRow.stem
-        matchmaking.KnownName.sheet
+        matchmaking.KnownName.sheet matchmaking.RatingsCursor.token matchmaking.RatingsCursor.basis
     """,
     "It holds figures, and names players by key": """
         ratings.RuleSet.rating ratings.KillSettings.constants
@@ -194,7 +194,7 @@ NOT_SEARCHED = {
         matchmaking.Lobby.keep_apart matchmaking.BalanceDecision.record matchmaking.LobbyChange.before
         matchmaking.LobbyChange.players matchmaking.LobbyChange.record matchmaking.PickupDraft.record
         matchmaking.Wave.constants matchmaking.Wave.queue
-        matchmaking.WaveLobby.shapes matchmaking.HealthCell.worst
+        matchmaking.WaveLobby.shapes matchmaking.HealthCell.worst matchmaking.Analysis.backend
     """,
     "It holds only the product's own words": """
         elefrac_admin.Site.shown_methods
@@ -204,7 +204,7 @@ NOT_SEARCHED = {
         ratings.DailyTally.unrated ratings.ErasedLabel.kind matchmaking.Lead.evidence
         matchmaking.BalanceDecision.balancer auth.Permission.name auth.Permission.codename auth.Group.name
         contenttypes.ContentType.app_label contenttypes.ContentType.model otp_static.StaticDevice.name
-        otp_totp.TOTPDevice.name matchmaking.DeliveryFailure.cause
+        otp_totp.TOTPDevice.name matchmaking.DeliveryFailure.cause matchmaking.ApiKey.powers
     """,
     "It is about a staff login: the browser's headers, the login form without its name, or the session": """
         axes.AccessAttempt.user_agent axes.AccessAttempt.http_accept axes.AccessAttempt.path_info

@@ -27,7 +27,7 @@ from matchmaking.models import Analysis
 from ratings.core.labels import LabelKind, with_labels
 from ratings.core.reports import MatchReport
 from ratings.ledger.generations import REBUILD_LOCK
-from ratings.models import Correction, PastDiscordId, PlayerName
+from ratings.models import Correction, Generation, PastDiscordId, PlayerName
 from ratings.modes.erased_labels import StandIns
 from ratings.players.identities import tombstone_of, with_numbered_parties, without_identities
 
@@ -113,6 +113,7 @@ class Rewriting:
         if self.erased_labels:
             Analysis.objects.all().delete()
         _clean_accounts(self._identity)
+        Generation.note_a_departure()
         discard_all_uploads()
 
     def _cleaned_text(self, text: Text) -> Any:

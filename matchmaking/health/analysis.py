@@ -12,6 +12,7 @@ from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.jobs.queue import start_job
 from elefrac_admin.jobs.reporting import Progress, Report
 from elefrac_admin.wording import counted
+from matchmaking.backend.findings import Findings
 from matchmaking.core.advantages import NO_GAMES, Advantages, games_in, measure, with_games_of
 from matchmaking.core.health.backtest import Backtest, backtest
 from matchmaking.core.health.cells import ALL_MODES, Cell, cells_of, stretch_cells, stretch_of
@@ -19,6 +20,7 @@ from matchmaking.core.health.fairness import Groups
 from matchmaking.core.health.trials import TrialSums, trial_sums
 from matchmaking.core.health.usual_range import USUAL, unusual_drift, unusual_matches
 from matchmaking.lab.freshness import BIG_CHANGE, REFRESH_EVERY, count_rated, has_failed_lately
+from matchmaking.lobbies.makers import makers_of
 from matchmaking.models import Analysis, DriftCell, HealthCell
 from ratings.core.drift_sources import DriftAccount, Flows
 from ratings.ledger.full_replay import FullReplay
@@ -89,9 +91,10 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
         rated = played.only_rated()
         if rated.unrated.size:
             account.add(rated)
-            cells += cells_of(rated, groups, tiers)
+            cells += cells_of(rated, groups, tiers, makers_of(rated.batch.match_ids))
             games = with_games_of(games, rated, live.rules)
     flows, advantages = account.flows(), measure(games)
+    backend = None if ignore_cutover else Findings.of_this_site(progress).to_json()
     with transaction.atomic():
         analysis = Analysis.objects.create(
             ignores_cutover=ignore_cutover,
@@ -100,6 +103,7 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
             started_at=started_at,
             matches=sum(cell.matches for cell in cells if cell.mode == ALL_MODES),
             advantages=advantages,
+            backend=backend,
         )
         _store_cells(analysis, cells, flows)
         _store_warnings(analysis, live)
@@ -107,12 +111,12 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
 
 
 def _store_cells(analysis: Analysis, cells: Sequence[Cell], flows: Flows) -> None:
-    place = ("analysis", "is_stretch", "stretch_start", "stretch_end", "day", "mode")
+    place = ("analysis", "is_stretch", "stretch_start", "stretch_end", "day", "mode", "maker")
     sums = ("matches", "bands", "groups", "widest_gap", *TrialSums._fields)
     for is_stretch, own in ((False, cells), (True, stretch_cells(cells))):
         rows = [
             (
-                *(analysis.pk, is_stretch, *stretch_of(cell.day), cell.day, cell.mode),
+                *(analysis.pk, is_stretch, *stretch_of(cell.day), cell.day, cell.mode, cell.maker.value),
                 *(cell.matches, cell.bands, cell.groups, cell.trials.widest_gap, *cell.trials),
             )
             for cell in own

@@ -24,6 +24,7 @@ from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, wor
 from matchmaking.health import charts
 from matchmaking.health.advantages import left_out, statements
 from matchmaking.health.analysis import latest_analysis
+from matchmaking.health.backend import stored_findings
 from matchmaking.health.forms import HealthForm
 from matchmaking.lab.advice import current_advice, dismiss
 from matchmaking.lab.credits import credits_on_offer, draft_with_credits, in_words
@@ -52,6 +53,8 @@ class HealthPage(Page):
         form = HealthForm(self.request.GET)
         if not Generation.live().rated_from:
             del form.fields["ignore_cutover"]
+        if not self.needs_matches:
+            del form.fields["maker"]
         valid, self.asked = form.is_valid(), form.cleaned_data
         analysis = latest_analysis(ignoring_cutover=self.asked.get("ignore_cutover", False))
         page: dict[str, Any] = {"filter_form": form, "analysis": analysis, "enough": ENOUGH}
@@ -66,8 +69,8 @@ class HealthPage(Page):
         self.since, self.until = self.asked["since"] or date.min, self.asked["until"] or date.max
         if self.asked["since"] or self.asked["until"]:
             self.since = max(self.since, FIRST_DATED_DAY)
-        self.mode = self.asked["mode"] or ALL_MODES
-        cells = analysis.cells_between(self.since, self.until, self.mode)
+        self.mode, self.maker = self.asked["mode"] or ALL_MODES, self.asked.get("maker", "")
+        cells = analysis.cells_between(self.since, self.until, self.mode, self.maker)
         page |= cells.aggregate(sample=Sum("matches", default=0))
         page |= cells.filter(day__lt=FIRST_DATED_DAY).aggregate(undated=Sum("matches", default=0))
         page["behind"] = analysis.basis != current_basis()
@@ -135,7 +138,10 @@ class BacktestPage(HealthPage):
 
     def content(self) -> dict[str, Any]:
         advantages = _stored_advantages()
-        return super().content() | {"advantages": advantages and _about_advantages(advantages)}
+        return super().content() | {
+            "advantages": advantages and _about_advantages(advantages),
+            "backend": stored_findings(),
+        }
 
     def figures(self, analysis: Analysis, cells: QuerySet[HealthCell]) -> dict[str, Any]:
         weeks = _by_period(cells, "gaps", lambda day: day - DAY * day.weekday())
@@ -165,7 +171,7 @@ class BacktestPage(HealthPage):
             "Before that": (self.since, cut),
         }
         gaps = {
-            label: gap_figures(_whole(analysis.cells_between(*span, self.mode), "gaps").values())
+            label: gap_figures(_whole(analysis.cells_between(*span, self.mode, self.maker), "gaps").values())
             for label, span in spans.items()
         }
         return gaps if all(figures.matches for figures in gaps.values()) else {}

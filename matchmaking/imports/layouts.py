@@ -138,6 +138,7 @@ MATCHES_FILE = Layout(
         _score("score", is_lenient=True, also_called=("points",)),
         _MAP,
         _DURATION,
+        _score("rating_after", is_lenient=True),
     ),
     can_skip_bad=True,
 )

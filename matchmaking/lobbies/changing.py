@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from elefrac_admin.db.bulk import delete_unreferenced
 from elefrac_admin.errors import Conflict, Refusal
+from matchmaking.core.makers import Maker
 from matchmaking.core.parties import Split, side_for_late_joiners
-from matchmaking.core.splits import MAX_PLAYERS, CannotSplit
+from matchmaking.core.splits import CannotSplit
 from matchmaking.lobbies.booking import require_free
-from matchmaking.lobbies.forming import admit, decide_for, rated_groups
+from matchmaking.lobbies.forming import admit, decide_for, most_players_in, rated_groups, why_not_balanced
 from matchmaking.lobbies.game import Game, Move, game_of
 from matchmaking.lobbies.places import (
     Place,
@@ -26,13 +27,18 @@ from matchmaking.lobbies.places import (
 from matchmaking.lobbies.signals import players_entered
 from matchmaking.lobbies.storage import store_parties
 from matchmaking.models import Lobby, LobbyChange, Party
+from ratings.core.records import SIDES
+from ratings.core.reports import MAX_ROSTER
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Generation
 from ratings.players.identities import known_people, people_of, with_aliases
 
 
-def join(by: Requester, lobby: Lobby, party: Sequence[str]) -> int | None:
-    """Returns the side for a party that comes late, unless the lobby has no sides."""
+def join(by: Requester, lobby: Lobby, party: Sequence[str], team: int | None = None) -> int | None:
+    """Returns the side for a party that comes late, unless the lobby has no sides.
+
+    A matchmaker that has chosen the side itself gives it as `team`.
+    """
     with ratings_lock():
         game, people = game_of(lobby), list(admit(lobby.external_id, party).values())
         if not game.is_open and (earlier := _earlier(lobby, Move.JOIN, people)):
@@ -40,20 +46,28 @@ def join(by: Requester, lobby: Lobby, party: Sequence[str]) -> int | None:
         if present := [place for place in game.places if place.player in people]:
             if len(present) < len(party) or len({place.team for place in present}) > 1:
                 raise Conflict("party: one of its players is already in this lobby, with another party.")
+            if team and present[0].team not in (team, None):
+                raise Conflict(f"team: this party is on side {present[0].team} already.")
             return present[0].team
-        game.require(Move.JOIN)
-        if len(game.places) + len(party) > MAX_PLAYERS:
-            raise Refusal(f"party: a lobby holds at most {MAX_PLAYERS} players.")
+        is_made_elsewhere = lobby.maker == Maker.ELSEWHERE
+        # Another matchmaker may tell of a join after the result, as it may of the lobby.
+        if not (team and is_made_elsewhere and game.match):
+            game.require(Move.JOIN)
+        most = MAX_ROSTER if is_made_elsewhere else most_players_in(lobby.mode)
+        if len(game.places) + len(party) > most:
+            raise Refusal(f"party: a lobby holds at most {most} players.")
         require_free(people, lobby)
 
-        team = None
-        if not lobby.unbalanced_because:
+        if lobby.unbalanced_because:
+            team = None
+        elif team is None:
             moment = max(lobby.formed_at, timezone.now())
             side_1, side_2 = rated_groups(Generation.live(), lobby.mode, game.sides, moment)
             team = side_for_late_joiners(Split((side_1,), (side_2,)))
         _add(lobby, people, team, joined_late=True)
         record_change(lobby, Move.JOIN, by, game.places, players=people)
-        players_entered.send(Lobby, people=people)
+        if game.is_open:
+            players_entered.send(Lobby, people=people)
     return team
 
 
@@ -107,6 +121,7 @@ def trade(by: Requester, lobby: Lobby, one_id: str, other_id: str) -> None:
         _remove(lobby, people)
         for place, opponent in (places, places[::-1]):
             _add(lobby, [place.player], opponent.team, joined_late=place.joined_late)
+        set_maker(lobby, Maker.STAFF)
         record_change(lobby, Move.TRADE, by, game.places, players=[place.player for place in places])
 
 
@@ -118,8 +133,8 @@ def reroll(by: Requester, lobby: Lobby, attempt: int | None = None) -> str:
         game, live = game_of(lobby), Generation.live()
         game.require(Move.REROLL)
         try:
-            if lobby.unbalanced_because:
-                raise CannotSplit(lobby.unbalanced_because)
+            if why_not := lobby.unbalanced_because or _why_never_balanced(lobby):
+                raise CannotSplit(why_not)
             moment = max(lobby.formed_at, timezone.now())
             decision = decide_for(lobby, parties_of(game.places), live, moment, splits_had(game))
         except CannotSplit as cause:
@@ -129,8 +144,14 @@ def reroll(by: Requester, lobby: Lobby, attempt: int | None = None) -> str:
         team_1, team_2 = game.sides
         chosen = decision.chosen.facing(replace(decision.chosen, team_1=team_1, team_2=team_2))
         record = replace(decision, chosen=chosen).to_json()
-        set_sides(by, game, chosen.team_1, attempt=attempt, rule_set=live.rule_set, record=record)
+        details = {"attempt": attempt, "rule_set": live.rule_set, "record": record}
+        set_sides(by, game, chosen.team_1, Maker.BALANCER, **details)
     return ""
+
+
+def _why_never_balanced(lobby: Lobby) -> str:
+    """Sides that were made elsewhere may be of a mode that the balancer leaves alone."""
+    return why_not_balanced(lobby.mode, len(SIDES)) if lobby.maker == Maker.ELSEWHERE else ""
 
 
 def splits_had(game: Game) -> list[list[int]]:
@@ -139,7 +160,7 @@ def splits_had(game: Game) -> list[list[int]]:
     return [sides_of(then)[0] for then in arrangements if {p.player for p in then} == set(game.people)]
 
 
-def set_sides(by: Requester, game: Game, team_1: Collection[int], **details: Any) -> None:
+def set_sides(by: Requester, game: Game, team_1: Collection[int], maker: Maker, **details: Any) -> None:
     """Records a reroll. A party that it parts becomes two. Hold `ratings_lock`."""
     lobby, places = game.lobby, game.places
     on_side_1 = {place.position for place in places if place.player in team_1}
@@ -148,7 +169,13 @@ def set_sides(by: Requester, game: Game, team_1: Collection[int], **details: Any
     for players in parties_of(parted):
         _remove(lobby, players)
         _add(lobby, players, team=2)
+    set_maker(lobby, maker)
     record_change(lobby, Move.REROLL, by, places, **details)
+
+
+def set_maker(lobby: Lobby, maker: Maker) -> None:
+    lobby.maker = maker
+    lobby.save(update_fields=["maker"])
 
 
 def cancel(by: Requester, lobby: Lobby, reason: str = "") -> None:

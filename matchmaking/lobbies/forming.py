@@ -1,6 +1,6 @@
 """Answers requests for sides. Asking again always gets the same answer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from elefrac_admin.errors import Conflict
 from matchmaking.core.decisions import Decision, decide
 from matchmaking.core.parties import Member
 from matchmaking.core.parties import Party as RatedParty
+from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies.aiming import aim_for
 from matchmaking.lobbies.game import match_of
 from matchmaking.lobbies.places import (
@@ -21,6 +22,7 @@ from matchmaking.lobbies.places import (
 from matchmaking.lobbies.storage import NewLobby, balance_rules, store_lobbies
 from matchmaking.lobbies.wishes import wishes_of
 from matchmaking.models import ApiKey, Lobby
+from ratings.core.reports import MAX_ROSTER
 from ratings.ledger.changes import Touched
 from ratings.ledger.generations import ratings_lock
 from ratings.ledger.standings import standings_at
@@ -54,7 +56,7 @@ def form_lobby(
             lobby = Lobby(
                 external_id=match_id, mode=mode, formed_at=formed_at or timezone.now(), server=server
             )
-            lobby.keep_apart = [[keys[a], keys[b]] for a, b in keep_apart if a in keys and b in keys]
+            lobby.keep_apart = pairs_by_key(keep_apart, keys)
             balance_and_store(lobby, keyed)
         else:
             first_change = lobby.changes.first()
@@ -71,6 +73,15 @@ def form_lobby(
     return Sides(team_1, team_2)
 
 
+def pairs_by_key(pairs: Sequence[Sequence[str]], keys: Mapping[str, int]) -> list[list[int]]:
+    return [[keys[a], keys[b]] for a, b in pairs if a in keys and b in keys]
+
+
+def most_players_in(mode: str) -> int:
+    """Only the balancer needs a lobby to be small."""
+    return MAX_PLAYERS if is_balanced(mode) else MAX_ROSTER
+
+
 def why_not_balanced(mode: str, parties: int) -> str:
     """The reason is empty for a lobby that is balanced."""
     if not is_balanced(mode):
@@ -83,7 +94,7 @@ def balance_and_store(lobby: Lobby, parties: Sequence[Sequence[int]]) -> None:
     lobby.unbalanced_because = why_not_balanced(lobby.mode, len(parties))
     decision = None if lobby.unbalanced_because else decide_for(lobby, parties, live, lobby.formed_at)
     store_lobbies([NewLobby(lobby, parties, decision)], live.rule_set)
-    _review_result_again(lobby)
+    review_result_again(lobby)
 
 
 def decide_for(
@@ -110,7 +121,7 @@ def admit(match_id: str, player_ids: Sequence[str]) -> dict[str, int]:
     return people
 
 
-def _review_result_again(lobby: Lobby) -> None:
+def review_result_again(lobby: Lobby) -> None:
     """A result that overtook its lobby has yet to be compared with the sides proposed."""
     if match := match_of(lobby):
         rate_if_latest(Touched(since=match.played_at, matches=[match.pk]), "A lobby came after its result")

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from django.db.models import Case, Q, When
 from django.db.models.functions import Coalesce
 
 from elefrac_admin.db.bulk import insert_rows
 from matchmaking.core.decisions import Decision
+from matchmaking.core.makers import Maker
 from matchmaking.core.parties import LobbyPlace
 from matchmaking.core.rules import BalanceRules
 from matchmaking.lobbies.signals import players_entered
@@ -18,6 +20,8 @@ from ratings.players.identities import known_people
 
 # A party member's key, through any merge since.
 MEMBER = Coalesce("members__merged_into", "members")
+# The side that the console sent a party to, if it did.
+PROPOSED_TEAM = Case(When(~Q(lobby__maker=Maker.ELSEWHERE), then="team"))
 
 
 class NewLobby(NamedTuple):
@@ -28,7 +32,7 @@ class NewLobby(NamedTuple):
     team_1: Collection[int] = ()
 
     def team_of(self, player: int) -> int | None:
-        team_1 = self.decision.chosen.team_1 if self.decision else self.team_1
+        team_1 = self.team_1 or (self.decision.chosen.team_1 if self.decision else ())
         return (1 if player in team_1 else 2) if team_1 else None
 
 
@@ -36,7 +40,11 @@ def balance_rules(rule_set: RuleSet) -> BalanceRules:
     return BalanceRules(**rule_set.balancing)
 
 
-def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
+def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet, *, are_past: bool = False) -> None:
+    """The players of a lobby that is told of afterwards may be waiting for another game by now."""
+    for new in new_lobbies:
+        if new.decision and not new.team_1:
+            new.lobby.maker = Maker.BALANCER
     Lobby.objects.bulk_create(new.lobby for new in new_lobbies)
     # A wave can have 10,000 parties, and other writers wait meanwhile, so the rest are not made as models.
     decisions = [
@@ -57,7 +65,9 @@ def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet) -> None:
         (key, parties[lobby, position][1])
         for key, lobby, position in stored.values_list("pk", "lobby", "position")
     )
-    players_entered.send(Lobby, people={player for _, players in parties.values() for player in players})
+    if not are_past:
+        people = {player for _, players in parties.values() for player in players}
+        players_entered.send(Lobby, people=people)
 
 
 def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:
@@ -73,7 +83,7 @@ def _store_members(parties: Iterable[tuple[int, Sequence[int]]]) -> None:
 def lobby_places(match_ids: Collection[str]) -> dict[str, dict[int, LobbyPlace]]:
     """Gives, for each match id, where its lobby had each player. That is empty with no lobby."""
     members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
-    rows = list(members.values_list("lobby__external_id", "position", MEMBER, "team"))
+    rows = list(members.values_list("lobby__external_id", "position", MEMBER, PROPOSED_TEAM))
     sizes = Counter((match_id, position) for match_id, position, _, _ in rows)
     places: dict[str, dict[int, LobbyPlace]] = defaultdict(dict)
     for match_id, position, player, team in rows:

@@ -49,6 +49,8 @@ def story_of(lobby: Lobby) -> list[Happening]:
                 text = f"{names[1]} came in for {names[0]}."
             case Kind.TRADE:
                 text = f"{names[0]} and {names[1]} traded sides."
+            case Kind.SIDES_SENT:
+                text = f"Its server sent other sides: {sides(after)}."
             case Kind.RESULT:
                 text = "A result was given."
             case Kind.TAKE_BACK:
@@ -68,5 +70,6 @@ def story_of(lobby: Lobby) -> list[Happening]:
 
 
 def has_changed_since_split(story: list[Happening]) -> bool:
-    kinds = [one.kind for one in story if one.kind in (Kind.LEAVE, Kind.SUBSTITUTE, Kind.TRADE, Kind.REROLL)]
-    return bool(kinds) and kinds[-1] != Kind.REROLL
+    splits = (Kind.REROLL, Kind.SIDES_SENT)
+    kinds = [one.kind for one in story if one.kind in (Kind.LEAVE, Kind.SUBSTITUTE, Kind.TRADE, *splits)]
+    return bool(kinds) and kinds[-1] not in splits

@@ -4,6 +4,7 @@ import numpy as np
 
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.db.columns import read_columns
+from matchmaking.core.makers import Maker
 from matchmaking.core.warning_figures import LOBBY_PLACE, figures_of
 from matchmaking.core.warnings import concerns_in
 from matchmaking.lobbies.storage import MEMBER, balance_rules
@@ -27,11 +28,20 @@ def store_warnings(generation: Generation, rated: RatedBatch) -> None:
 
 def _places_as_array(match_ids: Sequence[str]) -> Array:
     """A recalculation reads every lobby, so this makes no object for a player."""
-    lobbies = dict(Lobby.objects.filter(external_id__among=match_ids).values_list("external_id", "pk"))
+    stored = list(
+        Lobby.objects.filter(external_id__among=match_ids).values_list("external_id", "pk", "maker")
+    )
+    lobbies = {match_id: key for match_id, key, _ in stored}
     if not lobbies:
         return np.zeros(0, LOBBY_PLACE)
     parties = Party.objects.filter(lobby__among=lobbies.values()).annotate(player=MEMBER)
-    lobby, *columns = np.nan_to_num(read_columns(parties, "lobby", "player", "team", "position"))
+    lobby, player, team, position = np.nan_to_num(
+        read_columns(parties, "lobby", "player", "team", "position")
+    )
+    # Sides that were made elsewhere are no proposal of ours.
+    team[np.isin(lobby, [key for _, key, maker in stored if maker == Maker.ELSEWHERE])] = 0
     keys = np.array([lobbies.get(match_id, 0) for match_id in match_ids])
     order = keys.argsort()
-    return np.rec.fromarrays([order[keys.searchsorted(lobby, sorter=order)], *columns], LOBBY_PLACE)
+    return np.rec.fromarrays(
+        [order[keys.searchsorted(lobby, sorter=order)], player, team, position], LOBBY_PLACE
+    )

@@ -5,7 +5,7 @@ from matchmaking.models.lobbies import BalanceDecision, Claim, KeptApart, Lobby,
 from matchmaking.models.outbox import DeliveryFailure, OutgoingMessage
 from matchmaking.models.queues import Ban, MissedCheck, Offer, Pickup, PickupDraft, Queue, SignUp, Trustee
 from matchmaking.models.results import ReceivedResult
-from matchmaking.models.servers import Announcement, AnsweredCall, ApiKey
+from matchmaking.models.servers import Announcement, AnsweredCall, ApiKey, Power, RatingsCursor
 from matchmaking.models.sheets import KnownName, KnownRow
 from matchmaking.models.sources import MatchSource, MatchToCheck
 from matchmaking.models.warnings import MatchWarning
@@ -44,7 +44,9 @@ __all__ = [
     "Party",
     "Pickup",
     "PickupDraft",
+    "Power",
     "Queue",
+    "RatingsCursor",
     "ReceivedResult",
     "SignUp",
     "Trustee",

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from matchmaking.core.advice import Verdict
+from matchmaking.core.makers import MAKER_CHOICES, Maker
 from ratings.models import RuleSet
 
 
@@ -20,15 +21,20 @@ class Analysis(models.Model):
     warnings = models.JSONField(default=list)
     # It holds `core.advantages.Advantages`, or null if a release made this analysis.
     advantages = models.JSONField(null=True)
+    # It holds `backend.findings.Findings`, or null if the site watches no backend.
+    backend = models.JSONField(null=True)
 
     def __str__(self) -> str:
         return f"Analysis #{self.pk}"
 
-    def cells_between(self, since: date, until: date, mode: str) -> models.QuerySet["HealthCell"]:
+    def cells_between(
+        self, since: date, until: date, mode: str, maker: str = ""
+    ) -> models.QuerySet["HealthCell"]:
         """Whole stretches, and single days at either end. Each match is in one of them."""
         inside = models.Q(stretch_start__gte=since, stretch_end__lte=until)
         covering = (inside & models.Q(is_stretch=True)) | (~inside & models.Q(is_stretch=False))
-        return self.cells.filter(covering, mode=mode, day__range=(since, until)).order_by("day", "pk")
+        cells = self.cells.filter(covering, mode=mode, day__range=(since, until)).order_by("day", "pk")
+        return cells.filter(maker=maker) if maker else cells
 
 
 class HealthCell(models.Model):
@@ -37,6 +43,7 @@ class HealthCell(models.Model):
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="cells")
     day = models.DateField()
     mode = models.CharField(max_length=20, blank=True)
+    maker = models.CharField(max_length=10, choices=MAKER_CHOICES, db_default=Maker.UNKNOWN.value)
     stretch_start = models.DateField()
     stretch_end = models.DateField()
     # Whether it holds all of the stretch, or only the one day.

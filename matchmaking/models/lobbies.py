@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH, ExternalIdField
 from matchmaking.core.decisions import Decision
+from matchmaking.core.makers import MAKER_CHOICES, Maker
 from matchmaking.models.servers import ApiKey
 from ratings.models import HasMode, Player, RuleSet
 
@@ -32,6 +33,14 @@ class Lobby(HasMode):
     map = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True, db_default="")
     # A queue that starts when full made it, so its players can be in no other queue's game.
     is_exclusive = models.BooleanField(default=False, db_default=False)
+    # Who made the sides that it has now.
+    maker = models.CharField(
+        max_length=10,
+        choices=MAKER_CHOICES,
+        default=Maker.UNKNOWN.value,
+        db_default=Maker.UNKNOWN.value,
+        db_index=True,
+    )
 
     def __str__(self) -> str:
         return self.external_id
@@ -59,7 +68,10 @@ class Party(models.Model):
 
 
 class BalanceDecision(models.Model):
-    """What the balancer saw and chose. It names players by key, and is never rewritten."""
+    """What the balancer saw and chose, or would have chosen if the sides were made elsewhere.
+
+    It names players by key, and is never rewritten.
+    """
 
     lobby = models.OneToOneField(Lobby, models.PROTECT, related_name="decision")
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, related_name="+")
@@ -95,6 +107,7 @@ class LobbyChange(models.Model):
         SUBSTITUTE = "substitute"
         TRADE = "trade"
         REROLL = "reroll"
+        SIDES_SENT = "sides_sent"
         CANCEL = "cancel"
         RESULT = "result"
         TAKE_BACK = "take_back"
@@ -110,7 +123,8 @@ class LobbyChange(models.Model):
     before = models.JSONField()
     # Those who joined, left or traded sides. A substitution lists who went out, and then who came in.
     players = models.JSONField(default=list)
-    # A reroll that a server asked for has its number. One by the balancer has a decision record.
+    # A reroll that a server asked for has its number. One by the balancer has a decision record, as
+    # sides that were sent have.
     attempt = models.PositiveIntegerField(null=True)
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, null=True, related_name="+", db_index=False)
     record = models.JSONField(null=True)

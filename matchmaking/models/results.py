@@ -70,6 +70,11 @@ class ReceivedResult(HasMode):
         constraints = [
             models.UniqueConstraint(fields=["claimed_id", "fingerprint"], name="one_row_per_report")
         ]
+        indexes = [
+            models.Index(
+                fields=["filed_under"], condition=models.Q(entered_by__isnull=False), name="result_by_hand"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Result #{self.pk}"

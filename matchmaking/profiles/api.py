@@ -1,22 +1,26 @@
 """What a server or a bot can tell us about players, and what it may know of them."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 
 from django.http import HttpRequest
 from ninja import Query, Router
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from matchmaking.models import Power
+from matchmaking.servers.guards import ServerKey, server_of
 from matchmaking.servers.request_fields import Body, Call, Level, Moment, Name, Text, Tier
 from matchmaking.servers.schemas import Answer, answers
 from ratings.core.reports import PlayerReport
 from ratings.models import Player
-from ratings.players.finding import find_player
-from ratings.players.records import total_record
+from ratings.players.finding import by_player_id, find_player
+from ratings.players.records import latest_results, total_record
 from ratings.players.reports import report_players
 
 MAX_PLAYERS_PER_CALL = 1000
+MATCHES_LISTED = 10
 
-router = Router(tags=["players"], exclude_defaults=True)
+router = Router(tags=["players"], auth=ServerKey(Power.RESULTS), exclude_defaults=True)
 
 
 class PlayerIn(Body):
@@ -51,16 +55,48 @@ class RecordOut(Answer):
     draws: int
 
 
-@router.post("players", response=answers(PlayersOut))
+class PlayedOut(BaseModel):
+    match_id: str
+    played_at: datetime
+    mode: str
+    map: str | None
+    result: Literal["win", "loss", "draw"]
+
+
+class MatchesOut(Answer):
+    matches: list[PlayedOut]
+
+
+@router.post("players", auth=ServerKey(Power.PLAYERS), response=answers(PlayersOut))
 def report_player_details(request: HttpRequest, body: PlayersIn) -> dict[str, Any]:
     """Stores names and levels. Levels decide where a new player's rating starts."""
-    return report_players([player.report() for player in body.players])._asdict()
+    return report_players([player.report() for player in body.players], server_of(request).name)._asdict()
 
 
 @router.get("players", response=answers(RecordOut, 404, 409))
 def find_player_record(request: HttpRequest, discord_id: Query[Text]) -> dict[str, Any]:
     """Gives the wins and losses of the player with this Discord id."""
     return _record_of(find_player(None, discord_id))
+
+
+@router.get(
+    "players/{path:player_id}/matches", response={**answers(MatchesOut, 404), 200: MatchesOut | RecordOut}
+)
+def read_latest_matches(request: HttpRequest, player_id: str) -> dict[str, Any]:
+    """Gives a player's ten latest matches that count, the latest first."""
+    if namesake := by_player_id(f"{player_id}/matches"):  # An id may end in this call's word.
+        return _record_of(namesake)
+    played = [
+        {
+            "match_id": match.external_id,
+            "played_at": match.played_at,
+            "mode": match.mode,
+            "map": match.map or None,
+            "result": result,
+        }
+        for match, result in latest_results(find_player(player_id, None), MATCHES_LISTED)
+    ]
+    return {"matches": played}
 
 
 @router.get("players/{path:player_id}", response=answers(RecordOut, 404))

@@ -12,19 +12,19 @@ from pydantic import BaseModel, Field
 from elefrac_admin.errors import NotFound
 from matchmaking.lobbies.apart import about_pairs
 from matchmaking.lobbies.api import GameResult, result_fields
-from matchmaking.models import Pickup
+from matchmaking.models import Pickup, Power
 from matchmaking.queues import editing, rolling, signing_up
 from matchmaking.queues.advancing import advance
 from matchmaking.queues.standing import draft_number, latest_pickup, standing_of
 from matchmaking.queues.trustees import Caller
-from matchmaking.servers.guards import server_of
+from matchmaking.servers.guards import ServerKey, server_of
 from matchmaking.servers.request_fields import AnyMode, Call, Name, Placement, Text
 from matchmaking.servers.schemas import NamesAPlayer, answers
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
 from ratings.players.finding import find_or_add_player
 
-router = Router(tags=["pickups"], exclude_defaults=True)
+router = Router(tags=["pickups"], auth=ServerKey(Power.TEAMS), exclude_defaults=True)
 
 
 class QueueIn(Call):

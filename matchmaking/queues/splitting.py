@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
+from matchmaking.core.makers import Maker
 from matchmaking.core.preferences import Wishes, pairs_together
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import Draft, draft
@@ -32,6 +33,7 @@ def split_new(pickup: Pickup, lobby: Lobby, players: Sequence[int], caller: Call
     solos = [[player] for player in players]
     made = _record_draft(pickup, lobby, solos, [], caller)
     if made.picks:
+        lobby.maker = Maker.TIER_DRAFT
         store_lobbies([NewLobby(lobby, solos, None, made.team(1))], Generation.live().rule_set)
     else:
         balance_and_store(lobby, solos)
@@ -46,7 +48,7 @@ def split_again(pickup: Pickup, game: Game, caller: Caller) -> str:
     if made.is_among(had):
         record_change(game.lobby, Move.REROLL, caller.by, game.places, reason=NO_NEW_DRAFT)
         return NO_NEW_DRAFT
-    changing.set_sides(caller.by, game, made.team(1))
+    changing.set_sides(caller.by, game, made.team(1), Maker.TIER_DRAFT)
     return ""
 
 

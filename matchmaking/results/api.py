@@ -11,14 +11,14 @@ from ninja import Router
 from pydantic import Field, SkipValidation
 
 from elefrac_admin.errors import Conflict
-from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies.api import read_ids_that_end_in
 from matchmaking.lobbies.game import find_lobby
+from matchmaking.models import Power
 from matchmaking.results import intake
 from matchmaking.results.bodies import ResultIn
 from matchmaking.results.reading import read_result
 from matchmaking.results.winners import Outcome, report_lobby
-from matchmaking.servers.guards import body_text, server_of
+from matchmaking.servers.guards import ServerKey, body_text, server_of
 from matchmaking.servers.ignored_fields import unknown_fields
 from matchmaking.servers.repeats import takes_its_own_locks
 from matchmaking.servers.request_fields import AnyWinner, Call, Label, Moment, Score, Seconds
@@ -27,7 +27,7 @@ from ratings.core.records import Winner
 from ratings.core.reports import MAX_ROSTER
 from ratings.players.finding import by_discord_id
 
-router = Router(tags=["results"], exclude_defaults=True)
+router = Router(tags=["results"], auth=ServerKey(Power.RESULTS), exclude_defaults=True)
 
 
 class ResultOut(Answer):
@@ -44,9 +44,7 @@ class WinnerIn(Call):
     team_2_score: Score | None = None
     map: Label = None
     duration: Seconds | None = None
-    left: list[AnyId] = Field(
-        default=[], max_length=MAX_PLAYERS, description="Those who quit during the game"
-    )
+    left: list[AnyId] = Field(default=[], max_length=MAX_ROSTER, description="Those who quit during the game")
 
 
 @router.post("results", response=answers(ResultOut))

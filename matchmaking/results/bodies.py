@@ -43,6 +43,7 @@ class ScoreLineIn(Body):
     player_class: Label = Field(default=None, alias="class")
     score: Score | None = Field(default=None, description="The player's own")
     team_score: Score | None = Field(default=None, description="The same for everyone on a side")
+    rating_after: Score | None = Field(default=None, description="By your own backend, to compare with ours")
 
 
 class KillIn(Body):

@@ -26,7 +26,7 @@ from matchmaking.results.filing import copies_in_matches, file_as_copy, file_or_
 from matchmaking.results.kills import take_kills_of
 from matchmaking.results.reading import Reading
 from matchmaking.results.resending import details_that_differ, store_once
-from matchmaking.results.rosters import rosters_of, waiting_rosters
+from matchmaking.results.rosters import games_started_here, rosters_of, waiting_rosters
 from matchmaking.results.states import Status
 from matchmaking.servers.request_fields import Remark
 from matchmaking.sources.working_out import agreeing_with_stored
@@ -123,6 +123,9 @@ def place_and_file(result: ReceivedResult, touched: Touched) -> None:
     if own and (twin := _already_stored(result, own, fit)):
         file_as_copy(result, twin, touched)
         return
+    if result.server_id and (games := games_started_here(report)) and (own is None or games[0].has_result):
+        _file_in_one_of(result, games if own is None else [], touched)
+        return
     window = (report.played_at - LONGEST_MATCH, report.played_at + CLOCK_SLACK)
     target = place(report, own, Waiting([] if fit == Fit.EXACT else waiting_rosters(window)))
     if target == Hold.CONFLICT and not doubt_about(result):
@@ -131,6 +134,20 @@ def place_and_file(result: ReceivedResult, touched: Touched) -> None:
             file_as_copy(result, match, touched)
             return
     file_or_hold(result, target, touched, Status.FILED if result.by_hand else None)
+
+
+def _file_in_one_of(result: ReceivedResult, games: list[Roster], touched: Touched) -> None:
+    """Its server knew the game by an id of its own, and it must not count under both."""
+    if len(games) != 1:
+        file_or_hold(result, Hold.AMBIGUOUS, touched)
+    elif not games[0].has_result:
+        file_or_hold(result, games[0].match_id, touched)
+    elif not doubt_about(result) and agreeing_with_stored(
+        {(match := Match.objects.get(external_id=games[0].match_id)): result}
+    ):
+        file_as_copy(result, match, touched)
+    else:
+        file_or_hold(result, Hold.AMBIGUOUS, touched)
 
 
 def _in_words(remarks: list[Remark]) -> list[str]:

@@ -20,15 +20,15 @@ from matchmaking.core.scores import team_scores
 from matchmaking.results.bodies import MAX_KILLS, KillIn, ResultIn, ScoreLineIn
 from matchmaking.servers.request_fields import NotAResult, Remark, is_blank, problem_in, read_fields
 from ratings.core.records import Mode, has_sides
-from ratings.core.reports import MAX_ROSTER, KillReport, MatchReport, ScoreLine
+from ratings.core.reports import LINE_DETAILS, MAX_ROSTER, KillReport, MatchReport, ScoreLine
 
 MATCH_FIELDS = ("match_id", "played_at", "mode", "pvp_stats")
 NAME_FIELDS = ("player_name", "class")
-SCORE_FIELDS = ("score", "team_score")
+DETAIL_FIELDS = (*LINE_DETAILS, "team_score")
 RATED_LINE_FIELDS = tuple(
     name
     for name in ScoreLineIn.model_fields
-    if name not in ("player_name", "player_class", "discord_id", *SCORE_FIELDS)
+    if name not in ("player_name", "player_class", "discord_id", *DETAIL_FIELDS)
 )
 _ID_FIELDS = ("match_id", "player_id", "party_id", "killer_id", "victim_id")
 
@@ -142,7 +142,7 @@ def _without_spectators(rows: list[_Row], mode: str | None, warnings: list[Remar
 
 
 def _drop_what_is_not_rated(row: _Row, mode: str | None) -> Iterator[Remark]:
-    not_rated = ["discord_id", *NAME_FIELDS, *SCORE_FIELDS]
+    not_rated = ["discord_id", *NAME_FIELDS, *DETAIL_FIELDS]
     if mode and has_sides(mode):
         not_rated.append("placement")
     if row.values.get("is_bot"):  # only its being there counts

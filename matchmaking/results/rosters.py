@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from datetime import datetime
 from operator import itemgetter
 
+from django.db.models import Exists, OuterRef, Q
 from more_itertools import map_reduce
 
-from matchmaking.core.filing import Roster
+from matchmaking.core.filing import LONGEST_MATCH, Fit, Roster, compare
+from matchmaking.core.sources import TOLD_EARLY_BY
 from matchmaking.lobbies.game import lobbies_without_result
-from matchmaking.models import Lobby
+from matchmaking.models import Lobby, Pickup, ReceivedResult
+from ratings.core.reports import MatchReport
 from ratings.models import Match, Participant
 from ratings.players.identities import kept_ids
 
@@ -47,6 +50,28 @@ def waiting_rosters(between: tuple[datetime, datetime] | None = None) -> list[Ro
         lobbies, matches = lobbies.filter(formed_at__range=between), matches.filter(played_at__range=between)
     ids = {*lobbies.values_list("external_id", flat=True), *matches.values_list("external_id", flat=True)}
     return [roster for roster in rosters_of(ids).values() if not roster.is_cancelled]
+
+
+def games_started_here(report: MatchReport) -> list[Roster]:
+    """Finds the games of a queue or a moderator that this scoreboard tells of, though it has another id.
+
+    Each has just these players, and had begun when it ended. Nobody had named its winner well before that.
+    """
+    begun = Lobby.objects.filter(
+        Q(server=None) | Exists(Pickup.objects.filter(lobby=OuterRef("pk"))),
+        formed_at__range=(report.played_at - LONGEST_MATCH, report.played_at),
+        mode=report.mode,
+        cancelled=False,
+    )
+    ids = list(begun.values_list("external_id", flat=True)) if report.has_result else []
+    if not ids or report.match_id in ids:
+        return []
+    over = Match.objects.filter(external_id__among=ids, has_result=True)
+    has_scoreboard = ReceivedResult.objects.filter(filed_under=OuterRef("external_id"), is_winner_only=False)
+    over = over.filter(Q(played_at__lt=report.played_at - TOLD_EARLY_BY) | Q(Exists(has_scoreboard)))
+    rosters = rosters_of(set(ids).difference(over.values_list("external_id", flat=True)))
+    fitting = (roster for roster in rosters.values() if compare(report, roster).fit == Fit.EXACT)
+    return sorted(fitting, key=lambda roster: not roster.has_result)
 
 
 def _grouped(rows: Iterable[tuple[str, str, datetime, str | None]]) -> dict[str, Roster]:

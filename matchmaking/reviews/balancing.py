@@ -7,9 +7,11 @@ from typing import NamedTuple
 from elefrac_admin.wording import percent
 from matchmaking.core.aims import Aim
 from matchmaking.core.decisions import Decision, Handicap, Option, appraise, decide
+from matchmaking.core.makers import Maker
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
+from matchmaking.lobbies.places import places_in, sides_of
 from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import BalanceDecision, Lobby, LobbyChange
 from matchmaking.reviews.credits import credits_in
@@ -67,10 +69,10 @@ class BalancingReview(NamedTuple):
 
 
 def latest_record(lobby: Lobby) -> Record | None:
-    """Returns the decision behind the lobby's present sides, unless a tier draft made them."""
-    reroll = lobby.changes.filter(kind=LobbyChange.Kind.REROLL, reason="").last()
-    if reroll:
-        return reroll if reroll.record else None
+    """Returns the balancer's choice at the lobby's last split, whoever made that. A tier draft has none."""
+    kinds = (LobbyChange.Kind.REROLL, LobbyChange.Kind.SIDES_SENT)
+    if latest := lobby.changes.filter(kind__in=kinds, reason="").last():
+        return latest if latest.record else None
     return BalanceDecision.objects.filter(lobby=lobby).first()
 
 
@@ -80,6 +82,10 @@ def review_record(
     rule_set = record.rule_set or live or Generation.live().rule_set
     lobby, decision = record.lobby, _facing(record.decision, played)
     review = _review(lobby.external_id, lobby.mode, record, decision, played, rule_set)
+    if lobby.maker == Maker.ELSEWHERE:
+        review = review._replace(sentence=_beside_sides_made_elsewhere(lobby, record.decision), credits=[])
+    elif lobby.maker == Maker.STAFF:
+        review = review._replace(sentence=f"Staff changed the sides after this split. {review.sentence}")
     if played is None:
         if review.rows[0].win_chance is not None:
             return review
@@ -103,6 +109,20 @@ def review_record(
         for m in members(played.split.parties)
     )
     return review._replace(revised_gap=now.gap if is_revised else None)
+
+
+def _beside_sides_made_elsewhere(lobby: Lobby, decision: Decision) -> str:
+    ours, theirs = decision.chosen, decision.sides_as_split(sides_of(places_in(lobby)))
+    if theirs is None:
+        compared = f"Of the players that it had then, the balancer would have made a {ours.shape}"
+    elif ours.has_team({member.player for member in members(theirs.side_1)}):
+        compared = f"The balancer would have chosen the same teams, a {ours.shape}"
+    else:
+        compared = (
+            "They were a {}v{}".format(*theirs.sizes)
+            + f" with a gap of {theirs.gap():.1f} points, and the balancer would have made a {ours.shape}"
+        )
+    return f"Another matchmaker made these sides. {compared} with a gap of {ours.gap:.1f} points."
 
 
 def review_without_record(match: Match, played: Played, rule_set: RuleSet) -> BalancingReview | None:
@@ -163,7 +183,9 @@ def _review(
     """`rule_set` is the one that the decision was made by."""
     rules, aim, lobby = rule_set.rules, decision.aim(rule_set.rules), members(decision.parties)
     as_played = played.option if played else None
-    label = "Chosen" if record else "The balancer's" if decision.preferences else decision.rule
+    label = "The balancer's" if record or decision.preferences else decision.rule
+    if record and record.lobby.maker != Maker.ELSEWHERE:
+        label = "Chosen"
     options = [(label, decision.chosen)]
     options += [(f"Alternative {rank}", option) for rank, option in enumerate(decision.runners_up, 1)]
     if decision.join_order:

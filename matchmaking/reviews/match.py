@@ -9,9 +9,11 @@ from django.db.models import Q, QuerySet
 from elefrac_admin.models import current_site
 from elefrac_admin.wording import score
 from matchmaking.core.decisions import appraise
+from matchmaking.core.makers import Maker
 from matchmaking.core.parties import LobbyPlace, Member, Split, members, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
 from matchmaking.lobbies.aiming import aim_of
+from matchmaking.lobbies.makers import makers_of
 from matchmaking.lobbies.storage import balance_rules, lobby_places
 from matchmaking.lobbies.story import Happening, story_of
 from matchmaking.models import Case, Lobby
@@ -94,6 +96,7 @@ class MatchReview(NamedTuple):
     # These say what is in the win chance besides the ratings or, in its place, how short sides have fared.
     credits: list[str]
     short_sides: str
+    maker: Maker
 
     @property
     def seats(self) -> list[ScoreboardRow]:
@@ -176,6 +179,7 @@ def review_match(match: Match) -> MatchReview:
         margin_of(match),
         credits,
         short_sides,
+        makers_of([match.external_id])[match.external_id],
     )
 
 

@@ -17,7 +17,9 @@ from elefrac_admin.web.tables import (
     PercentColumn,
     Table,
 )
+from matchmaking.core.makers import MAKER_CHOICES, Maker
 from matchmaking.core.warnings import Concern
+from matchmaking.lobbies.makers import made_by
 from matchmaking.models import MatchWarning
 from ratings.core.eligibility import Unrated
 from ratings.core.records import SIDES
@@ -109,6 +111,7 @@ class MatchFilter(filters.FilterSet):
         method="with_warning",
         empty_label="With or without",
     )
+    maker = filters.ChoiceFilter(label="Sides made by", choices=MAKER_CHOICES, method="with_maker")
     rated = YesNoFilter(label="Rated", method="rated_or_not")
     reason = filters.ChoiceFilter(
         "unrated", label="Not rated because", choices=[(r.value, r.label) for r in Unrated]
@@ -127,6 +130,9 @@ class MatchFilter(filters.FilterSet):
         return matches.filter(
             pk__in=(warnings if concern == ANY else warnings.filter(concern=concern)).values("match")
         )
+
+    def with_maker(self, matches: QuerySet[Match], name: str, maker: str) -> QuerySet[Match]:
+        return made_by(matches, Maker(maker))
 
     def rated_or_not(self, matches: QuerySet[Match], name: str, rated: bool) -> QuerySet[Match]:
         """A match that waits for a replay is neither."""

@@ -1,6 +1,7 @@
 import hashlib
 import math
 import secrets
+from collections.abc import Collection
 
 from django.conf import settings
 from django.db import transaction
@@ -12,7 +13,7 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.clock import LEEWAY
 from elefrac_admin.errors import Refusal
 from elefrac_admin.wording import named_in_notes
-from matchmaking.models import ApiKey
+from matchmaking.models import ApiKey, Power
 
 MAX_NAME_LENGTH = 100
 
@@ -26,15 +27,37 @@ class TooManyCalls(Refusal):
 
 
 @transaction.atomic
-def create_key(actor: Actor, name: str) -> tuple[ApiKey, str]:
+def create_key(actor: Actor, name: str, powers: Collection[str] | None = None) -> tuple[ApiKey, str]:
     """The row, and the key itself, which cannot be had again."""
     name = name.strip()
     if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
         raise Refusal(f"Name the server in 1 to {MAX_NAME_LENGTH} characters, on one line.")
     secret = f"efk_{secrets.token_hex(24)}"
-    key = ApiKey.objects.create(name=name, digest=_digest(secret), last_characters=secret[-4:])
-    audit(actor, "Created an API key", key)
+    key = ApiKey(name=name, digest=_digest(secret), last_characters=secret[-4:])
+    if powers is not None:
+        key.powers = _in_order(powers)
+    key.save()
+    audit(actor, "Created an API key", key, f"Its powers: {', '.join(key.powers)}")
     return key, secret
+
+
+@transaction.atomic
+def set_powers(actor: Actor, key: ApiKey, powers: Collection[str]) -> None:
+    key.refresh_from_db()
+    if key.revoked_at:
+        raise Refusal(f"The key of {key} is revoked, so it has no powers.")
+    before, key.powers = key.powers, _in_order(powers)
+    if key.powers != before:
+        key.save(update_fields=["powers"])
+        audit(actor, "Changed a key's powers", key, f"From {', '.join(before)} to {', '.join(key.powers)}")
+
+
+def _in_order(powers: Collection[str]) -> list[str]:
+    if unknown := sorted(set(powers).difference(Power.values)):
+        raise Refusal(f"There is no power called {unknown[0]}. The powers are {', '.join(Power.values)}.")
+    if not powers:
+        raise Refusal(f"A key needs at least one of these powers: {', '.join(Power.values)}.")
+    return [power for power in Power.values if power in powers]
 
 
 @transaction.atomic
@@ -46,7 +69,7 @@ def revoke_key(actor: Actor, key: ApiKey) -> None:
 def carry_revocations_into(backup: str) -> list[str]:
     """Revokes in the database `backup` what this site has revoked, and says what the operator should know."""
     on_site = {key.digest: key for key in ApiKey.objects.order_by("pk")}
-    still_revoked, live_again = [], []
+    still_revoked, still_weaker, live_again = [], [], []
     for saved in ApiKey.objects.using(backup).order_by("pk"):
         present = on_site.pop(saved.digest, None)
         if saved.revoked_at:
@@ -57,10 +80,15 @@ def carry_revocations_into(backup: str) -> list[str]:
             saved.revoked_at = present.revoked_at
             saved.save()
             still_revoked.append(_described(saved))
+        elif not set(saved.powers) <= set(present.powers):
+            saved.powers = [power for power in saved.powers if power in present.powers]
+            saved.save()
+            still_weaker.append(_described(saved))
     gone = [_described(key) for key in on_site.values() if not key.revoked_at]
     return named_in_notes(
         {
             "These API keys were revoked since the backup, and stay so": still_revoked,
+            "These API keys have lost powers since the backup, and do not get them back": still_weaker,
             "These API keys are live as they were in the backup, so check them": live_again,
             "These API keys are not in the backup, so their servers need new ones": gone,
         }

@@ -23,6 +23,7 @@ api = NinjaAPI(
         "Run a night of games: lobbies, results, pickups and complaints. Every call is safe to send again."
     ),
     urls_namespace="api",
+    # So a call that names no power is open to nobody.
     auth=ServerKey(),
     parser=Utf8Json(),
     # Swagger's validator is another host.

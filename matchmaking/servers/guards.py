@@ -15,7 +15,7 @@ from ninja.security import HttpBearer
 from elefrac_admin.errors import Conflict, Forbidden, NotFound, Refusal
 from elefrac_admin.web.body_limits import BODY_TOO_LARGE
 from elefrac_admin.web.outages import come_back_later
-from matchmaking.models import ApiKey
+from matchmaking.models import ApiKey, Power
 from matchmaking.servers.api_keys import TooManyCalls, admit_call, authenticate
 from matchmaking.servers.request_fields import NotAResult
 
@@ -25,11 +25,20 @@ ERRORS_SHOWN = 10
 
 
 class ServerKey(HttpBearer):
+    """Lets in a key that has any of these powers. Give one as `auth` to each router or call."""
+
+    def __init__(self, *powers: Power) -> None:
+        super().__init__()
+        self.powers = powers
+
     def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
         key = authenticate(token.strip())
         if not key:
             return None
         admit_call(key)
+        if set(self.powers).isdisjoint(key.powers):
+            needed = " or ".join(f"`{power}`" for power in self.powers)
+            raise HttpError(403, f"This call needs a key with the power {needed}. Ask an admin for that.")
         # `serve` refuses such a body before it gets here, but another WSGI server does not.
         if int(request.headers.get("Content-Length") or 0) > settings.MAX_BODY_BYTES:
             raise HttpError(413, BODY_TOO_LARGE)

@@ -77,4 +77,4 @@ class ErrorOut(BaseModel):
 
 def answers(success: type, *refusals: int) -> dict[int, type]:
     """A call's possible answers, by status."""
-    return {200: success} | dict.fromkeys((401, 413, 422, 429, *refusals), ErrorOut)
+    return {200: success} | dict.fromkeys((401, 403, 413, 422, 429, *refusals), ErrorOut)

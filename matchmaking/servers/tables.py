@@ -7,6 +7,7 @@ from matchmaking.models import ApiKey
 
 class ApiKeyTable(Table):
     name = tables.Column("Server", attrs=PROSE)
+    powers = tables.Column(orderable=False, empty_values=(), attrs=PROSE)
     last_characters = tables.Column("Key ends in", orderable=False, attrs=NOT_ON_PHONES)
     created_at = TimeColumn("Created", attrs=NOT_ON_PHONES)
     last_used_at = TimeColumn("Last used", default="Never")
@@ -14,6 +15,9 @@ class ApiKeyTable(Table):
 
     class Meta(Table.Meta):
         order_by = "name"
+
+    def render_powers(self, record: ApiKey) -> str:
+        return render_to_string("servers/powers.html", {"record": record}, self.request)
 
     def render_revoked_at(self, record: ApiKey) -> str:
         return render_to_string("servers/revoke.html", {"record": record}, self.request)

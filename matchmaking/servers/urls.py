@@ -7,6 +7,7 @@ app_name = "servers"
 urlpatterns = [
     path("servers/", views.KeyList.as_view(), name="keys"),
     path("servers/new/", views.NewKey.as_view(), name="new"),
+    path("servers/<int:pk>/powers/", views.ChangePowers.as_view(), name="powers"),
     path("servers/<int:pk>/revoke/", views.RevokeKey.as_view(), name="revoke"),
 ]
 

@@ -11,14 +11,15 @@ from elefrac_admin.db.fields import MAX_TEXT_LENGTH
 from matchmaking.core.queue_wave import Wait
 from matchmaking.core.queue_wave.forming import match_id_of
 from matchmaking.core.splits import MAX_PLAYERS
-from matchmaking.servers.guards import server_of
+from matchmaking.models import Power
+from matchmaking.servers.guards import ServerKey, server_of
 from matchmaking.servers.repeats import takes_its_own_locks
 from matchmaking.servers.request_fields import AnyMode, Body, Call, Moment, Placement, Text
 from matchmaking.servers.schemas import Answer, Party, answers
 from matchmaking.waves.receiving import SentTicket, receive_wave
 from ratings.models import is_balanced, mode_choices, mode_label
 
-router = Router(tags=["waves"], exclude_defaults=True)
+router = Router(tags=["waves"], auth=ServerKey(Power.TEAMS), exclude_defaults=True)
 
 MAX_QUEUE = 10_000
 # The cost of an exact split doubles with each player on a side.

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
+
+from more_itertools import flatten
 
 from ratings.core.days import Played
 from ratings.core.eligibility import Unrated, why_unrated
@@ -16,7 +18,8 @@ MAX_ROSTER = 500
 MAX_COUNT = 1_000_000
 MAX_DAMAGE = 1e12
 MAX_SCORE = 1e12
-# With each line's score, these are no part of a fingerprint, and can come later than the result.
+# These are no part of a fingerprint, and can come later than the result.
+LINE_DETAILS = ("score", "rating_after")
 MATCH_DETAILS = ("team_1_score", "team_2_score", "map", "duration")
 _FILLED_IN = (*MATCH_DETAILS, "played_on")
 MAX_LEVEL = 10**15
@@ -26,6 +29,7 @@ FURTHEST_AHEAD = timedelta(hours=24)
 # All that a line says about who won. Scoreboards have few different sets of these.
 Verdict = tuple[int | None, Result | None, bool, bool]
 _verdict, _player_id = attrgetter("team", "result", "left", "is_bot"), attrgetter("player_id")
+_line_details, _without_details = attrgetter(*LINE_DETAILS), itemgetter(slice(-len(LINE_DETAILS)))
 _figures = attrgetter(*Appearance._fields[3:])
 
 
@@ -63,6 +67,17 @@ class ScoreLine(NamedTuple):
     placement: int | None = None
     player_class: str | None = None
     score: float | None = None
+    # What the game's own backend made their rating. It is only ever compared with ours.
+    rating_after: float | None = None
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """Gives those that are known."""
+        return {name: value for name in LINE_DETAILS if (value := getattr(self, name)) is not None}
+
+    def with_details(self, details: Mapping[str, Any]) -> "ScoreLine":
+        """It has these details, and no others."""
+        return self._replace(**{name: details.get(name) for name in LINE_DETAILS})
 
 
 class Flaw(NamedTuple):
@@ -114,7 +129,7 @@ class MatchReport(NamedTuple):
 
     @property
     def has_details(self) -> bool:
-        details = [*(getattr(self, name) for name in _FILLED_IN), *(line.score for line in self.lines)]
+        details = [*(getattr(self, name) for name in _FILLED_IN), *flatten(map(_line_details, self.lines))]
         return any(detail is not None for detail in details)
 
     @property
@@ -130,7 +145,7 @@ class MatchReport(NamedTuple):
         return self.winner_by_score is not None and self.winner not in (None, self.winner_by_score)
 
     def without_details(self) -> "MatchReport":
-        lines = tuple(line._replace(score=None) for line in self.lines)
+        lines = tuple(line.with_details({}) for line in self.lines)
         empty: dict[str, Any] = dict.fromkeys(_FILLED_IN)
         return self._replace(lines=lines, **empty)
 
@@ -141,10 +156,10 @@ class MatchReport(NamedTuple):
         return self._replace(team_1_score=None, team_2_score=None)
 
     def with_details_from(self, other: "MatchReport") -> "MatchReport":
-        """Fills in the scores, map, duration and day that only the other has. It must have the same lines."""
+        """Fills in the details and the day that only the other has. It must have the same lines."""
         ours, theirs = self.with_both_scores_or_none(), other.with_both_scores_or_none()
         lines = (
-            line._replace(score=their_line.score) if line.score is None else line
+            line.with_details(their_line.details | line.details)
             for line, their_line in zip(ours.lines, theirs.lines, strict=True)
         )
         lacking = {name: getattr(theirs, name) for name in _FILLED_IN if getattr(ours, name) is None}
@@ -174,6 +189,9 @@ class MatchReport(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         lines = [line._asdict() for line in self.lines]
+        for line in lines:
+            if line["rating_after"] is None:
+                del line["rating_after"]
         stored = self._asdict() | {"played_at": self.played_at.isoformat(), "lines": lines}
         if not self.winners_first:
             del stored["winners_first"]
@@ -242,8 +260,8 @@ class MatchReport(NamedTuple):
             f"{who}\t{bot!s}\t{team!s}\t{0 if bot else parties.get(who, 0)}\t{kind or ''}\t{result!s}\t"
             f"{exiles!s}\t{assists!s}\t{exiled!s}\t{damage if damage is None else damage + 0.0!s}\t"
             f"{place!s}\t{left!s}\t{late!s}"
-            for who, _, team, result, _, exiles, assists, exiled, damage, left, late, bot, place, kind, _ in (
-                self.lines
+            for who, _, team, result, _, exiles, assists, exiled, damage, left, late, bot, place, kind in (
+                map(_without_details, self.lines)
             )
         ]
         game = [self.played_at.astimezone(UTC).isoformat(), self.mode, str(self.pvp_stats), *sorted(lines)]

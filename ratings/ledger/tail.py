@@ -140,8 +140,10 @@ class Tail:
                 last_played[player] = max(at, last_played.get(player, at))
         PlayerRating.objects.filter(generation=generation, player__among=self.players).delete()
         # Only a change of their own can have hidden someone or made them an alias, who has no rating.
-        still_people = Player.objects.filter(pk__among=self.changed_players, merged_into=None)
-        people = (self.players - self.changed_players).union(still_people.values_list("pk", flat=True))
+        shown = dict(Player.objects.filter(pk__among=self.changed_players).values_list("pk", "merged_into"))
+        if len(shown) < len(self.changed_players):
+            Generation.note_a_departure()
+        people = (self.players - self.changed_players).union(key for key in shown if shown[key] is None)
         write_player_ratings(generation, engine, sorted(people), beginnings, last_played)
         if self.since:
             mark_snapshots_stale(generation, day_of(self.since))

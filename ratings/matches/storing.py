@@ -14,7 +14,7 @@ from elefrac_admin.db.bulk import insert_rows, update_rows
 from elefrac_admin.names import tidy_name
 from ratings.core.batches import STATS
 from ratings.core.records import Result, mode_of
-from ratings.core.reports import MATCH_DETAILS, MatchFacts, MatchReport, ScoreLine
+from ratings.core.reports import LINE_DETAILS, MATCH_DETAILS, MatchFacts, MatchReport, ScoreLine
 from ratings.kills.feeds import attach_waiting_feeds, release_feeds
 from ratings.ledger.changes import Touched
 from ratings.ledger.signals import matches_changed
@@ -37,7 +37,7 @@ _MATCH_FIELDS = (
 )
 _LINE_FIELDS = ("match", "player", "account", "bot_id", "bot_name", "party", "result", "player_class")
 # These are stored just as a line reports them.
-_COPIED_FIELDS = ("team", *STATS, "left", "joined_late", "placement", "score")
+_COPIED_FIELDS = ("team", *STATS, "left", "joined_late", "placement", *LINE_DETAILS)
 _copied = attrgetter(*_COPIED_FIELDS)
 # A report keeps a class's colour codes, because stored fingerprints hold them.
 _shown_class = lru_cache(maxsize=1024)(tidy_name)

@@ -91,7 +91,10 @@ class RatingHistory(MatchRow):
 
 
 class PlayerRating(DerivedRow):
-    """Where a player's ledger begins and ends. Of ratings per mode, it holds the most played."""
+    """Where a player's ledger begins and ends. Of ratings per mode, it holds the most played.
+
+    A change writes the row anew, so the live rows' keys are in the order in which they last changed.
+    """
 
     player = models.ForeignKey(Player, related_name="ratings", **UNCHECKED)
     pool = models.CharField(max_length=20, blank=True, db_default="")
@@ -115,6 +118,7 @@ class PlayerRating(DerivedRow):
             # With the last two, the overview's distribution reads only the index.
             models.Index(fields=["generation", "rating", "provisional", "matches"], name="playerrating_rank"),
             models.Index(fields=["generation", "last_played_at"], name="playerrating_last_played"),
+            models.Index(fields=["generation", "id"], name="playerrating_as_written"),
         ]
 
     @property

@@ -86,6 +86,8 @@ class Generation(models.Model):
     revision = models.BigIntegerField(default=0)
     # Counts those of them that were more than a new latest result.
     rewrites = models.BigIntegerField(default=0)
+    # Counts the times that a player's id has gone, by an erasure or an undone import.
+    departures = models.BigIntegerField(default=0, db_default=0)
     # The snapshots and tallies of earlier days are up to date.
     summarised_until = models.DateField(null=True)
 
@@ -107,6 +109,10 @@ class Generation(models.Model):
     def note_a_change(cls, *, rewrite: bool = False) -> None:
         counts = {"revision": models.F("revision") + 1, "rewrites": models.F("rewrites") + int(rewrite)}
         cls.objects.filter(state=cls.State.LIVE).update(**counts)
+
+    @classmethod
+    def note_a_departure(cls) -> None:
+        cls.objects.filter(state=cls.State.LIVE).update(departures=models.F("departures") + 1)
 
     @property
     def rules(self) -> AnyRules:

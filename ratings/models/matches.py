@@ -109,6 +109,15 @@ class Participant(models.Model):
     placement = models.PositiveIntegerField(null=True)
     player_class = models.CharField(max_length=MAX_TEXT_LENGTH, blank=True)
     score = models.FloatField(null=True)
+    # What the game's own backend made their rating. Ours is in the ledger.
+    rating_after = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["match"], condition=models.Q(rating_after__isnull=False), name="line_to_compare"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.player.name if self.player else self.bot_name

@@ -6,7 +6,7 @@ Custom Match counts in no statistic.
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.db.models import Case, Count, F, Max, Min, Q, QuerySet, Value, When
 
 from elefrac_admin.models import current_site
 from ratings.core.days import Played
@@ -79,10 +79,21 @@ def most_wins(since: datetime | None, count: int) -> list[tuple[Player, int]]:
     return [(players[key], wins) for key, wins in leaders]
 
 
+def latest_results(player: Player, count: int) -> list[tuple[Match, Result]]:
+    """Gives the matches that count, the latest first, each with how it ended for the player."""
+    ended = Case(
+        When(_WON, Value(Result.WIN.value)),
+        When(_DREW, Value(Result.DRAW.value)),
+        default=Value(Result.LOSS.value),
+    )
+    lines = _counted(player, None).select_related("match").annotate(ended=ended)
+    return [
+        (line.match, Result(line.ended)) for line in lines.order_by("-match__played_at", "-match")[:count]
+    ]
+
+
 def latest_matches(player: Player, count: int) -> list[Match]:
-    """Gives those that have a result and are not voided, the latest first."""
-    lines = _counted(player, None).select_related("match").order_by("-match__played_at", "-match")
-    return [line.match for line in lines[:count]]
+    return [match for match, _ in latest_results(player, count)]
 
 
 def best_scores(player: Player, recent: Recent | None = None) -> list[BestScore]:

@@ -86,6 +86,7 @@ def test_the_walk_through_and_the_python_example_work_as_written(local_site):
         key,
         local_site.folder / "outbox",
     )
+    assert "'accepted'" in run(local_site, sys.executable, DOCS / "examples/smallest.py", local_site.url, key)
 
 
 def test_the_example_client_keeps_results_through_an_outage_and_a_restart(local_site, monkeypatch):

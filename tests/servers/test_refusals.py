@@ -25,7 +25,7 @@ def test_a_missing_or_wrong_key_gets_401(server, client, header):
 
 
 def test_a_key_is_shown_once_stored_hashed_and_revocable(admin):
-    secret = admin.post("/servers/new/", {"name": "EU 2"}).context["secret"]
+    secret = admin.post("/servers/new/", {"name": "EU 2", "holder": "us"}).context["secret"]
     assert secret not in str(ApiKey.objects.values().get()) + text_of(admin.get("/servers/"))
     assert "Never" in text_of(admin.get("/servers/"))
 
@@ -100,8 +100,9 @@ def test_a_wrong_path_never_leads_to_the_login_page(server):
     assert server.post("results/", RESULT).status_code == 404
 
 
-def test_no_answer_can_hold_a_hidden_number(staff):
+def test_no_other_answer_can_hold_a_hidden_number(staff):
     described = staff.get("/api/v1/openapi.json").json()["components"]["schemas"]
+    del described["RatingOut"], described["RatingsOut"]  # These need the power `ratings`.
     answers = json.dumps([schema["properties"] for name, schema in described.items() if name.endswith("Out")])
     assert "team_1" in answers
     assert not any(word in answers for word in ('"number"', "rating", '"rd"', "gap", "chance"))

@@ -20,6 +20,11 @@ KEYED |= {
 }
 KEYED |= {"api/v1/waves", "api/v1/complaints"}
 READ_WITH_A_KEY = {"api/v1/players", "api/v1/players/<path:player_id>", "api/v1/lobbies/<path:match_id>"}
+READ_WITH_A_KEY |= {
+    "api/v1/ratings",
+    "api/v1/players/<path:player_id>/matches",
+    "api/v1/complaints/<path:complaint_id>",
+}
 KEYED |= {
     f"api/v1/pickups/{call}" for call in ("add", "ready", "remove", "roll", "reroll", "clear", "status")
 }
@@ -93,6 +98,7 @@ ROUTES = {
     "health/": (STAFF, ADMIN, None),
     "health/calibration/": (STAFF, ADMIN, None),
     "health/favoured/": (STAFF, ADMIN, None),
+    "health/backend/": (STAFF, ADMIN, None),
     "health/drift/": (STAFF, ADMIN, None),
     "health/advice/<int:pk>/dismiss/": (ADMIN, ADMIN, Player),
     "health/credits/": (ADMIN, ADMIN, None),
@@ -110,6 +116,7 @@ ROUTES = {
     "inbox/lobbies/<int:pk>/": (STAFF, ADMIN, Lobby),
     "servers/": (STAFF, ADMIN, None),
     "servers/new/": (ADMIN, ADMIN, None),
+    "servers/<int:pk>/powers/": (ADMIN, ADMIN, ApiKey),
     "servers/<int:pk>/revoke/": (ADMIN, ADMIN, ApiKey),
     "servers/webhook/try-again/": (ADMIN, ADMIN, None),
     "kills/": (STAFF, ADMIN, None),

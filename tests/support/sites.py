@@ -133,6 +133,12 @@ class Site(ExitStack):
             self.start("worker", [*celery, "worker", "--concurrency", "2", "--loglevel", "INFO"])
             self.start("beat", [*celery, "beat"])
 
+    def restart(self):
+        """Serves at the same address again, once `serve` has been killed."""
+        self.server.wait()
+        self.server = self.start("serve", self.server.args)
+        wait_for(lambda: self._answers("serve"))
+
     def add_admin(self, name="admin"):
         password = secrets.token_hex(8)
         self.run("createsuperuser", "--noinput", "--username", name, DJANGO_SUPERUSER_PASSWORD=password)

@@ -1,4 +1,4 @@
-"""Boils rated history down to sums for each UTC day and mode, so that a page only has to add them up.
+"""Boils rated history down to sums for each UTC day, mode and maker, so that a page only adds them up.
 
 A long range of days would still be slow, so the days of each *stretch* are added up beforehand. A stretch
 is a week, cut in two where a month begins, so that charts by week and by month can both use it.
@@ -15,6 +15,7 @@ from more_itertools import map_reduce
 from matchmaking.core.health.fairness import Groups, band_sums
 from matchmaking.core.health.sum_tables import SumTable, add_up
 from matchmaking.core.health.trials import TrialSums, trial_sums
+from matchmaking.core.makers import Maker
 from ratings.core.batches import RatedBatch
 from ratings.core.days import DAY, days_and_modes
 
@@ -26,22 +27,31 @@ class Cell(NamedTuple):
 
     day: date
     mode: str
+    maker: Maker
     matches: int
     trials: TrialSums
     bands: SumTable
     groups: SumTable
 
 
-def cells_of(rated: RatedBatch, groups: Groups, tiers: Mapping[int, str]) -> list[Cell]:
-    """Give it rated matches only. Each is in a cell of its mode, and in one of `ALL_MODES`."""
-    places, cell = days_and_modes(rated.batch.matches)
+def cells_of(
+    rated: RatedBatch, groups: Groups, tiers: Mapping[int, str], makers: Mapping[str, Maker]
+) -> list[Cell]:
+    """Give it rated matches only, and who made each one's sides, by its id.
+
+    Each match is in a cell of its mode, and in one of `ALL_MODES`.
+    """
+    places, place = days_and_modes(rated.batch.matches)
+    kinds_of_maker = list(Maker)
+    maker = np.array([kinds_of_maker.index(makers[match_id]) for match_id in rated.batch.match_ids])
+    pairs, cell = np.unique(place * len(Maker) + maker, return_inverse=True)
     trials, bands, kinds = trial_sums(rated, cell, tiers), band_sums(rated, cell), groups.sums(rated, cell)
-    cells = [
-        Cell(*places[n], matches, trials[n], bands[n], kinds[n])
-        for n, matches in enumerate(np.bincount(cell).tolist())
-    ]
-    by_day = map_reduce(cells, lambda cell: cell.day)
-    return cells + [_added(day, ALL_MODES, own) for day, own in by_day.items()]
+    cells = []
+    for n, (pair, matches) in enumerate(zip(pairs.tolist(), np.bincount(cell).tolist(), strict=True)):
+        where, who = divmod(pair, len(Maker))
+        cells.append(Cell(*places[where], kinds_of_maker[who], matches, trials[n], bands[n], kinds[n]))
+    by_day = map_reduce(cells, lambda cell: (cell.day, cell.maker))
+    return cells + [_added(day, ALL_MODES, own) for (day, _), own in by_day.items()]
 
 
 def stretch_of(day: date) -> tuple[date, date]:
@@ -52,15 +62,16 @@ def stretch_of(day: date) -> tuple[date, date]:
 
 
 def stretch_cells(cells: Iterable[Cell]) -> list[Cell]:
-    """Makes a cell for each stretch and mode, dated by its first day."""
-    stretches = map_reduce(cells, lambda cell: (stretch_of(cell.day)[0], cell.mode))
-    return [_added(day, mode, own) for (day, mode), own in stretches.items()]
+    """Makes a cell for each stretch, mode and maker, dated by its first day."""
+    stretches = map_reduce(cells, lambda cell: (stretch_of(cell.day)[0], cell.mode, cell.maker))
+    return [_added(day, mode, own) for (day, mode, _), own in stretches.items()]
 
 
 def _added(day: date, mode: str, cells: Sequence[Cell]) -> Cell:
     return Cell(
         day,
         mode,
+        cells[0].maker,
         sum(cell.matches for cell in cells),
         TrialSums.added(cell.trials for cell in cells),
         add_up(cell.bands for cell in cells),

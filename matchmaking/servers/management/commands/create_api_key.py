@@ -11,6 +11,13 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="the server's name")
+        parser.add_argument(
+            "--powers",
+            metavar="LIST",
+            help="any of results,teams,players,ratings; by default the first three",
+        )
 
     def run(self, **options: Any) -> None:
-        self.stdout.write(create_key(Actor.on_command_line(), options["name"])[1])
+        listed = options["powers"]
+        powers = None if listed is None else listed.lower().replace(",", " ").split()
+        self.stdout.write(create_key(Actor.on_command_line(), options["name"], powers)[1])

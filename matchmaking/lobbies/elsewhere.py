@@ -1,0 +1,145 @@
+"""Records sides that another matchmaker made. The balancer's own choice is frozen beside them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+from more_itertools import flatten, map_reduce
+
+from elefrac_admin.clock import is_recent
+from elefrac_admin.errors import Conflict
+from matchmaking.core.decisions import Decision
+from matchmaking.core.makers import Maker
+from matchmaking.core.splits import CannotSplit
+from matchmaking.lobbies.changing import set_maker
+from matchmaking.lobbies.forming import admit, decide_for, pairs_by_key, review_result_again, why_not_balanced
+from matchmaking.lobbies.game import Move, match_of
+from matchmaking.lobbies.places import Place, places_before, places_in, record_change, sides_of
+from matchmaking.lobbies.storage import NewLobby, store_lobbies, store_parties
+from matchmaking.models import ApiKey, Lobby, Party
+from ratings.core.ledger import INSTANT
+from ratings.ledger.generations import ratings_lock
+from ratings.models import Generation
+from ratings.players.identities import present_match_id
+
+STILL_FORMING = timedelta(minutes=2)
+
+
+class SentLobby(NamedTuple):
+    match_id: str
+    mode: str
+    team_1: Sequence[str]
+    team_2: Sequence[str]
+    # Whoever is in none of them is a solo.
+    parties: Sequence[Sequence[str]]
+    formed_at: datetime | None
+    keep_apart: Sequence[Sequence[str]]
+    # It takes the place of whatever players and sides its lobby has.
+    replace: bool
+
+
+class LineUp(NamedTuple):
+    """Players are given by key."""
+
+    sides: list[set[int]]
+    parties: list[list[int]]
+
+    @property
+    def parties_by_side(self) -> list[list[int]]:
+        """A party that the other matchmaker has parted becomes two."""
+        halves = (map_reduce(party, lambda player: player in self.sides[0]) for party in self.parties)
+        return [half for both in halves for half in both.values()]
+
+    def is_that_of(self, places: Sequence[Place]) -> bool:
+        return self.sides == [set(side) for side in sides_of(places)]
+
+
+def record_lobby(server: ApiKey, sent: SentLobby) -> None:
+    """It may come before or after its result, and any number of times."""
+    with ratings_lock():
+        match_id = present_match_id(sent.match_id)
+        keys = admit(match_id, [*sent.team_1, *sent.team_2])
+        in_parties = set(flatten(sent.parties))
+        solos = [[player_id] for player_id in (*sent.team_1, *sent.team_2) if player_id not in in_parties]
+        line_up = LineUp(
+            [{keys[player_id] for player_id in side} for side in (sent.team_1, sent.team_2)],
+            [[keys[player_id] for player_id in party] for party in (*sent.parties, *solos)],
+        )
+        if lobby := Lobby.objects.filter(external_id=match_id).first():
+            if _is_news(lobby, sent, line_up):
+                _replace_sides(server, lobby, line_up)
+            return
+
+        lobby = Lobby(external_id=match_id, mode=sent.mode, server=server, maker=Maker.ELSEWHERE)
+        lobby.keep_apart = pairs_by_key(sent.keep_apart, keys)
+        lobby.formed_at = sent.formed_at or _before_its_result(lobby, timezone.now())
+        live = Generation.live()
+        ours = _our_choice(lobby, line_up, live, lobby.formed_at)
+        is_past = bool(match_of(lobby)) or not is_recent(lobby.formed_at, STILL_FORMING)
+        new = NewLobby(lobby, line_up.parties_by_side, ours, line_up.sides[0])
+        store_lobbies([new], live.rule_set, are_past=is_past)
+        review_result_again(lobby)
+
+
+def _is_news(lobby: Lobby, sent: SentLobby, line_up: LineUp) -> bool:
+    """Our sides give way to the game's, which may never have had our answer. An id used twice is refused."""
+    places, is_theirs = places_in(lobby), lobby.maker == Maker.ELSEWHERE
+    if lobby.mode != sent.mode:
+        raise Conflict("match_id: a different lobby already has this id.")
+    if line_up.is_that_of(places) and (is_theirs or not sent.replace):
+        return False
+    if not sent.replace:
+        if any(line_up.is_that_of(places_before(change)) for change in lobby.changes.all()):
+            return False
+        ours, theirs = {place.player for place in places}, set(flatten(line_up.sides))
+        if is_theirs or 2 * len(ours & theirs) <= max(len(ours), len(theirs)):
+            raise Conflict(
+                "match_id: a different lobby already has this id. If its sides have changed, send "
+                '"replace": true.'
+            )
+    if lobby.cancelled:
+        raise Conflict("This lobby is cancelled, so nothing was changed.")
+    return True
+
+
+def _replace_sides(server: ApiKey, lobby: Lobby, line_up: LineUp) -> None:
+    before, live = places_in(lobby), Generation.live()
+    late = {place.player for place in before if place.joined_late}
+    lobby.parties.all().delete()
+    store_parties(
+        [
+            (
+                Party(
+                    lobby=lobby,
+                    position=n,
+                    team=1 if party[0] in line_up.sides[0] else 2,
+                    joined_late=party[0] in late,
+                ),
+                party,
+            )
+            for n, party in enumerate(line_up.parties_by_side, 1)
+        ]
+    )
+    Lobby.objects.filter(pk=lobby.pk).update(unbalanced_because="")
+    set_maker(lobby, Maker.ELSEWHERE)
+    ours = _our_choice(lobby, line_up, live, max(lobby.formed_at, timezone.now()))
+    record_change(
+        lobby, Move.SIDES_SENT, server, before, rule_set=live.rule_set, record=ours and ours.to_json()
+    )
+    review_result_again(lobby)
+
+
+def _our_choice(lobby: Lobby, line_up: LineUp, live: Generation, moment: datetime) -> Decision | None:
+    """There is none for a lobby that the balancer would not have split."""
+    if not why_not_balanced(lobby.mode, len(line_up.parties)):
+        with suppress(CannotSplit):
+            return decide_for(lobby, line_up.parties, live, _before_its_result(lobby, moment))
+    return None
+
+
+def _before_its_result(lobby: Lobby, moment: datetime) -> datetime:
+    """A choice that knew how the game ended would be no fair comparison."""
+    match = match_of(lobby)
+    return min(moment, match.played_at - INSTANT) if match else moment
