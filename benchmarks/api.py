@@ -16,7 +16,7 @@ from random import Random
 from statistics import median, quantiles
 from typing import Any
 
-from sites import PLAYERS, simulated_site
+from sites import PLAYERS, add_history, installed, serving
 
 WAVE = 10_000
 TARGETS_MS = dict.fromkeys(["10-player lobby", "Substitute", "Reroll", "Reading a lobby"], 30)
@@ -25,11 +25,12 @@ TARGETS_MS |= {"Any queue call": 30, "10-player result": 100, "Reroll of 40 newc
 
 @contextmanager
 def running_site(history: int, database_url: str, *, with_queue: bool) -> Iterator[tuple[int, str]]:
-    with simulated_site(history, database_url) as site:
+    with installed(database_url) as site:
+        add_history(site, history)
         if with_queue:
             site.run("add_queue", "evening", "--side-size", 5)
         key = site.run("create_api_key", "benchmark").strip()
-        with site.serving() as port:
+        with serving(site) as port:
             yield port, key
 
 

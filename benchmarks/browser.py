@@ -15,7 +15,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from playwright.sync_api import Playwright, sync_playwright
-from sites import simulated_site
+from sites import add_history, installed, serving
 
 BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 PHONE: dict[str, Any] = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
@@ -61,10 +61,13 @@ def launch(playwright: Playwright) -> Any:
 
 @contextmanager
 def served(playwright: Playwright, history: int, checkout: Path | None) -> Iterator[Served]:
-    with simulated_site(history, checkout=checkout) as site:
+    with installed(database_url="") as site:
+        if checkout:
+            site.env["PYTHONPATH"] = str(checkout.resolve())
+        add_history(site, history)
         site.env["DJANGO_SUPERUSER_PASSWORD"] = password = secrets.token_hex()
         site.run("createsuperuser", "--noinput", "--username", "benchmark")
-        with site.serving() as port:
+        with serving(site) as port:
             with launch(playwright) as browser:
                 page = browser.new_page()
                 page.goto(url := f"http://127.0.0.1:{port}/")

@@ -74,6 +74,9 @@ class ReceivedResult(HasMode):
         indexes = [
             models.Index(fields=["status", "received_at"], name="result_by_status_and_time"),
             models.Index(fields=["filed_under", "status"], name="result_by_match"),
+            models.Index(
+                fields=["filed_under"], condition=models.Q(entered_by__isnull=False), name="result_by_hand"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -7,8 +7,8 @@ import elefrac_admin.db.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("matchmaking", "0021_advantages"),
-        ("ratings", "0018_name_order_and_going_back"),
+        ("matchmaking", "0022_backends"),
+        ("ratings", "0019_name_order_and_going_back"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("ratings", "0017_credits"),
+        ("ratings", "0018_backends"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
