@@ -32,7 +32,8 @@ def add_deliveries() -> None:
     Every second lobby comes from its mode's queue.
     """
     live, members = Generation.live(), _members()
-    queues = {mode: add_queue(Actor.automatic(), mode, mode=mode, side_size=5) for mode in sorted(TEAM_MODES)}
+    modes = sorted(map(str, TEAM_MODES))
+    queues = {mode: add_queue(Actor.automatic(), mode, mode=mode, side_size=5) for mode in modes}
     for some in chunked(list(Match.objects.order_by("pk").values_list("pk", flat=True)), 2000):
         reports = as_reported(Match.objects.filter(pk__among=some).order_by("pk"))
         lost = [report._replace(match_id=f"lost-{report.match_id}") for report in reports[::ONE_LOST_IN]]

@@ -111,6 +111,7 @@ def test_the_inbox_and_the_queues_cost_no_more_as_games_pile_up(server, admin, m
         "elefrac_admin.web.lists.ListPage.most_tried",
         "elefrac_admin.web.paging.MOST_COUNTED",
         "matchmaking.inbox.delivery.MOST_COUNTED",
+        "matchmaking.inbox.views.ResultList.most_tried",
         "matchmaking.queues.views.queues.QueueList.most_tried",
     ):
         monkeypatch.setattr(limit, 60)
