@@ -19,7 +19,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
-from typing import Any, NamedTuple
+from typing import Any
 
 COMMAND = [sys.executable, "-m", "elefrac_admin"]
 PLAYERS, WAVE = 500, 10_000
@@ -27,47 +27,32 @@ TARGETS_MS = dict.fromkeys(["10-player lobby", "Substitute", "Reroll", "Reading 
 TARGETS_MS |= {"Any queue call": 30, "10-player result": 100, "Reroll of 40 newcomers": 500}
 
 
-class Installation(NamedTuple):
-    folder: Path
-    env: dict[str, str]
-
-    def run(self, *arguments: object) -> str:
-        return subprocess.check_output([*COMMAND, *map(str, arguments)], env=self.env, text=True)
-
-
 @contextmanager
-def installed(database_url: str) -> Iterator[Installation]:
+def running_site(history: int, database_url: str, *, with_queue: bool) -> Iterator[tuple[int, str]]:
     with tempfile.TemporaryDirectory() as folder:
         env = {
             name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
         }
-        yield Installation(Path(folder), env | {"ELEFRAC_DATA_DIR": folder, "DATABASE_URL": database_url})
+        env |= {"ELEFRAC_DATA_DIR": folder, "DATABASE_URL": database_url}
 
+        def run(*arguments: object) -> str:
+            return subprocess.check_output([*COMMAND, *map(str, arguments)], env=env, text=True)
 
-@contextmanager
-def serving(site: Installation) -> Iterator[int]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with subprocess.Popen([*COMMAND, "serve", "--port", str(port)], env=site.env) as server:
-        try:
-            time.sleep(12)  # for the start, and the nightly jobs that follow it
-            yield port
-        finally:
-            server.terminate()
-
-
-@contextmanager
-def running_site(history: int, database_url: str, *, with_queue: bool) -> Iterator[tuple[int, str]]:
-    with installed(database_url) as site:
-        matches = site.folder / "matches.csv"
-        matches.write_text(site.run("simulate", "--players", PLAYERS, "--matches", history))
-        site.run("import_matches", matches)
-        site.run("inflate_rd")
+        matches = Path(folder, "matches.csv")
+        matches.write_text(run("simulate", "--players", PLAYERS, "--matches", history))
+        run("import_matches", matches)
+        run("inflate_rd")
         if with_queue:
-            site.run("add_queue", "evening", "--side-size", 5)
-        key = site.run("create_api_key", "benchmark").strip()
-        with serving(site) as port:
-            yield port, key
+            run("add_queue", "evening", "--side-size", 5)
+        key = run("create_api_key", "benchmark").strip()
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        with subprocess.Popen([*COMMAND, "serve", "--port", str(port)], env=env) as server:
+            try:
+                time.sleep(12)  # for the start, and the nightly jobs that follow it
+                yield port, key
+            finally:
+                server.terminate()
 
 
 def send(connection: HTTPConnection, key: str, path: str, body: object) -> tuple[bytes, float]:

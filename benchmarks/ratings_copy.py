@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median, quantiles
 
-from api import Installation, installed, serving
+from sites import Installation, installed, serving
 
 CLIENT = runpy.run_path(str(Path(__file__).parents[1] / "docs/examples/game_server.py"))["Client"]
 CALLS = 200

@@ -16,6 +16,7 @@ from elefrac_admin.staff.services import change_role, create_account, set_passwo
 from matchmaking.core.simulation.community import make_community
 from matchmaking.core.simulation.matches import SimulatedMatch, Simulation
 from matchmaking.core.simulation.offenders import plant_offenders
+from matchmaking.demo.backend import add_backend
 from matchmaking.demo.cases import add_disputes
 from matchmaking.demo.events import add_events
 from matchmaking.demo.inbox import misdeliver
@@ -82,6 +83,7 @@ def ensure_community(players: int = PLAYERS, matches: int = MATCHES) -> None:
             rate_waiting_changes()
             add_disputes()
             add_events(community, first_day, DAYS, SEED)
+            add_backend(community, SEED)
             add_waves(server, community, SEED)
             add_queues(community, SEED)
             rate_waiting_changes()

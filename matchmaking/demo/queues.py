@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from random import Random
 
 from elefrac_admin.audit.services import Actor
+from matchmaking.cases.disputes import report_own_game
 from matchmaking.core.simulation.community import SimulatedPlayer
 from matchmaking.lobbies.booking import games_holding
+from matchmaking.lobbies.game import game_of
+from matchmaking.models import Lobby
 from matchmaking.queues.editing import USUAL_SIDE_SIZE, add_queue, queue_for_bot
 from matchmaking.queues.rolling import reroll, roll
 from matchmaking.queues.signing_up import add
 from matchmaking.queues.trustees import Caller, set_trustee
+from ratings.core.records import SIDES
 from ratings.core.reports import PlayerReport
 from ratings.core.tiers import tier_floors
 from ratings.models import Player
@@ -42,3 +46,11 @@ def add_queues(community: Sequence[SimulatedPlayer], seed: int) -> None:
     busy = games_holding([player.pk for player in players])
     for player in [player for player in players if player.pk not in busy][: evening.seats + 4]:
         add(evening, player)
+    if started := Lobby.objects.filter(pickup__queue=evening).first():
+        _dispute(started)
+
+
+def _dispute(lobby: Lobby) -> None:
+    """A player on each side says that they won."""
+    for side, (player, *_) in zip(SIDES, game_of(lobby).line_ups, strict=True):
+        report_own_game(lobby, player, side)

@@ -68,16 +68,28 @@ def test_eight_clients_send_shuffled_results_twice_and_lose_nothing(tmp_path, lo
 
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl and bash")
 def test_the_walk_through_and_the_python_example_work_as_written(local_site):
-    key = local_site.run("create_api_key", "docs").stdout.strip()
+    key = local_site.run("create_api_key", "docs", "--powers", "results,teams,players,ratings").stdout.strip()
     local_site.serve()
 
-    steps = re.findall(r"```sh\n(curl .*?)\n# ([^\n]*)\n```", (DOCS / "api.md").read_text(), re.DOTALL)
-    assert len(steps) == 9
+    guides = (DOCS / "api.md").read_text() + (DOCS / "backend.md").read_text()
+    steps = re.findall(r"```sh\n(curl [^`]*?)\n# ([^\n]*)\n```", guides)
+    assert len(steps) == 12
     for command, answer in steps:
         assert json.loads(run(local_site, "bash", "-c", command, SITE=local_site.url, KEY=key)) == json.loads(
             answer
         )
 
+    assert "agrees with us, within half a point, on the 4 ratings" in local_site.run("compare_backend").stdout
+
+    (example,) = re.findall(r"```python\n(.*?)```", guides, re.DOTALL)
+    example = (
+        f"import os; os.chdir({str(local_site.folder)!r}); site, key = {local_site.url!r}, {key!r}\n{example}"
+    )
+    example += "print(ratings['ivy'], client.call('players/gorse')['matches'])"
+    assert (
+        run(local_site, sys.executable, "-B", "-c", example, PYTHONPATH=str(DOCS / "examples"))
+        == "1078.801717 1\n"
+    )
     assert "'accepted'" in run(
         local_site,
         sys.executable,
