@@ -35,9 +35,11 @@ def fit_rule_set(progress: Progress, rule_set: int) -> Report:
 
 
 @job("Switch rules", has_preview=True, details_template="lab/switch.html")
-def promote(progress: Progress, preview: bool, rule_set: int, basis: str | None = None) -> Report:
+def promote(
+    progress: Progress, preview: bool, rule_set: int, basis: str | None = None, going_back: bool = False
+) -> Report:
     """Rates all history under another rule set, and makes that live in one step."""
-    plan, generation = Plan(rule_set=rule_set), Generation.live()
+    plan, generation = Plan(rule_set=rule_set, going_back=going_back), Generation.live()
     live, chosen = generation.rule_set, plan.unsaved_generation(generation).rule_set
     details: dict[str, Any] = {"note": switching.note_on(live, chosen)}
     if preview:

@@ -35,6 +35,8 @@ class RuleSet(models.Model):
     # It ships with the product, or ratings and decision records have been made under it.
     frozen = models.BooleanField(default=False)
     went_live_at = models.DateTimeField(null=True)
+    # An admin went back from it, so going back again leads to the rules before it, and not to it.
+    was_undone = models.BooleanField(default=False, db_default=False)
     # The site made this draft, and keeps it up to date until somebody edits it.
     suggestion = models.CharField(max_length=10, blank=True, db_default="", choices=Suggestion)
     # It is false for rules that were live in a release whose stored win chances had no credit in them.
