@@ -23,7 +23,7 @@ def report_own_game(
 ) -> Standing:
     """Takes a claim from Discord. A game has one case, which gets each claim in a dispute once."""
     with ratings_lock(), write_lock("cases"):
-        standing, claims = claim(lobby, player, winner, scores, is_trustee=is_trustee)
+        standing, claims, elsewhere = claim(lobby, player, winner, scores, is_trustee=is_trustee)
         if standing == Standing.DISPUTED:
             game = game_of(lobby)
             for one in claims:
@@ -31,7 +31,7 @@ def report_own_game(
                 if not Note.objects.filter(request=request).exists():
                     file_complaint(
                         Actor.automatic(),
-                        game.match or lobby,
+                        elsewhere or game.match or lobby,
                         Case.Category.WRONG_RESULT,
                         _in_words(one, game),
                         one.player,

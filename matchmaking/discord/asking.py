@@ -7,6 +7,7 @@ from elefrac_admin.errors import Conflict, NotFound
 from elefrac_admin.names import folded_name
 from matchmaking.discord.interactions import Member
 from matchmaking.models import Guild, Queue
+from matchmaking.queues.accounts import account_in_use
 from matchmaking.queues.trustees import Caller
 from ratings.models import Player
 from ratings.players.finding import by_discord_id, find_or_add_player
@@ -26,15 +27,16 @@ class Asker:
     def player(self) -> Player:
         """A newcomer gets an account under their display name. A refusal takes that back."""
         name = None if self.known_player else self.member.display_name
-        return find_or_add_player(None, self.member.user.id, name)
+        return account_in_use(find_or_add_player(None, self.member.user.id, name))
 
     @property
     def caller(self) -> Caller:
         return Caller(player=self.player, is_vouched_for=self.guild.trustee_role in self.member.roles)
 
-    def queues(self, name: str = "") -> list[Queue]:
-        """Gives the channel's open queues, or the one of them that has this name."""
-        here = list(Queue.objects.filter(channel_id=self.channel_id, is_closed=False).order_by("name"))
+    def queues(self, name: str = "", *, closed_too: bool = False) -> list[Queue]:
+        """Gives the channel's queues, or the one of them that has this name."""
+        in_channel = Queue.objects.filter(channel_id=self.channel_id).order_by("name")
+        here = [queue for queue in in_channel if closed_too or not queue.is_closed]
         if not here:
             raise NotFound("This channel has no queue.")
         named = [queue for queue in here if queue.name == name]
@@ -45,7 +47,9 @@ class Asker:
 
 
 def player_with(discord_id: str) -> Player | None:
+    """Someone who has been erased is a newcomer again."""
     try:
-        return by_discord_id(discord_id)
+        player = by_discord_id(discord_id)
     except Conflict:
         raise Conflict("Several players have this Discord account. Ask a moderator to merge them.") from None
+    return account_in_use(player) if player and not player.tombstone else None

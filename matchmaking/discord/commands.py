@@ -10,7 +10,7 @@ from django.utils import timezone
 from elefrac_admin.errors import NotFound
 from elefrac_admin.names import folded_name
 from elefrac_admin.wording import span
-from matchmaking.discord import game_commands, player_commands, queue_commands
+from matchmaking.discord import game_commands, player_commands, queue_commands, result_commands
 from matchmaking.discord.asking import Asker
 from matchmaking.discord.interactions import Sent
 from matchmaking.discord.words import Message
@@ -54,9 +54,9 @@ COMMANDS = {
     "ready": Command(queue_commands.ready, "Answer the ready check"),
     "roll": Command(queue_commands.roll, "Make teams, in a queue that does not start by itself"),
     "report": Command(
-        game_commands.report,
+        result_commands.report,
         "Report how your game ended",
-        [_RESULT, _option("score", "Such as 3-1", max_length=40)],
+        [_RESULT, _option("score", "Such as 3-1", max_length=result_commands.SCORE_LENGTH)],
     ),
     "sub": Command(
         game_commands.sub,
@@ -96,7 +96,8 @@ BUTTONS: dict[str, Callable[..., Message]] = {
     "leave": queue_commands.press_leave,
     "ready": queue_commands.press_ready,
     "roll": queue_commands.press_roll,
-    "result": game_commands.press_result,
+    "result": result_commands.press_result,
+    "report": result_commands.press_report,
     "reroll": game_commands.press_reroll,
     "clear": game_commands.press_clear,
     "accept": game_commands.press_accept,
@@ -114,12 +115,18 @@ def definitions() -> list[dict[str, Any]]:
 def carry_out(sent: Sent, asker: Asker) -> Message:
     if command := COMMANDS.get(sent.data.name):
         return command.run(asker, **options_for(command, sent))
-    action, *numbers = sent.data.custom_id.split(":")
-    press = BUTTONS.get(action)
-    fits = press and len(numbers) + 1 == len(signature(press).parameters)
-    if not (press and fits and all(number.isdecimal() and len(number) < 18 for number in numbers)):
-        raise NotFound("The bot no longer knows that command or button.")
-    return press(asker, *map(int, numbers))
+    action, _, carried = sent.data.custom_id.partition(":")
+    if press := BUTTONS.get(action):
+        # A button carries numbers. Only its last value may be text, which can hold a colon.
+        _, *kinds = (parameter.annotation for parameter in signature(press).parameters.values())
+        values = list(zip(kinds, carried.split(":", len(kinds) - 1), strict=False))
+        if len(values) == len(kinds) and all(kind is str or _is_number(text) for kind, text in values):
+            return press(asker, *(kind(text) for kind, text in values))
+    raise NotFound("The bot no longer knows that command or button.")
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19
 
 
 def options_for(command: Command, sent: Sent) -> dict[str, str]:

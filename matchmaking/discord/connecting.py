@@ -23,6 +23,7 @@ from matchmaking.outbox.delivering import failures_of
 
 VIEW_CHANNEL, SEND_MESSAGES = 1 << 10, 1 << 11
 TEXT_CHANNEL = 0
+NOT_INVITED = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 # Discord tries the site's address before it answers.
 PATIENCE_SECONDS = 20
 NO_TOKEN = "ELEFRAC_DISCORD_TOKEN is not set. Put the bot's token in it, and restart the site."
@@ -94,15 +95,16 @@ def look_again(app: DiscordApp) -> None:
     """Reads each guild's channels and roles for the menus, and tries any destination that has stopped."""
     failures_of(SERVICE).delete()
     for guild in Guild.objects.all():
-        guild.channels, guild.roles = {}, {}
-        with suppress(Refused):  # The bot has not been invited there yet.
+        try:
             channels = _asked("GET", f"/guilds/{guild.guild_id}/channels", site_url=app.site_url)
-            guild.channels = {
-                one["id"]: storable(one["name"]) for one in channels if one["type"] == TEXT_CHANNEL
-            }
             roles = _asked("GET", f"/guilds/{guild.guild_id}/roles", site_url=app.site_url)
-            # The role that has the guild's own id is @everyone.
-            guild.roles = {one["id"]: storable(one["name"]) for one in roles if one["id"] != guild.guild_id}
+        except Refused as refused:
+            if refused.status not in NOT_INVITED:
+                raise
+            channels, roles = [], []
+        guild.channels = {one["id"]: storable(one["name"]) for one in channels if one["type"] == TEXT_CHANNEL}
+        # The role that has the guild's own id is @everyone.
+        guild.roles = {one["id"]: storable(one["name"]) for one in roles if one["id"] != guild.guild_id}
         guild.save(update_fields=["channels", "roles"])
 
 

@@ -6,6 +6,7 @@ from elefrac_admin.clock import is_recent
 from elefrac_admin.errors import Conflict, NotFound
 from matchmaking.discord import messages
 from matchmaking.discord.asking import Asker
+from matchmaking.discord.marks import pickup_marked
 from matchmaking.discord.words import Button, Message, label
 from matchmaking.models import Pickup, Queue
 from matchmaking.queues import rolling, signing_up
@@ -63,22 +64,21 @@ def roll(asker: Asker) -> Message:
     return _where_they_stand(asker, rolling.roll(fullest.pickup, asker.caller))
 
 
-def press_join(asker: Asker, queue_key: int, pickup_key: int) -> Message:
+def press_join(asker: Asker, queue_key: int, mark: int) -> Message:
     queue = _queue_here(asker, queue_key)
-    shown = Pickup.objects.filter(pk=pickup_key).exclude(state=Pickup.State.OPEN).first()
-    if shown and not (shown.lobby and is_recent(shown.lobby.formed_at, JOIN_OUTLASTS_ITS_LIST_BY)):
+    if mark and not _takes_joins(pickup_marked(mark)):
         raise Conflict("That list is over. Use /add to sign up for the next game.")
     return _where_they_stand(asker, signing_up.add(queue, asker.player))
 
 
-def press_leave(asker: Asker, queue_key: int, pickup_key: int) -> Message:
-    if pickup_key and _pickup_here(asker, pickup_key).state != Pickup.State.OPEN:
+def press_leave(asker: Asker, queue_key: int, mark: int) -> Message:
+    if mark and _pickup_here(asker, mark).state != Pickup.State.OPEN:
         raise Conflict("That list is over. If you are signed up for the next game, /remove takes you off.")
     return remove(asker, _queue_here(asker, queue_key).name)
 
 
-def press_ready(asker: Asker, pickup_key: int) -> Message:
-    pickup = _pickup_here(asker, pickup_key)
+def press_ready(asker: Asker, mark: int) -> Message:
+    pickup = _pickup_here(asker, mark)
     advance(pickup.queue)
     pickup.refresh_from_db()
     if pickup.ready_by is None:
@@ -88,8 +88,14 @@ def press_ready(asker: Asker, pickup_key: int) -> Message:
     return _where_they_stand(asker, signing_up.confirm(pickup.queue, asker.player))
 
 
-def press_roll(asker: Asker, pickup_key: int) -> Message:
-    return _where_they_stand(asker, rolling.roll(_pickup_here(asker, pickup_key), asker.caller))
+def press_roll(asker: Asker, mark: int) -> Message:
+    return _where_they_stand(asker, rolling.roll(_pickup_here(asker, mark), asker.caller))
+
+
+def _takes_joins(shown: Pickup | None) -> bool:
+    if shown and shown.lobby:
+        return is_recent(shown.lobby.formed_at, JOIN_OUTLASTS_ITS_LIST_BY)
+    return shown is not None and shown.state == Pickup.State.OPEN
 
 
 def _theirs(asker: Asker, queues: list[Queue]) -> list[Standing]:
@@ -118,7 +124,9 @@ def _queue_here(asker: Asker, key: int) -> Queue:
     raise NotFound("That queue is no longer in this channel.")
 
 
-def _pickup_here(asker: Asker, key: int) -> Pickup:
-    if pickup := Pickup.objects.filter(pk=key, queue__channel_id=asker.channel_id).first():
-        return pickup
-    raise NotFound("That queue is no longer in this channel.")
+def _pickup_here(asker: Asker, mark: int) -> Pickup:
+    pickup = pickup_marked(mark)
+    if pickup is None:
+        raise NotFound("That list is no longer known. Use /who to see how the queue stands.")
+    _queue_here(asker, pickup.queue_id)
+    return pickup

@@ -9,7 +9,8 @@ from elefrac_admin import VERSION
 from matchmaking.outbox.calling import TIMEOUT_SECONDS, Answer, call
 
 # The codes in Discord's errors.
-UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, MISSING_ACCESS, MISSING_PERMISSIONS = 10003, 10008, 50001, 50013
+UNKNOWN_CHANNEL, MISSING_ACCESS, MISSING_PERMISSIONS = 10003, 50001, 50013
+TOO_MANY_OLD_EDITS, INBOXES_OPENED_TOO_FAST, INBOX_CLOSED = 30046, 40003, 50007
 BAD_TOKEN = "Discord does not accept the bot's token"
 _CAUSES = {
     UNKNOWN_CHANNEL: "there is no channel with this id",
@@ -41,6 +42,13 @@ def cause_of(answer: Answer) -> str:
     if answer.status == HTTPStatus.FORBIDDEN:
         return "the bot lacks the permission View Channel or Send Messages there"
     return f"Discord answered {answer.status}" + (f", with the code {code}" if isinstance(code, int) else "")
+
+
+def is_about_the_message(answer: Answer) -> bool:
+    """Says whether an edit was refused for good, as that of a deleted message or of another bot's is."""
+    code = field_of(answer, "code")
+    is_refused = answer.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+    return is_refused and isinstance(code, int) and code not in (0, TOO_MANY_OLD_EDITS, *_CAUSES)
 
 
 def pause_asked(answer: Answer) -> float:

@@ -51,12 +51,13 @@ class SetUp(FormPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         app = DiscordApp.objects.first()
         guilds = list(Guild.objects.order_by("pk"))
-        names = {key: name for guild in guilds for key, name in guild.channels.items()}
+        queues = Queue.objects.filter(is_closed=False)
         return super().get_context_data(
             has_token=bool(settings.DISCORD_TOKEN),
             app=app,
             guilds=[(guild, connecting.invitation(app, guild)) for guild in guilds] if app else [],
-            queues=[(queue, names.get(queue.channel_id)) for queue in Queue.objects.filter(is_closed=False)],
+            queues=[(queue, Guild.name_of_channel(queue.channel_id)) for queue in queues],
+            has_a_channel=any(queue.channel_id for queue in queues),
             troubles=connecting.troubles(),
             **kwargs,
         )

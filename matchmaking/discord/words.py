@@ -1,5 +1,6 @@
 """The parts that every message is made of, within Discord's limits."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from enum import IntEnum
@@ -11,7 +12,7 @@ from matchmaking.discord.rest import is_id
 from matchmaking.outbox.markup import MESSAGE_LENGTH, cut, escaped, length_of
 from ratings.models import Player
 
-BUTTONS_IN_A_ROW, ROWS, LABEL_LENGTH = 5, 5, 80
+BUTTONS_IN_A_ROW, ROWS, LABEL_LENGTH, MENTIONS = 5, 5, 80, 100
 # A name is cut to the first of these widths at which its message fits.
 NAME_WIDTHS, LABEL_WIDTH = (40, 16, 8), 60
 NO_PREVIEWS, ONLY_FOR_THE_CALLER = 1 << 2, 1 << 6
@@ -24,15 +25,15 @@ class Style(IntEnum):
 
 
 class Button(NamedTuple):
-    """A press comes back with the `action` and the numbers."""
+    """A press comes back with the `action` and the values."""
 
     label: str
     action: str
-    numbers: Sequence[int]
+    values: Sequence[int | str]
     style: Style = Style.PLAIN
 
     def as_json(self) -> dict[str, Any]:
-        custom_id = ":".join(map(str, (self.action, *self.numbers)))
+        custom_id = ":".join(map(str, (self.action, *self.values)))
         return {
             "type": 2,
             "style": self.style.value,
@@ -47,12 +48,21 @@ class Message(NamedTuple):
     # The Discord ids of those who are notified when it is first posted. Nobody else ever is.
     pinged: Sequence[str] = ()
 
-    def as_json(self, *, may_ping: bool = False) -> dict[str, Any]:
+    @property
+    def mentioned(self) -> list[str]:
+        return list(dict.fromkeys(re.findall(r"<@(\d+)>", cut(self.text, MESSAGE_LENGTH))))
+
+    def as_json(self, only: Collection[str] | None = None) -> dict[str, Any]:
+        """Discord may show a mention that is not allowed as an unknown user.
+
+        An edit or a private answer notifies nobody, so it allows them all. A new post allows `only` some.
+        """
         rows = list(chunked(self.buttons, BUTTONS_IN_A_ROW))[:ROWS]
+        allowed = [one for one in self.mentioned if only is None or one in only]
         return {
             "content": cut(self.text, MESSAGE_LENGTH),
             "components": [{"type": 1, "components": [button.as_json() for button in row]} for row in rows],
-            "allowed_mentions": {"parse": [], "users": list(dict.fromkeys(self.pinged)) if may_ping else []},
+            "allowed_mentions": {"parse": [], "users": allowed[:MENTIONS]},
         }
 
 

@@ -11,11 +11,17 @@ from matchmaking.lobbies.game import Move, lobbies_without_result
 from matchmaking.lobbies.storage import MEMBER
 from matchmaking.models import Lobby, LobbyChange, Party, Pickup
 from ratings.models import Player
+from ratings.players.discord_ids import with_linked
 
 
 def unfinished_games() -> QuerySet[Lobby]:
-    """A game whose winner has been named is over, even if that result is held or was taken back."""
-    has_ended = Exists(LobbyChange.objects.filter(lobby=OuterRef("pk"), kind=Move.RESULT))
+    """A game whose winner has been named is over, even if that result is held. A take-back reopens it."""
+    taken_back = LobbyChange.objects.filter(
+        lobby=OuterRef("lobby"), kind=Move.TAKE_BACK, pk__gt=OuterRef("pk")
+    )
+    has_ended = Exists(
+        LobbyChange.objects.filter(~Exists(taken_back), lobby=OuterRef("pk"), kind=Move.RESULT)
+    )
     recent = lobbies_without_result().filter(formed_at__range=the_last(LONGEST_MATCH))
     return recent.filter(~has_ended, cancelled=False, written_off=False)
 
@@ -34,7 +40,7 @@ def games_holding(people: Collection[int], among: QuerySet[Lobby] | None = None)
 def require_free(people: Collection[int], lobby: Lobby) -> None:
     """Guards a queue's game. A server's own lobby is never refused, because the server knows who is there."""
     if Pickup.objects.filter(lobby=lobby).exists():
-        require_no_game(people, is_exclusive=lobby.is_exclusive)
+        require_no_game(with_linked(people), is_exclusive=lobby.is_exclusive)
 
 
 def require_no_game(people: Collection[int], *, is_exclusive: bool) -> None:

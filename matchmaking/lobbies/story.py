@@ -18,12 +18,10 @@ class Happening(NamedTuple):
 
 
 def story_of(lobby: Lobby) -> list[Happening]:
-    """A lobby that was played as it was formed has an empty story."""
+    """A lobby has an empty story if it was played as it was formed, and a server gave its result."""
     changes = list(lobby.changes.select_related("server", "user"))
-    if not any(change.kind == Kind.TAKE_BACK for change in changes):
-        changes = [change for change in changes if change.kind != Kind.RESULT]
     claims = list(lobby.claims.select_related("player__merged_into"))
-    if not (changes or claims):
+    if not claims and all(change.kind == Kind.RESULT and change.server for change in changes):
         return []
     states = [*map(places_before, changes), places_in(lobby)]
     players = players_by_key([place for places in states for place in places])
@@ -49,6 +47,8 @@ def story_of(lobby: Lobby) -> list[Happening]:
                 text = f"{names[1]} came in for {names[0]}."
             case Kind.TRADE:
                 text = f"{names[0]} and {names[1]} traded sides."
+            case Kind.RESULT if claims and not (change.user or change.server):
+                text = "The players' report counted."
             case Kind.RESULT:
                 text = "A result was given."
             case Kind.TAKE_BACK:

@@ -31,6 +31,12 @@ class Guild(models.Model):
     def __str__(self) -> str:
         return f"Discord server {self.guild_id}"
 
+    @classmethod
+    def name_of_channel(cls, channel_id: str) -> str:
+        """A channel that Discord has not listed goes by its id."""
+        listed = cls.objects.values_list("channels", flat=True) if channel_id else []
+        return next((names[channel_id] for names in listed if channel_id in names), channel_id)
+
 
 class Interaction(models.Model):
     """A command or a press that has been carried out, so that a second delivery does nothing.

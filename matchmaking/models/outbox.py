@@ -16,6 +16,7 @@ class OutgoingMessage(models.Model):
         READY_CHECK = "ready_check"
         GAME = "game"
         OFFER = "offer"
+        CLAIM = "claim"
         REPLY = "reply"
         ANSWER = "answer"
 
@@ -23,7 +24,8 @@ class OutgoingMessage(models.Model):
     destination = models.CharField(max_length=60)
     kind = models.CharField(max_length=12, choices=Kind)
     pickup = models.ForeignKey(Pickup, models.PROTECT, null=True, related_name="+")
-    # The key of its offer, note or interaction, or the time of its ready check in Unix seconds.
+    # The key of its offer, claim, note or interaction, or the time of its ready check in Unix seconds.
+    # A list of sign-ups has 0, until a newer one takes its place.
     subject = models.BigIntegerField(default=0)
     # Only news has a text. It names servers, but no player.
     text = models.TextField(blank=True)
@@ -33,6 +35,9 @@ class OutgoingMessage(models.Model):
     # Once it is posted, these are the id that it got and a hash of what it says.
     remote_id = models.CharField(max_length=20, blank=True)
     digest = models.CharField(max_length=64, blank=True)
+    posted_at = models.DateTimeField(null=True)
+    # This message alone has to wait until then.
+    paused_until = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"Outgoing message #{self.pk}"

@@ -87,6 +87,11 @@ class Pickup(HasMode):
     def seats(self) -> int:
         return 2 * self.side_size
 
+    @property
+    def check_began_at(self) -> int | None:
+        """It is in Unix seconds, and tells one ready check of a pickup from the next."""
+        return int(self.filled_at.timestamp()) if self.filled_at else None
+
 
 class SignUp(models.Model):
     """Keys run in the order of coming. Those past a pickup's seats wait for the next place."""
@@ -120,6 +125,7 @@ class Offer(models.Model):
     lobby = models.ForeignKey(Lobby, models.PROTECT, related_name="+")
     going = models.ForeignKey(Player, models.PROTECT, related_name="+")
     coming = models.ForeignKey(Player, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
     is_accepted = models.BooleanField(default=False)
 
     def __str__(self) -> str:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from elefrac_admin.clock import is_recent
 from elefrac_admin.db.locks import Busy, process_lock
 from matchmaking.models import DeliveryFailure, OutgoingMessage
+from matchmaking.outbox.calling import LONGEST_PAUSE
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +49,9 @@ def deliver(service: str, secret: str, send: Send, *, most: int, prepare: Callab
         prepare()
         blocked = {destination for destination, failure in failures.items() if _blocks(failure)}
         waiting, began = due_for(service).exclude(destination__in=blocked), time.monotonic()
+        # A pause that seems longer than any that is granted dates from before the clock was set back.
+        now = timezone.now()
+        waiting = waiting.exclude(paused_until__range=(now, now + LONGEST_PAUSE))
         # What has never been posted goes first. Of the rest, the latest matter most.
         new, posted = (
             waiting.filter(remote_id="").order_by("pk"),

@@ -17,6 +17,7 @@ from matchmaking.models import Lobby, Party, Pickup
 from matchmaking.play import slips
 from matchmaking.queues import rolling
 from matchmaking.queues.trustees import Caller
+from matchmaking.results.claims import require_no_news
 from matchmaking.results.intake import Receipt
 from matchmaking.results.winners import Outcome, report_lines, report_lobby
 from ratings.core.records import SIDES
@@ -103,15 +104,11 @@ def reroll(actor: Actor, game: Game) -> str:
 
 @contextmanager
 def as_it_was_seen(lobby: Lobby, move: Move, seen: str | None) -> Iterator[Game]:
-    """Lets a page make a move only if the lobby has had as many changes as the page showed."""
+    """Lets a page make a move only if it showed every change and claim so far."""
     with ratings_lock():
         game = game_of(lobby)
         game.require(move)
-        if seen not in (None, str(lobby.changes.count())):
-            raise Conflict(
-                "The lobby has changed since you opened this page, so nothing was done. "
-                "This is how it stands."
-            )
+        require_no_news(lobby, seen)
         yield game
 
 

@@ -3,10 +3,8 @@
 Each is only asked about, because rematches and forfeits are real. Players are given by key.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import timedelta
 
 from django.urls import reverse
 from django.utils import timezone
@@ -20,23 +18,14 @@ from matchmaking.lobbies.game import Game, game_of, match_of
 from matchmaking.lobbies.places import parties_of
 from matchmaking.models import Lobby, Pickup
 from matchmaking.results.doubts import about_leavers
+from matchmaking.results.played import Played, played_by
 from matchmaking.results.winners import Outcome
-from ratings.core.records import SIDES
-from ratings.models import Match, Participant, Player
+from ratings.models import Match, Player
 from ratings.players.identities import known_people
 
 JUST_PLAYED, TYPED_TIMES_DIFFER_BY = timedelta(minutes=10), timedelta(minutes=30)
 # It stands for anyone who has no account yet.
 NEWCOMER = 0
-
-
-class Played(NamedTuple):
-    match: Match
-    sides: list[set[int]]
-
-    @property
-    def people(self) -> set[int]:
-        return set(flatten(self.sides))
 
 
 class NewGame:
@@ -81,11 +70,11 @@ class NewGame:
         now = timezone.now()
         if self._after is None:
             return [
-                one for one in _played(self._people, now - JUST_PLAYED, now) if one.people == self._people
+                one for one in played_by(self._people, now - JUST_PLAYED, now) if one.people == self._people
             ]
         known = match_of(self._after)
         since = max(known.played_at if known else self._after.formed_at, now - LONGEST_MATCH)
-        later = _played(self._people, since, now)
+        later = played_by(self._people, since, now)
         return [one for one in later if one.match != known and _mostly_the_same(one.people, self._people)]
 
 
@@ -103,7 +92,7 @@ def about_a_tap(game: Game, outcome: Outcome) -> Iterator[Question]:
     leavers = set(known_people(outcome.left).values())
     if sentence := about_leavers([[player in leavers for player in side] for side in game.sides]):
         yield Question(f"left {sorted(leavers)}", f"Note that {sentence}.")
-    for played in _played(game.people, game.lobby.formed_at, timezone.now()):
+    for played in played_by(game.people, game.lobby.formed_at, timezone.now()):
         if played.people == set(game.people):
             text = (
                 f"These players got a result {_ago(played.match)}, as {played.match}. Is this another game?"
@@ -114,7 +103,7 @@ def about_a_tap(game: Game, outcome: Outcome) -> Iterator[Question]:
 def about_a_past_result(sides: list[set[int]], outcome: Outcome) -> Iterator[Question]:
     yield from _about_the_score(outcome)
     people, at = set(flatten(sides)), outcome.played_at or timezone.now()
-    for played in _played(people, at - TYPED_TIMES_DIFFER_BY, at + TYPED_TIMES_DIFFER_BY):
+    for played in played_by(people, at - TYPED_TIMES_DIFFER_BY, at + TYPED_TIMES_DIFFER_BY):
         if _has_that_result(played, sides, outcome):
             apart = span(*sorted([at, played.match.played_at]))
             text = f"{played.match} has the same sides and result, {apart} apart. Is this a rematch?"
@@ -145,18 +134,6 @@ def _has_that_result(played: Played, sides: list[set[int]], outcome: Outcome) ->
         return False
     typed = [outcome.team_1_score, outcome.team_2_score]
     return winner == outcome.winner and (None in scores or None in typed or scores == typed)
-
-
-def _played(people: Collection[int], since: datetime, until: datetime) -> list[Played]:
-    """Gives the matches that count, that ended then, and that had any of these people."""
-    then = Match.objects.filter(played_at__range=(since, until), has_result=True, voided=False)
-    lines = Participant.objects.filter(match__among=list(then.values_list("pk", flat=True)))
-    sides: dict[int, dict[int | None, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for match, team, player in lines.exclude(player=None).values_list("match", "team", "player"):
-        sides[match][team].add(player)
-    theirs = [key for key, teams in sides.items() if not set(flatten(teams.values())).isdisjoint(people)]
-    matches = Match.objects.filter(pk__among=theirs).order_by("played_at")
-    return [Played(match, [sides[match.pk][side] for side in SIDES]) for match in matches]
 
 
 def _mostly_the_same(one: set[int], other: set[int]) -> bool:

@@ -1,6 +1,7 @@
 """Moves a queue that starts when full on, after any change and as its deadlines pass.
 
-1. Whoever has missed the ready check is dropped, and so is a sign-up that has expired.
+1. Whoever has missed the ready check is dropped, and so is a sign-up that has expired. A check that
+   never reached its Discord channel drops nobody, and begins again.
 2. A pickup that has just filled asks those who have not been seen lately whether they are ready.
 3. A full pickup with nobody left to answer becomes a game, and those who waited start the next one.
 
@@ -15,12 +16,16 @@ from django.utils import timezone
 
 from elefrac_admin.clock import LEEWAY
 from matchmaking.lobbies.booking import games_holding
-from matchmaking.models import MissedCheck, Pickup, Queue, SignUp
+from matchmaking.models import DiscordApp, MissedCheck, OutgoingMessage, Pickup, Queue, SignUp
 from matchmaking.queues.rolling import start_game
 from matchmaking.queues.standing import State, open_pickup, sign_ups_in, unanswered
 from matchmaking.queues.trustees import Caller
 from ratings.ledger.generations import ratings_lock
+from ratings.players.discord_ids import with_linked
 from ratings.players.identities import with_aliases
+
+# A ready check that is shown later than this gets its full time from then on.
+SHOWN_LATE_AFTER = timedelta(seconds=15)
 
 
 def advance(queue: Queue) -> None:
@@ -59,6 +64,7 @@ def advance_all() -> None:
 
 def end_sign_ups(people: Collection[int]) -> None:
     """Takes these people out of every queue. Hold `ratings_lock`."""
+    people = with_linked(people)
     current = SignUp.objects.filter(pickup__state=State.OPEN)
     rows = current.values_list("pk", "player", "player__merged_into", "pickup__queue")
     ending = {key: queue for key, account, person, queue in rows if (person or account) in people}
@@ -66,6 +72,14 @@ def end_sign_ups(people: Collection[int]) -> None:
         SignUp.objects.filter(pk__in=ending).delete()
         for queue in Queue.objects.filter(pk__in=ending.values()).order_by("pk"):
             advance(queue)
+
+
+def note_check_shown(pickup: Pickup, began_at: int) -> None:
+    """Call it when a ready check has reached its channel. `began_at` is its `check_began_at`."""
+    now = timezone.now()
+    if pickup.filled_at and pickup.check_began_at == began_at and now - pickup.filled_at > SHOWN_LATE_AFTER:
+        still_running = Pickup.objects.filter(pk=pickup.pk, filled_at=pickup.filled_at)
+        still_running.update(ready_by=now + timedelta(minutes=pickup.queue.ready_minutes))
 
 
 def _advance_afresh(queue: Queue) -> None:
@@ -76,7 +90,8 @@ def _advance_afresh(queue: Queue) -> None:
 
 def _pass_deadlines(pickup: Pickup, now: datetime) -> None:
     if pickup.ready_by and pickup.ready_by <= now:
-        missing = [sign_up.player for sign_up in unanswered(pickup, sign_ups_in(pickup))]
+        silent = unanswered(pickup, sign_ups_in(pickup)) if _was_check_shown(pickup) else []
+        missing = [sign_up.player for sign_up in silent]
         MissedCheck.objects.bulk_create(
             MissedCheck(pickup=pickup, player=player, at=pickup.ready_by) for player in missing
         )
@@ -87,8 +102,16 @@ def _pass_deadlines(pickup: Pickup, now: datetime) -> None:
         pickup.sign_ups.filter(seen_at__lte=now - pickup.queue.sign_ups_last).delete()
 
 
+def _was_check_shown(pickup: Pickup) -> bool:
+    """Outside Discord, it is for a bot or a moderator to ask the players."""
+    if not (pickup.queue.channel_id and DiscordApp.objects.exists()):
+        return True
+    checks = OutgoingMessage.objects.filter(pickup=pickup, kind=OutgoingMessage.Kind.READY_CHECK)
+    return checks.filter(subject=pickup.check_began_at or 0).exclude(posted_at=None).exists()
+
+
 def _without_those_in_a_game(pickup: Pickup) -> list[SignUp]:
-    """Entering a game ends a sign-up, but a merge or a change of the queue's settings can leave one."""
+    """Entering a game ends a sign-up, but a merge, a take-back or a change of settings can leave one."""
     sign_ups = sign_ups_in(pickup)
     if len(sign_ups) >= pickup.seats and (busy := games_holding([s.player.person_key for s in sign_ups])):
         _drop(pickup, busy)

@@ -12,6 +12,7 @@ from matchmaking.models import Ban
 from matchmaking.queues.advancing import end_sign_ups
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
+from ratings.players.discord_ids import with_linked
 from ratings.players.identities import with_aliases
 
 
@@ -20,7 +21,7 @@ def bans_in_force() -> QuerySet[Ban]:
 
 
 def bans_of(player: Player) -> QuerySet[Ban]:
-    return bans_in_force().filter(with_aliases([player.person_key], "player"))
+    return bans_in_force().filter(with_aliases(with_linked([player.person_key]), "player"))
 
 
 def require_no_ban(player: Player) -> None:

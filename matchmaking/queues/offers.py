@@ -1,5 +1,8 @@
 """Someone offers to take a player's place in a queue's game, and that player or a trustee accepts."""
 
+from datetime import timedelta
+
+from elefrac_admin.clock import is_recent
 from elefrac_admin.errors import Conflict, Forbidden
 from matchmaking.lobbies import changing
 from matchmaking.lobbies.booking import games_holding
@@ -10,6 +13,8 @@ from matchmaking.queues.trustees import Caller
 from matchmaking.results.claims import standing_claims
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
+
+OFFERS_LAST = timedelta(minutes=15)
 
 
 def make_offer(coming: Player, going: Player) -> Offer:
@@ -32,7 +37,7 @@ def accept(offer: Offer, caller: Caller) -> None:
         if offer.is_accepted:
             return
         if not is_open(offer):
-            raise Conflict("This offer is over, because the game has changed since.")
+            raise Conflict("This offer is over, because it is too old or the game has changed since.")
         _require_possible(game_of(offer.lobby), coming)
         changing.substitute(caller.by, offer.lobby, going.external_id, coming.external_id)
         offer.is_accepted = True
@@ -41,6 +46,8 @@ def accept(offer: Offer, caller: Caller) -> None:
 
 def is_open(offer: Offer) -> bool:
     """It outlasts other changes of the game, as long as nobody has taken that place."""
+    if not is_recent(offer.at, OFFERS_LAST):
+        return False
     game = game_of(offer.lobby)
     going, coming = offer.going.person_key, offer.coming.person_key
     return not offer.is_accepted and game.is_open and going in game.people and coming not in game.people

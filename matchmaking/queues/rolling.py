@@ -8,13 +8,16 @@ from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.errors import Conflict, Forbidden
 from matchmaking.lobbies import changing
 from matchmaking.lobbies.booking import require_no_game
-from matchmaking.lobbies.game import Move, free_match_id
+from matchmaking.lobbies.game import Game, Move, free_match_id
 from matchmaking.lobbies.places import server_among
 from matchmaking.models import Lobby, Pickup, Queue
+from matchmaking.queues.accounts import account_in_use
 from matchmaking.queues.splitting import split_again, split_new
 from matchmaking.queues.standing import State, draft_number, sign_ups_in, standing_of
 from matchmaking.queues.trustees import Caller
+from matchmaking.results.claims import require_no_news, standing_claims
 from ratings.ledger.generations import ratings_lock
+from ratings.players.discord_ids import with_linked
 from ratings.players.identities import with_aliases
 
 MAPS_AVOIDED = 2
@@ -51,7 +54,7 @@ def roll(pickup: Pickup, caller: Caller) -> Pickup:
         pickup.refresh_from_db()
         now = standing_of(pickup)
         _require_not_cleared(now.state)
-        if caller.player and caller.player not in now.players:
+        if caller.player and account_in_use(caller.player) not in now.players:
             raise Forbidden("Only someone in a pickup can roll it.")
         if now.state == State.OPEN:
             if not now.is_full:
@@ -65,10 +68,11 @@ def roll(pickup: Pickup, caller: Caller) -> Pickup:
     return pickup
 
 
-def reroll(pickup: Pickup, caller: Caller, replaces: int | None = None) -> str:
+def reroll(pickup: Pickup, caller: Caller, replaces: int | None = None, seen: str | None = None) -> str:
     """Returns why the sides stay as they are, if they do.
 
-    With the number of the draft that it `replaces`, a repeated request changes nothing.
+    With the number of the draft that it `replaces`, a repeated request changes nothing. `seen` is the
+    `news_of` its game that a page showed.
     """
     with ratings_lock():
         caller.require_trust("reroll a pickup")
@@ -82,6 +86,8 @@ def reroll(pickup: Pickup, caller: Caller, replaces: int | None = None) -> str:
         if replaces is not None and replaces > number:
             raise Conflict(f"This pickup has no draft {replaces}.")
         now.game.require(Move.REROLL)
+        require_no_news(now.game.lobby, seen)
+        _require_no_stake(now.game, caller)
         _audit(caller, "Rerolled a pickup", pickup)
         return split_again(pickup, now.game, caller)
 
@@ -93,6 +99,7 @@ def clear(pickup: Pickup, caller: Caller) -> Pickup:
         pickup.refresh_from_db()
         now = standing_of(pickup)
         if now.game and now.game.allows(Move.CANCEL):
+            _require_no_stake(now.game, caller)
             changing.cancel(caller.by, now.game.lobby, "Its pickup was cleared.")
         elif now.game is None and now.state != State.CLEARED:
             pickup.state, pickup.filled_at, pickup.ready_by = State.CLEARED, None, None
@@ -101,6 +108,15 @@ def clear(pickup: Pickup, caller: Caller) -> Pickup:
             return pickup
         _audit(caller, "Cleared a pickup", pickup)
     return pickup
+
+
+def _require_no_stake(game: Game, caller: Caller) -> None:
+    """A reroll or a call-off sets the claims aside, and so would let a trustee escape their own loss."""
+    if caller.player and with_linked([caller.player.pk]) & set(game.people) and standing_claims(game.lobby):
+        raise Forbidden(
+            "A result has been reported for this game, and you played in it. "
+            "Ask another trustee or a moderator."
+        )
 
 
 def _draw_map(queue: Queue) -> str:

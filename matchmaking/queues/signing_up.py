@@ -10,11 +10,13 @@ from elefrac_admin.clock import is_recent
 from elefrac_admin.errors import Conflict
 from matchmaking.lobbies.booking import games_holding
 from matchmaking.models import Lobby, Pickup, Queue
+from matchmaking.queues.accounts import account_in_use
 from matchmaking.queues.advancing import advance
 from matchmaking.queues.bans import require_no_ban
 from matchmaking.queues.rolling import clear, open_next
 from matchmaking.queues.standing import State, open_pickup, standing_of
 from matchmaking.queues.trustees import Caller
+from matchmaking.results.claims import require_no_news
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
 from ratings.players.finding import find_or_add_player
@@ -31,6 +33,7 @@ def add(queue: Queue, player: Player) -> Pickup:
         if queue.is_closed:
             raise Conflict(f"The queue {queue} is closed.")
         require_no_ban(player)
+        player = account_in_use(player)
         if queue.starts_when_full and (lobby := games_holding([player.pk]).get(player.pk)):
             if started := _just_started_by(player, queue, lobby):
                 return started
@@ -48,6 +51,7 @@ def confirm(queue: Queue, player: Player) -> Pickup:
     """Answers a ready check, and returns the pickup that they are now in."""
     with ratings_lock():
         _catch_up(queue)
+        player = account_in_use(player)
         if (pickup := open_pickup(queue)) and _note_seen(pickup, player):
             return _after_advancing(pickup, player)
         lobby = games_holding([player.pk]).get(player.pk)
@@ -60,6 +64,7 @@ def remove(pickup: Pickup, player: Player) -> Pickup:
     with ratings_lock():
         _catch_up(pickup.queue)
         pickup.refresh_from_db()
+        player = account_in_use(player)
         if pickup.state == State.OPEN:
             pickup.sign_ups.filter(with_aliases([player.pk], "player")).delete()
             advance(pickup.queue)
@@ -82,12 +87,19 @@ def confirm_by_hand(actor: Actor, pickup: Pickup, player: Player) -> None:
 
 
 def remove_by_hand(actor: Actor, pickup: Pickup, player: Player) -> None:
+    """Someone who was waiting on the page that showed `pickup` may have gone on to the next one."""
     with ratings_lock():
-        remove(pickup, player)
-        audit(actor, f"Removed from {pickup}", player)
+        _catch_up(pickup.queue)
+        filling = open_pickup(pickup.queue)
+        if filling and filling.sign_ups.filter(with_aliases([player.pk], "player")).exists():
+            audit(actor, f"Removed from {remove(filling, player)}", player)
+        elif lobby := games_holding([player.pk]).get(player.pk):
+            raise Conflict(f"{player} is in the game {lobby} now. Take them out on that game's page.")
+        else:
+            raise Conflict(f"{player} is no longer signed up.")
 
 
-def clear_by_hand(actor: Actor, pickup: Pickup, as_seen: str | None) -> None:
+def clear_by_hand(actor: Actor, pickup: Pickup, as_seen: str | None, news_seen: str | None = None) -> None:
     """`as_seen` is the state that the page showed, so that clearing a list never calls off a game."""
     with ratings_lock():
         pickup.refresh_from_db()
@@ -95,6 +107,8 @@ def clear_by_hand(actor: Actor, pickup: Pickup, as_seen: str | None) -> None:
         if now.game and now.state == State.ROLLED and (as_seen == State.OPEN or not now.game.is_open):
             what = "become a game" if now.game.is_open else "been played"
             raise Conflict(f"This pickup has {what} since you opened the page, so nothing was cleared.")
+        if now.game and now.game.is_open:
+            require_no_news(now.game.lobby, news_seen)
         clear(pickup, Caller(actor))
 
 

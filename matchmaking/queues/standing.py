@@ -9,6 +9,7 @@ from elefrac_admin.errors import NotFound
 from matchmaking.lobbies.game import Game, Move, game_of
 from matchmaking.lobbies.game import State as GameState
 from matchmaking.models import Pickup, Queue, SignUp
+from matchmaking.results.claims import is_disputed
 from ratings.core.records import SIDES
 from ratings.models import Player
 
@@ -35,7 +36,7 @@ class Standing(NamedTuple):
     @property
     def label(self) -> str:
         if self.game:
-            return self.game.outcome
+            return "Disputed" if is_disputed(self.game) else self.game.outcome
         return "Ready check" if self.pickup.ready_by else self.state.label
 
 

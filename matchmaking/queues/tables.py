@@ -2,34 +2,43 @@ from typing import Any
 
 import django_filters as filters
 import django_tables2 as tables
-from django.db.models import Case, CharField, F, QuerySet, Value, When
+from django.db.models import Case, CharField, Exists, F, OuterRef, QuerySet, Value, When
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from elefrac_admin.web import markup
 from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.lobbies.game import State as GameState
-from matchmaking.lobbies.game import state_in_sql
-from matchmaking.models import Pickup
+from matchmaking.lobbies.game import game_of, state_in_sql
+from matchmaking.models import Claim, Pickup
 from matchmaking.queues.tier_board import DISAGREEMENT
+from matchmaking.results.claims import is_disputed
 from ratings.core.tiers import TIER_POINTS, TIERS
 from ratings.players.tables import NameFilter, PlayerColumn
 
 _TIER_WORTH = {points: tier for tier, points in TIER_POINTS.items()}
 
 
-_STATES = {"filling": "Filling", "cleared": "Cleared", "rolled": "Rolled", **dict(GameState.choices)}
+_STATES = {
+    "filling": "Filling",
+    "checking": "Ready check",
+    "cleared": "Cleared",
+    "rolled": "Rolled",
+    **dict(GameState.choices),
+}
 
 
 def listed_pickups() -> QuerySet[Pickup]:
     """Gives each a `status`, which is that of its game if it has one."""
     status = Case(
         When(lobby__isnull=False, then=state_in_sql("lobby__")),
+        When(ready_by__isnull=False, then=Value("checking")),
         When(state=Pickup.State.OPEN, then=Value("filling")),
         default=F("state"),
         output_field=CharField(),
     )
-    return Pickup.objects.select_related("queue").annotate(status=status)
+    has_claims = Exists(Claim.objects.filter(lobby=OuterRef("lobby")))
+    return Pickup.objects.select_related("queue").annotate(status=status, has_claims=has_claims)
 
 
 class PickupTable(Table):
@@ -44,8 +53,12 @@ class PickupTable(Table):
     def render_id(self, record: Pickup) -> str:
         return str(record)
 
-    def render_status(self, value: str) -> str:
-        return markup.badge(_STATES[value], "good" if value in ("filling", GameState.OPEN) else "")
+    def render_status(self, value: str, record: Any) -> str:
+        if value == GameState.OPEN and record.has_claims and is_disputed(game_of(record.lobby)):
+            return markup.badge("Disputed", "warn")
+        return markup.badge(
+            _STATES[value], "good" if value in ("filling", "checking", GameState.OPEN) else ""
+        )
 
 
 class TierTable(Table):

@@ -9,6 +9,7 @@ from elefrac_admin.errors import Forbidden
 from matchmaking.lobbies.places import Requester
 from matchmaking.models import Trustee
 from ratings.models import Player
+from ratings.players.discord_ids import with_linked
 from ratings.players.identities import with_aliases
 
 
@@ -24,7 +25,7 @@ class Caller(NamedTuple):
     def is_trusted(self) -> bool:
         if self.player is None or self.is_vouched_for:
             return True
-        return Trustee.objects.filter(with_aliases([self.player.pk], "player")).exists()
+        return Trustee.objects.filter(with_aliases(with_linked([self.player.pk]), "player")).exists()
 
     def require_trust(self, to: str) -> None:
         if not self.is_trusted:

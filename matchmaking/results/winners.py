@@ -53,6 +53,8 @@ def report_lobby(by: Requester, lobby: Lobby, outcome: Outcome) -> Receipt:
             raise Conflict(
                 f"This lobby has no two sides to choose between. {lobby.unbalanced_because}".strip()
             )
+        if first_call is None:
+            require_nobody_twice(lobby)
         leavers = _leavers(outcome.left, places)
         if outcome.played_at:
             outcome = outcome._replace(played_at=_unlike_any_taken_back(lobby, outcome.played_at))
@@ -89,6 +91,20 @@ def report_lines(
     user = by.user if isinstance(by, Actor) else None
     reading = replace(read_result(body, now), is_winner_only=True)
     return receive_result(server_among(by), reading, json.dumps(body, indent=1), entered_by=user)
+
+
+def has_someone_twice(lobby: Lobby) -> bool:
+    """A merge can put one person on both sides, and then nobody can say whether they won."""
+    places = set(lobby.parties.exclude(team=None).values_list(MEMBER, "team"))
+    return len({person for person, _ in places}) < len(places)
+
+
+def require_nobody_twice(lobby: Lobby) -> None:
+    if has_someone_twice(lobby):
+        raise Conflict(
+            "Two opponents in this game have been merged into one player, so it can have no result. "
+            "An admin can undo the merge."
+        )
 
 
 def _unlike_any_taken_back(lobby: Lobby, played_at: datetime) -> datetime:

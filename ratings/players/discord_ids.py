@@ -1,11 +1,20 @@
-"""Which Discord id a player holds after some reports, given the ones that they held before."""
+"""Which Discord id a player holds after some reports, and which accounts are linked by one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from ratings.core.reports import PlayerReport
-from ratings.models import ImportedDiscordId, PastDiscordId
+from ratings.models import ImportedDiscordId, PastDiscordId, Player
+from ratings.players.identities import with_aliases
+
+
+def with_linked(people: Collection[int]) -> set[int]:
+    """Adds each person's other account, where one of the two was opened with only the other's Discord id."""
+    ids = Player.objects.filter(with_aliases(people)).exclude(discord_id="").values("discord_id")
+    holders = list(Player.objects.filter(discord_id__in=ids))
+    opened_with = {one.discord_id for one in holders if one.external_id == one.discord_id}
+    return {*people, *(one.person_key for one in holders if one.discord_id in opened_with)}
 
 
 class DiscordIdHistory:

@@ -1,5 +1,6 @@
 """Finds the player whom a bot names by an id, or whom staff name in a box."""
 
+import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
@@ -43,9 +44,17 @@ def find_player(player_id: str | None, discord_id: str | None) -> Player:
 
 
 def find_or_add_player(player_id: str | None, discord_id: str | None, name: str | None = None) -> Player:
-    """Given both ids, it links them. A newcomer who has only a Discord id gets that as their player id."""
+    """Given both ids, it links them. A newcomer who has only a Discord id gets that as their player id.
+
+    Someone who comes back by their Discord id after an erasure starts as a new player.
+    """
     with ratings_lock():
         known = by_player_id(player_id) if player_id else by_discord_id(discord_id or "")
+        if known and known.tombstone:
+            if player_id:
+                return known
+            # Their Discord id cannot be the new player id, because it still stands for the erased account.
+            known, player_id = None, f"discord-{secrets.token_hex(6)}"
         is_linked = known and (discord_id in (None, known.discord_id) or (not player_id and known.discord_id))
         if known and is_linked and name in (None, known.name):
             return known

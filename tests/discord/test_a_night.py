@@ -116,7 +116,9 @@ def test_a_night(site, stand_in):
     said_to(discord.command(substitute, "sub", player=user_id(sides[0][0])))
     said_to(discord.pressing(sides[0][0], "Accept", wait_for(lambda: discord.latest("Accept"))))
     wait_for(lambda: user_id(substitute) in first_game["content"])
-    assert "It counts" in said_to(discord.command(substitute, "report", result="won", score="7-4"))
+    assert "as soon as the other side agrees" in said_to(
+        discord.command(substitute, "report", result="won", score="7-4")
+    )
     with killed(site):
         set_back(site, "claim", "counts_at", seconds=1)
     wait_for(lambda: "**Side 1 won**, 7 to 4" in first_game["content"])

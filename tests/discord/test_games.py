@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from matchmaking.models import Case, Lobby, LobbyChange, Note, ReceivedResult
+from matchmaking.models import Case, Lobby, LobbyChange, Note, Pickup, ReceivedResult
 from ratings.models import Match
 from tests.support.corrections import correct, undo
 from tests.support.discord import TRUSTEES, buttons_of, user_id
@@ -18,7 +18,10 @@ def game_message(discord):
 
 def test_a_loser_s_word_counts_at_once_and_the_winner_adds_the_score(discord, sides):
     (winner, _), (loser, _) = sides
-    assert discord.type(loser, "report", result="lost") == "Thanks. The result counts."
+    assert (
+        discord.type(loser, "report", result="lost")
+        == f"Thanks. The result of game {Pickup.objects.get().pk} counts."
+    )
     assert ratings()[user_id(winner)] == approx(1078.80, abs=0.005)
     discord.type(winner, "report", result="won", score="1 - 3")
     assert "**Side 1 won**, 3 to 1." in game_message(discord)["content"]
@@ -64,7 +67,7 @@ def test_both_sides_reporting_a_win_rates_nothing_and_opens_one_case(discord, si
     assert "has no result" in text_of(admin.get(case.get_absolute_url()))
 
     assert "moderators have been told" in discord.press(sides[0][1], "Side 1 won", roles=[TRUSTEES])
-    assert "The result counts" in discord.press("Boss", "Side 2 won", roles=[TRUSTEES])
+    assert "counts." in discord.press("Boss", "Side 2 won", roles=[TRUSTEES])
     assert (Match.objects.get().winner, Case.objects.count()) == (2, 1)
     assert "reported that side 1 won" in text_of(admin.get(Match.objects.get().get_absolute_url()))
     assert admin.get(case.get_absolute_url()).status_code == 200
@@ -109,7 +112,7 @@ def test_outsiders_and_old_buttons_change_nothing(discord, sides, clock):
     assert "no game to report" in discord.type("Zed", "report", result="won")
     assert all("Only a trustee" in discord.press(sides[0][0], label) for label in ("Reroll", "Call off"))
     discord.press(sides[0][0], "Side 1 won")
-    assert discord.press("Boss", "Reroll", old, [TRUSTEES]) == "The game has new teams."
+    assert "has new teams" in discord.press("Boss", "Reroll", old, [TRUSTEES])
     assert "has changed since" in discord.press("Boss", "Reroll", old, [TRUSTEES])
     assert "has changed since" in discord.press(sides[1][0], "Side 1 won", old)
     clock.move(minutes=20)
@@ -207,7 +210,8 @@ def test_a_complaint_can_be_about_one_of_the_last_five_games(discord, clock):
     for _ in range(6):
         for name in ("Ash", "Birch", "Cedar", "Dune"):
             discord.type(name, "add")
-        discord.type("Ash", "report", result="lost")
+        discord.settle()
+        discord.press("Boss", "Side 1 won", roles=[TRUSTEES])
         clock.move(minutes=30)
     choices = discord.type("Ash", "complain", focused="game", game="")["data"]["choices"]
     assert [choice["name"] for choice in choices[:2]] == ["30 minutes ago: Dominion", "1 hour ago: Dominion"]

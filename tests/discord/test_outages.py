@@ -6,7 +6,7 @@ from django.test import Client
 
 from matchmaking.alerts.webhook import announce_news
 from matchmaking.discord.connecting import check_discord
-from matchmaking.models import DiscordApp, Guild, Queue
+from matchmaking.models import DiscordApp, Guild, MissedCheck, Note, Queue, SignUp
 from ratings.models import Match
 from tests.support.discord import CHANNEL, GUILD, LOST_ANSWER, SILENCE, TOKEN, user_id
 from tests.support.erasure import columns_holding
@@ -106,6 +106,86 @@ def test_a_list_that_someone_has_deleted_is_posted_again(discord):
     discord.type("Ash", "add")
     discord.settle()
     assert len(discord.in_channel("has 1 of 4")) == 1
+
+
+def fill(discord):
+    for name in FOUR:
+        discord.type(name, "add")
+    discord.settle()
+
+
+def test_a_limit_on_editing_one_message_holds_up_no_other(discord, clock):
+    discord.settle()
+    (listed,) = discord.messages
+    discord.edit_refusals[listed["id"]] = (429, {"code": 30046, "retry_after": 600, "global": False})
+    discord.type("Ash", "add")
+    discord.settle()
+    fill(discord)
+    assert len(discord.in_channel("Side 1:")) == 1
+    assert [method for method, path in discord.requests if path.endswith(listed["id"])] == ["PATCH"]
+    discord.edit_refusals.clear()
+    clock.move(seconds=601)
+    discord.settle()
+    assert "became a game" in listed["content"]
+
+
+def test_another_bots_message_is_replaced_and_stops_nothing(discord, sides):
+    discord.edit_refusals[discord.latest("Draw")["id"]] = (403, {"code": 50005})
+    discord.type(sides[1][0], "report", result="lost")
+    discord.settle()
+    assert (len(discord.in_channel("**Side 1 won**")), check_discord()) == (1, [])
+
+
+def test_a_list_that_can_never_be_edited_is_not_posted_for_ever(discord):
+    discord.edit_refusals = {str(10**18 + n): (400, {"code": 50035}) for n in range(99)}
+    discord.type("Ash", "add")
+    for _ in range(3):
+        discord.settle()
+    assert len(discord.messages) == 1
+
+
+def test_a_ready_check_that_nobody_saw_drops_nobody_and_gets_its_full_time_later(discord, clock):
+    for name in FOUR[:3]:
+        discord.type(name, "add")
+    discord.settle()
+    clock.move(minutes=11)
+    discord.trouble = (500, {})
+    discord.type("Dune", "add")
+    for _ in range(2):
+        discord.settle()
+        clock.move(minutes=4)
+    discord.settle()
+    clock.move(seconds=170)
+    discord.trouble = None
+    discord.settle()
+    assert set(discord.latest("Ready")["pinged"]) >= set(map(user_id, FOUR[:3]))
+    clock.move(seconds=170)
+    discord.settle()
+    assert (SignUp.objects.count(), MissedCheck.objects.count()) == (4, 0)
+    clock.move(seconds=11)
+    discord.settle()
+    assert (SignUp.objects.count(), MissedCheck.objects.count()) == (1, 3)
+
+
+def test_a_reply_waits_while_inboxes_are_opened_too_fast(discord, sides, admin, clock):
+    discord.type("Ash", "report", result="lost")
+    discord.type("Ash", "complain", category="other", text="Hm")
+    discord.settle()
+    complaint = Note.objects.get()
+    admin.post(f"{complaint.case.get_absolute_url()}reply/", {"to": complaint.pk, "text": "Hello"})
+    discord.troubles = [(400, {"code": 40003})]
+    discord.settle()
+    clock.move(seconds=61)
+    discord.settle()
+    assert len(discord.in_channel("Hello", channel=user_id("Ash"))) == 1
+    assert not Note.objects.filter(text__contains="Could not").exists()
+
+
+def test_checking_again_in_an_outage_says_so_and_keeps_the_menus(discord, admin):
+    discord.trouble = (500, {})
+    page = text_of(admin.post("/discord/check/", follow=True))
+    assert all(said in page for said in ("Discord answered 500", "#pickups", "Captains"))
+    assert "are being sent" not in page
 
 
 def test_an_admin_connects_from_the_page_and_picks_a_channel_from_a_menu(stand_in, admin):

@@ -30,6 +30,19 @@ def test_a_list_fills_and_becomes_one_game_that_pings_its_players(discord):
     assert not Player.objects.filter(name="Zed").exists()
 
 
+def test_an_old_list_is_posted_anew_and_shows_names_without_pinging(discord, clock):
+    discord.settle()
+    clock.move(days=2)
+    discord.settle()
+    (old,) = discord.messages
+    discord.type("Ash", "add")
+    for _ in range(2):
+        discord.settle()
+    _, new = discord.messages
+    assert (old["content"], buttons_of(old)) == ("The list of **2v2** is further down.", {})
+    assert (new["pinged"], new["allowed_mentions"]["users"]) == ([], [user_id("Ash")])
+
+
 def test_an_imported_player_keeps_their_history_and_their_name(discord):
     import_players(f"player_id,player_name,discord_id\nold-1,Old Ash,{user_id('Ash')}\n")
     import_matches(HEADER + game("1", "old-1", "x") + game("2", "old-1", "y", results=("draw", "draw")))
@@ -83,7 +96,7 @@ def test_a_queue_that_starts_on_roll_and_a_trustees_clear(discord):
     assert "has its teams" in discord.type("Ash", "roll")
     discord.type("Elm", "add")
     assert "Only a trustee" in discord.type("Ash", "clear")
-    assert discord.type("Boss", "clear", [TRUSTEES]) == "The game is called off."
+    assert "is called off" in discord.type("Boss", "clear", [TRUSTEES])
     assert discord.type("Boss", "clear", [TRUSTEES]) == "The queue is cleared."
     assert "has 0 of 4" in discord.type("Ash", "who")
 

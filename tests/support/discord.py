@@ -102,6 +102,8 @@ class Discord:
         self.messages, self.requests, self.faults, self.said, self.follow_ups = [], [], [], [], {}
         # Each request takes the first of `troubles`, or else `trouble`. Those in `closed` take no message.
         self.troubles, self.trouble, self.closed = [], None, set()
+        # This gives the answer to any edit of a message, by its id.
+        self.edit_refusals = {}
 
     # What people do
 
@@ -228,6 +230,8 @@ class Discord:
             case "PATCH", ["channels", channel, "messages", key]:
                 for message in self.in_channel(channel=channel):
                     if message["id"] == key:
+                        if key in self.edit_refusals:
+                            return self.edit_refusals[key]
                         message.update(self._take(body))
                         return 200, message
                 return 404, {"message": "Unknown Message", "code": 10008}

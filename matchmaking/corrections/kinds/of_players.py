@@ -13,12 +13,18 @@ from matchmaking.corrections.kinds.base import CorrectionKind
 from matchmaking.corrections.withdrawing import withdraw_players
 from matchmaking.erasure.erasing import erase_identity
 from matchmaking.erasure.mentions import find_mentions
+from matchmaking.lobbies.booking import games_holding, unfinished_games
+from matchmaking.lobbies.game import lobbies_without_result
+from matchmaking.models import OutgoingMessage
+from matchmaking.outbox.delivering import mark_changed
+from matchmaking.queues.advancing import end_sign_ups
 from matchmaking.results.releasing import about_filed, file_what_was_held
 from ratings.ledger.changes import Touched
 from ratings.ledger.facts import PERSON
 from ratings.matches.staging import require_no_import
 from ratings.matches.voids import refresh_voids, touch_matches, voided_by
 from ratings.models import CarriedRating, Correction, Match, MatchImport, Participant, Player
+from ratings.players.identities import with_aliases
 
 
 class OfAPlayer(CorrectionKind):
@@ -89,6 +95,12 @@ class Merge(OfAPlayer):
             raise Refusal(
                 f"They played in the same match, so they are two people: {matches}, first {shared[0]}."
             )
+        theirs = unfinished_games().filter(with_aliases([player.person_key], "parties__members"))
+        for lobby in games_holding([dropped.pk], theirs.filter(pickup__isnull=False)).values():
+            raise Refusal(
+                f"Both are playing in the game {lobby}. If they are one person, first take one of them out "
+                "of that game, or call it off."
+            )
 
     def apply(self, touched: Touched) -> list[str]:
         touched.players |= {self.player.person_key, self.dropped.person_key}
@@ -96,6 +108,7 @@ class Merge(OfAPlayer):
         voided_before = voided.count()
         _refresh_aliases(touched)
         refresh_voids(touched)
+        _mark_their_open_games([self.player.person_key, self.dropped.person_key])
         return _about_voided_ranges(voided.count() - voided_before)
 
     def undo(self, touched: Touched) -> list[str]:
@@ -126,12 +139,19 @@ class Erase(OfAPlayer):
 
     def finish(self, spared: Collection[str] | None) -> None:
         erase_identity(self.correction, spared)
+        end_sign_ups([self.player.person_key])
 
 
 def shared_matches(first: Player, second: Player) -> QuerySet[Match]:
     together = Count("participants", filter=Q(participants__player__in=[first.person_key, second.person_key]))
     of_the_first = Match.objects.filter(pk__in=first.person.appearances.values("match"))
     return of_the_first.alias(n=together).filter(n__gt=1)
+
+
+def _mark_their_open_games(people: Collection[int]) -> None:
+    """The message of a game that has a match follows that match."""
+    theirs = lobbies_without_result().filter(with_aliases(people, "parties__members"))
+    mark_changed(OutgoingMessage.objects.filter(pickup__lobby__in=theirs))
 
 
 def _about_voided_ranges(more: int) -> list[str]:

@@ -18,6 +18,7 @@ from matchmaking.lobbies.story import story_of
 from matchmaking.models import Lobby
 from matchmaking.play import by_hand
 from matchmaking.play.forms import ChangeForm, OutcomeForm, PastResultForm
+from matchmaking.queues.views.claims import claims_of
 from matchmaking.results.intake import Receipt
 from matchmaking.results.own_entries import own_entries
 from matchmaking.results.states import Status
@@ -41,7 +42,7 @@ def controls_of(lobby: Lobby, user: User) -> dict[str, Any]:
         "bench": lambda: [player for player in by_hand.recent_players() if player.pk not in game.players],
         "together": kept_apart_but_together(game),
         "own_entry": own_entry.first() if game.allows(Move.TAKE_BACK) else None,
-        "seen": lobby.changes.count(),
+        **claims_of(game),
         "story": story_of(lobby),
         "outcome_form": OutcomeForm(),
     }

@@ -15,6 +15,7 @@ from matchmaking.queues import rolling, signing_up
 from matchmaking.queues.forms import AddForm, PickupActionForm
 from matchmaking.queues.standing import draft_number, standing_of
 from matchmaking.queues.trustees import Caller
+from matchmaking.queues.views.claims import claims_of
 from ratings.core.records import SIDES
 from ratings.models import Player
 
@@ -35,6 +36,7 @@ class PickupPage(Page):
             "story": story_of(game.lobby) if game else [],
             "draft_number": draft_number(pickup),
             "drafts": drafts,
+            **(claims_of(game) if game else {}),
             **(_laid_out(by_number.get(self.request.GET.get("draft", ""), drafts[-1])) if drafts else {}),
         }
 
@@ -74,6 +76,7 @@ class PickupAction(Action):
         is_from_the_queue = self.request.POST.get("from") == "queue"
         self.fallback = (pickup.queue if is_from_the_queue else pickup).get_absolute_url()
         asked, caller = form.cleaned_data if form.is_valid() else {}, Caller(self.actor)
+        seen = self.request.POST.get("seen")
         if player := asked.get("remove"):
             signing_up.remove_by_hand(self.actor, pickup, player.person)
         elif player := asked.get("ready"):
@@ -81,10 +84,10 @@ class PickupAction(Action):
         elif asked.get("action") == "roll":
             rolling.roll(pickup, caller)
         elif asked.get("action") == "reroll":
-            if reason := rolling.reroll(pickup, caller, asked["replaces"]):
+            if reason := rolling.reroll(pickup, caller, asked["replaces"], seen):
                 messages.warning(self.request, reason)
         elif asked.get("action") == "clear":
-            signing_up.clear_by_hand(self.actor, pickup, as_seen=self.request.POST.get("state"))
+            signing_up.clear_by_hand(self.actor, pickup, self.request.POST.get("state"), seen)
         else:
             raise Refusal("Choose something to do.")
         return redirect(self.fallback)

@@ -12,7 +12,7 @@ from elefrac_admin.staff.roles import Role
 from elefrac_admin.web.editing import EditPage
 from elefrac_admin.web.lists import ListPage
 from elefrac_admin.web.pages import FormPage, Page
-from matchmaking.models import Pickup, Queue
+from matchmaking.models import Guild, Pickup, Queue
 from matchmaking.queues import editing
 from matchmaking.queues.forms import AddForm, NewQueueForm, QueueForm
 from matchmaking.queues.standing import State, open_pickup, standing_of
@@ -37,7 +37,16 @@ class QueueList(ListPage):
             )
         )
         queues = Queue.objects.order_by("is_closed", Lower("name"))
-        return super().content() | {"queues": [(queue, counts.get(queue.pk, 0)) for queue in queues]}
+        checking = {key for (key,) in filling.exclude(ready_by=None)}
+        tiles = [
+            (queue, *_seated_and_waiting(queue, counts.get(queue.pk, 0)), queue.pk in checking)
+            for queue in queues
+        ]
+        return super().content() | {"queues": tiles}
+
+
+def _seated_and_waiting(queue: Queue, people: int) -> tuple[int, int]:
+    return min(people, queue.seats), max(people - queue.seats, 0)
 
 
 class QueuePage(Page):
@@ -51,6 +60,7 @@ class QueuePage(Page):
             "queue": queue,
             "standing": filling and standing_of(filling),
             "rolled": list(map(standing_of, rolled)),
+            "channel": Guild.name_of_channel(queue.channel_id),
             "form": AddForm(),
         }
 
