@@ -29,6 +29,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 COMMAND = [sys.executable, "-m", "elefrac_admin"]
 PLAYERS, FIRST_ID, GUILD, CHANNEL = 2000, 10**17, "1", "2"
+REPORTERS = count(PLAYERS // 2)
 KEY, IDS = Ed25519PrivateKey.generate(), count(FIRST_ID)
 
 
@@ -71,7 +72,8 @@ def play(port: int, go_on: Callable[[int], bool]) -> dict[str, list[float]]:
     for number in count():
         if not go_on(number):
             break
-        *players, last = random.sample(range(1, PLAYERS + 1), 10)
+        # Whoever reports has played no other game, so they are not asked which one they mean.
+        players, last = random.sample(range(1, PLAYERS // 2), 9), next(REPORTERS)
         for player in players:
             send("/add", player, "add")
         send("/who", last, "who")

@@ -52,11 +52,12 @@ def file_complaint(
             if isinstance(game, Match)
             else Case.objects.filter(match_id=game.external_id).first()
         )
-        if case is None and isinstance(game, Match):
-            players = game.participants.exclude(account=None).values_list("account", flat=True)
+        if case is None:
+            if isinstance(game, Match):
+                players = game.participants.exclude(account=None).values_list("account", flat=True)
+            else:
+                players = game.parties.values_list("members", flat=True)
             case = open_case(actor, category, players, game)
-        elif case is None:
-            case = open_case(actor, category, game.parties.values_list("members", flat=True), game)
         elif case.status != Case.Status.OPEN:
             set_status(actor, case, Case.Status.OPEN)
         case.notes.create(

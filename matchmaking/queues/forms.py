@@ -80,7 +80,7 @@ class QueueForm(forms.Form):
             present = self.initial.get("channel_id") or ""
             self.fields["channel_id"].label = "Discord channel"
             self.fields["channel_id"].widget = forms.Select(
-                choices={present: present} | {"": "None"} | channels
+                choices=list(({present: present} | {"": "None"} | channels).items())
             )
 
 

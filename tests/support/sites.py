@@ -96,7 +96,9 @@ class Site(ExitStack):
         """For polling, which would otherwise start Django each time."""
         url = self.env["DATABASE_URL"]
         with closing(
-            psycopg.connect(url) if url else sqlite3.connect(self.sqlite_file, 60, isolation_level=None)
+            psycopg.connect(url, autocommit=True)
+            if url
+            else sqlite3.connect(self.sqlite_file, 60, isolation_level=None)
         ) as database:
             return database.execute(query).fetchall()
 
