@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("matchmaking", "0021_advantages"),
+        ("matchmaking", "0022_backends"),
     ]
 
     operations = [
