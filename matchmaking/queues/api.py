@@ -9,10 +9,10 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import BaseModel, Field
 
-from elefrac_admin.errors import NotFound
+from elefrac_admin.errors import Forbidden, NotFound
 from matchmaking.lobbies.apart import about_pairs
 from matchmaking.lobbies.api import GameResult, result_fields
-from matchmaking.models import Pickup, Power
+from matchmaking.models import ApiKey, Pickup, Power
 from matchmaking.queues import editing, rolling, signing_up
 from matchmaking.queues.advancing import advance
 from matchmaking.queues.standing import draft_number, latest_pickup, standing_of
@@ -22,7 +22,7 @@ from matchmaking.servers.request_fields import AnyMode, Call, Name, Placement, T
 from matchmaking.servers.schemas import NamesAPlayer, answers
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
-from ratings.players.finding import find_or_add_player
+from ratings.players.finding import by_player_id, find_or_add_player
 
 router = Router(tags=["pickups"], auth=ServerKey(Power.TEAMS), exclude_defaults=True)
 
@@ -121,6 +121,7 @@ def all_or_nothing(endpoint: Callable[..., Any]) -> Callable[..., Any]:
 @all_or_nothing
 def add_to_pickup(request: HttpRequest, body: AddIn) -> dict[str, Any]:
     """Signs a player up. It makes the queue if there is none of that name."""
+    _require_power_to_link(server_of(request), body)
     player = find_or_add_player(body.player_id, body.discord_id, body.player_name)
     queue = editing.queue_for_bot(body.queue, side_size=body.side_size, mode=body.mode, split=body.split)
     return _described(signing_up.add(queue, player))
@@ -204,3 +205,11 @@ def _named(players: list[Player]) -> list[dict[str, Any]]:
         {"player_id": player.external_id, "player_name": player.name, "discord_id": player.discord_id or None}
         for player in players
     ]
+
+
+def _require_power_to_link(server: ApiKey, body: AddIn) -> None:
+    """A Discord id says who may speak for a player, so a sign-up is no way round the power to set one."""
+    if body.player_id and body.discord_id and Power.PLAYERS not in server.powers:
+        known = by_player_id(body.player_id)
+        if known is None or known.discord_id != body.discord_id:
+            raise Forbidden("Linking a discord_id to a player_id needs a key with the power `players`.")

@@ -45,7 +45,8 @@ def test_stats_ledgers_and_long_names_fit(page, demo):
         "shell",
         "-c",
         "from tests.support.lab import switch_to; switch_to('team_skill_scores')",
-        ELEFRAC_DEMO="1", DATABASE_URL="",
+        ELEFRAC_DEMO="1",
+        DATABASE_URL="",
     )
     with closing(sqlite3.connect(Path(demo.env["ELEFRAC_DATA_DIR"], "demo/elefrac.sqlite3"), 60)) as db, db:
         db.execute("UPDATE ratings_player SET name = ? WHERE id % 2", [LONG])

@@ -66,7 +66,7 @@ def test_new_sides_keep_a_party_whole_unless_they_part_it(server):
     server.lobby("m", "a b c", "d e", "f")
     lobby, ids = find_lobby("m"), dict(Player.objects.values_list("pk", "external_id"))
 
-    set_sides(None, game_of(lobby), [key for key, name in ids.items() if name in "ade"])
+    set_sides(None, game_of(lobby), [key for key, name in ids.items() if name in "ade"], "tier_draft")
 
     def named(groups):
         return ["".join(sorted(ids[key] for key in group)) for group in groups]
