@@ -292,6 +292,8 @@ def test_no_answer_of_any_call_depends_on_a_hidden_number(server, staff):
         ("players", {"players": []}),
         ("players?discord_id=dash", None),
         ("players/ash", None),
+        ("players/ash/matches", None),
+        ("ratings", None),  # This key lacks that power.
         ("lobbies", lobby | {"match_id": "m"}),
         ("lobbies/m/join", {"party": ["elm"]}),
         ("lobbies/m/leave", {"party": ["elm"]}),
@@ -302,6 +304,7 @@ def test_no_answer_of_any_call_depends_on_a_hidden_number(server, staff):
         ("lobbies/m/cancel", {}),
         ("results", result_body("r", "ash", "elm")),
         ("complaints", pickup | {"complaint_id": "c", "match_id": "m", "category": "other", "text": "Why?"}),
+        ("complaints/c", None),
         (
             "waves",
             {
@@ -323,8 +326,9 @@ def test_no_answer_of_any_call_depends_on_a_hidden_number(server, staff):
         for r in responses
     }
     assert made == {(method, path) for path, methods in described.items() for method in methods}
+    assert responses.pop(4).status_code == 403
     said = json.dumps([response.json() for response in responses])
     assert not re.search(
         r"\d\.\d|\d{3}|rating|\brd\b|gap|chance|tier|rank|\"S\"",
-        re.sub(r'"pickup_id": \d+|pickup-\d+', "", said),
+        re.sub(r'"pickup_id": \d+|pickup-\d+|"played_at": "[^"]+"', "", said),
     )

@@ -84,6 +84,15 @@ def test_a_change_of_tier_or_discord_id_is_audited_and_a_repeat_is_not(server):
     ]
 
 
+def test_a_sign_up_links_a_discord_id_only_with_the_power_for_players(server):
+    teams_only, link = key_with("--powers", "teams"), {"player_id": "a", "discord_id": "11"}
+    assert "`players`" in teams_only.post("pickups/add", link).json()["detail"]
+    server.call("pickups/add", link)
+    assert AuditEntry.objects.filter(action="Set a Discord id").count() == 1
+    teams_only.call("pickups/add", link)
+    assert teams_only.post("pickups/add", link | {"discord_id": "22"}).status_code == 403
+
+
 def test_a_players_latest_matches(server, admin):
     for minute in range(12):
         server.result(f"m{minute}", *(("a/1", "b") if minute % 2 else ("b", "a/1")), minute)
