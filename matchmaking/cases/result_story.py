@@ -33,6 +33,8 @@ class ResultStory(NamedTuple):
 class _Step(NamedTuple):
     at: datetime
     told: Point
+    changes_outcome: bool
+    changes_score: bool
 
 
 def story_of_result(match: Match) -> ResultStory:
@@ -60,12 +62,13 @@ def story_of_result(match: Match) -> ResultStory:
     if not others and len(versions) < 2:
         evidence.append(("Nobody has reported anything else for this match.", ""))
 
-    changed_at = max((step.at for step in steps), default=None)
+    outcome_at = max((step.at for step in steps if step.changes_outcome), default=None)
+    score_at = max((step.at for step in steps if step.changes_score), default=None)
     return ResultStory(
         finding,
         evidence,
-        changed_at if _outcomes_differ(first, now) else None,
-        changed_at if _scores(first) != _scores(now) else None,
+        outcome_at if _outcomes_differ(first, now) else None,
+        score_at if _scores(first) != _scores(now) else None,
     )
 
 
@@ -102,7 +105,12 @@ def _step_between(earlier: ReceivedResult, later: ReceivedResult) -> _Step:
     else:
         who, at = _who_did("Filed a result", later, later.received_at)
         told = f"{who} filed {outcome} in its place, {_origin(later)}"
-    return _Step(at, (f"{told}, at {exact_time(at)}.", later.get_absolute_url()))
+    point, before, after = (
+        (f"{told}, at {exact_time(at)}.", later.get_absolute_url()),
+        earlier.report,
+        later.report,
+    )
+    return _Step(at, point, _outcomes_differ(before, after), _scores(before) != _scores(after))
 
 
 def _step_of_edit(edit: Correction) -> _Step | None:
@@ -112,7 +120,9 @@ def _step_of_edit(edit: Correction) -> _Step | None:
         return None
     who, at = _who_did("Applied: ", edit, edit.applied_at or edit.proposed_at)
     changes = "; ".join(f"{row.what} from {row.reported} to {row.corrected}" for row in rows)
-    return _Step(at, (f"{who} changed {changes}, at {exact_time(at)}.", edit.get_absolute_url()))
+    point = f"{who} changed {changes}, at {exact_time(at)}.", edit.get_absolute_url()
+    of_scores = [row.name.endswith("_score") for row in rows]
+    return _Step(at, point, not all(of_scores), any(of_scores))
 
 
 def _about_another(result: ReceivedResult) -> Point:

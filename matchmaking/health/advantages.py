@@ -58,8 +58,8 @@ def _statement(advantage: Advantage, label: str, subject: str, games: str, sign:
     points = round(sign * advantage.points, places)
     low, high = sorted(round(sign * end, places) for end in (advantage.low, advantage.high))
     verb, shown = ("costs", (-points, -high, -low)) if points < 0 else ("is worth", (points, low, high))
-    figures = "{} points ({} to {})".format(*map(number, shown))
+    figures = f"{counted(int(shown[0]), 'point')} ({number(shown[1])} to {number(shown[2])})"
     sentence = f"{subject} {verb} about {figures}, from {counted(advantage.matches, 'game')}."
     if low <= 0 <= high:
-        sentence += " That could be luck."
+        sentence += " It may make no difference."
     return Statement(label, sentence, Estimate(points, low, high, advantage.matches))

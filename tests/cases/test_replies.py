@@ -82,6 +82,12 @@ def test_an_edit_names_who_made_it_and_answers_only_those_who_complained_before_
     assert "EU 1 reported a win for side 1" in text
     assert "admin changed the result from Side 1 won to Side 2 won" in text
     assert ("we have corrected it" in said["c"], "we have corrected it" in said["a"]) == (True, False)
+    of_the_score = correct(admin, "edit", "m", team_1_score=1)
+    assert ("result was wrong" in replies(admin)["a"], "score was wrong" in replies(admin)["a"]) == (
+        False,
+        True,
+    )
+    undo(admin, of_the_score)
     undo(admin, edit)
     assert "as it was reported" in replies(admin)["c and a"]
 

@@ -20,7 +20,7 @@ from tests.support.pages import figures_of, text_of
 from tests.support.records import match
 
 PLANTED = League(missing_player=130, party=40, sides={"dominion": -80}, late_joiner=-90, leaver=100)
-SENTENCE = r"(costs|is worth) about (\d+) points \((−?\d+) to (−?\d+)\), from (\d+) games"
+SENTENCE = r"(costs|is worth) about (\d+) points? \((−?\d+) to (−?\d+)\), from (\d+) games"
 
 
 def strangers(winners, sizes=(1, 1), **facts):
@@ -143,7 +143,10 @@ def test_the_sentences_say_who_gains():
     assert missing == "A missing player costs about 130 points (70 to 190), from 74 games."
     assert party.startswith("Each teammate in a party is worth about 130 points")
     assert side.startswith("Being side 2 in Dominion is worth about 180 points (110 to 250)")
-    assert late == "A late joiner is worth about 20 points (−40 to 80), from 74 games. That could be luck."
+    assert (
+        late
+        == "A late joiner is worth about 20 points (−40 to 80), from 74 games. It may make no difference."
+    )
     assert leaver.startswith("A leaver costs about 130 points")
 
 
