@@ -1,8 +1,7 @@
-"""The page that shows where a backend's ratings part from ours."""
+"""Lays out, for a page, where a backend's ratings part from ours."""
 
 from typing import Any, NamedTuple
 
-from elefrac_admin.web.pages import Page
 from matchmaking.backend.causes import TOLERANCE
 from matchmaking.backend.comparison import BEGINNINGS_KEPT, Beginning
 from matchmaking.backend.findings import Findings
@@ -39,21 +38,18 @@ def stored_findings() -> Findings | None:
     return Findings.from_json(analysis.backend) if analysis and analysis.backend else None
 
 
-class BackendPage(Page):
-    template_name = "health/backend.html"
-
-    def content(self) -> dict[str, Any]:
-        findings, analysis, live = stored_findings(), latest_analysis(), Generation.live()
-        rows = _rows(findings.ratings.beginnings) if findings else []
-        return {
-            "backend": findings,
-            "analysis": analysis,
-            "behind": analysis and analysis.basis != current_basis(),
-            "beginnings": rows,
-            "may_be_more": len(rows) == BEGINNINGS_KEPT,
-            "lines": _lines_of(live, rows[0].match) if rows else [],
-            "model": live.model,
-        }
+def about_the_backend() -> dict[str, Any]:
+    findings, analysis, live = stored_findings(), latest_analysis(), Generation.live()
+    rows = _rows(findings.ratings.beginnings) if findings else []
+    return {
+        "backend": findings,
+        "analysis": analysis,
+        "behind": analysis and analysis.basis != current_basis(),
+        "beginnings": rows,
+        "may_be_more": len(rows) == BEGINNINGS_KEPT,
+        "lines": _lines_of(live, rows[0].match) if rows else [],
+        "model": live.model,
+    }
 
 
 def _rows(beginnings: list[Beginning]) -> list[BeginningRow]:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from elefrac_admin.web.navigation import Link, Section
-from matchmaking.health import backend, views
+from matchmaking.health import views
 
 app_name = "health"
 urlpatterns = [
@@ -10,7 +10,7 @@ urlpatterns = [
     path("health/credits/", views.PreviewCredits.as_view(), name="credits"),
     path("health/calibration/", views.CalibrationPage.as_view(), name="calibration"),
     path("health/favoured/", views.FavouredPage.as_view(), name="favoured"),
-    path("health/backend/", backend.BackendPage.as_view(), name="backend"),
+    path("health/backend/", views.BackendPage.as_view(), name="backend"),
     path("health/drift/", views.DriftSourcesPage.as_view(), name="drift"),
 ]
 

@@ -24,7 +24,7 @@ from matchmaking.core.health.trials import WORST_KEPT, LobbyGaps, TrialSums, wor
 from matchmaking.health import charts
 from matchmaking.health.advantages import left_out, statements
 from matchmaking.health.analysis import latest_analysis
-from matchmaking.health.backend import stored_findings
+from matchmaking.health.backend import about_the_backend, stored_findings
 from matchmaking.health.forms import HealthForm
 from matchmaking.lab.advice import current_advice, dismiss
 from matchmaking.lab.credits import credits_on_offer, draft_with_credits, in_words
@@ -76,6 +76,13 @@ class HealthPage(Page):
         page["behind"] = analysis.basis != current_basis()
         page["has_figures"] = bool(page["sample"] if self.needs_matches else analysis.matches)
         return page | self.figures(analysis, cells) if page["has_figures"] else page
+
+
+class BackendPage(Page):
+    template_name = "health/backend.html"
+
+    def content(self) -> dict[str, Any]:
+        return about_the_backend()
 
 
 class DismissAdvice(Action):

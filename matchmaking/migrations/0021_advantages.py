@@ -5,14 +5,20 @@ from django.db import migrations, models
 
 
 def keep_dismissals(apps: Any, schema_editor: Any) -> None:
-    dismissed = apps.get_model("matchmaking.Advice").objects.filter(is_dismissed=True)
+    dismissed = (
+        apps.get_model("matchmaking.Advice")
+        .objects.using(schema_editor.connection.alias)
+        .filter(is_dismissed=True)
+    )
     for live in dismissed.values_list("live", flat=True):
-        apps.get_model("matchmaking.DismissedAdvice").objects.create(live_id=live, is_about_credits=False)
+        apps.get_model("matchmaking.DismissedAdvice").objects.using(schema_editor.connection.alias).create(
+            live_id=live, is_about_credits=False
+        )
 
 
 def ask_for_a_new_analysis(apps: Any, schema_editor: Any) -> None:
     """No generation has this key, so the next sweep works the figures out again, with the advantages."""
-    apps.get_model("matchmaking.Analysis").objects.update(basis=[0, 0])
+    apps.get_model("matchmaking.Analysis").objects.using(schema_editor.connection.alias).update(basis=[0, 0])
 
 
 class Migration(migrations.Migration):

@@ -5,8 +5,17 @@ from django.db import migrations, models
 
 def keep_stored_chances(apps: Any, schema_editor: Any) -> None:
     """A release left the short side's credit out of the win chances that it stored, and those stay right."""
-    in_use = apps.get_model("ratings.Generation").objects.exclude(state="retired").values("rule_set")
-    for rule_set in apps.get_model("ratings.RuleSet").objects.filter(pk__in=in_use, model="glicko2"):
+    in_use = (
+        apps.get_model("ratings.Generation")
+        .objects.using(schema_editor.connection.alias)
+        .exclude(state="retired")
+        .values("rule_set")
+    )
+    for rule_set in (
+        apps.get_model("ratings.RuleSet")
+        .objects.using(schema_editor.connection.alias)
+        .filter(pk__in=in_use, model="glicko2")
+    ):
         if rule_set.balancing.get("short_side_credit"):
             rule_set.credits_move_chance = False
             rule_set.save(update_fields=["credits_move_chance"])
