@@ -138,7 +138,7 @@ class Client:
             return cast(Lobby, lobby | self.call(path, body))
         except Unreachable:
             self._keep_call(lobby["match_id"], path, body)
-            return cast(Lobby, lobby | {"state": "cancelled"})
+            return lobby | {"state": "cancelled"}
 
     def report(
         self,
@@ -337,12 +337,13 @@ def _new_lobby(mode: str, parties: Parties) -> Lobby:
 
 
 def _with_sides(lobby: Lobby, team_1: list[str], team_2: list[str]) -> Lobby:
-    return cast(Lobby, lobby | {"team_1": team_1, "team_2": team_2})
+    return lobby | {"team_1": team_1, "team_2": team_2}
 
 
 def _parties_in(lobby: Lobby) -> Parties:
     """Those who have left are dropped, and a substitute is a solo."""
-    present, parties = [*lobby["team_1"], *lobby["team_2"]], []
+    present = [*lobby["team_1"], *lobby["team_2"]]
+    parties: Parties = []
     for party in reversed(lobby.get("parties", [])):
         parties.insert(0, [player for player in party if player in present])
         present = [player for player in present if player not in party]

@@ -77,7 +77,7 @@ class ScoreLine(NamedTuple):
 
     def with_details(self, details: Mapping[str, Any]) -> "ScoreLine":
         """It has these details, and no others."""
-        return self._replace(**{name: details.get(name) for name in LINE_DETAILS})
+        return self._replace(score=details.get("score"), rating_after=details.get("rating_after"))
 
 
 class Flaw(NamedTuple):

@@ -49,7 +49,8 @@ def cells_of(
     cells = []
     for n, (pair, matches) in enumerate(zip(pairs.tolist(), np.bincount(cell).tolist(), strict=True)):
         where, who = divmod(pair, len(Maker))
-        cells.append(Cell(*places[where], kinds_of_maker[who], matches, trials[n], bands[n], kinds[n]))
+        day, mode = places[where]
+        cells.append(Cell(day, mode, kinds_of_maker[who], matches, trials[n], bands[n], kinds[n]))
     by_day = map_reduce(cells, lambda cell: (cell.day, cell.maker))
     return cells + [_added(day, ALL_MODES, own) for (day, _), own in by_day.items()]
 
