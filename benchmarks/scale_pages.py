@@ -17,6 +17,7 @@ from elefrac_admin.audit.services import Actor
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.cases.handling import open_case
+from matchmaking.core.makers import Maker
 from matchmaking.core.warnings import Concern
 from matchmaking.lobbies.game import State as GameState
 from matchmaking.models import Case, Lobby, Pickup, Queue, ReceivedResult
@@ -32,6 +33,8 @@ PLAIN = [
     "audit",
     "lab",
     "kills",
+    "servers",
+    "discord",
     "pickups/bans",
     "pickups/trustees",
 ]
@@ -82,13 +85,14 @@ def addresses(random: Random, players: int, matches: int) -> Iterator[tuple[str,
         "Matches of a player",
         f"/matches/?{random.choice([f'player_key={player.pk}', f'player={player.external_id}'])}",
     )
+    yield "Matches, by who made the sides", f"/matches/?maker={random.choice(list(Maker))}"
     yield "A match", match.get_absolute_url()
     yield "Search", f"/search/?q={random.choice([player.name, match.external_id])}"
     yield "Finding a match", f"/cases/find/?name={player.external_id}&day={since}"
     yield "A case", case.get_absolute_url()
     yield "Drift", f"/drift/?{random.choice(['', days])}"
-    health = random.choice(["", "calibration/", "favoured/", "drift/"])
-    yield "Health", f"/health/{health}?{random.choice(['', days, f'mode={mode}'])}"
+    health = random.choice(["", "calibration/", "favoured/", "drift/", "backend/"])
+    yield "Health", f"/health/{health}?{random.choice(['', days, f'mode={mode}', 'maker=unknown'])}"
     of_inbox = [
         "",
         "results/",
