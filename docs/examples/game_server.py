@@ -15,7 +15,7 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
 from http.client import HTTPException
 from pathlib import Path
@@ -29,11 +29,16 @@ logger = logging.getLogger(__name__)
 
 # Players wait for the first of these. The rest of their second is for splitting the lobby here.
 LOBBY_SECONDS, OTHER_SECONDS = 0.7, 3.0
+# The site never splits these, so their teams are None. Add any of your own that are like them.
+MODES_WITHOUT_SIDES = {"battle_royale", "free_for_all", "custom"}
 Parties = list[list[str]]
 
 
 class Lobby(TypedDict):
-    """Pass the latest one to each call. It holds all that is needed to carry on without the site."""
+    """Pass the latest one to each call. It holds all that is needed to carry on without the site.
+
+    The teams of a lobby that is not split are None.
+    """
 
     match_id: str
     team_1: list[str]
@@ -80,85 +85,82 @@ class Client:
     def form_lobby(self, mode: str, parties: Parties) -> Lobby:
         """Asks the site for sides."""
         lobby = _new_lobby(mode, parties)
+        asked = {"match_id": lobby["match_id"], "mode": mode, "parties": parties}
         try:
-            asked = {"match_id": lobby["match_id"], "mode": mode, "parties": parties}
             return cast(Lobby, lobby | self.call("lobbies", asked))
         except Unreachable:
-            return self._keep(_with_sides(lobby, *split(parties, self.ratings_in(mode))))
+            if mode in MODES_WITHOUT_SIDES or len(parties) < 2:
+                self._keep_call(lobby, "lobbies", asked | {"formed_at": lobby["formed_at"]})
+                return cast(Lobby, lobby | {"team_1": None, "team_2": None})
+            return self._keep_sides(_with_sides(lobby, *split(parties, self.ratings_in(mode))))
 
     def record_lobby(
         self, mode: str, team_1: list[str], team_2: list[str], parties: Parties | None = None
     ) -> Lobby:
-        """Takes sides that your own matchmaker made. It asks nothing: they go with the next call."""
-        return self._keep(_with_sides(_new_lobby(mode, parties or []), team_1, team_2))
+        """Takes sides that your own matchmaker made. It asks nothing: they go with the lobby's next call."""
+        return self._keep_sides(_with_sides(_new_lobby(mode, parties or []), team_1, team_2))
 
     def join(self, lobby: Lobby, party: list[str]) -> Lobby:
         """Adds a party that comes late."""
-        team_1, team_2 = (list(lobby[side] or ()) for side in ("team_1", "team_2"))
+        if set(party) <= set(_players_in(lobby)):
+            return lobby
         joined = lobby.copy()
-        joined["parties"] = [*lobby.get("parties", []), party]
+        joined["parties"] = [*_parties_in(lobby), party]
         joined["joined_late"] = [*lobby.get("joined_late", []), *party]
         try:
             team = self.call(_path(lobby, "join"), {"party": party})["team"]
+            return _with_party(joined, party, team)
         except Unreachable:
-            ratings = self.ratings_in(lobby.get("mode", ""))
-            rating = _rated([*team_1, *team_2], ratings)
-            min(team_1, team_2, key=lambda side: (len(side), sum(rating[one] for one in side))).extend(party)
-            return self._keep(_with_sides(joined, team_1, team_2)) if lobby["team_1"] is not None else joined
-        if team is None:
-            return joined
-        side = team_1 if team == 1 else team_2
-        side += [player for player in party if player not in side]
-        return _with_sides(joined, team_1, team_2)
+            rating = _rated(_players_in(lobby), self.ratings_in(lobby.get("mode", "")))
+            one, two = ((len(side), sum(rating[who] for who in side)) for side in _sides_of(lobby))
+            team = 1 if one <= two else 2
+            return self._keep_change(_with_party(joined, party, team), "join", {"party": party, "team": team})
 
     def substitute(self, lobby: Lobby, going: str, coming: str) -> Lobby:
-        def swapped(side: list[str]) -> list[str]:
-            return [coming if player == going else player for player in side]
-
-        body = {"out": going, "in": coming}
-        return self._change(lobby, "substitute", body, lambda one, two: (swapped(one), swapped(two)))
+        return self._change(_without(lobby, [going], [coming]), "substitute", {"out": going, "in": coming})
 
     def leave(self, lobby: Lobby, party: list[str]) -> Lobby:
-        def rest(side: list[str]) -> list[str]:
-            return [player for player in side if player not in party]
-
-        return self._change(lobby, "leave", {"party": party}, lambda one, two: (rest(one), rest(two)))
+        return self._change(_without(lobby, party, []), "leave", {"party": party})
 
     def reroll(self, lobby: Lobby, attempt: int) -> Lobby:
         lobby = lobby.copy()
-        had = lobby["earlier_sides"] = [*lobby.get("earlier_sides", []), lobby["team_1"]]
-        ratings = self.ratings_in(lobby.get("mode", ""))
-        return self._change(
-            lobby, "reroll", {"attempt": attempt}, lambda *_: split(_parties_in(lobby), ratings, had)
-        )
+        had = lobby["earlier_sides"] = [*lobby.get("earlier_sides", []), _sides_of(lobby)[0]]
+        try:
+            return cast(Lobby, lobby | self.call(_path(lobby, "reroll"), {"attempt": attempt}))
+        except Unreachable:
+            if lobby["team_1"] is None or len(parties := _parties_in(lobby)) < 2:
+                return lobby
+            ratings = self.ratings_in(lobby.get("mode", ""))
+            return self._keep_sides(_with_sides(lobby, *split(parties, ratings, had)))
 
     def cancel(self, lobby: Lobby, reason: str = "") -> Lobby:
-        path, body = _path(lobby, "cancel"), {"reason": reason, "request_id": str(uuid.uuid4())}
         try:
-            return cast(Lobby, lobby | self.call(path, body))
+            return cast(Lobby, lobby | self.call(_path(lobby, "cancel"), {"reason": reason}))
         except Unreachable:
-            self._keep_call(lobby["match_id"], path, body)
+            self._keep_call(lobby, _path(lobby, "cancel"), {"reason": reason})
             return lobby | {"state": "cancelled"}
 
     def report(
         self,
         lobby: Lobby,
         mode: str,
-        winner: Literal[1, 2, "draw"],
+        winner: Literal[1, 2, "draw"] | None,
         details: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> list[Receipt]:
-        """Puts the result on disk first. `details` adds fields by player, such as exiles or rating_after."""
-        players = [
-            {
-                "player_id": player_id,
-                "team": team,
-                "result": "draw" if winner == "draw" else "win" if team == winner else "loss",
-                "joined_late": player_id in lobby.get("joined_late", ()),
-                **(details or {}).get(player_id, {}),
-            }
-            for team, side in ((1, lobby["team_1"]), (2, lobby["team_2"]))
-            for player_id in side
-        ]
+        """Puts the result on disk first.
+
+        `details` adds fields by player, such as exiles or rating_after. With no sides, give each a placement.
+        """
+        players = []
+        for player_id in _players_in(lobby):
+            line = {"player_id": player_id, "joined_late": player_id in lobby.get("joined_late", ())}
+            if lobby["team_1"] is not None and winner:
+                team = 1 if player_id in lobby["team_1"] else 2
+                line |= {
+                    "team": team,
+                    "result": "draw" if winner == "draw" else "win" if team == winner else "loss",
+                }
+            players.append({**line, **(details or {}).get(player_id, {})})
         result = {"match_id": lobby["match_id"], "played_at": time.time(), "mode": mode, "players": players}
         request_id = str(uuid.uuid4())
         _save(self._outbox / f"{time.time_ns()}-{request_id}.json", result | {"request_id": request_id})
@@ -218,33 +220,31 @@ class Client:
                 time.sleep(max(trouble.wait, 2**attempt - 1))
         return self._ask(path, body, time.monotonic() + OTHER_SECONDS)
 
-    def _change(
-        self, lobby: Lobby, verb: str, body: dict[str, Any], here: Callable[..., tuple[list[str], list[str]]]
-    ) -> Lobby:
-        """`here` makes the same change without the site, from the two sides."""
+    def _change(self, changed: Lobby, verb: str, body: dict[str, Any]) -> Lobby:
         try:
-            return cast(Lobby, lobby | self.call(_path(lobby, verb), body))
+            return cast(Lobby, changed | self.call(_path(changed, verb), body))
         except Unreachable:
-            if lobby["team_1"] is None:  # Its mode has no sides.
-                return lobby
-            return self._keep(_with_sides(lobby, *here(lobby["team_1"], lobby["team_2"])))
+            return self._keep_change(changed, verb, body)
 
-    def _keep(self, lobby: Lobby) -> Lobby:
+    def _keep_change(self, changed: Lobby, verb: str, body: dict[str, Any]) -> Lobby:
+        """A lobby with two sides is sent whole. For any other, the call itself waits."""
+        if all(_sides_of(changed)):
+            return self._keep_sides(changed)
+        self._keep_call(changed, _path(changed, verb), body)
+        return changed
+
+    def _keep_sides(self, lobby: Lobby) -> Lobby:
         """The site may have a version of this lobby, if only its answer was lost. This replaces that."""
         body = {name: lobby.get(name) for name in ("match_id", "mode", "team_1", "team_2", "formed_at")}
-        if lobby["team_1"] and lobby["team_2"]:
-            more = {"parties": _parties_in(lobby), "replace": True, "request_id": str(uuid.uuid4())}
-            self._keep_call(lobby["match_id"], "lobbies", body | more)
+        self._keep_call(lobby, "lobbies", body | {"parties": _parties_in(lobby), "replace": True})
         return lobby
 
-    def _keep_call(self, match_id: str, path: str, body: dict[str, Any]) -> None:
+    def _keep_call(self, lobby: Lobby, path: str, body: dict[str, Any]) -> None:
+        kept = {"path": path, "body": body | {"request_id": str(uuid.uuid4())}}
         with self._outbox_lock:
             # The calls go in the order of their files' names, even if the clock is coarse or is set back.
             last = max((int(file.name.split("-")[0]) for file in self._outbox.glob("*.lobby")), default=0)
-            _save(
-                self._outbox / f"{max(last + 1, time.time_ns())}-{_mark(match_id)}.lobby",
-                {"path": path, "body": body},
-            )
+            _save(self._outbox / f"{max(last + 1, time.time_ns())}-{_mark(lobby['match_id'])}.lobby", kept)
 
     def _send_file(self, file: Path, deadline: float) -> Any:
         try:
@@ -340,14 +340,41 @@ def _with_sides(lobby: Lobby, team_1: list[str], team_2: list[str]) -> Lobby:
     return lobby | {"team_1": team_1, "team_2": team_2}
 
 
+def _with_party(lobby: Lobby, party: list[str], team: int | None) -> Lobby:
+    if lobby["team_1"] is None:
+        return lobby
+    one, two = _sides_of(lobby)
+    return _with_sides(lobby, one + party, two) if team == 1 else _with_sides(lobby, one, two + party)
+
+
+def _without(lobby: Lobby, going: list[str], coming: list[str]) -> Lobby:
+    """Whoever is `coming` takes that side, as a solo. A repeat changes nothing."""
+
+    def changed(side: list[str]) -> list[str]:
+        rest = [player for player in side if player not in going]
+        return rest + coming if rest != side else side
+
+    parties = ([player for player in party if player not in going] for party in _parties_in(lobby))
+    solos = [[player] for player in coming if player not in _players_in(lobby)]
+    lobby = lobby | {"parties": [party for party in parties if party] + solos}
+    return lobby if lobby["team_1"] is None else _with_sides(lobby, *map(changed, _sides_of(lobby)))
+
+
+def _sides_of(lobby: Lobby) -> tuple[list[str], list[str]]:
+    return lobby["team_1"] or [], lobby["team_2"] or []
+
+
+def _players_in(lobby: Lobby) -> list[str]:
+    groups = lobby.get("parties", []) if lobby["team_1"] is None else _sides_of(lobby)
+    return [player for group in groups for player in group]
+
+
 def _parties_in(lobby: Lobby) -> Parties:
-    """Those who have left are dropped, and a substitute is a solo."""
-    present = [*lobby["team_1"], *lobby["team_2"]]
-    parties: Parties = []
-    for party in reversed(lobby.get("parties", [])):
-        parties.insert(0, [player for player in party if player in present])
-        present = [player for player in present if player not in party]
-    return [party for party in parties if party] + [[player] for player in present]
+    """Whoever is in none that is known is a solo."""
+    present = _players_in(lobby)
+    parties = [[player for player in party if player in present] for party in lobby.get("parties", [])]
+    solos = [[player] for player in present if not any(player in party for party in parties)]
+    return [party for party in parties if party] + solos
 
 
 def _path(lobby: Lobby, verb: str) -> str:

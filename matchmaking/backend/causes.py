@@ -17,11 +17,11 @@ from django.db.models import Q
 from ratings.core.engine import Engine
 from ratings.core.ledger import LINE, changes_in, rewound
 from ratings.core.records import Change
-from ratings.core.rules import Rules
+from ratings.core.rules import PUBLISHED, Rules
 from ratings.ledger.facts import read_adjustments, read_keyed, read_origins
 from ratings.ledger.reading import ledger_ends, read_lines
 from ratings.matches.voids import in_range_of
-from ratings.models import Correction, Generation, Match, Participant, RatingHistory
+from ratings.models import Correction, Generation, IsLive, Match, Participant, RatingHistory
 from ratings.players.identities import with_aliases
 
 TOLERANCE = 0.5
@@ -53,7 +53,10 @@ class Cause(StrEnum):
     NO_RD_GROWTH = "no_rd_growth"
     NO_RD_FLOOR = "no_rd_floor"
     NO_START_BONUS = "no_start_bonus"
+    OTHER_CENTRE = "other_centre"
     ROUNDING = "rounding"
+    OUR_RULES = "our_rules"
+    EARLIER_CORRECTION = "earlier_correction"
     CORRECTION = "correction"
     UNRATED_HERE = "unrated_here"
     EARLIER = "earlier"
@@ -77,6 +80,11 @@ _SENTENCES = {
     Cause.NO_RD_GROWTH: "Your backend seems not to let the RD grow with time away.",
     Cause.NO_RD_FLOOR: "Your backend seems to have no lowest RD.",
     Cause.NO_START_BONUS: "Your backend seems to start everyone at one rating, whatever their levels.",
+    Cause.OTHER_CENTRE: "Everyone here differs by the same amount, as if your ratings had another centre.",
+    Cause.OUR_RULES: "No term explains it, but this site has changed its rules from the published ones, or "
+    "has a cutover. That is the likely cause, unless your backend has done the same.",
+    Cause.EARLIER_CORRECTION: "No term explains it, and this is the first rating that was sent for a player "
+    "here. We have corrected earlier history, which is a likely cause.",
     Cause.ROUNDING: "Your backend seems to round the ratings that it stores, and that has added up.",
     Cause.CORRECTION: "One of our own corrections is the cause. Your backend does not know of it.",
     Cause.UNRATED_HERE: "Your backend rated an earlier match of these players that we leave unrated.",
@@ -121,8 +129,25 @@ def cause_of(
         return Cause.ROUNDING, None
     if any(_was_rated_there(line, before) for line in between):
         return Cause.UNRATED_HERE, None
-    is_a_first = any(abs(now[player].lead) > TOLERANCE for player in now.keys() - before.keys())
-    return Cause.EARLIER if is_a_first else Cause.UNKNOWN, None
+    return _wider_cause(live, match, now, before)
+
+
+def _wider_cause(
+    live: Generation, match: Match, now: Mapping[int, Reported], before: Mapping[int, Reported]
+) -> tuple[Cause, int | None]:
+    """Nothing in this match, or in its players' last ones, explains the difference."""
+    leads = [reported.lead for reported in now.values()]
+    if len(leads) > 1 and max(leads) - min(leads) <= TOLERANCE:
+        return Cause.OTHER_CENTRE, None
+    if live.rules != PUBLISHED or live.rated_from:
+        return Cause.OUR_RULES, None
+    if not any(abs(now[player].lead) > TOLERANCE for player in now.keys() - before.keys()):
+        return Cause.UNKNOWN, None
+    earlier = Match.objects.filter(played_at__lt=match.played_at).values("external_id")
+    of_matches = Q(kind__in=[Kind.VOID, Kind.EDIT], match_id__in=earlier)
+    of_players = Q(kind__in=[Kind.VOID_PLAYER, Kind.ADJUST], since__lt=match.played_at)
+    found = Correction.objects.in_force(*Kind).filter(of_matches | of_players | Q(kind=Kind.MERGE)).last()
+    return (Cause.EARLIER_CORRECTION, found.pk) if found else (Cause.EARLIER, None)
 
 
 def _other_ratings(live: Generation, history: RatingHistory) -> Iterator[tuple[Cause, dict[int, float]]]:
@@ -154,13 +179,13 @@ def _other_ratings(live: Generation, history: RatingHistory) -> Iterator[tuple[C
 
 
 def _lines_between(match: Match, players: set[int], before: Mapping[int, Reported]) -> list[Participant]:
-    """Gives the ratings that were sent for these players between their last compared match and this."""
+    """Gives these players' lines since their last compared match that are voided, undone or have a rating."""
     since = _times_of(before)
     earlier = Participant.objects.filter(
-        match__in=Match.objects.filter(played_at__lte=match.played_at).exclude(pk=match.pk),
+        Q(rating_after__isnull=False) | Q(match__voided=True) | ~Q(IsLive("match__imported_by")),
+        match__played_at__lte=match.played_at,
         player__in=players,
-        rating_after__isnull=False,
-    )
+    ).exclude(match=match)
     if len(since) == len(players):
         earlier = earlier.filter(match__played_at__gt=min(since.values()))
     return [
@@ -179,7 +204,7 @@ def _times_of(before: Mapping[int, Reported]) -> dict[int | None, datetime]:
 
 def _was_rated_there(line: Participant, before: Mapping[int, Reported]) -> bool:
     last = before.get(line.player_id or 0)
-    return last is not None and line.rating_after != last.theirs
+    return last is not None and line.rating_after not in (None, last.theirs)
 
 
 def _our_correction(
@@ -196,6 +221,10 @@ def _our_correction(
     for void in in_force(Kind.VOID_PLAYER):
         if voided.filter(in_range_of(void), participants__player=void.player and void.player.person).exists():
             return void
+
+    imports = {line.match.imported_by_id for line in between}
+    if withdrawal := in_force(Kind.WITHDRAW).filter(match_import__in=imports - {None}).last():
+        return withdrawal
 
     lines = np.frombuffer(history.lines, LINE)
     moved = lines["player"][abs(lines["rating_before"] - lines["previous_rating"]) > 0].astype(int).tolist()

@@ -154,6 +154,8 @@ def _main_point(e: Evidence) -> tuple[str, str]:
 def _about_sides_made_by_others(e: Evidence) -> tuple[str, str]:
     """Nothing is said of how the other maker works, since that is not known."""
     finding, reply = f"{e.maker.label} made these sides", _MADE_BY_OTHERS[e.maker]
+    if e.late_joiners:
+        finding, reply = f"{finding}, someone joined late", f"{reply} Someone also joined after that."
     if e.rank == 1:
         return (
             f"{finding}, and they were {e.best_split} too.",

@@ -31,6 +31,7 @@ LAST_FORMED_AGO = timedelta(minutes=80)
 def add_backend(community: Sequence[SimulatedPlayer], seed: int) -> None:
     random, around = Random(seed), [player for player in community if player.is_around(1.0)]
     server, _ = create_key(Actor.on_command_line(), "Simulated backend", [Power.RESULTS, Power.TEAMS])
+    ApiKey.objects.filter(pk=server.pk).update(last_used_at=timezone.now() - LAST_FORMED_AGO + LONGEST_MATCH)
     size = min(8, len(around) // 2 * 2)
     reports = [
         _play(server, number, random.sample(around, size - (number == UNEVEN_GAME)), random)

@@ -33,6 +33,7 @@ def add_disputes() -> None:
             if loser := _wronged_in(match, concern):
                 case = file_complaint(Actor.on_command_line(), match, category, f"(Simulated) {text}", loser)
                 Case.objects.filter(pk=case.pk).update(opened_at=opened_at)
+                case.notes.update(at=opened_at)
                 break
     refresh_leads(unobserved)
 

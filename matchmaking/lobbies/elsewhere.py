@@ -1,9 +1,9 @@
 """Records sides that another matchmaker made. The balancer's own choice is frozen beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 from more_itertools import flatten, map_reduce
@@ -12,13 +12,14 @@ from elefrac_admin.clock import is_recent
 from elefrac_admin.errors import Conflict
 from matchmaking.core.decisions import Decision
 from matchmaking.core.makers import Maker
+from matchmaking.core.sources import numbering_of
 from matchmaking.core.splits import CannotSplit
 from matchmaking.lobbies.changing import set_maker
 from matchmaking.lobbies.forming import admit, decide_for, pairs_by_key, review_result_again, why_not_balanced
 from matchmaking.lobbies.game import Move, match_of
 from matchmaking.lobbies.places import Place, places_before, places_in, record_change, sides_of
 from matchmaking.lobbies.storage import NewLobby, store_lobbies, store_parties
-from matchmaking.models import ApiKey, Lobby, Party
+from matchmaking.models import ApiKey, Lobby, Party, Pickup
 from ratings.core.ledger import INSTANT
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Generation
@@ -52,6 +53,10 @@ class LineUp(NamedTuple):
         halves = (map_reduce(party, lambda player: player in self.sides[0]) for party in self.parties)
         return [half for both in halves for half in both.values()]
 
+    @property
+    def teams(self) -> dict[Any, int]:
+        return {player: team for team, side in enumerate(self.sides, 1) for player in side}
+
     def is_that_of(self, places: Sequence[Place]) -> bool:
         return self.sides == [set(side) for side in sides_of(places)]
 
@@ -73,6 +78,8 @@ def record_lobby(server: ApiKey, sent: SentLobby) -> None:
             return
 
         lobby = Lobby(external_id=match_id, mode=sent.mode, server=server, maker=Maker.ELSEWHERE)
+        if (played := _sides_played(lobby)) and not _mostly_the_same(played, line_up.teams):
+            raise Conflict("match_id: this id has the result of other players.")
         lobby.keep_apart = pairs_by_key(sent.keep_apart, keys)
         lobby.formed_at = sent.formed_at or _before_its_result(lobby, timezone.now())
         live = Generation.live()
@@ -93,15 +100,27 @@ def _is_news(lobby: Lobby, sent: SentLobby, line_up: LineUp) -> bool:
     if not sent.replace:
         if any(line_up.is_that_of(places_before(change)) for change in lobby.changes.all()):
             return False
-        ours, theirs = {place.player for place in places}, set(flatten(line_up.sides))
-        if is_theirs or 2 * len(ours & theirs) <= max(len(ours), len(theirs)):
+        if is_theirs or not _mostly_the_same([place.player for place in places], line_up.teams):
             raise Conflict(
                 "match_id: a different lobby already has this id. If its sides have changed, send "
                 '"replace": true.'
             )
     if lobby.cancelled:
         raise Conflict("This lobby is cancelled, so nothing was changed.")
+    if lobby.server_id is None or Pickup.objects.filter(lobby=lobby).exists():
+        raise Conflict("match_id: this game belongs to a queue or a moderator, so its sides cannot be sent.")
+    if (played := _sides_played(lobby)) and numbering_of(played, line_up.teams) is None:
+        raise Conflict("match_id: this lobby has its result, and that has other sides.")
     return True
+
+
+def _sides_played(lobby: Lobby) -> dict[Any, int | None]:
+    match = match_of(lobby)
+    return dict(match.participants.exclude(player=None).values_list("player", "team")) if match else {}
+
+
+def _mostly_the_same(ours: Collection[int], theirs: Collection[int]) -> bool:
+    return 2 * len(set(ours).intersection(theirs)) > min(len(ours), len(theirs))
 
 
 def _replace_sides(server: ApiKey, lobby: Lobby, line_up: LineUp) -> None:

@@ -83,7 +83,9 @@ def review_record(
     lobby, decision = record.lobby, _facing(record.decision, played)
     review = _review(lobby.external_id, lobby.mode, record, decision, played, rule_set)
     if lobby.maker == Maker.ELSEWHERE:
-        review = review._replace(sentence=_beside_sides_made_elsewhere(lobby, record.decision), credits=[])
+        review = review._replace(
+            sentence=_beside_sides_made_elsewhere(lobby, record.decision, played), credits=[]
+        )
     elif lobby.maker == Maker.STAFF:
         review = review._replace(sentence=f"Staff changed the sides after this split. {review.sentence}")
     if played is None:
@@ -111,8 +113,9 @@ def review_record(
     return review._replace(revised_gap=now.gap if is_revised else None)
 
 
-def _beside_sides_made_elsewhere(lobby: Lobby, decision: Decision) -> str:
-    ours, theirs = decision.chosen, decision.sides_as_split(sides_of(places_in(lobby)))
+def _beside_sides_made_elsewhere(lobby: Lobby, decision: Decision, played: Played | None) -> str:
+    sent = sides_of(places_in(lobby))
+    ours, theirs = decision.chosen, decision.sides_as_split(sent)
     if theirs is None:
         compared = f"Of the players that it had then, the balancer would have made a {ours.shape}"
     elif ours.has_team({member.player for member in members(theirs.side_1)}):
@@ -122,7 +125,14 @@ def _beside_sides_made_elsewhere(lobby: Lobby, decision: Decision) -> str:
             "They were a {}v{}".format(*theirs.sizes)
             + f" with a gap of {theirs.gap():.1f} points, and the balancer would have made a {ours.shape}"
         )
-    return f"Another matchmaker made these sides. {compared} with a gap of {ours.gap:.1f} points."
+    compared += f" with a gap of {ours.gap:.1f} points."
+    if played and not (
+        theirs and all(played.option.has_team(m.player for m in members(side)) for side in theirs)
+    ):
+        shape, gap = played.option.shape, played.option.gap
+        as_played = f"The game was then played as another {shape}, with a gap of {gap:.1f}."
+        return f"Another matchmaker made this lobby's sides. {compared} {as_played}"
+    return f"Another matchmaker made these sides. {compared}"
 
 
 def review_without_record(match: Match, played: Played, rule_set: RuleSet) -> BalancingReview | None:

@@ -1,13 +1,13 @@
 import django_tables2 as tables
 from django.template.loader import render_to_string
 
-from elefrac_admin.web.tables import NOT_ON_PHONES, PROSE, Table, TimeColumn
+from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, Table, TimeColumn
 from matchmaking.models import ApiKey
 
 
 class ApiKeyTable(Table):
-    name = tables.Column("Server", attrs=PROSE)
-    powers = tables.Column(orderable=False, empty_values=(), attrs=PROSE)
+    name = tables.Column("Server", attrs=WRAPPING)
+    powers = tables.Column(orderable=False, empty_values=(), attrs=WRAPPING)
     last_characters = tables.Column("Key ends in", orderable=False, attrs=NOT_ON_PHONES)
     created_at = TimeColumn("Created", attrs=NOT_ON_PHONES)
     last_used_at = TimeColumn("Last used", default="Never")

@@ -23,9 +23,9 @@ class Client(EXAMPLE["Client"]):
         super().__init__(*arguments, **options)
         self.made_here = set()
 
-    def _keep(self, lobby):
+    def _keep_sides(self, lobby):
         self.made_here.add(lobby["match_id"])
-        return super()._keep(lobby)
+        return super()._keep_sides(lobby)
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +68,7 @@ def test_its_own_split_is_the_best_of_all_with_parties_whole():
 def test_every_change_works_with_no_site(tmp_path):
     client = Client(f"http://127.0.0.1:{free_port()}", "key", tmp_path)
     lobby = client.form_lobby("dominion", [["a", "b"], ["c"], ["d"], ["e"]])
-    lobby = client.join(lobby, ["f"])
+    lobby = client.join(client.join(lobby, ["f"]), ["f"])
     assert (len(lobby["team_1"]), len(lobby["team_2"])) == (3, 3)
     seen = [lobby := client.substitute(lobby, "f", "g")]
     seen += [lobby := client.reroll(lobby, attempt) for attempt in (1, 2, 3)]

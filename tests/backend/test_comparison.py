@@ -19,6 +19,7 @@ from tests.support.history import (
     import_players,
     work_off_jobs,
 )
+from tests.support.lab import switch_to
 from tests.support.pages import text_of
 from tests.support.sources import withdraw
 
@@ -112,6 +113,34 @@ def test_our_own_correction_is_named_as_the_cause(admin, kind, subject, fields):
     )
     undo(admin, correction)
     assert compared()["first"] is None
+
+
+def first_cause():
+    return command("compare_backend")[0].splitlines()[1]
+
+
+def test_an_undone_import_and_other_rules_are_ours_too(db):
+    rows = season(Formula())
+    import_matches(COLUMNS + "".join(row for row in rows if not row.startswith("g7,")))
+    import_matches(COLUMNS + "".join(row for row in rows if row.startswith("g7,")))
+    switch_to("team_skill")
+    assert "changed its rules" in first_cause()
+    switch_to("published")
+    withdraw(2)
+    assert "our own corrections" in first_cause()
+
+
+def test_so_is_a_void_from_before_the_first_rating_was_sent(admin):
+    rows = season(Formula())
+    import_matches(COLUMNS + "".join([row.rpartition(",")[0] + ",\n" for row in rows[:40]] + rows[40:]))
+    assert compared()["first"] is None
+    correct(admin, "void", "g3")
+    assert "our own corrections" in first_cause()
+
+
+def test_another_centre_is_named(db):
+    import_matches(f"{COLUMNS}m,{T0},dominion,a,1,win,1,1578.8\nm,{T0},dominion,b,2,loss,1,1421.2\n")
+    assert "another centre" in first_cause()
 
 
 def test_another_start_is_not_blamed_on_a_term(db):

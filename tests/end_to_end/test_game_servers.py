@@ -112,6 +112,11 @@ def test_the_example_client_keeps_results_through_an_outage_and_a_restart(local_
     lobby = offline.form_lobby("dominion", [["a"], ["b"]])
     assert (lobby["team_1"], offline.report(lobby, "dominion", 1)) == (["a"], [])
 
+    royale = offline.form_lobby("battle_royale", [[f"r{n}", f"s{n}"] for n in range(24)])
+    royale = offline.substitute(offline.join(royale, ["late"]), "r0", "sub")
+    alone = offline.form_lobby("dominion", [["x", "y"]])
+    assert (royale["team_1"], alone["team_1"]) == (None, None)
+
     local_site.serve()
     assert client_class(local_site.url, "a revoked key", outbox, tries=1).send_waiting() == []
     client = client_class(local_site.url, key, outbox)
@@ -122,6 +127,23 @@ def test_the_example_client_keeps_results_through_an_outage_and_a_restart(local_
     lobby = client.reroll(client.substitute(client.leave(lobby, ["e"]), "d", "f"), attempt=1)
     assert sorted(lobby["team_1"] + lobby["team_2"]) == ["a", "b", "c", "f"]
     assert [receipt["status"] for receipt in client.report(lobby, "dominion", "draw")] == ["accepted"]
+    placed = {who: {"placement": 1 if who == "sub" else 2} for party in royale["parties"] for who in party}
+    assert [receipt["status"] for receipt in client.report(royale, "battle_royale", None, placed)] == [
+        "accepted"
+    ]
+    assert (len(placed), client.call("players/sub")["wins"], client.join(alone, ["z"])["team_1"]) == (
+        49,
+        1,
+        None,
+    )
+
+    duel = client.join(offline.leave(client.form_lobby("dominion", [["a"], ["b"]]), ["b"]), ["c"])
+    on_site = client.call(f"lobbies/{duel['match_id']}")
+    assert (
+        sorted([duel["team_1"], duel["team_2"]])
+        == sorted([on_site["team_1"], on_site["team_2"]])
+        == [["a"], ["c"]]
+    )
     assert client.cancel(client.form_lobby("dominion", [["a"], ["b"]]))["state"] == "cancelled"
     assert list(outbox.iterdir()) == []
 

@@ -118,6 +118,29 @@ def test_teams_that_cannot_be_right_are_refused(server, body, field):
     assert not Lobby.objects.exists()
 
 
+def test_sides_that_nobody_played_rewrite_nothing(server, staff):
+    server.lobby("m", *"abcd")
+    server.call("lobbies/m/result", {"winner": 1})
+    for replace in (False, True):
+        assert "other sides" in server.post("lobbies", sides("ab", "cd", replace=replace)).json()["detail"]
+    server.result("alone", "a b", "c d")
+    assert server.post("lobbies", sides("wx", "yz", "alone")).status_code == 409
+    assert list(Lobby.objects.values_list("maker", flat=True)) == ["balancer"]
+
+    server.call("lobbies", sides("ac", "bd", "alone"))
+    work_off_jobs()
+    page = text_of(staff.get(Match.objects.get(external_id="alone").get_absolute_url()))
+    assert "then played as another 2v2, with a gap of 75.0." in page
+
+
+def test_a_queues_game_cannot_be_taken_over(server):
+    command("add_queue", "q", "--side-size", 2)
+    match_id = [server.call("pickups/add", {"queue": "q", "player_id": who}) for who in "abcd"][-1][
+        "match_id"
+    ]
+    assert server.post("lobbies", sides("ab", "cx", match_id, replace=True)).status_code == 409
+
+
 def test_only_a_lobby_that_we_split_must_be_small(server, staff):
     def ask(mode, size):
         body = {"match_id": f"{mode}{size}", "mode": mode, "parties": [[f"p{n}"] for n in range(size)]}
