@@ -41,10 +41,12 @@ def join(by: Requester, lobby: Lobby, party: Sequence[str], team: int | None = N
     """
     with ratings_lock():
         game, people = game_of(lobby), list(admit(lobby.external_id, party).values())
-        if not game.is_open and (earlier := _earlier(lobby, Move.JOIN, people)):
+        present = [place for place in game.places if place.player in people]
+        are_together = len(present) == len(party) and len({place.team for place in present}) == 1
+        if not (are_together or game.is_open) and (earlier := _earlier(lobby, Move.JOIN, people)):
             return next(place.team for place in _places_after(earlier) if place.player in people)
-        if present := [place for place in game.places if place.player in people]:
-            if len(present) < len(party) or len({place.team for place in present}) > 1:
+        if present:
+            if not are_together:
                 raise Conflict("party: one of its players is already in this lobby, with another party.")
             if team and present[0].team not in (team, None):
                 raise Conflict(f"team: this party is on side {present[0].team} already.")

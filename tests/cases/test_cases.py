@@ -8,6 +8,7 @@ from pytest import approx
 from elefrac_admin.staff.models import User
 from elefrac_admin.staff.roles import Role
 from matchmaking.cases.forms import FinderForm
+from matchmaking.core.makers import Maker
 from matchmaking.core.verdicts import Evidence, verdict
 from matchmaking.core.warnings import Concern
 from matchmaking.demo.community import ensure_community
@@ -131,7 +132,7 @@ def test_other_sides_can_be_tried(example_history, admin):
 
 def test_no_reply_holds_a_number_or_speaks_of_ratings():
     concerns = [frozenset(), *(frozenset([concern]) for concern in Concern)]
-    flags = [[False, True]] * 6
+    flags = [*[[False, True]] * 2, list(Maker), *[[False, True]] * 3]
     cases = product(*flags, concerns, [0, 1], [0, 1], [1, 35], [1, 4], [2, 8], [None, 0.2, 0.6])
     replies = {verdict(Evidence(*case)).reply for case in cases}
     assert len(replies) > 9
@@ -185,7 +186,14 @@ def test_the_demo_has_open_cases_and_leads(staff):
     assert Lead.objects.filter(state="open").count() >= 2
     assert [
         staff.get(case.get_absolute_url()).status_code for case in Case.objects.filter(status="open")
-    ] == [200] * 3
+    ] == [200] * 4
+    first = Case.objects.earliest("pk")
+    lines = Match.objects.get(external_id=first.match_id).participants
+    side = lines.get(player=first.notes.get().complainant).team
+    assert set(lines.exclude(party=None).values_list("team", flat=True)) == {3 - side}
+    health = text_of(staff.get("/health/"))
+    assert "leave out the weight for uneven sides" in health
+    assert "A missing player costs about" in health
     assert "0 of 140 players" in command("recalculate", "--dry-run")[1]
 
 

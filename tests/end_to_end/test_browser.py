@@ -80,7 +80,7 @@ def test_a_newcomers_tour_of_the_demo(page, demo):
     page.locator("tbody a").first.press("Enter")
     page.get_by_text("Correct", exact=True).press("Enter")
     page.keyboard.press("Tab")
-    expect(page.get_by_role("link", name="Adjust the rating")).to_be_focused()
+    expect(page.get_by_role("link", name="Rename")).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.get_by_role("link", name="Adjust the rating")).to_be_hidden()
     expect(page.get_by_text("Correct", exact=True)).to_be_focused()

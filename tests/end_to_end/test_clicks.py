@@ -41,7 +41,7 @@ def test_what_is_clicked_happens_once_and_what_is_typed_stays(page, served):
     log_in(page, served, served.password)
 
     page.goto(f"{served.url}/servers/new/")
-    page.get_by_label("Server").fill("EU 1")
+    page.get_by_label("Server", exact=True).fill("EU 1")
     double_click(page, "Create its key")
     key = page.get_by_label("API key").input_value()
     page.reload()

@@ -109,6 +109,13 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo):
     for box in page.get_by_role("checkbox").all()[:4]:
         box.check()
     page.get_by_role("button", name="Get teams").click()
+    page.wait_for_load_state()
+    # Whether any of them is in one of the demo's open games depends on the time of day.
+    expect(
+        page.get_by_role("heading", name="Someone drops out").or_(yes := page.locator("[name=answered]"))
+    ).to_be_visible()
+    if yes.count():
+        yes.click()
     check("Someone drops out")
     for address in ADDRESSES:
         visit(address)

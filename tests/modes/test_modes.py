@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.management import CommandError
+from django.db.models import Sum
 from pytest import approx
 
 from elefrac_admin.jobs.models import Job
@@ -53,7 +54,8 @@ def test_it_reaches_the_api_the_filters_and_health(server, staff):
     import_matches(HEADER + game("other", "x", "y"))
     assert listed(staff.get("/matches/?mode=4v4"), str) == ["m"]
     run_here("analyse", {}, "", unobserved)
-    assert set(HealthCell.objects.values_list("mode", "matches")) == {("", 2), ("4v4", 1), ("dominion", 1)}
+    by_mode = HealthCell.objects.filter(is_stretch=False).values_list("mode").annotate(Sum("matches"))
+    assert dict(by_mode) == {"": 2, "4v4": 1, "dominion": 1}
     assert '<option value="4v4" selected>' in staff.get("/health/?mode=4v4").content.decode()
 
 

@@ -271,19 +271,28 @@ def test_any_night(admin, clock):
     # Shrinking a night takes many minutes, and the steps that are printed say enough.
     effort = settings(max_examples=EXAMPLES, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(night, settings=effort)
-    tried = {
-        "ready check",
-        "substitution",
-        "reroll",
-        "void",
-        "merge",
-        "retry",
-        "call",
-        "tap",
-        "alike",
-        "turned",
-    }
-    assert tried <= set(+seen)
+    assert len(+seen) > 4
+
+
+def test_a_night_with_every_kind_of_step(admin, clock):
+    """Which steps Hypothesis draws changes with the source code, so this night has them all."""
+    seen = Counter()
+    night = Night(admin, open_the_queues(), clock, seen)
+    steps = [("sign_up", "a", "duel"), ("time_passes", 11, True), ("sign_up", "b", "duel")]
+    steps += [("answer_the_check", "duel"), ("report", 0, 1, "call")]
+    for way in ("tap", "alike", "turned"):
+        steps += [("sign_up", "abcd", "pairs"), ("reroll", 0, way == "tap"), ("substitute", 0, 0, "e")]
+        steps += [("report", 0, 2, way), ("retry_late", 1), ("time_passes", 2, True)]
+    try:
+        for step, *arguments in [*steps, ("void", 1), ("merge", "i", "e")]:
+            getattr(night, step)(*arguments)
+            night.every_view_of_a_game_agrees()
+            night.nobody_is_booked_twice()
+            night.each_game_is_rated_once_and_for_its_winners()
+    finally:
+        night.teardown()
+    ways = {"call", "tap", "alike", "turned"}
+    assert set(+seen) == {"ready check", "substitution", "reroll", "void", "merge", "retry", *ways}
 
 
 def test_a_night_of_callers_who_race(transactional_db, clock):

@@ -69,7 +69,8 @@ def test_a_balanced_match_shows_its_record(staff):
     for match in Match.objects.all():
         page = page_of(staff, match.external_id)
         if record := BalanceDecision.objects.filter(lobby__external_id=match.external_id).first():
-            assert record.decision.explanation() in page
+            is_ours = record.lobby.maker == "balancer"
+            assert (record.decision.explanation() if is_ours else "Another matchmaker made these") in page
             assert "Join order" in page
         else:
             assert "Join order" not in page
