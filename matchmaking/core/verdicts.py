@@ -8,7 +8,7 @@ from matchmaking.core.warnings import Concern
 UPSET = 0.35
 CANCELLED = "We have cancelled it, so it does not count for anyone."
 _MADE_BY_OTHERS = {
-    Maker.TIER_DRAFT: "These teams came from a draft by tier, which is partly chance.",
+    Maker.TIER_DRAFT: "These teams came from a draft by tier, which is partly random.",
     Maker.STAFF: "Staff set these teams by hand.",
     Maker.ELSEWHERE: "The game's own matchmaker picked these teams.",
 }

@@ -84,7 +84,8 @@ def promised_rows(rows, database, stored_as):
     for call in kept["matchmaking.AnsweredCall"].values():
         call["answer"] = {name: call["answer"][name] for name in ("pickup_id", "state", "side_size", "full")}
     for content_type in kept.get("contenttypes.ContentType", {}).values():
-        content_type["model"] = content_type["model"].replace("pickuprequest", "answeredcall")
+        if content_type["model"] == "pickuprequest":  # It may follow its model's new name.
+            del content_type["model"]
     for form in kept.get("elefrac_admin.SentForm", {}).values():
         form["answer"] = ""  # It lasts for ten minutes, and an upgrade forgets it sooner.
     for job in kept["jobs.Job"].values():
