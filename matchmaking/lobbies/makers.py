@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 
-from elefrac_admin.db.searching import FEW_FOUND
 from matchmaking.core.makers import Maker
 from matchmaking.models import Lobby, ReceivedResult
 from ratings.models import Match
@@ -18,17 +18,10 @@ def makers_of(match_ids: Collection[str]) -> dict[str, Maker]:
 
 
 def made_by(matches: QuerySet[Match], maker: Maker) -> QuerySet[Match]:
-    lobbies, typed = Lobby.objects.filter(maker=maker), _typed_by_staff()
-    its_lobby = Lobby.objects.filter(external_id=OuterRef("external_id"))
-    if maker == Maker.UNKNOWN:
-        was_typed = Exists(typed.filter(filed_under=OuterRef("external_id")))
-        return matches.filter(Exists(its_lobby.filter(maker=maker)) | (~Exists(its_lobby) & ~was_typed))
-    # A few are quickly looked up by id. Of many, a page finds enough among the first matches that it tries.
-    ids = list(lobbies.values_list("external_id", flat=True)[: FEW_FOUND + 1])
-    found = Q(external_id__among=ids) if len(ids) <= FEW_FOUND else Q(Exists(its_lobby.filter(maker=maker)))
-    if maker == Maker.STAFF:
-        found |= Q(~Exists(its_lobby), external_id__in=typed.values("filed_under"))
-    return matches.filter(found)
+    of_its_lobby = Lobby.objects.filter(external_id=OuterRef("external_id")).values("maker")
+    was_typed = Exists(_typed_by_staff().filter(filed_under=OuterRef("external_id")))
+    otherwise = Case(When(was_typed, then=Value(Maker.STAFF.value)), default=Value(Maker.UNKNOWN.value))
+    return matches.alias(maker=Coalesce(Subquery(of_its_lobby), otherwise)).filter(maker=maker.value)
 
 
 def _typed_by_staff() -> QuerySet[ReceivedResult]:

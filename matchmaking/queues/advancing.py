@@ -28,21 +28,22 @@ from ratings.players.identities import with_aliases
 SHOWN_LATE_AFTER = timedelta(seconds=15)
 
 
-def advance(queue: Queue) -> None:
-    """Hold `ratings_lock`."""
+def advance(queue: Queue) -> Pickup | None:
+    """Returns the pickup at which it stopped, if any. Hold `ratings_lock`."""
     while queue.starts_when_full and (pickup := open_pickup(queue)):
         now = timezone.now()
         _pass_deadlines(pickup, now)
         sign_ups = _without_those_in_a_game(pickup)
         if len(sign_ups) < pickup.seats:
             _set_ready_check(pickup, None)
-            return
+            return pickup
         # A check that seems to have begun in the future would outlast a clock that was set back.
         if queue.ready_minutes and (pickup.filled_at is None or pickup.filled_at > now + LEEWAY):
             _set_ready_check(pickup, now)
         if unanswered(pickup, sign_ups):
-            return
+            return pickup
         start_game(pickup, Caller())
+    return None
 
 
 def advance_what_is_due() -> None:

@@ -25,7 +25,8 @@ def bans_of(player: Player) -> QuerySet[Ban]:
 
 
 def require_no_ban(player: Player) -> None:
-    if found := bans_of(player).first():
+    # Usually nobody is barred, and that is quicker to learn than who this player's other accounts are.
+    if bans_in_force().exists() and (found := bans_of(player).first()):
         raise Forbidden(f"{player} is barred from queues until {exact_time(found.until)}: {found.reason}")
 
 

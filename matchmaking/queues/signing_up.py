@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
@@ -115,7 +116,11 @@ def clear_by_hand(actor: Actor, pickup: Pickup, as_seen: str | None, news_seen: 
 def _catch_up(queue: Queue) -> None:
     """A deadline that has passed holds, even if nothing has acted on it yet."""
     queue.refresh_from_db()
-    advance(queue)
+    now, filling = timezone.now(), queue.pickups.filter(state=State.OPEN)
+    if filling.filter(
+        Q(ready_by__isnull=False) | Q(sign_ups__seen_at__lte=now - queue.sign_ups_last)
+    ).exists():
+        advance(queue)
 
 
 def _note_seen(pickup: Pickup, player: Player) -> bool:
@@ -124,7 +129,8 @@ def _note_seen(pickup: Pickup, player: Player) -> bool:
 
 
 def _after_advancing(pickup: Pickup, player: Player) -> Pickup:
-    advance(pickup.queue)
+    if (filling := advance(pickup.queue)) and filling.pk == pickup.pk:
+        return filling
     theirs = pickup.queue.pickups.filter(with_aliases([player.pk], "sign_ups__player"), pk__gte=pickup.pk)
     return theirs.order_by("pk").last() or Pickup.objects.get(pk=pickup.pk)
 

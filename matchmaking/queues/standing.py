@@ -61,7 +61,7 @@ def standing_of(pickup: Pickup) -> Standing:
 
 def sign_ups_in(pickup: Pickup) -> list[SignUp]:
     """They are in the order in which they came. Accounts that have since been merged hold one place."""
-    sign_ups = pickup.sign_ups.select_related("player__merged_into").order_by("pk")
+    sign_ups = pickup.sign_ups.select_related("player").order_by("pk")
     return list(unique_everseen(sign_ups, key=lambda sign_up: sign_up.player.person_key))
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import django_filters as filters
 import django_tables2 as tables
-from django.db.models import Case, CharField, Exists, F, OuterRef, QuerySet, Value, When
+from django.db.models import Case, CharField, Exists, F, OuterRef, QuerySet, Subquery, Value, When
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
@@ -11,7 +11,7 @@ from elefrac_admin.web.filters import DayFilter
 from elefrac_admin.web.tables import NOT_ON_PHONES, WRAPPING, CountColumn, NumberColumn, Table, TimeColumn
 from matchmaking.lobbies.game import State as GameState
 from matchmaking.lobbies.game import game_of, state_in_sql
-from matchmaking.models import Claim, Pickup
+from matchmaking.models import Claim, Lobby, Pickup
 from matchmaking.queues.tier_board import DISAGREEMENT
 from matchmaking.results.claims import is_disputed
 from ratings.core.tiers import TIER_POINTS, TIERS
@@ -31,8 +31,10 @@ _STATES = {
 
 def listed_pickups() -> QuerySet[Pickup]:
     """Gives each a `status`, which is that of its game if it has one."""
+    # Given a join in place of this, PostgreSQL reads every lobby.
+    its_game = Lobby.objects.filter(pk=OuterRef("lobby"))
     status = Case(
-        When(lobby__isnull=False, then=state_in_sql("lobby__")),
+        When(lobby__isnull=False, then=Subquery(its_game.values(state=state_in_sql()))),
         When(ready_by__isnull=False, then=Value("checking")),
         When(state=Pickup.State.OPEN, then=Value("filling")),
         default=F("state"),

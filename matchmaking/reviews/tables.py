@@ -9,6 +9,7 @@ from django.utils.html import format_html, format_html_join
 from elefrac_admin import wording
 from elefrac_admin.web import markup
 from elefrac_admin.web.filters import RoundedFilter, YesNoFilter
+from elefrac_admin.web.paging import MOST_COUNTED
 from elefrac_admin.web.tables import (
     NOT_ON_PHONES,
     PROSE,
@@ -116,6 +117,14 @@ class MatchFilter(filters.FilterSet):
     reason = filters.ChoiceFilter(
         "unrated", label="Not rated because", choices=[(r.value, r.label) for r in Unrated]
     )
+
+    def filter_queryset(self, queryset: QuerySet[Match]) -> QuerySet[Match]:
+        """Wide gaps are rare. To list them in order, PostgreSQL would go through nearly every match."""
+        matches = super().filter_queryset(queryset)
+        if self.form.cleaned_data.get("min_gap") is None:
+            return matches
+        keys = list(matches.order_by().values_list("pk", flat=True)[: MOST_COUNTED + 1])
+        return queryset.filter(pk__among=keys) if len(keys) <= MOST_COUNTED else matches
 
     def with_name(self, matches: QuerySet[Match], name: str, text: str) -> QuerySet[Match]:
         return matches.filter(

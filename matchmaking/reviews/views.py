@@ -18,6 +18,7 @@ class MatchList(ListPage):
     table_class = MatchTable
     filterset_class = MatchFilter
     export_name = "matches"
+    slow_filters, most_tried = ("maker",), 5000
 
     def rows(self) -> QuerySet[Match]:
         return listed_matches(Generation.live())

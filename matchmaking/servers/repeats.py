@@ -38,6 +38,8 @@ def answering_once(endpoint: Endpoint) -> Endpoint:
             if earlier := AnsweredCall.objects.filter(digest=digest).first():
                 return earlier.answer
             first = endpoint(request, **arguments)
+            if lock is ratings_lock:  # So no twin of this call can have been answered meanwhile.
+                return AnsweredCall.objects.create(digest=digest, answer=first).answer
             return AnsweredCall.objects.get_or_create(digest=digest, defaults={"answer": first})[0].answer
 
     return answer

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import DateField, Exists, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Cast
 
 from ratings.core.days import Played
 from ratings.models import Match, Participant, PlayerRating
@@ -10,7 +11,9 @@ from ratings.models import Match, Participant, PlayerRating
 
 def with_last_day(ratings: QuerySet[PlayerRating]) -> QuerySet[PlayerRating]:
     """Lets a filter use `last_played_on`, which is the `played_on` of the player's last match."""
-    return ratings.alias(last_played_on=_last_day())
+    # Looking it up is slow for many players, and most large sites have a time for every match.
+    is_needed = Match.with_hidden.filter(played_on__isnull=False).exists()
+    return ratings.alias(last_played_on=_last_day() if is_needed else Cast(Value(None), DateField()))
 
 
 def last_played(ratings: Collection[PlayerRating]) -> dict[int, Played]:

@@ -5,7 +5,7 @@ import pytest
 
 from elefrac_admin.jobs.reporting import unobserved
 from matchmaking.health.analysis import analyse
-from ratings.models import Participant
+from ratings.models import MatchImport, Participant
 from tests.support.backend import Formula
 from tests.support.corrections import correct, undo
 from tests.support.game_server import result_body
@@ -126,7 +126,7 @@ def test_an_undone_import_and_other_rules_are_ours_too(db):
     switch_to("team_skill")
     assert "changed its rules" in first_cause()
     switch_to("published")
-    withdraw(2)
+    withdraw(MatchImport.objects.latest("pk").pk)
     assert "our own corrections" in first_cause()
 
 
@@ -179,5 +179,5 @@ def test_ratings_that_an_import_filled_in_go_with_its_undo(db):
     import_matches(HEADER + plain)
     import_matches(HEADER.replace("\n", ",rating_after\n") + plain.replace("\n", ",1000\n"))
     assert compared()["compared"] == 2
-    withdraw(2)
+    withdraw(MatchImport.objects.latest("pk").pk)
     assert list(Participant.objects.values_list("rating_after", flat=True)) == [None, None]

@@ -5,6 +5,7 @@ import pytest
 from elefrac_admin.audit.models import AuditEntry
 from elefrac_admin.staff.roles import Role
 from matchmaking.models import RatingsCursor
+from ratings.models import MatchImport
 from tests.support.backend import EXAMPLE
 from tests.support.corrections import correct, undo
 from tests.support.game_server import GameServer
@@ -85,7 +86,7 @@ def test_a_merged_id_has_its_persons_rating_until_that_is_undone(backend, admin)
 def test_an_erased_id_and_an_undone_imports_players_leave_the_copy(backend, admin):
     import_matches(HEADER + game("4", "x", "a", 9 * MINUTE))
     assert "x" in backend.copy()
-    withdrawal = withdraw(2)
+    withdrawal = withdraw(MatchImport.objects.latest("pk").pk)
     assert ("x" in backend.copy(), backend.copy()) == (False, ratings())
     undo(admin, withdrawal)
     assert ("x" in backend.copy(), backend.copy()) == (True, ratings())

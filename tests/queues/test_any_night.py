@@ -313,7 +313,10 @@ def test_a_night_of_callers_who_race(transactional_db, clock):
         path, body = random.choice(calls)
         return partial(server.post, path, body | {"request_id": random.getrandbits(40)})
 
-    for _ in range(20):
+    for turn in range(200):
+        # Who wins each race decides how many turns three games take.
+        if turn >= 20 and Match.objects.count() > 2:
+            break
         calls = [any_call() for _ in range(4)]
         _, twin, first, *others = together(tick, calls[0], *calls)
         assert {answer.status_code for answer in (twin, first, *others)} <= {200, 409}
