@@ -14,7 +14,7 @@ from matchmaking.discord.asking import Asker
 from matchmaking.discord.game_commands import as_it_was_shown, in_channels
 from matchmaking.discord.marks import mark_of
 from matchmaking.discord.words import Button, Message, countdown
-from matchmaking.lobbies.game import Game, State, game_of
+from matchmaking.lobbies.game import Game, game_of, match_of
 from matchmaking.models import Lobby, Pickup
 from matchmaking.results.claims import Standing, is_on_record_elsewhere, moves_made, waiting_claim
 from ratings.core.records import Winner
@@ -48,12 +48,12 @@ def report(asker: Asker, result: str = "", score: str = "") -> Message:
     if question:
         buttons = [_button_for(game, _winner(game, accounts, result), score) for game in games]
         return Message(f"Nothing is reported yet. {question}", buttons)
-    return _claim(asker, latest, _winner(latest, accounts, result), score)
+    return _claim(asker, accounts, latest, _winner(latest, accounts, result), score)
 
 
 def press_report(asker: Asker, mark: int, moves_seen: int, winner: int, score: str) -> Message:
     _, game = as_it_was_shown(mark, moves_seen)
-    return _claim(asker, game, Winner(winner).value, score)
+    return _claim(asker, with_linked([asker.player.pk]), game, Winner(winner).value, score)
 
 
 def press_result(asker: Asker, mark: int, moves_seen: int, winner: int) -> Message:
@@ -93,13 +93,14 @@ def _button_for(game: Game, winner: int, score: str) -> Button:
     return Button(name, "report", [mark_of(pickup), moves_made(game.lobby), winner, score])
 
 
-def _claim(asker: Asker, game: Game, winner: int, score: str) -> Message:
+def _claim(asker: Asker, accounts: set[int], game: Game, winner: int, score: str) -> Message:
     lobby, name = game.lobby, f"game {game.lobby.pickup.pk}"
-    accounts = sorted(with_linked([asker.player.pk]) & set(game.people))
-    player = game.players[accounts[0]] if accounts else asker.player
-    standing = report_own_game(
-        lobby, player, winner, _read_score(score, winner), is_trustee=asker.caller.is_trusted
-    )
+    playing = min(accounts & set(game.people), default=None)
+    player = game.players[playing] if playing else asker.player
+    # Owning up to a loss counts, whoever does it.
+    concedes = winner != Winner.DRAW and game.side_of(player.pk) == 3 - winner
+    is_trustee = not concedes and asker.caller.is_trusted
+    standing = report_own_game(lobby, player, winner, _read_score(score, winner), is_trustee=is_trustee)
     if standing == Standing.DISPUTED:
         return Message(f"That contradicts another report of {name}, so the moderators have been told.")
     if standing == Standing.ON_RECORD:
@@ -108,7 +109,7 @@ def _claim(asker: Asker, game: Game, winner: int, score: str) -> Message:
         posting.announce_claim(waiting, lobby.pickup)
         when = countdown(waiting.counts_at)
         return Message(f"Thanks. Your report of {name} counts {when}, or as soon as the other side agrees.")
-    if game_of(lobby).state == State.OPEN:
+    if match_of(lobby) is None:
         return Message(f"Thanks. The result of {name} is stored, and waits for the moderators.")
     return Message(f"Thanks. The result of {name} counts.")
 

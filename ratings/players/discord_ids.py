@@ -11,7 +11,7 @@ from ratings.players.identities import with_aliases
 
 def with_linked(people: Collection[int]) -> set[int]:
     """Adds each person's other account, where one of the two was opened with only the other's Discord id."""
-    ids = Player.objects.filter(with_aliases(people)).exclude(discord_id="").values("discord_id")
+    ids = Player.with_hidden.filter(with_aliases(people), discord_id__gt="").values("discord_id")
     holders = list(Player.objects.filter(discord_id__in=ids))
     opened_with = {one.discord_id for one in holders if one.external_id == one.discord_id}
     return {*people, *(one.person_key for one in holders if one.discord_id in opened_with)}
