@@ -11,7 +11,7 @@ class ApiKeyTable(Table):
     last_characters = tables.Column("Key ends in", orderable=False, attrs=NOT_ON_PHONES)
     created_at = TimeColumn("Created", attrs=NOT_ON_PHONES)
     last_used_at = TimeColumn("Last used", default="Never")
-    revoked_at = tables.Column("Status", empty_values=())
+    revoked_at = tables.Column("Status", empty_values=(), attrs=WRAPPING)
 
     class Meta(Table.Meta):
         order_by = "name"
