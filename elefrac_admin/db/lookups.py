@@ -1,11 +1,12 @@
 """Queries that stay within SQLite's limits: 32,766 parameters, and a chain of 1,000 conditions."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Field, ForeignObject, Lookup, Model, QuerySet
+from django.db.models import CharField, Field, ForeignObject, Lookup, Model, QuerySet, TextField
 
 Row = TypeVar("Row", bound=Model)
 
@@ -19,21 +20,29 @@ class Among(Lookup):
     prepare_rhs = False
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        if not self.rhs:
-            raise EmptyResultSet
-        column, parameters = self.process_lhs(compiler, connection)
+        column, parameters = self._column_and_parameters(compiler, connection)
         # PostgreSQL hashes the list only if it has the column's type. Otherwise it reads it for every row.
-        cast = "::bigint[]" if isinstance(self.rhs[0], int) else ""
-        return f"{column} = ANY(%s{cast})", [*parameters, self.rhs]
+        cast = "" if isinstance(self.lhs.output_field, CharField | TextField) else "::bigint[]"
+        return f"{column} = ANY(%s{cast})", parameters
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, parameters = self._column_and_parameters(compiler, connection)
+        return f"{column} IN (SELECT value FROM json_each(%s))", parameters
+
+    def get_prep_lookup(self) -> Any:
+        return list(self.rhs) if self.rhs_is_direct_value() else self.rhs
+
+    def _column_and_parameters(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        if not self.rhs_is_direct_value():  # A prepared query is given its list later.
+            return column, [*parameters, self.rhs]
         if not self.rhs:
             raise EmptyResultSet
-        column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, json.dumps(self.rhs)]
+        return column, [*parameters, as_one_parameter(self.rhs, connection)]
 
-    def get_prep_lookup(self) -> list[Any]:
-        return list(self.rhs)
+
+def as_one_parameter(values: Iterable[int | str], database: Any) -> Any:
+    return json.dumps(list(values)) if database.vendor == "sqlite" else list(values)
 
 
 def with_related(rows: QuerySet[Row], *foreign_keys: str) -> QuerySet[Row]:

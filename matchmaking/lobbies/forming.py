@@ -12,7 +12,7 @@ from matchmaking.core.parties import Member
 from matchmaking.core.parties import Party as RatedParty
 from matchmaking.core.splits import MAX_PLAYERS
 from matchmaking.lobbies.aiming import aim_for
-from matchmaking.lobbies.game import match_of
+from matchmaking.lobbies.game import lobby_called, match_of
 from matchmaking.lobbies.places import (
     parties_of,
     places_before,
@@ -51,7 +51,7 @@ def form_lobby(
         match_id = present_match_id(match_id)
         keys = admit(match_id, [player_id for party in parties for player_id in party])
         keyed = [[keys[player_id] for player_id in party] for party in parties]
-        lobby, first_change = Lobby.objects.filter(external_id=match_id).first(), None
+        lobby, first_change = lobby_called(match_id), None
         if lobby is None:
             lobby = Lobby(
                 external_id=match_id, mode=mode, formed_at=formed_at or timezone.now(), server=server

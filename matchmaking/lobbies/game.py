@@ -12,9 +12,11 @@ from functools import cached_property
 from itertools import chain, count
 
 from django.db.models import Case, Exists, OuterRef, QuerySet, TextChoices, Value, When
+from more_itertools import first
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Conflict, NotFound
-from matchmaking.lobbies.places import Place, places_in, sides_of
+from matchmaking.lobbies.places import Place, places_in, players_by_key, sides_of
 from matchmaking.models import Lobby, LobbyChange, ReceivedResult
 from ratings.core.records import SIDES, Winner
 from ratings.models import Match, Player
@@ -86,7 +88,7 @@ class Game:
 
     @cached_property
     def players(self) -> dict[int, Player]:
-        return Player.with_hidden.in_bulk(self.people)
+        return players_by_key(self.people)
 
     @property
     def line_ups(self) -> list[list[Player]]:
@@ -109,7 +111,7 @@ class Game:
 
 def game_of(lobby: Lobby) -> Game:
     """Reads it afresh, however old `lobby` is. To act on it, hold `ratings_lock`."""
-    state = State(Lobby.objects.values_list(state_in_sql(), flat=True).get(pk=lobby.pk))
+    state = State(*_state_of(lobby.pk))
     match = match_of(lobby) if state in (State.FINISHED, State.VOIDED) else None
     places = places_in(lobby)
     in_lobby, proposed = [place.player for place in places], sides_of(places)
@@ -143,14 +145,16 @@ def lobbies_without_result() -> QuerySet[Lobby]:
 
 
 def match_of(lobby: Lobby) -> Match | None:
-    return Match.objects.filter(external_id=lobby.external_id, has_result=True).first()
+    return first(_results_under(lobby.external_id), None)
+
+
+def lobby_called(match_id: str) -> Lobby | None:
+    return first(_lobbies_called(match_id), None)
 
 
 def find_lobby(match_id: str) -> Lobby:
-    lobby = None
-    if "\x00" not in match_id:
-        lobby = Lobby.objects.filter(external_id=match_id).first()
-        lobby = lobby or Lobby.objects.filter(external_id=present_match_id(match_id)).first()
+    """It also follows an id that an erasure has changed."""
+    lobby = None if "\x00" in match_id else lobby_called(match_id) or lobby_called(present_match_id(match_id))
     if lobby is None:
         raise NotFound("match_id: no lobby has this id.")
     return lobby
@@ -159,14 +163,32 @@ def find_lobby(match_id: str) -> Lobby:
 def free_match_id(stem: str) -> str:
     """Returns this id, or a numbered one if it is taken. Hold `ratings_lock`."""
     ids = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    taken = {
-        match_id
-        for model, field in ((Lobby, "external_id"), (Match, "external_id"), (ReceivedResult, "claimed_id"))
-        for match_id in model._base_manager.filter(**{f"{field}__range": (stem, f"{stem}.")}).values_list(
-            field, flat=True
-        )
-    }
+    taken = set(_ids_between(stem, f"{stem}."))
     return next(match_id for match_id in ids if match_id not in taken)
+
+
+@prepared
+def _state_of(lobby: int) -> QuerySet[Lobby, str]:
+    return Lobby.objects.filter(pk=lobby).values_list(state_in_sql(), flat=True)
+
+
+@prepared
+def _lobbies_called(match_id: str) -> QuerySet[Lobby]:
+    return Lobby.objects.filter(external_id=match_id)
+
+
+@prepared
+def _results_under(match_id: str) -> QuerySet[Match]:
+    return Match.objects.filter(external_id=match_id, has_result=True)
+
+
+@prepared
+def _ids_between(low: str, high: str) -> QuerySet[Lobby, str]:
+    lobbies = Lobby.objects.filter(external_id__range=(low, high))
+    matches = Match.with_hidden.filter(external_id__range=(low, high))
+    results = ReceivedResult.with_hidden.filter(claimed_id__range=(low, high))
+    others = matches.values_list("external_id"), results.values_list("claimed_id")
+    return lobbies.values_list("external_id", flat=True).union(*others, all=True)
 
 
 def _its_match(path: str) -> QuerySet[Match]:

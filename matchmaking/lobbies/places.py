@@ -1,13 +1,15 @@
 """Where a lobby has each player, now and before each of its changes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.prepared import prepared
 from matchmaking.lobbies.storage import MEMBER
-from matchmaking.models import ApiKey, Lobby, LobbyChange
+from matchmaking.models import ApiKey, Lobby, LobbyChange, Party
 from ratings.core.records import SIDES
 from ratings.models import Player
 from ratings.players.identities import people_of
@@ -26,9 +28,7 @@ class Place(NamedTuple):
 
 def places_in(lobby: Lobby) -> list[Place]:
     """Lists the places in join order."""
-    return _in_order(
-        list(map(Place._make, lobby.parties.values_list(MEMBER, "position", "team", "joined_late")))
-    )
+    return _in_order(list(map(Place._make, _stored_places(lobby.pk))))
 
 
 def places_before(change: LobbyChange) -> list[Place]:
@@ -45,8 +45,8 @@ def sides_of(places: Sequence[Place]) -> list[list[int]]:
     return [[place.player for place in places if place.team == side] for side in SIDES]
 
 
-def players_by_key(places: Sequence[Place]) -> dict[int, Player]:
-    return Player.with_hidden.in_bulk([place.player for place in places])
+def players_by_key(keys: Collection[int]) -> dict[int, Player]:
+    return {player.pk: player for player in _players(keys)}
 
 
 def record_change(
@@ -68,3 +68,13 @@ def _in_order(places: list[Place]) -> list[Place]:
     for place in sorted(places, key=lambda place: (place.position, place.player)):
         first_places.setdefault(place.player, place)
     return list(first_places.values())
+
+
+@prepared
+def _stored_places(lobby: int) -> QuerySet[Party, Any]:
+    return Party.objects.filter(lobby=lobby).values_list(MEMBER, "position", "team", "joined_late")
+
+
+@prepared
+def _players(keys: Collection[int]) -> QuerySet[Player]:
+    return Player.with_hidden.filter(pk__among=keys)

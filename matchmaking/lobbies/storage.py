@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Case, Q, When
+from django.db.models import Case, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
 from elefrac_admin.db.bulk import insert_rows
+from elefrac_admin.db.prepared import prepared
 from matchmaking.core.decisions import Decision
 from matchmaking.core.makers import Maker
 from matchmaking.core.parties import LobbyPlace
@@ -60,11 +61,8 @@ def store_lobbies(new_lobbies: Sequence[NewLobby], rule_set: RuleSet, *, are_pas
     }
     rows = [(*place, team, False) for place, (team, _) in parties.items()]
     insert_rows(Party, ("lobby", "position", "team", "joined_late"), rows)
-    stored = Party.objects.filter(lobby__among=[new.lobby.pk for new in new_lobbies])
-    _store_members(
-        (key, parties[lobby, position][1])
-        for key, lobby, position in stored.values_list("pk", "lobby", "position")
-    )
+    stored = _parties_in([new.lobby.pk for new in new_lobbies])
+    _store_members((key, parties[lobby, position][1]) for key, lobby, position in stored)
     if not are_past:
         people = {player for _, players in parties.values() for player in players}
         players_entered.send(Lobby, people=people)
@@ -75,6 +73,11 @@ def store_parties(parties: Sequence[tuple[Party, Sequence[int]]]) -> None:
     _store_members((party.pk, players) for party, players in parties)
 
 
+@prepared
+def _parties_in(lobbies: Collection[int]) -> QuerySet[Party, tuple[int, int, int]]:
+    return Party.objects.filter(lobby__among=lobbies).values_list("pk", "lobby", "position")
+
+
 def _store_members(parties: Iterable[tuple[int, Sequence[int]]]) -> None:
     memberships = [(party, player) for party, players in parties for player in players]
     insert_rows(Party.members.through, ("party", "player"), memberships)
@@ -82,13 +85,18 @@ def _store_members(parties: Iterable[tuple[int, Sequence[int]]]) -> None:
 
 def lobby_places(match_ids: Collection[str]) -> dict[str, dict[int, LobbyPlace]]:
     """Gives, for each match id, where its lobby had each player. That is empty with no lobby."""
-    members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
-    rows = list(members.values_list("lobby__external_id", "position", MEMBER, PROPOSED_TEAM))
+    rows = _members_of(match_ids)
     sizes = Counter((match_id, position) for match_id, position, _, _ in rows)
     places: dict[str, dict[int, LobbyPlace]] = defaultdict(dict)
     for match_id, position, player, team in rows:
         places[match_id][player] = LobbyPlace(team, position if sizes[match_id, position] > 1 else None)
     return places
+
+
+@prepared
+def _members_of(match_ids: Collection[str]) -> QuerySet[Party, Any]:
+    members = Party.objects.filter(lobby__external_id__among=match_ids).order_by()
+    return members.values_list("lobby__external_id", "position", MEMBER, PROPOSED_TEAM)
 
 
 def with_lobby_parties(reports: Sequence[MatchReport]) -> list[MatchReport]:

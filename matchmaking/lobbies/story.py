@@ -24,7 +24,7 @@ def story_of(lobby: Lobby) -> list[Happening]:
     if not claims and all(change.kind == Kind.RESULT and change.server for change in changes):
         return []
     states = [*map(places_before, changes), places_in(lobby)]
-    players = players_by_key([place for places in states for place in places])
+    players = players_by_key([place.player for places in states for place in places])
     players |= Player.with_hidden.in_bulk([key for change in changes for key in change.players])
 
     def sides(places: list[Place]) -> str:

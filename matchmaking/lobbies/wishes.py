@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.locks import write_lock
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Refusal
 from matchmaking.core.preferences import RECENT_GAMES, Pair, Wishes, count_teammates
 from matchmaking.core.rules import BalanceRules
@@ -33,9 +35,10 @@ def pairs_among(lobby: Lobby, players: Collection[int]) -> list[Pair]:
     return sorted(pair for pair in present if pair[0] != pair[1])
 
 
-def kept_apart() -> list[Pair]:
+@prepared
+def kept_apart() -> QuerySet[KeptApart, Pair]:
     first, second = Coalesce("first__merged_into", "first"), Coalesce("second__merged_into", "second")
-    return list(KeptApart.objects.values_list(first, second))
+    return KeptApart.objects.values_list(first, second)
 
 
 def keep_apart(actor: Actor, one: Player, other: Player) -> None:

@@ -10,11 +10,13 @@ Each step goes by stored times, so it does not matter who takes it, or how late.
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from elefrac_admin.clock import LEEWAY
+from elefrac_admin.db.prepared import prepared
 from matchmaking.lobbies.booking import games_holding
 from matchmaking.models import DiscordApp, MissedCheck, OutgoingMessage, Pickup, Queue, SignUp
 from matchmaking.queues.rolling import start_game
@@ -46,6 +48,14 @@ def advance(queue: Queue) -> Pickup | None:
     return None
 
 
+def catch_up(queue: Queue) -> None:
+    """A deadline that has passed holds, even if nothing has acted on it yet. Hold `ratings_lock`."""
+    queue.refresh_from_db()
+    pickup = open_pickup(queue)
+    if pickup and (pickup.ready_by or _last_seen_by(pickup.pk, timezone.now() - queue.sign_ups_last)):
+        advance(queue)
+
+
 def advance_what_is_due() -> None:
     """It is called every few seconds, so it takes the lock only for a deadline that has passed."""
     now = timezone.now()
@@ -65,9 +75,7 @@ def advance_all() -> None:
 
 def end_sign_ups(people: Collection[int]) -> None:
     """Takes these people out of every queue. Hold `ratings_lock`."""
-    people = with_linked(people)
-    current = SignUp.objects.filter(pickup__state=State.OPEN)
-    rows = current.values_list("pk", "player", "player__merged_into", "pickup__queue")
+    people, rows = with_linked(people), _sign_ups_in_every_queue()
     ending = {key: queue for key, account, person, queue in rows if (person or account) in people}
     if ending:
         SignUp.objects.filter(pk__in=ending).delete()
@@ -99,8 +107,8 @@ def _pass_deadlines(pickup: Pickup, now: datetime) -> None:
         _drop(pickup, [player.person_key for player in missing])
         _set_ready_check(pickup, None)
     # Nobody's sign-up expires while they are being asked whether they are ready.
-    if pickup.ready_by is None:
-        pickup.sign_ups.filter(seen_at__lte=now - pickup.queue.sign_ups_last).delete()
+    if pickup.ready_by is None and (expired := _last_seen_by(pickup.pk, now - pickup.queue.sign_ups_last)):
+        SignUp.objects.filter(pk__in=expired).delete()
 
 
 def _was_check_shown(pickup: Pickup) -> bool:
@@ -129,3 +137,14 @@ def _set_ready_check(pickup: Pickup, since: datetime | None) -> None:
         pickup.filled_at = since
         pickup.ready_by = since and since + timedelta(minutes=pickup.queue.ready_minutes)
         pickup.save(update_fields=["filled_at", "ready_by"])
+
+
+@prepared
+def _sign_ups_in_every_queue() -> QuerySet[SignUp, Any]:
+    current = SignUp.objects.filter(pickup__state=State.OPEN)
+    return current.values_list("pk", "player", "player__merged_into", "pickup__queue")
+
+
+@prepared
+def _last_seen_by(pickup: int, moment: datetime) -> QuerySet[SignUp, int]:
+    return SignUp.objects.filter(pickup=pickup, seen_at__lte=moment).values_list("pk", flat=True)

@@ -1,11 +1,12 @@
 """Bars a player from every queue for a time."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Forbidden, Refusal
 from elefrac_admin.wording import exact_time
 from matchmaking.models import Ban
@@ -26,7 +27,7 @@ def bans_of(player: Player) -> QuerySet[Ban]:
 
 def require_no_ban(player: Player) -> None:
     # Usually nobody is barred, and that is quicker to learn than who this player's other accounts are.
-    if bans_in_force().exists() and (found := bans_of(player).first()):
+    if _bans_that_outlast(timezone.now()) and (found := bans_of(player).first()):
         raise Forbidden(f"{player} is barred from queues until {exact_time(found.until)}: {found.reason}")
 
 
@@ -47,3 +48,8 @@ def lift(actor: Actor, lifted: Ban) -> None:
     with ratings_lock():
         if bans_in_force().filter(pk=lifted.pk).update(until=timezone.now()):
             audit(actor, "Lifted a ban", lifted.player)
+
+
+@prepared
+def _bans_that_outlast(moment: datetime) -> QuerySet[Ban, int]:
+    return Ban.objects.filter(until__gt=moment).values_list("pk", flat=True)

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+from more_itertools import first
+
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.fields import MAX_TEXT_LENGTH
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Conflict, NotFound, Refusal
 from elefrac_admin.names import folded_name
 from matchmaking.core.splits import MAX_PLAYERS
@@ -24,7 +28,7 @@ USUAL_SIDE_SIZE, MAX_SIDE_SIZE = 6, MAX_PLAYERS // 2
 
 
 def find_queue(name: str) -> Queue:
-    if queue := Queue.objects.filter(name=_present_name(name)).first():
+    if queue := first(_queues_called(_present_name(name)), None):
         return queue
     raise NotFound("queue: there is no queue of this name.")
 
@@ -70,7 +74,7 @@ def queue_for_bot(name: str, **settings: Any) -> Queue:
     asked = {field: value for field, value in settings.items() if value}
     with ratings_lock():
         name = _present_name(name)
-        queue = Queue.objects.filter(name=name).first()
+        queue = first(_queues_called(name), None)
         if queue is None:
             usual = {"mode": mode_for(name), "side_size": USUAL_SIDE_SIZE, "split": Splitter.TIER_DRAFT}
             return _store(Queue(name=name, starts_when_full=False, **usual | asked))
@@ -118,3 +122,8 @@ def _require_free_name(name: str, but_for: Queue | None = None) -> None:
 def _present_name(queue: str) -> str:
     """A bot goes on using a name that an erasure has replaced."""
     return StandIns.stored().relabel(LabelKind.QUEUE, queue)
+
+
+@prepared
+def _queues_called(name: str) -> QuerySet[Queue]:
+    return Queue.objects.filter(name=name)

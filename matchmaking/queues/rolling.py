@@ -32,7 +32,7 @@ def start_game(pickup: Pickup, caller: Caller) -> None:
     queue, sign_ups = pickup.queue, sign_ups_in(pickup)
     players = [sign_up.player.person_key for sign_up in sign_ups[: pickup.seats]]
     pickup.state, pickup.filled_at, pickup.ready_by = State.ROLLED, None, None
-    pickup.save()
+    pickup.save(update_fields=["state", "filled_at", "ready_by"])
     if sign_ups[pickup.seats :]:
         pickup.sign_ups.exclude(with_aliases(players, "player")).update(pickup=open_next(queue))
     lobby = Lobby(
@@ -45,7 +45,7 @@ def start_game(pickup: Pickup, caller: Caller) -> None:
     )
     split_new(pickup, lobby, players, caller)
     pickup.lobby = lobby
-    pickup.save()
+    pickup.save(update_fields=["lobby"])
 
 
 def roll(pickup: Pickup, caller: Caller) -> Pickup:

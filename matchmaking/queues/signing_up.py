@@ -1,18 +1,19 @@
 """What a player can do in a queue. Each call is all or nothing, and a repeat of it is harmless."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.clock import is_recent
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Conflict
 from matchmaking.lobbies.booking import games_holding
-from matchmaking.models import Lobby, Pickup, Queue
+from matchmaking.models import Lobby, Pickup, Queue, SignUp
 from matchmaking.queues.accounts import account_in_use
-from matchmaking.queues.advancing import advance
+from matchmaking.queues.advancing import advance, catch_up
 from matchmaking.queues.bans import require_no_ban
 from matchmaking.queues.rolling import clear, open_next
 from matchmaking.queues.standing import State, open_pickup, standing_of
@@ -30,7 +31,7 @@ RETRIES_END_AFTER = timedelta(minutes=1)
 def add(queue: Queue, player: Player) -> Pickup:
     """Returns the pickup that they are now in. Signing up again shows that they are still there."""
     with ratings_lock():
-        _catch_up(queue)
+        catch_up(queue)
         if queue.is_closed:
             raise Conflict(f"The queue {queue} is closed.")
         require_no_ban(player)
@@ -51,7 +52,7 @@ def add(queue: Queue, player: Player) -> Pickup:
 def confirm(queue: Queue, player: Player) -> Pickup:
     """Answers a ready check, and returns the pickup that they are now in."""
     with ratings_lock():
-        _catch_up(queue)
+        catch_up(queue)
         player = account_in_use(player)
         if (pickup := open_pickup(queue)) and _note_seen(pickup, player):
             return _after_advancing(pickup, player)
@@ -63,11 +64,11 @@ def confirm(queue: Queue, player: Player) -> Pickup:
 
 def remove(pickup: Pickup, player: Player) -> Pickup:
     with ratings_lock():
-        _catch_up(pickup.queue)
+        catch_up(pickup.queue)
         pickup.refresh_from_db()
         player = account_in_use(player)
         if pickup.state == State.OPEN:
-            pickup.sign_ups.filter(with_aliases([player.pk], "player")).delete()
+            SignUp.objects.filter(pk__in=_sign_ups_of([player.pk], pickup.pk)).delete()
             advance(pickup.queue)
             pickup.refresh_from_db()
         elif (game := standing_of(pickup).game) and game.is_open and player.pk in game.people:
@@ -90,9 +91,9 @@ def confirm_by_hand(actor: Actor, pickup: Pickup, player: Player) -> None:
 def remove_by_hand(actor: Actor, pickup: Pickup, player: Player) -> None:
     """Someone who was waiting on the page that showed `pickup` may have gone on to the next one."""
     with ratings_lock():
-        _catch_up(pickup.queue)
+        catch_up(pickup.queue)
         filling = open_pickup(pickup.queue)
-        if filling and filling.sign_ups.filter(with_aliases([player.pk], "player")).exists():
+        if filling and _sign_ups_of([player.pk], filling.pk):
             audit(actor, f"Removed from {remove(filling, player)}", player)
         elif lobby := games_holding([player.pk]).get(player.pk):
             raise Conflict(f"{player} is in the game {lobby} now. Take them out on that game's page.")
@@ -113,26 +114,18 @@ def clear_by_hand(actor: Actor, pickup: Pickup, as_seen: str | None, news_seen: 
         clear(pickup, Caller(actor))
 
 
-def _catch_up(queue: Queue) -> None:
-    """A deadline that has passed holds, even if nothing has acted on it yet."""
-    queue.refresh_from_db()
-    now, filling = timezone.now(), queue.pickups.filter(state=State.OPEN)
-    if filling.filter(
-        Q(ready_by__isnull=False) | Q(sign_ups__seen_at__lte=now - queue.sign_ups_last)
-    ).exists():
-        advance(queue)
-
-
 def _note_seen(pickup: Pickup, player: Player) -> bool:
     """Returns whether they are signed up for it."""
-    return bool(pickup.sign_ups.filter(with_aliases([player.pk], "player")).update(seen_at=timezone.now()))
+    if theirs := _sign_ups_of([player.pk], pickup.pk):
+        SignUp.objects.filter(pk__in=theirs).update(seen_at=timezone.now())
+    return bool(theirs)
 
 
 def _after_advancing(pickup: Pickup, player: Player) -> Pickup:
     if (filling := advance(pickup.queue)) and filling.pk == pickup.pk:
         return filling
-    theirs = pickup.queue.pickups.filter(with_aliases([player.pk], "sign_ups__player"), pk__gte=pickup.pk)
-    return theirs.order_by("pk").last() or Pickup.objects.get(pk=pickup.pk)
+    theirs = _pickups_of([player.pk], pickup.queue_id, earliest=pickup.pk)
+    return theirs[-1] if theirs else Pickup.objects.get(pk=pickup.pk)
 
 
 def _just_started_by(player: Player, queue: Queue, lobby: Lobby) -> Pickup | None:
@@ -140,3 +133,14 @@ def _just_started_by(player: Player, queue: Queue, lobby: Lobby) -> Pickup | Non
     last = pickup.sign_ups.order_by("seen_at", "pk").last() if pickup else None
     is_retry = last and last.player.person == player and is_recent(last.seen_at, RETRIES_END_AFTER)
     return pickup if is_retry else None
+
+
+@prepared
+def _sign_ups_of(people: Collection[int], pickup: int) -> QuerySet[SignUp, int]:
+    return SignUp.objects.filter(with_aliases(people, "player"), pickup=pickup).values_list("pk", flat=True)
+
+
+@prepared
+def _pickups_of(people: Collection[int], queue: int, earliest: int) -> QuerySet[Pickup]:
+    theirs = Pickup.objects.filter(with_aliases(people, "sign_ups__player"), queue=queue, pk__gte=earliest)
+    return theirs.select_related("queue", "lobby").order_by("pk")

@@ -3,9 +3,11 @@
 import secrets
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from elefrac_admin.audit.services import Actor
+from elefrac_admin.db.prepared import prepared
 from matchmaking.core.makers import Maker
 from matchmaking.core.preferences import Wishes, pairs_together
 from matchmaking.core.splits import CannotSplit
@@ -59,9 +61,8 @@ def _record_draft(
     seed = secrets.randbits(48)
     made, why_not = _draft(pickup, lobby, parties, had, seed)
     if not (made.picks and made.is_among(had)):
-        last = pickup.drafts.last()
         pickup.drafts.create(
-            number=last.number + 1 if last else 1,
+            number=max(_draft_numbers(pickup.pk), default=0) + 1,
             seed=seed,
             record=made.to_json(),
             why_no_draft=why_not,
@@ -69,6 +70,11 @@ def _record_draft(
             user=caller.by.user if isinstance(caller.by, Actor) else None,
         )
     return made
+
+
+@prepared
+def _draft_numbers(pickup: int) -> QuerySet[PickupDraft, int]:
+    return PickupDraft.objects.filter(pickup=pickup).values_list("number", flat=True)
 
 
 def _draft(

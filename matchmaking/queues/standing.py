@@ -3,12 +3,14 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from more_itertools import unique_everseen
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import NotFound
 from matchmaking.lobbies.game import Game, Move, game_of
 from matchmaking.lobbies.game import State as GameState
-from matchmaking.models import Pickup, Queue, SignUp
+from matchmaking.models import LobbyChange, Pickup, Queue, SignUp
 from matchmaking.results.claims import is_disputed
 from ratings.core.records import SIDES
 from ratings.models import Player
@@ -61,8 +63,7 @@ def standing_of(pickup: Pickup) -> Standing:
 
 def sign_ups_in(pickup: Pickup) -> list[SignUp]:
     """They are in the order in which they came. Accounts that have since been merged hold one place."""
-    sign_ups = pickup.sign_ups.select_related("player").order_by("pk")
-    return list(unique_everseen(sign_ups, key=lambda sign_up: sign_up.player.person_key))
+    return list(unique_everseen(_sign_ups(pickup.pk), key=lambda sign_up: sign_up.player.person_key))
 
 
 def unanswered(pickup: Pickup, sign_ups: list[SignUp]) -> list[SignUp]:
@@ -75,17 +76,25 @@ def draft_number(pickup: Pickup) -> int:
     """Counts the roll and every reroll, however it was asked for."""
     if pickup.lobby is None:
         return pickup.drafts.count()
-    return 1 + pickup.lobby.changes.filter(kind=Move.REROLL).count()
+    return 1 + len(_rerolls_of(pickup.lobby.pk))
 
 
 def open_pickup(queue: Queue) -> Pickup | None:
-    return queue.pickups.filter(state=State.OPEN).first()
+    return _one_of(queue, _open_pickups(queue.pk))
 
 
 def latest_pickup(queue: Queue) -> Pickup:
-    if pickup := queue.pickups.order_by("pk").last():
+    if pickup := _one_of(queue, _latest_pickups(queue.pk)):
         return pickup
     raise NotFound("queue: nobody has been added to this queue.")
+
+
+def _one_of(queue: Queue, pickups: list[Pickup]) -> Pickup | None:
+    """It shares the caller's queue, and so sees any change that they make to that."""
+    for pickup in pickups:
+        pickup.queue = queue
+        return pickup
+    return None
 
 
 def _as_last_drafted(pickup: Pickup) -> list[list[Player]]:
@@ -93,3 +102,23 @@ def _as_last_drafted(pickup: Pickup) -> list[list[Player]]:
     draft = pickup.drafts.latest("number").draft
     drafted = Player.with_hidden.in_bulk([pick.player for pick in draft.picks])
     return [[drafted[key].person for key in draft.team(side)] for side in SIDES]
+
+
+@prepared
+def _sign_ups(pickup: int) -> QuerySet[SignUp]:
+    return SignUp.objects.filter(pickup=pickup).select_related("player").order_by("pk")
+
+
+@prepared
+def _rerolls_of(lobby: int) -> QuerySet[LobbyChange, int]:
+    return LobbyChange.objects.filter(lobby=lobby, kind=Move.REROLL).values_list("pk", flat=True)
+
+
+@prepared
+def _open_pickups(queue: int) -> QuerySet[Pickup]:
+    return Pickup.objects.filter(queue=queue, state=State.OPEN)
+
+
+@prepared
+def _latest_pickups(queue: int) -> QuerySet[Pickup]:
+    return Pickup.objects.filter(queue=queue).select_related("lobby").order_by("-pk")[:1]

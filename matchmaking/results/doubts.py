@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.rounded_ids import bounds_of_originals, is_scientific, likely_player, originals
 from elefrac_admin.wording import span
 from matchmaking.core.filing import Hold
 from matchmaking.core.repeats import game_of
-from matchmaking.models import Lobby, ReceivedResult
+from matchmaking.lobbies.game import lobby_called
+from matchmaking.models import ReceivedResult
 from ratings.core.records import SIDES, has_sides
 from ratings.core.reports import FURTHEST_AHEAD, MatchReport
 from ratings.matches.storing import as_reported
@@ -39,8 +41,7 @@ def doubt_about(result: ReceivedResult) -> Doubt | None:
 
 def stored_twin(report: MatchReport) -> str | None:
     """The id of another match that is this same game."""
-    at_that_time = Match.objects.filter(played_at=report.played_at, has_result=True)
-    keys = list(at_that_time.exclude(external_id=report.match_id).values_list("pk", flat=True))
+    keys = [key for key, match_id in _results_at(report.played_at) if match_id != report.match_id]
     if not (keys and report.has_result):
         return None
     kept = kept_ids()
@@ -50,6 +51,11 @@ def stored_twin(report: MatchReport) -> str | None:
         if other.fingerprint() == report.fingerprint() or game_of(other, kept) == game:
             return other.match_id
     return None
+
+
+@prepared
+def _results_at(moment: datetime) -> QuerySet[Match, tuple[int, str]]:
+    return Match.objects.filter(played_at=moment, has_result=True).values_list("pk", "external_id")
 
 
 def _with_any_of(report: MatchReport, matches: list[int]) -> QuerySet[Match]:
@@ -84,8 +90,9 @@ def clock_error(match_id: str, played_at: datetime, received_at: datetime) -> st
     """Says what shows that the clock is off, if anything. A merely old result may be from a backlog."""
     if played_at - received_at > TOLERATED:
         return f"{span(received_at, played_at)} after it arrived"
-    lobby = Lobby.objects.filter(external_id=match_id, formed_at__gt=played_at + TOLERATED).first()
-    return f"{span(played_at, lobby.formed_at)} before its lobby was formed" if lobby else ""
+    if (lobby := lobby_called(match_id)) and lobby.formed_at - played_at > TOLERATED:
+        return f"{span(played_at, lobby.formed_at)} before its lobby was formed"
+    return ""
 
 
 def about_a_side_that_left(report: MatchReport) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 from more_itertools import chunked, flatten
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Refusal
 from matchmaking.core.filing import Hold
 from matchmaking.core.sources import agree, standing_among
@@ -233,8 +234,13 @@ def _count(result: ReceivedResult, match_id: str, status: Status | None) -> None
 
 def _held_copies(result: ReceivedResult, match_id: str) -> list[ReceivedResult]:
     """The same game, held under a wrong id, would count twice if it were filed as well."""
-    copies = ReceivedResult.objects.filter(fingerprint=result.fingerprint, status=Status.HELD).order_by("pk")
+    copies = _held_with(result.fingerprint)
     return [copy for copy in copies if copy.hold != Hold.REPEAT or copy.claimed_id == match_id]
+
+
+@prepared
+def _held_with(fingerprint: str) -> QuerySet[ReceivedResult]:
+    return ReceivedResult.objects.filter(fingerprint=fingerprint, status=Status.HELD).order_by("pk")
 
 
 def _mark_copies_as_duplicates(result: ReceivedResult, match: Match) -> None:

@@ -1,7 +1,10 @@
 """A result that comes again is known by its fingerprint. It may still bring something new."""
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from more_itertools import first
 
+from elefrac_admin.db.prepared import prepared
 from matchmaking.core.differences import contradicted_details
 from matchmaking.core.filing import Hold
 from matchmaking.core.sources import in_terms_of, is_the_same_call
@@ -23,15 +26,14 @@ _OF_ITS_SENDER = ("server", "entered_by", "received_at", "body", "record", "warn
 
 def store_once(sent: ReceivedResult) -> ReceivedResult:
     """Saves a new result and returns it, or returns the earlier one that it repeats."""
-    same = ReceivedResult.with_hidden.filter(claimed_id=sent.claimed_id, fingerprint=sent.fingerprint)
-    earlier = same.first() or _earlier_call(sent)
+    earlier = first(_stored_as(sent.claimed_id, sent.fingerprint), None) or _earlier_call(sent)
     if earlier is None:
         try:
             with transaction.atomic():
                 sent.save()
             return sent
         except IntegrityError:
-            earlier = same.get()
+            (earlier,) = _stored_as(sent.claimed_id, sent.fingerprint)
     if earlier.entered_by_id and sent.server_id:
         _note_confirmation(earlier, sent)
     if earlier.imported_by_id:
@@ -46,6 +48,11 @@ def details_that_differ(sent: MatchReport, match_id: str) -> list[str]:
     match = Match.objects.filter(external_id=match_id).first()
     reported = as_its_sources_have_it(match) if match else None
     return contradicted_details(reported, in_terms_of(reported, sent, kept_ids())) if reported else []
+
+
+@prepared
+def _stored_as(claimed_id: str, fingerprint: str) -> QuerySet[ReceivedResult]:
+    return ReceivedResult.with_hidden.filter(claimed_id=claimed_id, fingerprint=fingerprint)
 
 
 def _earlier_call(sent: ReceivedResult) -> ReceivedResult | None:

@@ -1,13 +1,15 @@
 """Who is known to belong to which match id."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from operator import itemgetter
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from more_itertools import map_reduce
 
+from elefrac_admin.db.prepared import prepared
 from matchmaking.core.filing import LONGEST_MATCH, Fit, Roster, compare
 from matchmaking.core.sources import TOLD_EARLY_BY
 from matchmaking.lobbies.game import lobbies_without_result
@@ -19,10 +21,7 @@ from ratings.players.identities import kept_ids
 
 def lobby_rosters(match_ids: list[str]) -> dict[str, Roster]:
     """Gives each lobby's roster as it stands now, after any changes."""
-    lobbies = Lobby.objects.filter(external_id__among=match_ids)
-    rows = list(
-        lobbies.values_list("external_id", "mode", "formed_at", "parties__members__external_id", "cancelled")
-    )
+    rows = _members_of_lobbies(match_ids)
     cancelled = {match_id for match_id, *_, is_cancelled in rows if is_cancelled}
     rosters = _grouped(row[:4] for row in rows)
     return {id_: roster._replace(is_cancelled=id_ in cancelled) for id_, roster in rosters.items()}
@@ -33,9 +32,7 @@ def rosters_of(match_ids: Iterable[str]) -> dict[str, Roster]:
     wanted = list(match_ids)
     if not wanted:
         return {}
-    stored = list(
-        Match.objects.filter(external_id__among=wanted).values_list("pk", "external_id", "has_result")
-    )
+    stored = _matches_called(wanted)
     lines = Participant.objects.filter(match__among=[key for key, _, _ in stored])
     fields = ("match__external_id", "match__mode", "match__played_at", "player__external_id")
     rosters = _grouped(lines.values_list(*fields) if stored else ()) | lobby_rosters(wanted)
@@ -57,13 +54,8 @@ def games_started_here(report: MatchReport) -> list[Roster]:
 
     Each has just these players, and had begun when it ended. Nobody had named its winner well before that.
     """
-    begun = Lobby.objects.filter(
-        Q(server=None) | Exists(Pickup.objects.filter(lobby=OuterRef("pk"))),
-        formed_at__range=(report.played_at - LONGEST_MATCH, report.played_at),
-        mode=report.mode,
-        cancelled=False,
-    )
-    ids = list(begun.values_list("external_id", flat=True)) if report.has_result else []
+    earliest = report.played_at - LONGEST_MATCH
+    ids = _begun_here(report.mode, earliest, report.played_at) if report.has_result else []
     if not ids or report.match_id in ids:
         return []
     over = Match.objects.filter(external_id__among=ids, has_result=True)
@@ -91,3 +83,21 @@ def _merged_ids() -> dict[str | None, list[str]]:
     """Maps each id in a merge to all of that person's ids."""
     people = map_reduce(kept_ids().items(), itemgetter(1), itemgetter(0))
     return {one: [kept, *aliases] for kept, aliases in people.items() for one in (kept, *aliases)}
+
+
+@prepared
+def _members_of_lobbies(match_ids: Collection[str]) -> QuerySet[Lobby, Any]:
+    fields = ("external_id", "mode", "formed_at", "parties__members__external_id", "cancelled")
+    return Lobby.objects.filter(external_id__among=match_ids).values_list(*fields)
+
+
+@prepared
+def _matches_called(match_ids: Collection[str]) -> QuerySet[Match, tuple[int, str, bool]]:
+    return Match.objects.filter(external_id__among=match_ids).values_list("pk", "external_id", "has_result")
+
+
+@prepared
+def _begun_here(mode: str, earliest: datetime, latest: datetime) -> QuerySet[Lobby, str]:
+    is_ours = Q(server=None) | Exists(Pickup.objects.filter(lobby=OuterRef("pk")))
+    begun = Lobby.objects.filter(is_ours, formed_at__range=(earliest, latest), mode=mode, cancelled=False)
+    return begun.values_list("external_id", flat=True)

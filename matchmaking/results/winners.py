@@ -118,7 +118,8 @@ def _unlike_any_taken_back(lobby: Lobby, played_at: datetime) -> datetime:
 
 def _ids_in(lobby: Lobby, places: Sequence[Place]) -> dict[int, str]:
     """Names each person by the account that the lobby has, so that undoing a merge parts them again."""
-    people = {key: player.external_id for key, player in players_by_key(places).items()}
+    players = players_by_key([place.player for place in places])
+    people = {key: player.external_id for key, player in players.items()}
     return people | dict(lobby.parties.values_list(MEMBER, "members__external_id"))
 
 

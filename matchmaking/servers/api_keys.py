@@ -5,12 +5,14 @@ from collections.abc import Collection
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
+from more_itertools import first
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.clock import LEEWAY
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Refusal
 from elefrac_admin.wording import named_in_notes
 from matchmaking.models import ApiKey, Power
@@ -100,7 +102,12 @@ def _described(key: ApiKey) -> str:
 
 
 def authenticate(secret: str) -> ApiKey | None:
-    return ApiKey.objects.filter(digest=_digest(secret), revoked_at=None).first()
+    return first(_live_keys_with(_digest(secret)), None)
+
+
+@prepared
+def _live_keys_with(digest: str) -> QuerySet[ApiKey]:
+    return ApiKey.objects.filter(digest=digest, revoked_at=None)
 
 
 def admit_call(key: ApiKey) -> None:

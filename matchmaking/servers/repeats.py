@@ -10,8 +10,10 @@ from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from elefrac_admin.db.prepared import prepared
 from matchmaking.models import AnsweredCall
 from matchmaking.servers.guards import json_of, server_of
 from matchmaking.servers.request_fields import Call
@@ -35,14 +37,19 @@ def answering_once(endpoint: Endpoint) -> Endpoint:
         if digest is None:
             return endpoint(request, **arguments)
         with lock():
-            if earlier := AnsweredCall.objects.filter(digest=digest).first():
-                return earlier.answer
-            first = endpoint(request, **arguments)
-            if lock is ratings_lock:  # So no twin of this call can have been answered meanwhile.
-                return AnsweredCall.objects.create(digest=digest, answer=first).answer
-            return AnsweredCall.objects.get_or_create(digest=digest, defaults={"answer": first})[0].answer
+            if not (kept := _answers_to(digest)):
+                call = AnsweredCall(digest=digest, answer=endpoint(request, **arguments))
+                # Without the lock, a twin of this call may have been answered meanwhile. Its answer stands.
+                AnsweredCall.objects.bulk_create([call], ignore_conflicts=True)
+                kept = _answers_to(digest)
+            return kept[0]
 
     return answer
+
+
+@prepared
+def _answers_to(digest: str) -> QuerySet[AnsweredCall, Any]:
+    return AnsweredCall.objects.filter(digest=digest).values_list("answer", flat=True)
 
 
 def _digest_of(request: HttpRequest, body: Any) -> str | None:

@@ -6,12 +6,13 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from more_itertools import map_reduce
 
 from elefrac_admin.audit.services import Actor, audit
 from elefrac_admin.db.bulk import in_batches, insert_rows, update_rows
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.wording import counted
 from ratings.core.kill_skill import folded_weapon
 from ratings.core.labels import LabelKind
@@ -127,15 +128,20 @@ def keep_feeds(completed: Collection[Match]) -> None:
 
 
 def attach_waiting_feeds() -> None:
-    homes = Match.objects.filter(played_at=OuterRef("played_at"), fingerprint=OuterRef("match_fingerprint"))
-    waiting = KillFeed.objects.filter(match=None).annotate(
-        home=Subquery(homes.order_by("pk").values("pk")[:1])
-    )
-    for feed in list(waiting.filter(home__isnull=False).order_by("pk")):
+    for feed in _feeds_whose_match_has_come():
         feed.match = Match.objects.get(pk=feed.home)
         feed.save()
         Correction.objects.filter(kill_feed=feed).update(match_id=feed.match.external_id)
         choose_feeds([feed.home])
+
+
+@prepared
+def _feeds_whose_match_has_come() -> QuerySet[KillFeed, Any]:
+    homes = Match.objects.filter(played_at=OuterRef("played_at"), fingerprint=OuterRef("match_fingerprint"))
+    waiting = KillFeed.objects.filter(match=None).annotate(
+        home=Subquery(homes.order_by("pk").values("pk")[:1])
+    )
+    return waiting.filter(home__isnull=False).order_by("pk")
 
 
 def refresh_digests(renamed: Collection[Weapon]) -> None:

@@ -12,6 +12,7 @@ from django.db.models.functions import Coalesce
 from more_itertools import chunked
 
 from elefrac_admin.db.columns import read_columns
+from elefrac_admin.db.prepared import prepared
 from ratings.core.adjustments import Adjustment, Adjustments, Carry
 from ratings.core.batches import MATCH, MATCHES_PER_BATCH, NO_WINNER, SEAT, STATS, Batch, map_number
 from ratings.core.catalogue import AnyRules, model_of
@@ -106,8 +107,8 @@ def read_origins(
     as_if_rated: Mapping[str, bool] | None = None,
 ) -> Origins:
     """Reads the origins of `players`, or of everyone. With `as_of`, later matches feed no seed."""
-    if not model_of(rules).has_seeds:
-        return origins_for(rules, {})
+    if not model_of(rules).has_seeds or (players is not None and not players):
+        return origins_for(rules, {}, cutover)
     few = players if players is not None and len(players) <= FEW_PLAYERS else None
     earlier = Match.objects.filter(played_at__lt=cutover) if cutover else Match.objects.none()
     if as_of is not None:
@@ -137,8 +138,7 @@ def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelR
 
 def read_adjustments(rules: AnyRules, players: Collection[int] | None = None) -> Adjustments:
     """Reads the adjustments of `players` at least, or of everyone."""
-    in_force: Any = Correction.objects.in_force(Correction.Kind.ADJUST, Correction.Kind.CARRY)
-    made = list(in_force.values_list("kind", PERSON, "since", "points"))
+    made = _adjustments_and_carries()
     by_hand = [Adjustment(*row) for kind, *row in made if kind == Correction.Kind.ADJUST]
     if len(by_hand) == len(made):
         return Adjustments(by_hand)
@@ -153,6 +153,12 @@ def read_carried(players: Collection[int] | None = None) -> list[Carry]:
         )
     rows = carried.values_list(PERSON, "at", "rating", "rd")
     return [Carry(player, at, rating, np.inf if rd is None else rd) for player, at, rating, rd in rows]
+
+
+@prepared
+def _adjustments_and_carries() -> QuerySet[Correction, Any]:
+    in_force = Correction.objects.in_force(Correction.Kind.ADJUST, Correction.Kind.CARRY)
+    return in_force.values_list("kind", PERSON, "since", "points")
 
 
 def _batch_of(page: list[Any], in_detail: bool, as_if_rated: Mapping[str, bool]) -> Batch:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from more_itertools import chunked
 
+from elefrac_admin.db.prepared import prepared
 from ratings.core.ledger import (
     LINE,
     Lines,
@@ -61,8 +63,7 @@ def played_by(generation: Generation, players: Collection[int]) -> Q:
 
 def ledger_ends(generation: Generation, players: Collection[int], as_of: datetime | None = None) -> Standings:
     """The standing after each player's last rated match in each pool, for those who have one."""
-    stored = PlayerRating.objects.filter(generation=generation, matches__gt=0, player__among=players)
-    ends = {player: ends_from_json(pools) for player, pools in stored.values_list("player", "ledger_ends")}
+    ends = {player: ends_from_json(pools) for player, pools in _stored_ends(generation.pk, players)}
     if as_of is None:
         return ends
     ahead = [
@@ -72,3 +73,9 @@ def ledger_ends(generation: Generation, players: Collection[int], as_of: datetim
         return ends
     later = Q(played_at__gt=as_of) & (played_by(generation, ahead) if len(ahead) <= FEW_PLAYERS else Q())
     return rewound(ends, read_lines(generation, later))
+
+
+@prepared
+def _stored_ends(generation: int, players: Collection[int]) -> QuerySet[PlayerRating, Any]:
+    stored = PlayerRating.objects.filter(generation=generation, matches__gt=0, player__among=players)
+    return stored.values_list("player", "ledger_ends")

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from elefrac_admin.db.prepared import prepared
 from ratings.kills.replaying import mark_kills_stale
 from ratings.ledger.changes import Touched
 from ratings.models import Correction, KillFeed, Match, Participant
@@ -14,7 +15,7 @@ Kind = Correction.Kind
 def refresh_voids(touched: Touched) -> None:
     """A voided range is a rule, not a list: it covers a match that is reported later, too."""
     due: set[int] = set()
-    for correction in Correction.objects.in_force(Kind.VOID, Kind.VOID_PLAYER).select_related("player"):
+    for correction in _voids_in_force():
         due.update(voided_by(correction).values_list("pk", flat=True))
     if not due and not touched.took_back_a_result:  # Only an undo can leave a match voided by nothing.
         return
@@ -23,6 +24,11 @@ def refresh_voids(touched: Touched) -> None:
         if keys:
             Match.objects.filter(pk__among=keys).update(voided=voided)
             touch_matches(keys, touched)
+
+
+@prepared
+def _voids_in_force() -> QuerySet[Correction]:
+    return Correction.objects.in_force(Kind.VOID, Kind.VOID_PLAYER).select_related("player")
 
 
 def voided_by(correction: Correction) -> QuerySet[Match]:

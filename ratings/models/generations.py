@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.previews import basis_of
 from ratings.core.catalogue import MODELS, AnyRules, model_of
 from ratings.core.credits import NO_CREDITS, Credits
@@ -105,7 +106,8 @@ class Generation(models.Model):
 
     @classmethod
     def live(cls) -> "Generation":
-        return cls.objects.select_related("rule_set").get(state=cls.State.LIVE)
+        (live,) = _live_generations()
+        return live
 
     @classmethod
     def note_a_change(cls, *, rewrite: bool = False) -> None:
@@ -157,3 +159,8 @@ class StaleMark(models.Model):
 
     def __str__(self) -> str:
         return f"Stale mark #{self.pk}"
+
+
+@prepared
+def _live_generations() -> models.QuerySet[Generation]:
+    return Generation.objects.select_related("rule_set").filter(state=Generation.State.LIVE)

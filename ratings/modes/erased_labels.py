@@ -3,6 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
 
+from django.db.models import QuerySet
+
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.names import tidy_name
 from elefrac_admin.sealing import seal, unseal
 from elefrac_admin.tablefile.values import folded
@@ -27,6 +30,11 @@ def label_tombstone_of(kind: LabelKind, label: str) -> str:
     return hashlib.sha256(f"erased label, {kind}: {_FOLDS.get(kind, str)(label)}".encode()).hexdigest()
 
 
+@prepared
+def _stand_ins() -> QuerySet[ErasedLabel, tuple[str, str]]:
+    return ErasedLabel.objects.values_list("tombstone", "stand_in")
+
+
 class StandIns:
     """Gives erased labels their stand-ins, and remembers which it was asked for."""
 
@@ -36,7 +44,7 @@ class StandIns:
 
     @classmethod
     def stored(cls) -> "StandIns":
-        return cls(dict(ErasedLabel.objects.values_list("tombstone", "stand_in")))
+        return cls(dict(_stand_ins()))
 
     def __bool__(self) -> bool:
         return bool(self._by_tombstone)

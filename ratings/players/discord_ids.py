@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from django.db.models import QuerySet
+
+from elefrac_admin.db.prepared import prepared
 from ratings.core.reports import PlayerReport
 from ratings.models import ImportedDiscordId, PastDiscordId, Player
 from ratings.players.identities import with_aliases
@@ -11,10 +14,15 @@ from ratings.players.identities import with_aliases
 
 def with_linked(people: Collection[int]) -> set[int]:
     """Adds each person's other account, where one of the two was opened with only the other's Discord id."""
-    ids = Player.with_hidden.filter(with_aliases(people), discord_id__gt="").values("discord_id")
-    holders = list(Player.objects.filter(discord_id__in=ids))
+    holders = _holders_of_their_ids(people)
     opened_with = {one.discord_id for one in holders if one.external_id == one.discord_id}
     return {*people, *(one.person_key for one in holders if one.discord_id in opened_with)}
+
+
+@prepared
+def _holders_of_their_ids(people: Collection[int]) -> QuerySet[Player]:
+    accounts = Player.with_hidden.filter(with_aliases(people))
+    return Player.objects.filter(discord_id__in=accounts.exclude(discord_id="").values("discord_id"))
 
 
 class DiscordIdHistory:

@@ -4,9 +4,11 @@ import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from django.db.models import Q, TextField, Value
+from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Lower, Replace
+from more_itertools import first
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Conflict, NotFound, Refusal
 from elefrac_admin.names import folded_name
 from elefrac_admin.tablefile.values import word_of
@@ -22,18 +24,27 @@ IDS_SHOWN = 10
 def by_player_id(player_id: str) -> Player | None:
     if "\x00" in player_id:
         return None
-    account = Player.objects.filter(external_id=player_id).first()
-    account = account or erased_accounts([player_id]).get(player_id)
+    account = first(_accounts_with_id(player_id), None) or erased_accounts([player_id]).get(player_id)
     return account.person if account else None
 
 
 def by_discord_id(discord_id: str) -> Player | None:
     """An account that the game knows comes before one that was opened with only the Discord id."""
-    accounts = list(Player.objects.filter(discord_id=discord_id).select_related("merged_into"))
+    accounts = _accounts_with_discord_id(discord_id)
     found = {account.person for account in accounts if account.external_id != discord_id}
     if len(found) > 1:
         raise Conflict("discord_id: several players have this id. Send the player_id instead.")
     return found.pop() if found else by_player_id(discord_id)
+
+
+@prepared
+def _accounts_with_id(player_id: str) -> QuerySet[Player]:
+    return Player.objects.filter(external_id=player_id)
+
+
+@prepared
+def _accounts_with_discord_id(discord_id: str) -> QuerySet[Player]:
+    return Player.objects.filter(discord_id=discord_id).select_related("merged_into")
 
 
 def find_player(player_id: str | None, discord_id: str | None) -> Player:

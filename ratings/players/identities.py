@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from more_itertools import unique_everseen
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Refusal
 from ratings.core.reports import MatchReport
 from ratings.models import ErasedMatchId, Player
@@ -33,7 +34,7 @@ def match_tombstone_of(match_id: str) -> str:
 
 def renamed_matches(match_ids: Iterable[str]) -> dict[str, str]:
     """The present id for each of these that an erasure has changed."""
-    renamed = dict(ErasedMatchId.objects.values_list("tombstone", "match_id"))
+    renamed = dict(_erased_match_ids())
     marks = ((match_id, match_tombstone_of(match_id)) for match_id in match_ids) if renamed else ()
     return {match_id: renamed[mark] for match_id, mark in marks if mark in renamed}
 
@@ -43,7 +44,7 @@ def present_match_id(sent: str) -> str:
 
 
 def erased_accounts(player_ids: Iterable[str]) -> dict[str, Player]:
-    if not (player_ids and (erased := {p.tombstone: p for p in Player.objects.filter(tombstone__gt="")})):
+    if not (player_ids and (erased := {p.tombstone: p for p in _erased_players()})):
         return {}
     return {
         player_id: erased[mark] for player_id in player_ids if (mark := tombstone_of(player_id)) in erased
@@ -59,8 +60,7 @@ def known_accounts(player_ids: Iterable[str]) -> dict[str, Account]:
     wanted = set(player_ids)
     if not wanted:
         return {}
-    stored = Player.objects.filter(external_id__among=wanted)
-    rows: list[tuple[str, int, int | None]] = list(stored.values_list("external_id", "pk", "merged_into"))
+    rows = _accounts_called(wanted)
     erased = erased_accounts(wanted.difference(player_id for player_id, _, _ in rows))
     rows += [(player_id, account.pk, account.merged_into_id) for player_id, account in erased.items()]
     return {player_id: Account(key, merged_into or key) for player_id, key, merged_into in rows}
@@ -76,20 +76,18 @@ def known_people(player_ids: Iterable[str]) -> dict[str, int]:
 
 def people_of(accounts: Collection[int]) -> dict[int, int]:
     """Maps each account to the one that holds its rating: itself, unless it was merged."""
-    merged = Player.objects.filter(pk__among=accounts, merged_into__isnull=False)
-    return {account: account for account in accounts} | dict(merged.values_list("pk", "merged_into"))
+    return {account: account for account in accounts} | dict(_merged_among(accounts))
 
 
 def kept_ids() -> dict[str, str]:
     """Maps each id that was merged into another to that other."""
-    aliases = Player.objects.filter(merged_into__gt=0)  # For `isnull`, SQLite would read every player.
-    return dict(aliases.values_list("external_id", "merged_into__external_id"))
+    return dict(_aliases())
 
 
-def with_aliases(people: Iterable[Any], field: str = "") -> Q:
+def with_aliases(people: Collection[int] | QuerySet[Any, Any], field: str = "") -> Q:
     """Picks out these people's accounts, aliases included, or the rows whose `field` is one of them."""
-    path = f"{field}__" if field else ""
-    return Q(**{f"{path}pk__in": people}) | Q(**{f"{path}merged_into__in": people})
+    path, one_of = f"{field}__" if field else "", "in" if isinstance(people, QuerySet) else "among"
+    return Q(**{f"{path}pk__{one_of}": people}) | Q(**{f"{path}merged_into__{one_of}": people})
 
 
 def require_distinct(match_id: str, people: Collection[int]) -> None:
@@ -125,3 +123,31 @@ def stand_ins_for(reports: Iterable[MatchReport], other_ids: Iterable[str] = ())
     in_reports = (i for r in reports for line in r.humans for i in (line.player_id, line.party_id) if i)
     erased = erased_accounts(unique_everseen(chain(in_reports, other_ids)))
     return {player_id: account.external_id for player_id, account in erased.items()}
+
+
+@prepared
+def _erased_match_ids() -> QuerySet[ErasedMatchId, tuple[str, str]]:
+    return ErasedMatchId.objects.values_list("tombstone", "match_id")
+
+
+@prepared
+def _erased_players() -> QuerySet[Player]:
+    return Player.objects.filter(tombstone__gt="")
+
+
+@prepared
+def _accounts_called(player_ids: Collection[str]) -> QuerySet[Player, tuple[str, int, int | None]]:
+    accounts = Player.objects.filter(external_id__among=player_ids)
+    return accounts.values_list("external_id", "pk", "merged_into")
+
+
+@prepared
+def _merged_among(accounts: Collection[int]) -> QuerySet[Player, Any]:
+    merged = Player.objects.filter(pk__among=accounts, merged_into__isnull=False)
+    return merged.values_list("pk", "merged_into")
+
+
+@prepared
+def _aliases() -> QuerySet[Player, Any]:
+    aliases = Player.objects.filter(merged_into__gt=0)  # For `isnull`, SQLite would read every player.
+    return aliases.values_list("external_id", "merged_into__external_id")
