@@ -111,8 +111,8 @@ INSTALLED_APPS = [
     "django_htmx",
     "django_otp.plugins.otp_static",
     "django_otp.plugins.otp_totp",
-    "django_tables2",
     "ninja",
+    # django_tables2 is left out. We use none of its templates, and it would slow every command's start.
 ]
 
 MIDDLEWARE = [

@@ -7,6 +7,9 @@ import numpy as np
 from django.db import models
 from numpy.typing import NDArray
 
+# No float is this number, and neither is any key or count.
+_NULL = -(2**63) + 1
+
 
 class _Column(models.Aggregate):
     """Gathers every value of a field: text as JSON, and numbers as bytes or a list of digits."""
@@ -40,10 +43,18 @@ class _Column(models.Aggregate):
             return np.array(json.loads(packed), object)
         if connection.vendor == "postgresql":
             return np.frombuffer(packed, ">f8").astype(float)
-        return np.loadtxt([packed], delimiter=",", ndmin=1)
+        return _numbers_in(packed)
 
     def _holds(self, kind: type) -> bool:
         return isinstance(self.get_source_fields()[0], kind)
+
+
+def _numbers_in(listed: str) -> NDArray[Any]:
+    if "." in listed or "Inf" in listed:
+        return np.loadtxt([listed], delimiter=",", ndmin=1)
+    # Most columns hold only whole numbers, which are read ten times as fast.
+    whole = np.fromstring(listed.replace("nan", str(_NULL)), np.int64, sep=",")
+    return np.where(whole == _NULL, np.nan, whole)
 
 
 def read_columns(rows: models.QuerySet[Any], *names: str) -> list[NDArray[Any]]:

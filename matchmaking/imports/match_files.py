@@ -215,7 +215,7 @@ def _tuples(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:
 
 def _separate_games(entries: list[_Entry]) -> list[list[_Entry]]:
     """Rows are told apart only if every part is a whole game. Anything less is a slip, and an error."""
-    kinds = {(played_at, mode, line.result is None) for _, played_at, mode, _, line, *_ in entries}
+    kinds = {(entry.played_at, entry.mode, entry.line.result is None) for entry in entries}
     if len(kinds) == 1 or len(entries) > MAX_ROSTER:
         return [entries]
     games = []

@@ -54,7 +54,7 @@ class ImportSummary:
             future=sum(report.played_at > self._now for report in arriving),
         )
         self._winners.update(
-            report.winner for report in arriving if report.winner == Winner.DRAW or not report.winners_first
+            report.winner for report in arriving if not report.winners_first or report.winner == Winner.DRAW
         )
         self._example = self._example or next((r for r in arriving if r.winner), None)
         self._repeats.look_at(arriving)

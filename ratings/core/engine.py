@@ -146,8 +146,9 @@ class Engine:
             if player not in self.resumed:
                 self.first_rated_at.setdefault(player, batch.times[match])
             ratings.append(self.origin(player).rating)
-        starts = {rating: _state_of(self.model.start(rating)) for rating in set(ratings)}
-        states[rows[first_seats]] = [starts[rating] for rating in ratings]
+        distinct, which = np.unique(ratings, return_inverse=True)
+        starts = np.array([_state_of(self.model.start(rating)) for rating in distinct.tolist()], STATE)
+        states[rows[first_seats]] = starts[which]
 
     def _adjustments_in(self, batch: Batch, rated_seats: Array, rows: Array) -> tuple[Array, Array]:
         """Lists the adjustments, and gives each seat's place in that list. The first does nothing."""

@@ -17,9 +17,9 @@ def inflate_rd(progress: Progress) -> Report:
         ratings = PlayerRating.objects.filter(generation=live).values_list(
             "pk", "listed_rd", *Standing._fields
         )
-        grown = []
+        model, grown = live.model, []
         for key, listed_rd, *standing in ratings:
-            rd = live.model.rd_at(Standing(*standing), now)
+            rd = model.rd_at(Standing(*standing), now)
             if rd != listed_rd:
                 grown.append((rd, key))
         update_rows(PlayerRating, ["listed_rd"], grown)

@@ -1,6 +1,6 @@
 """Whole columns come back exactly as they were stored."""
 
-from math import nan
+from math import inf, nan
 from random import Random
 
 import numpy as np
@@ -24,6 +24,15 @@ def test_every_bit_of_a_float_survives(db):
 
 def test_a_null_count_is_not_a_zero(db):
     np.testing.assert_array_equal(stored("exiles", [None, 0, 7]), [nan, 0, 7])
+
+
+def test_whole_floats_survive_however_large(db):
+    values = [-(2.0**63), 2.0**62, -1.0, 0.0, 1e12]
+    np.testing.assert_array_equal(stored("damage", [None, *values, None]), [nan, *values, nan])
+
+
+def test_an_infinity_among_whole_numbers_survives(db):
+    assert stored("damage", [1.0, inf, -inf]).tolist() == [1, inf, -inf]
 
 
 def test_one_flag_is_still_a_column(db):
