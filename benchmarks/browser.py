@@ -15,7 +15,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from playwright.sync_api import Playwright, sync_playwright
-from sites import add_history, installed, serving
+from sites import add_history, add_release_argument, installed, serving, versions
 
 BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 PHONE: dict[str, Any] = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
@@ -60,10 +60,8 @@ def launch(playwright: Playwright) -> Any:
 
 
 @contextmanager
-def served(playwright: Playwright, history: int, checkout: Path | None) -> Iterator[Served]:
-    with installed(database_url="") as site:
-        if checkout:
-            site.env["PYTHONPATH"] = str(checkout.resolve())
+def served(playwright: Playwright, history: int, checkout: Path) -> Iterator[Served]:
+    with installed(checkout=checkout) as site:
         add_history(site, history)
         site.env["DJANGO_SUPERUSER_PASSWORD"] = password = secrets.token_hex()
         site.run("createsuperuser", "--noinput", "--username", "benchmark")
@@ -100,13 +98,11 @@ def visit(playwright: Playwright, site: Served) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path, metavar="FOLDER", help="a checkout of another version")
+    add_release_argument(parser)
     parser.add_argument("--history", type=int, default=2000)
     parser.add_argument("--visits", type=int, default=7)
     options = parser.parse_args()
-    if options.release and not (options.release / "elefrac_admin").is_dir():
-        parser.error(f"{options.release} is not a checkout.")
-    checkouts = {"Now": None} | ({"Release": options.release} if options.release else {})
+    checkouts = versions(options)
     visits: dict[str, list[dict[str, float]]] = {version: [] for version in checkouts}
     with sync_playwright() as playwright, ExitStack() as stack:
         sites = {

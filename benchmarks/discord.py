@@ -7,11 +7,6 @@ Usage: python benchmarks/discord.py [--history N] [--games N] [--database-url UR
 
 import argparse
 import json
-import os
-import socket
-import subprocess
-import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,15 +14,14 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
-from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 from threading import Thread
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from sites import free_port, installed, serving
 
-COMMAND = [sys.executable, "-m", "elefrac_admin"]
 PLAYERS, FIRST_ID, GUILD, CHANNEL = 2000, 10**17, "1", "2"
 REPORTERS = count(PLAYERS // 2)
 KEY, IDS = Ed25519PrivateKey.generate(), count(FIRST_ID)
@@ -98,44 +92,32 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=40)
     parser.add_argument("--database-url", default="")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, ThreadingHTTPServer(("127.0.0.1", 0), Discord) as discord:
+    with installed(options.database_url) as site, ThreadingHTTPServer(("127.0.0.1", 0), Discord) as discord:
         Thread(target=discord.serve_forever, daemon=True).start()
-        env = {
-            name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
-        }
-        env |= {"ELEFRAC_DATA_DIR": folder, "DATABASE_URL": options.database_url, "no_proxy": "127.0.0.1"}
-        env |= {
-            "ELEFRAC_DISCORD_TOKEN": "simulated",
-            "ELEFRAC_DISCORD_API": f"http://127.0.0.1:{discord.server_port}",
-        }
-
-        def run(*arguments: object) -> str:
-            return subprocess.check_output([*COMMAND, *map(str, arguments)], env=env, text=True)
-
-        players, matches, more = (Path(folder, f"{name}.csv") for name in ("players", "matches", "more"))
+        site.env.update(
+            no_proxy="127.0.0.1",
+            ELEFRAC_DISCORD_TOKEN="simulated",
+            ELEFRAC_DISCORD_API=f"http://127.0.0.1:{discord.server_port}",
+        )
+        players, matches, more = (site.folder / f"{name}.csv" for name in ("players", "matches", "more"))
         rows = (f"sim-{player:04},{FIRST_ID + player}\n" for player in range(1, PLAYERS + 1))
         players.write_text("player_id,discord_id\n" + "".join(rows))
-        matches.write_text(run("simulate", "--players", PLAYERS, "--matches", options.history))
-        other = run("simulate", "--players", PLAYERS, "--matches", options.history // 5, "--seed", 2)
+        matches.write_text(site.run("simulate", "--players", PLAYERS, "--matches", options.history))
+        other = site.run("simulate", "--players", PLAYERS, "--matches", options.history // 5, "--seed", 2)
         more.write_text(other.replace("\nsim-", "\nmore-"))
         for arguments in (["import_matches", matches], ["import_players", players], ["inflate_rd"]):
-            run(*arguments)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        run("connect_discord", f"http://127.0.0.1:{port}", "--guild", GUILD)
-        run("add_queue", "5v5", "--side-size", 5, "--channel", CHANNEL)
-        with subprocess.Popen([*COMMAND, "serve", "--port", str(port)], env=env) as server:
-            try:
-                time.sleep(30)  # for the start, and the nightly jobs that follow it
-                show("On a quiet site", play(port, lambda number: number < options.games))
-                with ThreadPoolExecutor() as pool:
-                    jobs = [pool.submit(run, "import_matches", more), pool.submit(run, "recalculate")]
-                    busy = play(port, lambda _: not all(job.done() for job in jobs))
-                for job in jobs:
-                    job.result()
-                show("During an import and a recalculation", busy)
-            finally:
-                server.terminate()
+            site.run(*arguments)
+        port = free_port()
+        site.run("connect_discord", f"http://127.0.0.1:{port}", "--guild", GUILD)
+        site.run("add_queue", "5v5", "--side-size", 5, "--channel", CHANNEL)
+        with serving(site, port, seconds_to_settle=30):
+            show("On a quiet site", play(port, lambda number: number < options.games))
+            with ThreadPoolExecutor() as pool:
+                jobs = [pool.submit(site.run, "import_matches", more), pool.submit(site.run, "recalculate")]
+                busy = play(port, lambda _: not all(job.done() for job in jobs))
+            for job in jobs:
+                job.result()
+            show("During an import and a recalculation", busy)
 
 
 if __name__ == "__main__":

@@ -1,27 +1,30 @@
 """Times the long jobs and the pages on simulated histories, beside openskill rating the same matches.
 
-Each step is a process of its own, timed from start to end once numba has cached its code. With --postgres,
-a scratch database is made on that server for each size, and dropped afterwards.
+Each step is a process of its own, timed from start to end once numba has cached its code. With --release,
+it starts in both versions at once, so that a busy machine slows both alike. With --postgres, a scratch
+database is made on that server for each site, and dropped afterwards.
 """
 
 import argparse
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 from typing import Any
-from urllib.parse import urlsplit
 
-import psycopg
 from openskill.models import PlackettLuce
 from scale_history import History, simulate, write_file
+from sites import Installation, add_release_argument, installed, scratch_database, versions
 
-STEPS = Path(__file__).with_name("scale_steps.py")
+VISITS = Path(__file__).with_name("scale_visits.py")
+# A step that takes a second or less is given as the median of this many.
+REPEATS = 9
+PAGE_TARGET_MS = 200
 # openskill's rate is steady, so it is measured on no more than this.
 MOST_FOR_OPENSKILL = 100_000
 
@@ -38,58 +41,73 @@ def openskill_rate(history: History) -> float:
     return min(len(history.players), MOST_FOR_OPENSKILL) / (time.perf_counter() - start)
 
 
-@contextmanager
-def scratch_database(server: str) -> Iterator[str]:
-    name = f"elefrac_benchmark_{os.getpid()}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+def run_step(site: Installation, *arguments: object) -> Any:
+    """Each version has its own steps, because they call its services."""
+    return run_script(site, site.checkout / "benchmarks/scale_steps.py", *arguments)
 
 
-def measure(file: Path, matches: int, peer: float, server: str, options: argparse.Namespace) -> None:
-    with ExitStack() as stack:
-        env = {
-            name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))
-        }
-        env["ELEFRAC_DATA_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
-        env["DATABASE_URL"] = server and stack.enter_context(scratch_database(server))
+def run_script(site: Installation, *arguments: object) -> Any:
+    start = time.perf_counter()
+    figures = json.loads(subprocess.check_output([sys.executable, *map(str, arguments)], env=site.env))
+    return {"seconds": time.perf_counter() - start} | figures
 
-        def step(*arguments: object) -> Any:
-            start = time.perf_counter()
-            figures = json.loads(
-                subprocess.check_output([sys.executable, STEPS, *map(str, arguments)], env=env)
-            )
-            return {"seconds": time.perf_counter() - start} | figures
 
-        def show(work: str, result: str) -> None:
-            print(f"| {matches:,} | {'PostgreSQL' if server else 'SQLite'} | {work} | {result} |", flush=True)
+def in_each(sites: Sequence[Installation], work: Callable[[Installation], Any]) -> list[Any]:
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(work, sites))
 
-        def timed(work: str, *arguments: object) -> None:
-            if not options.only or arguments[0] in ("import", *options.only):
-                done = step(*arguments)
-                rate = matches / done["seconds"] / peer
-                beside = f"{rate:.2f} × openskill's rate, {1 / rate:.2f} × its time"
-                show(work, f"{done['seconds']:.2f} s, {beside}, {done['mb']} MB")
 
-        step("prepare")
-        timed("Import, from file to rated", "import", file)
-        for rule_set in ("team_skill_scores", "team_skill", "published"):
-            timed(f"Recalculation, {rule_set}", "recalculate", rule_set)
-            timed(f"Replay in memory, {rule_set}", "replay", rule_set)
-        timed("compare_models", "compare")
-        timed("Health job", "health")
-        timed("Leads", "leads")
-        timed("Void, a day back", "void")
-        timed("Nightly job", "nightly")
-        if not options.only or "waits" in options.only:
-            show("Longest lobby request", step("waits", file)["waits"])
-        if options.pages:
-            step("deliver")
-            for page, result in step("pages")["pages"].items():
-                show(page, result)
+def show(work: str, cells: Iterable[str]) -> None:
+    print(f"| {work} | {' | '.join(cells)} |", flush=True)
+
+
+def time_jobs(sites: Sequence[Installation], file: Path, only: Sequence[str] | None) -> None:
+    def timed(work: str, step: str, *arguments: object, times: int = 1) -> None:
+        if only is None or step in ("import", *only):
+            runs = [in_each(sites, lambda site: run_step(site, step, *arguments)) for _ in range(times)]
+            show(work, map(_time_and_memory, zip(*runs, strict=True)))
+
+    in_each(sites, lambda site: run_step(site, "prepare"))
+    timed("Import, from file to rated", "import", file)
+    for rule_set in ("team_skill_scores", "team_skill", "published"):
+        timed(f"Recalculation, {rule_set}", "recalculate", rule_set)
+        timed(f"Replay in memory, {rule_set}", "replay", rule_set, times=REPEATS)
+    timed("compare_models", "compare")
+    timed("Health job", "health")
+    timed("Leads", "leads")
+    timed("Void, a day back", "void", times=REPEATS)
+    timed("Nightly job", "nightly", times=REPEATS)
+
+
+def time_pages(sites: Sequence[Installation]) -> None:
+    """Both versions are asked for the same addresses, but only this one for its newer pages."""
+    in_each(sites, lambda site: run_step(site, "deliver"))
+    addresses = run_step(sites[0], "addresses")
+
+    def visit(site: Installation, which: str) -> Any:
+        (listed := site.folder / "addresses.json").write_text(json.dumps(addresses[which]))
+        return run_script(site, VISITS, listed)["pages"]
+
+    of_each = in_each(sites, lambda site: visit(site, "in_every_version"))
+    of_each[0] |= visit(sites[0], "newer")
+    for page in of_each[0]:
+        show(page, (_speed_of(pages[page]) if page in pages else "" for pages in of_each))
+
+
+def time_waits(sites: Sequence[Installation], file: Path) -> None:
+    """It doubles the history, so it comes last. The versions take turns, since each uses both cores."""
+    show("Longest lobby request", [run_step(site, "waits", file)["waits"] for site in sites])
+
+
+def _time_and_memory(runs: Sequence[Any]) -> str:
+    return f"{median(run['seconds'] for run in runs):.3g} s, {max(run['mb'] for run in runs)} MB"
+
+
+def _speed_of(visits: list[tuple[float, str]]) -> str:
+    times = [milliseconds for milliseconds, _ in visits]
+    within = sum(milliseconds < PAGE_TARGET_MS for milliseconds in times) / len(times)
+    slowest = "" if within == 1 else ", slowest {:.0f} ms at {}".format(*max(visits))
+    return f"median {median(times):.0f} ms, {within:.0%} under {PAGE_TARGET_MS} ms{slowest}"
 
 
 def main() -> None:
@@ -98,14 +116,24 @@ def main() -> None:
     parser.add_argument("--postgres", metavar="URL", default="", help="for a user who may create databases")
     parser.add_argument("--only", nargs="+", metavar="STEP", help="of `scale_steps.py`, after the import")
     parser.add_argument("--pages", action="store_true", help="time the pages too")
+    add_release_argument(parser)
     options = parser.parse_args()
-    print("| Matches | Database | Work | Result |\n|---|---|---|---|")
     for matches in options.sizes:
-        with tempfile.TemporaryDirectory() as folder:
-            write_file(history := simulate(matches), file := Path(folder, "matches.csv"))
-            peer = openskill_rate(history)
-            print(f"| {matches:,} | | openskill, in memory | {peer:,.0f} a second |", flush=True)
-            measure(file, matches, peer, options.postgres, options)
+        with ExitStack() as stack:
+            sites = []
+            for checkout in versions(options).values():
+                database = stack.enter_context(scratch_database(options.postgres))
+                sites.append(stack.enter_context(installed(database, checkout)))
+            write_file(history := simulate(matches), file := sites[0].folder / "matches.csv")
+            print()
+            show(f"{matches:,} on {'PostgreSQL' if options.postgres else 'SQLite'}", versions(options))
+            show("---", ["---"] * len(sites))
+            show("openskill, in memory", [f"{matches / openskill_rate(history):.3g} s"] * len(sites))
+            time_jobs(sites, file, options.only)
+            if options.pages:
+                time_pages(sites)
+            if options.only is None or "waits" in options.only:
+                time_waits(sites, file)
 
 
 if __name__ == "__main__":

@@ -106,7 +106,7 @@ STEPS: dict[str, Callable[..., Any]] = {
     "nightly": lambda: command("inflate_rd"),
     "waits": waits,
     "deliver": lambda: import_module("scale_deliveries").add_deliveries(),
-    "pages": lambda: {"pages": import_module("scale_pages").time_pages()},
+    "addresses": lambda: import_module("scale_addresses").addresses(),
 }
 
 if __name__ == "__main__":

@@ -6,21 +6,16 @@ Usage: python benchmarks/untidy.py FILE    (a CSV file in UTF-8, with times that
 
 import csv
 import json
-import os
-import re
-import subprocess
 import sys
-import tempfile
 from collections import Counter
-from collections.abc import Callable
 from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from more_itertools import map_reduce
+from sites import installed, serving
 
-COMMAND = [sys.executable, "-m", "elefrac_admin"]
 EXPORT = ("export_ratings", "--as-of", "2100-01-01")
 UNTIDY_SHARE = 0.1
 CUT_HERE = "<cut>"
@@ -53,15 +48,8 @@ def bodies_in(file: Path) -> list[Body]:
     ]
 
 
-def site_in(folder: Path) -> tuple[dict[str, str], Callable[..., str]]:
-    """Its environment, and a way to run its commands."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("ELEFRAC_", "CELERY_"))}
-    env |= {"ELEFRAC_DATA_DIR": str(folder), "DATABASE_URL": ""}
-    return env, lambda *arguments: subprocess.check_output([*COMMAND, *arguments], env=env, text=True)
-
-
-def send_all(bodies: list[Body], address: str, key: str) -> Counter[str]:
-    connection, random = HTTPConnection(address), Random(1)
+def send_all(bodies: list[Body], port: int, key: str) -> Counter[str]:
+    connection, random = HTTPConnection("127.0.0.1", port), Random(1)
     untidy = set(random.sample(range(len(bodies)), round(UNTIDY_SHARE * len(bodies))))
     outcomes: Counter[str] = Counter()
     for number, body in enumerate(bodies):
@@ -79,19 +67,13 @@ def figures(export: str) -> list[list[str]]:
 
 
 def main(file: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        (_, on_clean), (env, on_served) = (site_in(Path(folder, name)) for name in ("clean", "served"))
-        on_clean("import_matches", file)
-        key = on_served("create_api_key", "benchmark").strip()
-        serve = [*COMMAND, "serve", "--port", "0"]
-        with subprocess.Popen(serve, env=env, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                addresses = (re.search(r"http://([^/]+)", line) for line in server.stderr or ())
-                outcomes = send_all(bodies_in(file), next(filter(None, addresses))[1], key)
-                on_served("verify")  # it first rates whatever came out of order
-            finally:
-                server.terminate()
-        clean, served = figures(on_clean(*EXPORT)), figures(on_served(*EXPORT))
+    with installed() as clean_site, installed() as served_site:
+        clean_site.run("import_matches", file)
+        key = served_site.run("create_api_key", "benchmark").strip()
+        with serving(served_site) as port:
+            outcomes = send_all(bodies_in(file), port, key)
+            served_site.run("verify")  # It first rates whatever came out of order.
+        clean, served = figures(clean_site.run(*EXPORT)), figures(served_site.run(*EXPORT))
     for outcome, count in sorted(outcomes.items()):
         print(f"{count:>6,}  {outcome}")
     if served != clean:
