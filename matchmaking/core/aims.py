@@ -58,6 +58,8 @@ class Aim(NamedTuple):
 
     def gap(self, split: Split, rules: AnyRules) -> float:
         """Gives the gap that the balancer makes small, in points of mean rating."""
+        if self.is_plain:
+            return split.gap()
         counted = split.map(lambda party: self.counted(party, rules))
         (size_1, size_2), (mean_1, mean_2) = split.sizes, map(mean_rating, counted)
         if self.even_chance:

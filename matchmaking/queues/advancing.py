@@ -75,7 +75,9 @@ def advance_all() -> None:
 
 def end_sign_ups(people: Collection[int]) -> None:
     """Takes these people out of every queue. Hold `ratings_lock`."""
-    people, rows = with_linked(people), _sign_ups_in_every_queue()
+    if not (rows := _sign_ups_in_every_queue()):
+        return
+    people = with_linked(people)
     ending = {key: queue for key, account, person, queue in rows if (person or account) in people}
     if ending:
         SignUp.objects.filter(pk__in=ending).delete()

@@ -114,7 +114,7 @@ def read_origins(
     if as_of is not None:
         earlier = earlier.filter(played_at__lte=as_of)
     if few is not None:
-        earlier = earlier.filter(pk__in=Participant.objects.filter(player__in=few).values("match"))
+        earlier = earlier.filter(pk__in=Participant.objects.filter(player__among=few).values("match"))
     origins = origins_for(rules, read_levels(few), cutover)
     for batch in read_batches(earlier, in_detail=True, as_if_rated=as_if_rated):
         origins.weigh(batch)
@@ -125,9 +125,7 @@ def read_levels(players: Collection[int] | None = None) -> dict[int, list[LevelR
     """Each player's reports come oldest first."""
     levels = Levels.objects.all()
     if players is not None:
-        levels = levels.filter(
-            player__in=Player.objects.filter(Q(pk__in=players) | Q(merged_into__in=players))
-        )
+        levels = levels.filter(player__in=_accounts_of(players))
     reports = defaultdict(list)
     for player, *report in levels.values_list(PERSON, *LevelReport._fields):
         reports[player].append(LevelReport(*report))
@@ -148,11 +146,13 @@ def read_adjustments(rules: AnyRules, players: Collection[int] | None = None) ->
 def read_carried(players: Collection[int] | None = None) -> list[Carry]:
     carried: Any = CarriedRating.objects.in_force()
     if players is not None:
-        carried = carried.filter(
-            player__in=Player.objects.filter(Q(pk__among=players) | Q(merged_into__among=players))
-        )
+        carried = carried.filter(player__in=_accounts_of(players))
     rows = carried.values_list(PERSON, "at", "rating", "rd")
     return [Carry(player, at, rating, np.inf if rd is None else rd) for player, at, rating, rd in rows]
+
+
+def _accounts_of(people: Collection[int]) -> QuerySet[Player]:
+    return Player.objects.filter(Q(pk__among=people) | Q(merged_into__among=people))
 
 
 @prepared
