@@ -97,10 +97,8 @@ def _claim(asker: Asker, accounts: set[int], game: Game, winner: int, score: str
     lobby, name = game.lobby, f"game {game.lobby.pickup.pk}"
     playing = min(accounts & set(game.people), default=None)
     player = game.players[playing] if playing else asker.player
-    # Owning up to a loss counts, whoever does it.
-    concedes = winner != Winner.DRAW and game.side_of(player.pk) == 3 - winner
-    is_trustee = not concedes and asker.caller.is_trusted
-    standing = report_own_game(lobby, player, winner, _read_score(score, winner), is_trustee=is_trustee)
+    scores = _read_score(score, winner)
+    standing = report_own_game(lobby, player, winner, scores, is_trustee=asker.caller.is_trusted)
     if standing == Standing.DISPUTED:
         return Message(f"That contradicts another report of {name}, so the moderators have been told.")
     if standing == Standing.ON_RECORD:

@@ -21,8 +21,10 @@ from ratings.players.identities import known_people
 
 # A party member's key, through any merge since.
 MEMBER = Coalesce("members__merged_into", "members")
+# Sides that these made are no proposal of ours, so a result that departs from them is no concern.
+NOT_OURS = [Maker.ELSEWHERE]
 # The side that the console sent a party to, if it did.
-PROPOSED_TEAM = Case(When(~Q(lobby__maker=Maker.ELSEWHERE), then="team"))
+PROPOSED_TEAM = Case(When(~Q(lobby__maker__in=NOT_OURS), then="team"))
 
 
 class NewLobby(NamedTuple):

@@ -4,10 +4,9 @@ import numpy as np
 
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.db.columns import read_columns
-from matchmaking.core.makers import Maker
 from matchmaking.core.warning_figures import LOBBY_PLACE, figures_of
 from matchmaking.core.warnings import concerns_in
-from matchmaking.lobbies.storage import MEMBER, balance_rules
+from matchmaking.lobbies.storage import MEMBER, NOT_OURS, balance_rules
 from matchmaking.models import Lobby, MatchWarning, Party
 from ratings.core.batches import RatedBatch
 from ratings.core.ledger import Array
@@ -38,8 +37,8 @@ def _places_as_array(match_ids: Sequence[str]) -> Array:
     lobby, player, team, position = np.nan_to_num(
         read_columns(parties, "lobby", "player", "team", "position")
     )
-    # Sides that were made elsewhere are no proposal of ours.
-    team[np.isin(lobby, [key for _, key, maker in stored if maker == Maker.ELSEWHERE])] = 0
+    # `PROPOSED_TEAM` would do this with a join, which a recalculation would pay for every player.
+    team[np.isin(lobby, [key for _, key, maker in stored if maker in NOT_OURS])] = 0
     keys = np.array([lobbies.get(match_id, 0) for match_id in match_ids])
     order = keys.argsort()
     return np.rec.fromarrays(

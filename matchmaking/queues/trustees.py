@@ -1,10 +1,13 @@
 """Who may reroll and clear a pickup, and who is asking."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Forbidden
 from matchmaking.lobbies.places import Requester
 from matchmaking.models import Trustee
@@ -25,7 +28,7 @@ class Caller(NamedTuple):
     def is_trusted(self) -> bool:
         if self.player is None or self.is_vouched_for:
             return True
-        return Trustee.objects.filter(with_aliases(with_linked([self.player.pk]), "player")).exists()
+        return bool(_trustees_among(with_linked([self.player.pk])))
 
     def require_trust(self, to: str) -> None:
         if not self.is_trusted:
@@ -40,3 +43,8 @@ def set_trustee(actor: Actor, player: Player, *, trusted: bool) -> None:
         changed = bool(Trustee.objects.filter(with_aliases([player.pk], "player")).delete()[0])
     if changed:
         audit(actor, "Added a trustee" if trusted else "Removed a trustee", player)
+
+
+@prepared
+def _trustees_among(people: Collection[int]) -> QuerySet[Trustee]:
+    return Trustee.objects.filter(with_aliases(people, "player"))
