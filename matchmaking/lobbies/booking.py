@@ -35,13 +35,13 @@ def games_holding(people: Collection[int], among: QuerySet[Lobby] | None = None)
 def require_free(people: Collection[int], lobby: Lobby) -> None:
     """Guards a queue's game. A server's own lobby is never refused, because the server knows who is there."""
     if _pickups_of(lobby.pk):
-        require_no_game(with_linked(people), is_exclusive=lobby.is_exclusive)
+        require_no_game(people, is_exclusive=lobby.is_exclusive)
 
 
 def require_no_game(people: Collection[int], *, is_exclusive: bool) -> None:
     """Games that are rolled by hand may overlap, because many bots never report their results."""
     in_the_way = unfinished_games() if is_exclusive else unfinished_games().filter(is_exclusive=True)
-    for person, other in games_holding(people, in_the_way).items():
+    for person, other in games_holding(with_linked(people), in_the_way).items():
         raise Conflict(
             f"{Player.with_hidden.get(pk=person)} is in the game {other}, which has no result yet."
         )

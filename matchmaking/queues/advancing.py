@@ -122,16 +122,17 @@ def _was_check_shown(pickup: Pickup) -> bool:
 
 
 def _without_those_in_a_game(pickup: Pickup) -> list[SignUp]:
-    """Entering a game ends a sign-up, but a merge, a take-back or a change of settings can leave one."""
+    """Entering a game ends a sign-up, but a merge, a link, a take-back or new settings can leave one."""
     sign_ups = sign_ups_in(pickup)
-    if len(sign_ups) >= pickup.seats and (busy := games_holding([s.player.person_key for s in sign_ups])):
+    people = [sign_up.player.person_key for sign_up in sign_ups]
+    if len(people) >= pickup.seats and (busy := games_holding(with_linked(people))):
         _drop(pickup, busy)
         return sign_ups_in(pickup)
     return sign_ups
 
 
 def _drop(pickup: Pickup, people: Collection[int]) -> None:
-    pickup.sign_ups.filter(with_aliases(list(people), "player")).delete()
+    pickup.sign_ups.filter(with_aliases(with_linked(people), "player")).delete()
 
 
 def _set_ready_check(pickup: Pickup, since: datetime | None) -> None:

@@ -21,6 +21,7 @@ from matchmaking.queues.trustees import Caller
 from matchmaking.results.claims import require_no_news
 from ratings.ledger.generations import ratings_lock
 from ratings.models import Player
+from ratings.players.discord_ids import with_linked
 from ratings.players.finding import find_or_add_player
 from ratings.players.identities import with_aliases
 
@@ -68,7 +69,7 @@ def remove(pickup: Pickup, player: Player) -> Pickup:
         pickup.refresh_from_db()
         player = account_in_use(player)
         if pickup.state == State.OPEN:
-            SignUp.objects.filter(pk__in=_sign_ups_of([player.pk], pickup.pk)).delete()
+            SignUp.objects.filter(pk__in=_sign_ups_of(with_linked([player.pk]), pickup.pk)).delete()
             advance(pickup.queue)
             pickup.refresh_from_db()
         elif (game := standing_of(pickup).game) and game.is_open and player.pk in game.people:
@@ -93,7 +94,7 @@ def remove_by_hand(actor: Actor, pickup: Pickup, player: Player) -> None:
     with ratings_lock():
         catch_up(pickup.queue)
         filling = open_pickup(pickup.queue)
-        if filling and _sign_ups_of([player.pk], filling.pk):
+        if filling and _sign_ups_of(with_linked([player.pk]), filling.pk):
             audit(actor, f"Removed from {remove(filling, player)}", player)
         elif lobby := games_holding([player.pk]).get(player.pk):
             raise Conflict(f"{player} is in the game {lobby} now. Take them out on that game's page.")
@@ -116,7 +117,7 @@ def clear_by_hand(actor: Actor, pickup: Pickup, as_seen: str | None, news_seen: 
 
 def _note_seen(pickup: Pickup, player: Player) -> bool:
     """Returns whether they are signed up for it."""
-    if theirs := _sign_ups_of([player.pk], pickup.pk):
+    if theirs := _sign_ups_of(with_linked([player.pk]), pickup.pk):
         SignUp.objects.filter(pk__in=theirs).update(seen_at=timezone.now())
     return bool(theirs)
 

@@ -14,6 +14,7 @@ from matchmaking.models import LobbyChange, Pickup, Queue, SignUp
 from matchmaking.results.claims import is_disputed
 from ratings.core.records import SIDES
 from ratings.models import Player
+from ratings.players.discord_ids import links_of
 
 State = Pickup.State
 # Whoever was seen more recently than this, when a pickup fills, is taken to be ready.
@@ -62,8 +63,12 @@ def standing_of(pickup: Pickup) -> Standing:
 
 
 def sign_ups_in(pickup: Pickup) -> list[SignUp]:
-    """They are in the order in which they came. Accounts that have since been merged hold one place."""
-    return list(unique_everseen(_sign_ups(pickup.pk), key=lambda sign_up: sign_up.player.person_key))
+    """They are in the order in which they came. Accounts merged or linked since then hold one place."""
+    sign_ups = _sign_ups(pickup.pk)
+    links = links_of([one.player.person_key for one in sign_ups])
+    return list(
+        unique_everseen(sign_ups, lambda one: links.get(one.player.person_key, one.player.person_key))
+    )
 
 
 def unanswered(pickup: Pickup, sign_ups: list[SignUp]) -> list[SignUp]:

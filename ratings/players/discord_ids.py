@@ -14,9 +14,14 @@ from ratings.players.identities import with_aliases
 
 def with_linked(people: Collection[int]) -> set[int]:
     """Adds each person's other account, where one of the two was opened with only the other's Discord id."""
+    return {*people, *links_of(people)}
+
+
+def links_of(people: Collection[int]) -> dict[int, str]:
+    """Gives the Discord id that links each such account, for these people and for their other accounts."""
     holders = _holders_of_their_ids(people)
     opened_with = {one.discord_id for one in holders if one.external_id == one.discord_id}
-    return {*people, *(one.person_key for one in holders if one.discord_id in opened_with)}
+    return {one.person_key: one.discord_id for one in holders if one.discord_id in opened_with}
 
 
 @prepared

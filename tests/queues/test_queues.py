@@ -265,3 +265,32 @@ def test_a_queue_that_cannot_be_is_refused_and_the_same_one_again_is_not(bot, ar
     with pytest.raises(CommandError, match=cause):
         command("add_queue", *arguments)
     assert Queue.objects.count() == 1
+
+
+def link(server, player_id, discord_id="7"):
+    server.call("players", {"players": [{"player_id": player_id, "discord_id": discord_id}]})
+
+
+def test_two_accounts_that_are_linked_after_signing_up_hold_one_place(bot, server):
+    server.call("pickups/add", {"queue": "q", "discord_id": "7"})
+    bot("add", "ab")
+    link(server, "a")
+    assert ids(bot("add", "c")["players"]) == "7bc"
+    started = bot("add", "d")
+    assert (started["state"], ids(started["players"])) == ("rolled", "7bcd")
+    assert ids(bot("add", "e")["players"]) == "e"
+
+
+def test_leaving_takes_out_both_linked_accounts(bot, server):
+    server.call("pickups/add", {"queue": "q", "discord_id": "7"})
+    bot("add", "ab")
+    link(server, "a")
+    assert ids(bot("remove", "a")["players"]) == "b"
+
+
+def test_an_account_linked_to_one_that_is_playing_is_not_booked_again(bot, server):
+    server.call("pickups/add", {"queue": "q", "discord_id": "7"})
+    server.call("lobbies", {"match_id": "m", "mode": "dominion", "parties": [["a"], ["z"]]})
+    link(server, "a")
+    filling = bot("add", "bcd")
+    assert (filling["state"], ids(filling["players"])) == ("open", "bcd")
