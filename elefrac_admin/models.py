@@ -3,7 +3,9 @@
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from more_itertools import first
 
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.request_cache import once_a_request
 
 STAT_WORDS = {"exiles": "Exiles", "assists": "Assists", "times_exiled": "Exiled", "damage": "Damage"}
@@ -31,7 +33,12 @@ class Site(models.Model):
 
 @once_a_request
 def current_site() -> Site:
-    return Site.objects.first() or Site()
+    return first(_sites(), None) or Site()
+
+
+@prepared
+def _sites() -> models.QuerySet[Site]:
+    return Site.objects.order_by("pk")
 
 
 class UploadPiece(models.Model):

@@ -1,4 +1,4 @@
-"""Queries whose SQL is built once, for the calls that game servers and bots wait on.
+"""Queries whose SQL is built once, for those that run on every API call or every page.
 
 Django takes ten times as long to build a small query as the database takes to answer it, and has no way to
 keep one. So write the query as usual, in a function of plain values, and mark it:

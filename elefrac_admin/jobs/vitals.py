@@ -8,11 +8,14 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils import timezone
+from more_itertools import first
 
 from elefrac_admin.audit.models import Channel
 from elefrac_admin.clock import is_recent
 from elefrac_admin.db.locks import is_held
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.jobs.models import Heartbeat, Job
 from elefrac_admin.jobs.registry import KINDS, JobKind
 
@@ -33,7 +36,7 @@ def beat() -> None:
 
 
 def worker_silence() -> Silence | None:
-    last = Heartbeat.objects.values_list("at", flat=True).first()
+    last = first(_heartbeats(), None)
     if last and is_recent(last, SILENT_AFTER):
         return None
     running = Job.objects.filter(status=Job.Status.RUNNING).only("token")
@@ -46,7 +49,17 @@ def worker_silence() -> Silence | None:
 def overdue_kinds() -> list[JobKind]:
     """The nightly jobs that have gone more than a day without succeeding, on a site as old as that."""
     since = timezone.now() - OVERDUE_AFTER
-    succeeded = Job.objects.filter(created_at__gte=since, status=Job.Status.SUCCEEDED)
-    done = set(succeeded.values_list("kind", flat=True).distinct())
+    done = _kinds_that_succeeded(since)
     missing = [kind for kind in KINDS.values() if kind.nightly and kind.name not in done]
     return missing if missing and Job.objects.filter(created_at__lt=since).exists() else []
+
+
+@prepared
+def _heartbeats() -> QuerySet[Heartbeat, datetime]:
+    return Heartbeat.objects.values_list("at", flat=True)
+
+
+@prepared
+def _kinds_that_succeeded(since: datetime) -> QuerySet[Job, str]:
+    succeeded = Job.objects.filter(created_at__gte=since, status=Job.Status.SUCCEEDED)
+    return succeeded.values_list("kind", flat=True).distinct()

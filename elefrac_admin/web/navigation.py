@@ -36,7 +36,12 @@ class Link(NamedTuple):
 
     @property
     def url(self) -> str:
-        return reverse(self.route)
+        return _address_of(self.route)
+
+
+@cache
+def _address_of(route: str) -> str:
+    return reverse(route)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any, Self
 import django_tables2 as tables
 from django.core.paginator import Paginator
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django_tables2.data import TableQuerysetData
 from django_tables2.rows import BoundRows
 from more_itertools import chunked
@@ -45,6 +46,14 @@ class Table(tables.Table):
         self.page = page
         self.complete(page.object_list.data)
         return self
+
+    def rows_to_show(self) -> Iterator[Iterator[tuple[str, object]]]:
+        """Gives each cell with its `td`'s attributes, which the library would work out anew for every row."""
+        attributes = [
+            format_html('{} data-label="{}"', column.attrs["td"].as_html(), column.header)
+            for column in self.columns
+        ]
+        return (zip(attributes, row, strict=True) for row in self.paginated_rows)
 
     def export(self) -> Iterator[Sequence[object]]:
         """A header, then unformatted values. A method `value_NAME(record)` overrides a column's."""
