@@ -20,7 +20,7 @@ from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, QuerySet
+from django.db.models import Expression, Field, Func, IntegerField, QuerySet
 
 from elefrac_admin.db.lookups import as_one_parameter
 
@@ -77,6 +77,18 @@ def prepared(query: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         return by_vendor[database.vendor].run(signature.bind(*args, **kwargs).arguments, database)
 
     return run
+
+
+def prepared_count(query: Callable[[], QuerySet[Any]]) -> Callable[[], int]:
+    # With Django's own `Count`, the rows would be grouped.
+    count = Func("pk", function="COUNT", output_field=IntegerField())
+    counted = prepared(lambda: query().order_by().values_list(count, flat=True))
+    return lambda: counted()[0]
+
+
+def prepared_exists(query: Callable[[], QuerySet[Any]]) -> Callable[[], bool]:
+    any_row = prepared(lambda: query().order_by().values_list("pk")[:1])
+    return lambda: bool(any_row())
 
 
 def _for_the_database(value: object, database: Any) -> Any:

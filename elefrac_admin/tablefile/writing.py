@@ -30,6 +30,8 @@ def unescaped(text: str) -> str:
 
 def _cell(value: object) -> object:
     match value:
+        case str() if value.isalnum():
+            return value
         case bool():
             return str(value).lower()
         case float():
@@ -40,4 +42,4 @@ def _cell(value: object) -> object:
             return value
     # The csv module leaves a lone carriage return unquoted, and it would end the row.
     text = str(value).replace("\r\n", "\n").replace("\r", "\n")
-    return text if text.isalnum() else _NEEDS_APOSTROPHE.sub("'", text)
+    return _NEEDS_APOSTROPHE.sub("'", text)

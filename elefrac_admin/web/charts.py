@@ -11,6 +11,8 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
+from more_itertools import take, unique_everseen
+
 # Legible on both the light and the dark background.
 VIOLET, TEAL, AMBER, GREY = "#7c6cf0", "#14a39a", "#d98a1f", "#8b90a0"
 WASH, FAINT_WASH = "rgba(124, 108, 240, 0.28)", "rgba(124, 108, 240, 0.14)"
@@ -108,7 +110,8 @@ def thinned(points: Sequence[Point]) -> list[Point]:
 
 def _marks_for_a_short_time(traces: Sequence[Trace]) -> dict[str, Any]:
     """Plotly would mark the hours between a few days, and the milliseconds around a single one."""
-    places = {place for trace in traces for place in trace["x"]} - {None}
+    every_place = (place for trace in traces for place in trace["x"] if place is not None)
+    places = take(FEW_DAYS + 1, unique_everseen(every_place))
     if not 0 < len(places) <= FEW_DAYS:
         return {}
     times = [date.fromisoformat(p) if isinstance(p, str) and _DAY.fullmatch(p) else p for p in places]

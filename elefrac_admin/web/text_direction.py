@@ -16,6 +16,7 @@ _CONTROLS = "\u061c\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _REMOVALS = dict.fromkeys(map(ord, _CONTROLS))
 # As JSON spells them, in a chart's data.
 _ESCAPED = [ascii(control)[1:-1] for control in _CONTROLS]
+_ANY_ESCAPED = re.compile("|".join(map(re.escape, _ESCAPED)))
 _SPECIAL_PART = re.compile(
     r'( value="[^"]*"|<textarea\b.*?</textarea>|<script type="application/json">.*?</script>)', re.DOTALL
 )
@@ -26,7 +27,7 @@ def text_direction_middleware(get_response: Handler) -> Handler:
         response = get_response(request)
         if isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html"):
             page = response.content.decode()
-            if any(control in page for control in (*_CONTROLS, *_ESCAPED)):
+            if any(control in page for control in _CONTROLS) or _ANY_ESCAPED.search(page):
                 response.content = "".join(map(_cleaned, _SPECIAL_PART.split(page)))
         return response
 

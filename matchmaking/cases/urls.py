@@ -1,5 +1,6 @@
 from django.urls import path
 
+from elefrac_admin.db.prepared import prepared_count
 from elefrac_admin.web.navigation import Link, Section
 from matchmaking.cases import views
 from matchmaking.models import Case
@@ -21,6 +22,6 @@ LINKS = [
         10,
         "Cases",
         "cases:queue",
-        waiting=lambda: Case.objects.filter(status=Case.Status.OPEN).count(),
+        waiting=prepared_count(lambda: Case.objects.filter(status=Case.Status.OPEN)),
     )
 ]

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from elefrac_admin.db.prepared import prepared_count
 from elefrac_admin.web.navigation import Link, Section
 from matchmaking.corrections.views import corrections, ratings
 from ratings.models import Correction, MatchImport, Player
@@ -37,6 +38,6 @@ LINKS = [
         30,
         "Corrections",
         "corrections:list",
-        waiting=lambda: Correction.objects.waiting().count(),
+        waiting=prepared_count(Correction.objects.waiting),
     )
 ]

@@ -23,6 +23,7 @@ from matchmaking.inbox.tables import (
     ResultTable,
     status_badge,
 )
+from matchmaking.lobbies.places import players_by_key
 from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
 from matchmaking.play.views.playing import controls_of
 from matchmaking.results.doubts import doubt_about
@@ -166,9 +167,11 @@ class LobbyPage(Page):
 
     def content(self) -> dict[str, Any]:
         lobby = get_object_or_404(Lobby, pk=self.kwargs["pk"])
-        record = latest_record(lobby)
-        return controls_of(lobby, self.user) | {
-            "parties": lobby.parties.prefetch_related("members"),
+        record, controls = latest_record(lobby), controls_of(lobby, self.user)
+        places = controls["game"].places
+        players = players_by_key([place.player for place in places])
+        return controls | {
+            "places": [place._replace(player=players[place.player]) for place in places],
             "strays": actions.strays_that_fit(lobby),
             "balancing": review_record(record) if record else None,
         }

@@ -27,7 +27,7 @@ def is_by_match(points: Sequence[Point]) -> bool:
 
 def rating_chart(points: Sequence[Point]) -> Chart:
     by_match, points = is_by_match(points), thinned(points)
-    places = [point.matches_so_far if by_match else _on_the_time_axis(point.played) for point in points]
+    places = [point.matches_so_far for point in points] if by_match else _on_the_time_axis(points)
     lows, highs = ([round(point.rating + sign * point.rd, 1) for point in points] for sign in (-1, 1))
     # charts.js goes to the address that a clicked point holds.
     matches = reverse("matches")
@@ -44,8 +44,9 @@ def rating_chart(points: Sequence[Point]) -> Chart:
     return chart("Rating match by match, with a band of one RD either side", traces, xaxis=axis)
 
 
-def _on_the_time_axis(played: Played) -> date:
-    return played.on or timezone.localtime(played.at).replace(tzinfo=None)
+def _on_the_time_axis(points: Sequence[Point]) -> Sequence[date]:
+    zone = timezone.get_current_timezone()
+    return [point.played.on or timezone.make_naive(point.played.at, zone) for point in points]
 
 
 def trajectory(ledger: list[Any], current: PlayerRating) -> list[Point]:

@@ -11,7 +11,7 @@ from matchmaking.core.makers import Maker
 from matchmaking.core.parties import Member, Split, members
 from matchmaking.core.splits import CannotSplit
 from matchmaking.core.tier_draft import drafted_split
-from matchmaking.lobbies.places import places_in, sides_of
+from matchmaking.lobbies.places import places_in, players_by_key, sides_of
 from matchmaking.lobbies.storage import balance_rules
 from matchmaking.models import BalanceDecision, Lobby, LobbyChange
 from matchmaking.reviews.credits import credits_in
@@ -73,7 +73,7 @@ def latest_record(lobby: Lobby) -> Record | None:
     kinds = (LobbyChange.Kind.REROLL, LobbyChange.Kind.SIDES_SENT)
     if latest := lobby.changes.filter(kind__in=kinds, reason="").last():
         return latest if latest.record else None
-    return BalanceDecision.objects.filter(lobby=lobby).first()
+    return BalanceDecision.objects.filter(lobby=lobby).select_related("lobby", "rule_set").first()
 
 
 def review_record(
@@ -214,9 +214,7 @@ def _review(
         drafted = next((option for option in known if option.same_sides(drafted)), drafted)
         options.append(("Tier draft, one of many" + (", splitting a party" if parted else ""), drafted))
 
-    players = Player.with_hidden.in_bulk(
-        _players_of(decision.chosen) | _players_of(as_played or decision.chosen)
-    )
+    players = players_by_key(_players_of(decision.chosen) | _players_of(as_played or decision.chosen))
     same_players = as_played and _players_of(as_played) == _players_of(decision.chosen)
     baseline = as_played if as_played and same_players else decision.chosen
     is_priced = rule_set.rating_model.values_parties or (aim.credits_move_chance and aim.short_side_credit)

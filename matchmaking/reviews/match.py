@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from elefrac_admin.models import current_site
 from matchmaking.core.decisions import appraise
@@ -12,10 +12,11 @@ from matchmaking.core.makers import Maker
 from matchmaking.core.parties import LobbyPlace, Member, Split, members, split_as_played
 from matchmaking.core.warnings import Finding, match_warnings, quiet_notes
 from matchmaking.lobbies.aiming import aim_of
+from matchmaking.lobbies.game import lobby_called
 from matchmaking.lobbies.makers import makers_of
 from matchmaking.lobbies.storage import balance_rules, lobby_places
 from matchmaking.lobbies.story import Happening, story_of
-from matchmaking.models import Case, Lobby
+from matchmaking.models import Case
 from matchmaking.reviews.balancing import (
     BalancingReview,
     Played,
@@ -158,7 +159,7 @@ def review_match(match: Match) -> MatchReview:
     if rating and not rating.unrated and sizes[1] != sizes[2] and not live.rule_set.prices_head_count:
         short_sides = how_short_sides_fare(live, (sizes[1], sizes[2]))
 
-    formed = Lobby.objects.filter(external_id=match.external_id).first()
+    formed = lobby_called(match.external_id)
     record = latest_record(formed) if formed else None
     balancing = review_record(record, played, live.rule_set) if record else None
     warnings, notes = [], []
@@ -243,7 +244,9 @@ def _rare_classes(match: Match, seats: list[ScoreboardRow], rare_share: float) -
     team_matches = Match.objects.exclude(mode__in=MODES_WITHOUT_SIDES)
     recent = team_matches.filter(played_at__lte=match.played_at).order_by("-played_at")
     lines = Participant.objects.filter(match__in=recent[:CLASS_SAMPLE_MATCHES]).exclude(player_class="")
-    picks = Counter(name.casefold() for name in lines.values_list("player_class", flat=True))
+    picks: Counter[str] = Counter()
+    for name, count in lines.order_by().values_list("player_class").annotate(Count("pk")):
+        picks[name.casefold()] += count
     if picks.total() < LEAST_CLASS_SAMPLE:
         return []
     return sorted(name for name in present if picks[name.casefold()] < rare_share * picks.total())

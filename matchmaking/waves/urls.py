@@ -1,5 +1,6 @@
 from django.urls import path
 
+from elefrac_admin.db.prepared import prepared_exists
 from elefrac_admin.web.navigation import Link, Section
 from matchmaking.models import Wave
 from matchmaking.waves import views
@@ -11,4 +12,6 @@ urlpatterns = [
     path("waves/<int:pk>/", views.WavePage.as_view(), name="wave"),
 ]
 
-LINKS = [Link(Section.OTHER_METHODS, 10, "Queue waves", "waves:list", is_used=Wave.objects.exists)]
+LINKS = [
+    Link(Section.OTHER_METHODS, 10, "Queue waves", "waves:list", is_used=prepared_exists(Wave.objects.all))
+]

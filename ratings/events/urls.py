@@ -1,5 +1,6 @@
 from django.urls import path
 
+from elefrac_admin.db.prepared import prepared_exists
 from elefrac_admin.web.navigation import Link, Section
 from ratings.events.views import events, seasons, standings
 from ratings.models import Event, Season
@@ -20,8 +21,11 @@ urlpatterns = [
 ]
 
 
+_any_event, _any_season = prepared_exists(Event.objects.all), prepared_exists(Season.objects.all)
+
+
 def _is_used() -> bool:
-    return Event.objects.exists() or Season.objects.exists()
+    return _any_event() or _any_season()
 
 
 LINKS = [Link(Section.OTHER_METHODS, 40, "Tournaments", "events:season-table", is_used=_is_used)]

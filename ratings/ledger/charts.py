@@ -4,10 +4,10 @@ from typing import Any
 
 from elefrac_admin.web.charts import AMBER, FAINT_WASH, TEAL, Chart, band, chart, guide, line, thinned
 from ratings.core.days import DAY
-from ratings.models import DailySnapshot
+from ratings.core.drift import DaySummary
 
 
-def drift_chart(snapshots: Sequence[DailySnapshot], centre: float) -> Chart:
+def drift_chart(snapshots: Sequence[DaySummary], centre: float) -> Chart:
     days, mean, p10, p25, median, p75, p90 = _series(
         snapshots, "mean_rating", "p10", "p25", "median", "p75", "p90"
     )
@@ -20,11 +20,11 @@ def drift_chart(snapshots: Sequence[DailySnapshot], centre: float) -> Chart:
     return chart("Mean and percentiles of active players' ratings", traces, shapes=[guide(centre)])
 
 
-def rd_chart(snapshots: Sequence[DailySnapshot]) -> Chart:
+def rd_chart(snapshots: Sequence[DaySummary]) -> Chart:
     return chart("Mean RD of active players", [line("Mean RD", *_series(snapshots, "mean_rd"))])
 
 
-def provisional_chart(snapshots: Sequence[DailySnapshot]) -> Chart:
+def provisional_chart(snapshots: Sequence[DaySummary]) -> Chart:
     traces = [line("Provisional", *_series(snapshots, "provisional_share"), colour=AMBER)]
     return chart(
         "Share of active players who are provisional",
@@ -33,12 +33,12 @@ def provisional_chart(snapshots: Sequence[DailySnapshot]) -> Chart:
     )
 
 
-def active_chart(snapshots: Sequence[DailySnapshot]) -> Chart:
+def active_chart(snapshots: Sequence[DaySummary]) -> Chart:
     traces = [line("Active players", *_series(snapshots, "players"), colour=TEAL)]
     return chart("Number of active players", traces, yaxis_rangemode="tozero")
 
 
-def _series(snapshots: Sequence[DailySnapshot], *fields: str) -> list[Sequence[Any]]:
+def _series(snapshots: Sequence[DaySummary], *fields: str) -> list[Sequence[Any]]:
     """The days, then each field. A spell with nobody active breaks the lines instead of being bridged."""
     resumes = [later.day for earlier, later in pairwise(snapshots) if later.day - earlier.day > DAY]
     rows: dict[Any, list[Any]] = {day - DAY: [None] * len(fields) for day in resumes}

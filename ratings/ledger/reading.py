@@ -27,8 +27,7 @@ FEW_PLAYERS = 200
 
 
 def changes_by_player(generation: Generation, match: Match) -> dict[int, Change]:
-    history = RatingHistory.objects.filter(generation=generation, match=match)
-    return {change.player: change for row in history for change in row.changes}
+    return {change.player: change for row in _history_of(generation.pk, match.pk) for change in row.changes}
 
 
 def score_terms_of(generation: Generation, matches: Collection[int]) -> dict[int, dict[int, ScoreTerms]]:
@@ -38,7 +37,7 @@ def score_terms_of(generation: Generation, matches: Collection[int]) -> dict[int
 
 
 def standings_going_into(generation: Generation, match: Match) -> dict[int, Standing]:
-    packed = RatingHistory.objects.filter(generation=generation, match=match).values_list("lines", flat=True)
+    packed = (row.lines for row in _history_of(generation.pk, match.pk))
     return standings_before(np.frombuffer(b"".join(packed), LINE))
 
 
@@ -79,3 +78,8 @@ def ledger_ends(generation: Generation, players: Collection[int], as_of: datetim
 def _stored_ends(generation: int, players: Collection[int]) -> QuerySet[PlayerRating, Any]:
     stored = PlayerRating.objects.filter(generation=generation, matches__gt=0, player__among=players)
     return stored.values_list("player", "ledger_ends")
+
+
+@prepared
+def _history_of(generation: int, match: int) -> QuerySet[RatingHistory]:
+    return RatingHistory.objects.filter(generation=generation, match=match)

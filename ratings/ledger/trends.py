@@ -8,6 +8,7 @@ from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Floor
 
 from ratings.core.days import DATED_FROM, DAY, day_of, is_undated, start_of
+from ratings.core.drift import DaySummary
 from ratings.ledger.reading import read_lines
 from ratings.models import DailySnapshot, Generation, Player, PlayerRating, RatingHistory, mode_label
 
@@ -57,7 +58,7 @@ def has_undated_ratings(generation: Generation) -> bool:
 class Drift(NamedTuple):
     """The active players' ratings at the end of each day of a range on which anyone was active."""
 
-    days: list[DailySnapshot]
+    days: list[DaySummary]
 
     @property
     def change(self) -> float:
@@ -70,8 +71,8 @@ def drift_between(
 ) -> Drift | None:
     """The range ends by default at the last rated match. After that, players only go inactive."""
     last = until or last_rated_day(generation) or date.min
-    snapshots = DailySnapshot.objects.filter(generation=generation)
-    days = list(snapshots.filter(day__range=(since or date.min, last)).order_by("day"))
+    snapshots = DailySnapshot.objects.filter(generation=generation, day__range=(since or date.min, last))
+    days = list(map(DaySummary._make, snapshots.order_by("day").values_list(*DaySummary._fields)))
     return Drift(days) if days else None
 
 

@@ -83,9 +83,8 @@ def match_lines(
     own = own[terms["number"][own].argsort()]
     lines = zip((matches[n] for n in owner[own].tolist()), changes_in(terms[own]), strict=True)
     # A join would lose the lines of a deleted match that waits for a replay.
-    days = dict(
-        Match.with_hidden.filter(pk__among=[row[0] for row in matches]).values_list("pk", "played_on")
-    )
+    with_no_time = Match.with_hidden.filter(pk__among=[row[0] for row in matches], played_on__isnull=False)
+    days = dict(with_no_time.values_list("pk", "played_on"))
     return [MatchLine(key, Played(at, days.get(key)), mode, change) for (key, at, mode, _), change in lines]
 
 

@@ -5,9 +5,12 @@ from collections.abc import Collection
 from django.db.models import DateField, Exists, F, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Cast
 
-from elefrac_admin.db.prepared import prepared
+from elefrac_admin.db.prepared import prepared_exists
 from ratings.core.days import Played
 from ratings.models import Match, Participant, PlayerRating
+
+# Most large sites have none, and are spared looking up each player's last match.
+_any_match_with_no_time = prepared_exists(lambda: Match.with_hidden.filter(played_on__isnull=False))
 
 
 def with_last_day(ratings: QuerySet[PlayerRating]) -> QuerySet[PlayerRating]:
@@ -21,12 +24,6 @@ def last_played(ratings: Collection[PlayerRating]) -> dict[int, Played]:
     rows = PlayerRating.objects.filter(pk__among=[rating.pk for rating in ratings])
     days = dict(rows.values_list("player", _last_day())) if _any_match_with_no_time() else {}
     return {r.player_id: Played(r.last_played_at, days.get(r.player_id)) for r in ratings if r.last_played_at}
-
-
-@prepared
-def _any_match_with_no_time() -> QuerySet[Match, int]:
-    """Most large sites have none, and are spared looking up each player's last match."""
-    return Match.with_hidden.filter(played_on__isnull=False).values_list("pk", flat=True)[:1]
 
 
 def _last_day() -> Subquery:

@@ -1,10 +1,12 @@
 """Players' tiers, and the history of each."""
 
 from collections.abc import Collection
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from elefrac_admin.audit.services import Actor, audit
+from elefrac_admin.db.prepared import prepared
 from elefrac_admin.errors import Conflict, Refusal
 from ratings.core.tiers import TIERS
 from ratings.ledger.generations import ratings_lock
@@ -35,9 +37,15 @@ def tiers_of(people: Collection[int] | None = None) -> dict[int, str]:
 
     An alias's tier stands in for a missing one.
     """
-    tiered = Player.objects.exclude(tier="").order_by("-pk")
-    if people is not None:
-        tiered = tiered.filter(with_aliases(people))
-    rows = list(tiered.values_list("pk", "merged_into", "tier"))
+    rows = list(_tiered()) if people is None else _tiered_among(people)
     inherited = {person: tier for _, person, tier in rows if person}
     return inherited | {key: tier for key, person, tier in rows if not person}
+
+
+def _tiered() -> QuerySet[Player, Any]:
+    return Player.objects.exclude(tier="").order_by("-pk").values_list("pk", "merged_into", "tier")
+
+
+@prepared
+def _tiered_among(people: Collection[int]) -> QuerySet[Player, Any]:
+    return _tiered().filter(with_aliases(people))

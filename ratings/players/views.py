@@ -25,8 +25,9 @@ class PlayerList(ListPage):
 
     def rows(self) -> QuerySet[PlayerRating]:
         live = Generation.live()
-        ratings = PlayerRating.objects.filter(generation=live).defer("origin_record", "ledger_ends")
-        return with_last_day(ratings).select_related("player")
+        ratings = PlayerRating.objects.filter(generation=live).select_related("player")
+        # An export reads every player, and these would take a third of its time.
+        return with_last_day(ratings).defer("origin_record", "ledger_ends", "rated_at", "first_rated_at")
 
 
 class RenamePlayer(EditPage):

@@ -1,5 +1,6 @@
 """A prepared query gives what Django would, each time that it is called."""
 
+import gc
 import inspect
 import pkgutil
 import re
@@ -7,12 +8,13 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta, timezone
 from importlib import import_module
+from types import FunctionType
 
 import pytest
 from django.db import connection
 from django.utils.timezone import now
 
-from elefrac_admin.db.prepared import prepared
+from elefrac_admin.db.prepared import prepared, prepared_count, prepared_exists
 from matchmaking.models import Lobby
 from ratings.models import Player
 
@@ -37,18 +39,13 @@ def names_of(keys: Collection[int]):
 
 
 def every_prepared_query():
-    modules = (
-        import_module(found.name)
-        for package in ("elefrac_admin", "ratings", "matchmaking")
-        for found in pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
-        if not found.name.endswith(("__main__", "wsgi"))
-    )
-    return {
-        function
-        for module in modules
-        for _, function in inspect.getmembers(module, inspect.isfunction)
-        if function.__code__ is names_of.__code__
-    }
+    for package in ("elefrac_admin", "ratings", "matchmaking"):
+        for found in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+            if not found.name.endswith(("__main__", "wsgi")):
+                import_module(found.name)
+    # Some have no name in any module.
+    functions = (one for one in gc.get_objects() if type(one) is FunctionType)
+    return [one for one in functions if one.__code__ is names_of.__code__ and one.__module__ != __name__]
 
 
 def sent_by(query, first_sample):
@@ -104,6 +101,17 @@ def test_a_list_may_be_empty_or_longer_than_sqlite_allows(db):
     ann = Player.objects.create(external_id="a", name="Ann")
     assert names_of([]) == []
     assert names_of(range(ann.pk, ann.pk + 40_000)) == ["Ann"]
+
+
+def test_counts_follow_the_rows(db):
+    def called_off():
+        return Lobby.objects.filter(cancelled=True).order_by("formed_at")
+
+    count, exists = prepared_count(called_off), prepared_exists(called_off)
+    Lobby.objects.create(external_id="open", formed_at=NOON)
+    assert (count(), exists()) == (0, False)
+    Lobby.objects.bulk_create(Lobby(external_id=id_, formed_at=NOON, cancelled=True) for id_ in "ab")
+    assert (count(), exists()) == (2, True)
 
 
 @pytest.mark.parametrize("value", [None, Lobby(pk=1)])
