@@ -171,7 +171,7 @@ class LobbyPage(Page):
         places = controls["game"].places
         players = players_by_key([place.player for place in places])
         return controls | {
-            "places": [place._replace(player=players[place.player]) for place in places],
+            "places": [place._asdict() | {"player": players[place.player]} for place in places],
             "strays": actions.strays_that_fit(lobby),
             "balancing": review_record(record) if record else None,
         }
