@@ -135,18 +135,19 @@ def _best_order(
     tried: list[tuple[tuple[bool, int, int], int, list[int]]] = []
     while len(tried) < rules.most_tries:
         order, lead = _draft_once(points, random)
-        # A backtest drafts every past lobby, and has no wishes.
-        has_wishes = wishes.had or wishes.apart
-        sides = [[players[n] for n in order[side - 1 :: 2]] for side in SIDES] if has_wishes else []
-        flaws = (
-            _is_among(sides, wishes.had),
-            len(pairs_together(sides, wishes.apart)),
-            max(0, abs(lead) - rules.too_far_apart + 1),
-        )
+        flaws = (*_against(wishes, players, order), max(0, abs(lead) - rules.too_far_apart + 1))
         tried.append((flaws, len(tried), order))
         if not any(flaws):
             break
     return min(tried)[2], len(tried)
+
+
+def _against(wishes: Wishes, players: Sequence[int], order: Sequence[int]) -> tuple[bool, int]:
+    """Says whether the game has had these sides, and how many pairs that are kept apart they put together."""
+    if not (wishes.had or wishes.apart):  # A backtest drafts every past lobby, and has no wishes.
+        return False, 0
+    sides = [[players[n] for n in order[side - 1 :: 2]] for side in SIDES]
+    return _is_among(sides, wishes.had), len(pairs_together(sides, wishes.apart))
 
 
 def _is_among(sides: Sequence[Collection[int]], had: Collection[Collection[int]]) -> bool:
@@ -157,7 +158,8 @@ def _draft_once(points: Sequence[int], random: Random) -> tuple[list[int], int]:
     """Returns the order of picking, and the lead that side 1 ends with."""
     ranked = sorted(random.sample(range(len(points)), len(points)), key=points.__getitem__, reverse=True)
     order, left = random.sample(ranked[:DEALT], len(ranked[:DEALT])), deque(ranked[DEALT:])
-    lead = sum(points[n] for n in order[::2]) - sum(points[n] for n in order[1::2])
+    dealt = [points[n] for n in order]
+    lead = sum(dealt[::2]) - sum(dealt[1::2])
     while left:
         first = left.pop() if lead > 0 else left.popleft()
         second = left.pop() if lead < 0 else left.popleft()

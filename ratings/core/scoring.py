@@ -77,8 +77,8 @@ class Measure(NamedTuple):
         return self.score(0.5)
 
     def scores(self, predictions: Sequence[Prediction]) -> list[float]:
-        decided = (p for p in predictions if p.winner != Winner.DRAW)
-        return [self.score(p.chance if p.winner == Winner.SIDE_1 else 1 - p.chance) for p in decided]
+        score, draw, side_1 = self.score, Winner.DRAW, Winner.SIDE_1  # Looking these up took half the time.
+        return [score(chance if won == side_1 else 1 - chance) for chance, won in predictions if won != draw]
 
     def sums(self, predictions: Sequence[Prediction]) -> Sums:
         return Sums.of(self.scores(predictions))

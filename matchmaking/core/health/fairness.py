@@ -85,12 +85,17 @@ class Groups:
             yield [f"Class: {title}" for title in titles], owner[classed], group, sign[classed]
 
     def _are_returning(self, batch: Batch) -> Array:
-        times, previous = batch.matches["at"][batch.owner], []
-        for player, at in zip(batch.seats["player"].tolist(), times.tolist(), strict=True):
-            previous.append(self._last_played.get(player, at))
-            if at >= DATED_FROM_MICROSECONDS:
-                self._last_played[player] = at
-        return times - previous >= RETURNING_AFTER // INSTANT
+        """Each player's seats are put together, so that a seat follows that of their match before."""
+        order = batch.seats["player"].argsort(kind="stable")
+        players, times = batch.seats["player"][order], batch.matches["at"][batch.owner][order]
+        firsts = np.flatnonzero(np.diff(players, prepend=-1))
+        lasts, keys = np.roll(firsts, -1) - 1, players[firsts].tolist()
+        previous = np.roll(times, 1)
+        previous[firsts] = [self._last_played.get(player, 0) for player in keys]
+        self._last_played.update(zip(keys, times[lasts].tolist(), strict=True))
+        # Nobody knows how long ago a match with no date was.
+        is_back = (previous >= DATED_FROM_MICROSECONDS) & (times - previous >= RETURNING_AFTER // INSTANT)
+        return is_back[order.argsort()]
 
 
 def band_sums(rated: RatedBatch, cell: Array) -> dict[int, SumTable]:
