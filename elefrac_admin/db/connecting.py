@@ -15,6 +15,8 @@ _TRUST_INDEXES = """
     SELECT set_config(name, '1.1', false) FROM pg_settings
     WHERE name = 'random_page_cost' AND source = 'default'
 """
+# Compiling a plan takes longer than a page's queries run, or a job's for one batch.
+_NO_COMPILING = "SET jit = off"
 
 
 def set_up_connection(connection: Any, **kwargs: Any) -> None:
@@ -39,5 +41,5 @@ def _set_up_sqlite(sqlite: Any) -> None:
 def _set_up_postgresql(postgresql: Any) -> None:
     # These are not sent as the option `options`, which a connection pool refuses and an admin may be using.
     keepalives = (f"SET tcp_{name} = {value}" for name, value in settings.POSTGRESQL_KEEPALIVES.items())
-    postgresql.connection.execute("; ".join([*keepalives, _TRUST_INDEXES]))
+    postgresql.connection.execute("; ".join([*keepalives, _TRUST_INDEXES, _NO_COMPILING]))
     set_lock_timeout(postgresql, longest_wait())

@@ -42,3 +42,11 @@ def test_the_cost_of_a_lookup_is_lowered_unless_an_admin_has_set_it(db, options,
     other.connect()
     with other.connection as opened:
         assert opened.execute("SHOW random_page_cost").fetchone() == (cost,)
+
+
+def test_no_plan_is_compiled(db):
+    other = connection.copy()
+    other.settings_dict["OPTIONS"]["options"] = "-c jit=on"
+    other.connect()
+    with other.connection as opened:
+        assert opened.execute("SHOW jit").fetchone() == ("off",)
