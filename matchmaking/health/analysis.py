@@ -91,7 +91,7 @@ def _analyse(live: Generation, progress: Progress, ignore_cutover: bool) -> Anal
         rated = played.only_rated()
         if rated.unrated.size:
             account.add(rated)
-            cells += cells_of(rated, groups, tiers, makers_of(rated.batch.match_ids))
+            cells += cells_of(rated, groups, tiers, makers_of(rated.batch.matches["key"].tolist()))
             games = with_games_of(games, rated, live.rules)
     flows, advantages = account.flows(), measure(games)
     backend = None if ignore_cutover else Findings.of_this_site(progress).to_json()

@@ -12,10 +12,10 @@ from matchmaking.models import Lobby, ReceivedResult
 from ratings.models import Match
 
 
-def makers_of(match_ids: Collection[str]) -> dict[str, Maker]:
-    """A long job may ask about a match that has gone since it was read."""
-    known = {match_id: Maker(maker) for match_id, maker in _stored_makers(match_ids)}
-    return dict.fromkeys(match_ids, Maker.UNKNOWN) | known
+def makers_of(matches: Collection[int]) -> dict[int, Maker]:
+    """It takes their keys. A long job may ask about a match that has gone since it was read."""
+    known = {key: Maker(maker) for key, maker in _stored_makers(matches) if maker != Maker.UNKNOWN}
+    return dict.fromkeys(matches, Maker.UNKNOWN) | known
 
 
 def made_by(matches: QuerySet[Match], maker: Maker) -> QuerySet[Match]:
@@ -23,8 +23,8 @@ def made_by(matches: QuerySet[Match], maker: Maker) -> QuerySet[Match]:
 
 
 @prepared
-def _stored_makers(match_ids: Collection[str]) -> QuerySet[Match, Any]:
-    return Match.objects.filter(external_id__among=match_ids).values_list("external_id", _maker())
+def _stored_makers(matches: Collection[int]) -> QuerySet[Match, Any]:
+    return Match.with_hidden.filter(pk__among=matches).values_list("pk", _maker())
 
 
 def _maker() -> Coalesce:

@@ -186,7 +186,7 @@ def review_match(match: Match) -> MatchReview:
         margin_of(match),
         credits,
         short_sides,
-        makers_of([match.external_id])[match.external_id],
+        makers_of([match.pk])[match.pk],
     )
 
 

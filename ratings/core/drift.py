@@ -47,7 +47,8 @@ class DaySummaries:
 
     def add(self, lines: Lines) -> None:
         # An undated match makes nobody active on any day.
-        lines = lines.where(lines.at >= DATED_FROM_MICROSECONDS)
+        dated = lines.at >= DATED_FROM_MICROSECONDS
+        lines = lines if dated.all() else lines.where(dated)
         self._make_room(lines)
         day_numbers = lines.at // (DAY // INSTANT)
         starts = np.flatnonzero(np.diff(day_numbers, prepend=-1)).tolist()

@@ -35,15 +35,15 @@ class Cell(NamedTuple):
 
 
 def cells_of(
-    rated: RatedBatch, groups: Groups, tiers: Mapping[int, str], makers: Mapping[str, Maker]
+    rated: RatedBatch, groups: Groups, tiers: Mapping[int, str], makers: Mapping[int, Maker]
 ) -> list[Cell]:
-    """Give it rated matches only, and who made each one's sides, by its id.
+    """Give it rated matches only, and who made each one's sides, by its key.
 
     Each match is in a cell of its mode, and in one of `ALL_MODES`.
     """
     places, place = days_and_modes(rated.batch.matches)
     kinds_of_maker = list(Maker)
-    maker = np.array([kinds_of_maker.index(makers[match_id]) for match_id in rated.batch.match_ids])
+    maker = np.array([kinds_of_maker.index(makers[key]) for key in rated.batch.matches["key"].tolist()])
     pairs, cell = np.unique(place * len(Maker) + maker, return_inverse=True)
     trials, bands, kinds = trial_sums(rated, cell, tiers), band_sums(rated, cell), groups.sums(rated, cell)
     cells = []
