@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import psycopg
 from openskill.models import PlackettLuce
 from scale_history import History, simulate, write_file
 from sites import Installation, add_release_argument, installed, scratch_database, versions
@@ -43,13 +44,22 @@ def openskill_rate(history: History) -> float:
 
 def run_step(site: Installation, *arguments: object) -> Any:
     """Each version has its own steps, because they call its services."""
-    return run_script(site, site.checkout / "benchmarks/scale_steps.py", *arguments)
+    figures = run_script(site, site.checkout / "benchmarks/scale_steps.py", *arguments)
+    vacuum(site)
+    return figures
 
 
 def run_script(site: Installation, *arguments: object) -> Any:
     start = time.perf_counter()
     figures = json.loads(subprocess.check_output([sys.executable, *map(str, arguments)], env=site.env))
     return {"seconds": time.perf_counter() - start} | figures
+
+
+def vacuum(site: Installation) -> None:
+    """PostgreSQL would do it between one night and the next, but the steps here leave it no time."""
+    if url := site.env["DATABASE_URL"]:
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute("VACUUM")
 
 
 def in_each(sites: Sequence[Installation], work: Callable[[Installation], Any]) -> list[Any]:
