@@ -7,8 +7,8 @@ from django.db.models import Max, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from matchmaking.inbox.delivery import _states_without_result, missing_lobbies
-from matchmaking.models import ApiKey, Lobby, ReceivedResult
+from matchmaking.inbox.delivery import lobbies_due_a_result, missing_lobbies
+from matchmaking.models import ApiKey, ReceivedResult
 from matchmaking.results.doubts import clock_error
 
 QUIET_AFTER = timedelta(days=2)
@@ -47,14 +47,13 @@ def current_alerts() -> list[Alert]:
             text = f"The clock of the server {server} seems to be off: its latest result is dated {error}."
             alerts.append(Alert(f"clock {server.pk} {now:%G-%V}", text, url, "See the result."))
 
-    # These are the team lobbies whose match must be over by now, with or without a result.
-    overdue = Lobby.objects.filter(_states_without_result()["missing"])
+    due = lobbies_due_a_result()
     recent, earlier = Q(formed_at__gte=now - RECENT), Q(formed_at__range=(now - USUAL, now - RECENT))
-    missing, formed = missing_lobbies().filter(recent).count(), overdue.filter(recent).count()
+    missing, formed = missing_lobbies().filter(recent).count(), due.filter(recent).count()
     if missing >= LEAST_MISSING and missing >= ALARMING_SHARE * formed:
         share = missing / formed
         text = f"{missing:,} of the last week's {formed:,} team lobbies ({share:.0%}) have no result."
-        if formed_before := overdue.filter(earlier).count():
+        if formed_before := due.filter(earlier).count():
             usual = missing_lobbies().filter(earlier).count() / formed_before
             text += f" In the four weeks before, it was {usual:.0%}."
         alerts.append(Alert(f"missing {now:%G-%V}", text, f"{lobbies_page}?state=missing"))

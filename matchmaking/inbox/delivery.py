@@ -39,6 +39,11 @@ def missing_lobbies() -> QuerySet[Lobby]:
     return in_state(Lobby.objects.all(), "missing")
 
 
+def lobbies_due_a_result() -> QuerySet[Lobby]:
+    """Gives the team lobbies whose match must be over by now, whether or not its result has come."""
+    return Lobby.objects.filter(_states_without_result()["missing"])
+
+
 def lobbies_with_state() -> QuerySet[Lobby]:
     """Gives each lobby a `state` from `LOBBY_STATES`."""
     conditions = {"reported": Q(is_reported())} | _states_without_result()

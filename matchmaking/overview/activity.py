@@ -11,7 +11,7 @@ from django.utils import timezone
 from ratings.core.days import FIRST_DATED_DAY
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Mode
-from ratings.ledger.played import played_since
+from ratings.ledger.played import NO_DAY, any_match_with_no_time, played_since
 from ratings.ledger.snapshots import tallies
 from ratings.ledger.trends import RatingBin, distribution
 from ratings.models import Generation, Match, MatchRating, PlayerRating
@@ -55,21 +55,26 @@ def measure_activity(generation: Generation) -> Activity:
             undated += matches
         elif mode != Mode.CUSTOM:
             weeks[day - timedelta(day.weekday())][not unrated] += matches
-    own_day = Subquery(Match.with_hidden.filter(pk=OuterRef("match")).values("played_on"))
-    rated = MatchRating.objects.filter(generation=generation, unrated="").alias(played_on=own_day)
     players = with_last_day(PlayerRating.objects.filter(generation=generation))
     return Activity(
         recent_since=recent_since,
         players=sum(b.established + b.provisional + b.unplayed for b in bins),
         recent_players=players.filter(played_since(recent_since, "last_played_at", "last_played_on")).count(),
         provisional=sum(b.provisional + b.unplayed for b in bins),
-        recent_matches=rated.filter(played_since(recent_since)).count(),
+        recent_matches=_count_rated_since(generation, recent_since),
         rated=by_reason.get("", 0),
         unrated={reason: by_reason[reason] for reason in Unrated if reason in by_reason},
         weeks=sorted(Week(monday, n[True], n[False]) for monday, n in weeks.items() if n.total()),
         undated=undated,
         distribution=bins,
     )
+
+
+def _count_rated_since(generation: Generation, day: date) -> int:
+    own_day = Subquery(Match.with_hidden.filter(pk=OuterRef("match")).values("played_on"))
+    rated = MatchRating.objects.filter(generation=generation, unrated="")
+    rated = rated.alias(played_on=own_day if any_match_with_no_time() else NO_DAY)
+    return rated.filter(played_since(day)).count()
 
 
 def _moves_to_own_days(generation: Generation) -> Iterator[tuple[date, str, str, int]]:

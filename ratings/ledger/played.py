@@ -2,13 +2,20 @@
 
 from datetime import date, datetime, time
 
-from django.db.models import Q
+from django.db.models import DateField, Q, Value
+from django.db.models.functions import Cast
 from django.utils import timezone
 
+from elefrac_admin.db.prepared import prepared_exists
 from ratings.core.days import DATED_FROM, DAY
+from ratings.models import Match
 
 # No two time zones are this far apart, so a match's instant is this close to its day in any of them.
 _ZONES_APART = 2 * DAY
+
+# Most large sites have no such match. Their queries use `NO_DAY`, and are spared looking up each `played_on`.
+any_match_with_no_time = prepared_exists(lambda: Match.with_hidden.filter(played_on__isnull=False))
+NO_DAY = Cast(Value(None), DateField())
 
 
 def played_since(day: date, at: str = "played_at", on: str = "played_on") -> Q:
