@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import CharField, Field, ForeignObject, Lookup, Model, QuerySet, TextField
+from django.db.models import Field, ForeignObject, IntegerField, Lookup, Model, QuerySet
 
 Row = TypeVar("Row", bound=Model)
 
@@ -14,7 +14,7 @@ Row = TypeVar("Row", bound=Model)
 @ForeignObject.register_lookup
 @Field.register_lookup
 class Among(Lookup):
-    """`__in` for a list of whole numbers or of text that can be long. It goes as one parameter."""
+    """`__in` for a long list of whole numbers or of text, such as ISO dates. It goes as one parameter."""
 
     lookup_name = "among"
     prepare_rhs = False
@@ -22,7 +22,8 @@ class Among(Lookup):
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         column, parameters = self._column_and_parameters(compiler, connection)
         # PostgreSQL hashes the list only if it has the column's type. Otherwise it reads it for every row.
-        cast = "" if isinstance(self.lhs.output_field, CharField | TextField) else "::bigint[]"
+        field = self.lhs.output_field
+        cast = "::bigint[]" if isinstance(field, IntegerField | ForeignObject) else ""
         return f"{column} = ANY(%s{cast})", parameters
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:

@@ -7,7 +7,7 @@ from django.db import connection
 
 from elefrac_admin.db.bulk import insert_rows
 from elefrac_admin.db.lookups import with_related
-from ratings.models import Player
+from ratings.models import Match, Player
 from tests.support.history import MINUTE, T0, import_matches, import_players
 from tests.support.pages import listed
 
@@ -44,6 +44,16 @@ def test_a_list_may_be_longer_than_the_limit():
 
     assert found(Player.objects.filter(external_id__among=ids)) == ["007"]
     assert found(Player.objects.exclude(pk__among=keys)) == ["007", "other"]
+
+
+def test_a_list_may_hold_dates():
+    import_matches(
+        "match_id,played_at,mode,player_id,team,result\n"
+        + "".join(
+            f"m{day},2026-03-0{day},dominion,{line}\n" for day in (1, 2) for line in ("a,1,win", "b,2,loss")
+        )
+    )
+    assert Match.objects.get(played_on__among=["2026-03-02", "2026-03-09"]).external_id == "m2"
 
 
 def test_over_a_thousand_rows_come_with_what_they_refer_to(django_assert_max_num_queries):
