@@ -10,11 +10,14 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from itertools import chain, product
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE
 from typing import Any
 
 import psycopg
@@ -28,6 +31,9 @@ REPEATS = 9
 PAGE_TARGET_MS = 200
 # openskill's rate is steady, so it is measured on no more than this.
 MOST_FOR_OPENSKILL = 100_000
+
+# One visit to each kind of page: its name, and an address.
+Round = list[tuple[str, str]]
 
 
 def openskill_rate(history: History) -> float:
@@ -44,15 +50,12 @@ def openskill_rate(history: History) -> float:
 
 def run_step(site: Installation, *arguments: object) -> Any:
     """Each version has its own steps, because they call its services."""
-    figures = run_script(site, site.checkout / "benchmarks/scale_steps.py", *arguments)
-    vacuum(site)
-    return figures
-
-
-def run_script(site: Installation, *arguments: object) -> Any:
+    command = [sys.executable, str(site.checkout / "benchmarks/scale_steps.py"), *map(str, arguments)]
     start = time.perf_counter()
-    figures = json.loads(subprocess.check_output([sys.executable, *map(str, arguments)], env=site.env))
-    return {"seconds": time.perf_counter() - start} | figures
+    figures = json.loads(subprocess.check_output(command, env=site.env))
+    seconds = time.perf_counter() - start
+    vacuum(site)
+    return {"seconds": seconds} | figures
 
 
 def vacuum(site: Installation) -> None:
@@ -89,19 +92,39 @@ def time_jobs(sites: Sequence[Installation], file: Path, only: Sequence[str] | N
     timed("Nightly job", "nightly", times=REPEATS)
 
 
+@contextmanager
+def visitor(site: Installation, cases: int) -> Iterator[Callable[[str], float]]:
+    """Gives a function that asks this site for an address, and returns the milliseconds that it took."""
+    arguments = [sys.executable, str(VISITS), str(cases)]
+    with subprocess.Popen(arguments, env=site.env, stdin=PIPE, stdout=PIPE, text=True) as process:
+
+        def visit(address: str) -> float:
+            assert process.stdout
+            print(address, file=process.stdin, flush=True)
+            return float(process.stdout.readline() or sys.exit("A page failed."))
+
+        yield visit
+
+
 def time_pages(sites: Sequence[Installation]) -> None:
-    """Both versions are asked for the same addresses, but only this one for its newer pages."""
+    """The versions take turns at each address, but only this one is asked for its newer pages."""
     in_each(sites, lambda site: run_step(site, "deliver"))
     addresses = run_step(sites[0], "addresses")
+    with ExitStack() as stack:
+        visitors = [stack.enter_context(visitor(site, len(addresses["newer"]))) for site in sites]
+        _time_rounds(visitors, *addresses["in_every_version"])
+        _time_rounds(visitors[:1], *addresses["newer"])
 
-    def visit(site: Installation, which: str) -> Any:
-        (listed := site.folder / "addresses.json").write_text(json.dumps(addresses[which]))
-        return run_script(site, VISITS, listed)["pages"]
 
-    of_each = in_each(sites, lambda site: visit(site, "in_every_version"))
-    of_each[0] |= visit(sites[0], "newer")
-    for page in of_each[0]:
-        show(page, (_speed_of(pages[page]) if page in pages else "" for pages in of_each))
+def _time_rounds(visitors: Sequence[Callable[[str], float]], warming_up: Round, *rounds: Round) -> None:
+    for (_, address), visit in product(warming_up, visitors):
+        visit(address)
+    visits: dict[str, list[list[tuple[float, str]]]] = defaultdict(lambda: [[] for _ in visitors])
+    for page, address in chain(*rounds):
+        for visit, own in zip(visitors, visits[page], strict=True):
+            own.append((visit(address), address))
+    for page, of_each in visits.items():
+        show(page, map(_speed_of, of_each))
 
 
 def time_waits(sites: Sequence[Installation], file: Path) -> None:

@@ -1,13 +1,10 @@
 """Times pages through Django's test client, on the site that the environment names, whatever its version.
 
-Its argument is a file of rounds from `scale_addresses.py`. It prints each visit's milliseconds as JSON.
+It reads an address on each line, and prints the visit's milliseconds. Its argument is how many cases to open.
 """
 
-import json
 import sys
 import time
-from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 import django
@@ -51,16 +48,12 @@ def milliseconds_for(client: Client, address: str) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def main(warming_up: list[list[str]], *rounds: list[list[str]]) -> None:
-    open_cases(1 + len(rounds))
-    client, visits = admins_browser(), defaultdict(list)
-    for _, address in warming_up:
-        milliseconds_for(client, address)
-    for pages in rounds:
-        for page, address in pages:
-            visits[page].append((milliseconds_for(client, address), address))
-    print(json.dumps({"pages": visits}))
+def main(cases: int) -> None:
+    open_cases(cases)
+    client = admins_browser()
+    for line in sys.stdin:
+        print(milliseconds_for(client, line.strip()), flush=True)
 
 
 if __name__ == "__main__":
-    main(*json.loads(Path(sys.argv[1]).read_text()))
+    main(int(sys.argv[1]))
