@@ -7,6 +7,7 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
+from elefrac_admin.db.prepared import prepared_count
 from matchmaking.core.filing import LONGEST_MATCH
 from matchmaking.lobbies.game import is_reported
 from matchmaking.models import Lobby, ReceivedResult
@@ -75,6 +76,9 @@ def held_results() -> QuerySet[ReceivedResult]:
     return ReceivedResult.objects.filter(status=ReceivedResult.Status.HELD)
 
 
+count_held = prepared_count(held_results)
+
+
 def is_rated() -> Exists:
     """Says whether a received result's match is rated."""
     return Exists(
@@ -95,7 +99,7 @@ def measure_delivery() -> Delivery:
         lobbies=Lobby.objects.filter(formed).count(),
         received=ReceivedResult.objects.filter(received).count(),
         rated=ReceivedResult.objects.filter(received, is_rated()).count(),
-        held=held_results().count(),
+        held=count_held(),
         missing=count_missing(since),
         since=since,
     )

@@ -1,9 +1,8 @@
 from django.urls import path
 
-from elefrac_admin.db.prepared import prepared_count
 from elefrac_admin.web.navigation import Link, Section
 from matchmaking.inbox import views
-from matchmaking.inbox.delivery import held_results
+from matchmaking.inbox.delivery import count_held
 
 app_name = "inbox"
 urlpatterns = [
@@ -17,4 +16,4 @@ urlpatterns = [
     path("inbox/lobbies/<int:pk>/", views.LobbyPage.as_view(), name="lobby"),
 ]
 
-LINKS = [Link(Section.MANAGE, 5, "Results inbox", "inbox:held", waiting=prepared_count(held_results))]
+LINKS = [Link(Section.MANAGE, 5, "Results inbox", "inbox:held", waiting=count_held)]

@@ -28,7 +28,7 @@ from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
 from matchmaking.play.views.playing import controls_of
 from matchmaking.results.doubts import doubt_about
 from matchmaking.reviews.balancing import latest_record, review_record
-from matchmaking.sources.checking import edits_of_sides, matches_to_check
+from matchmaking.sources.checking import count_matches_to_check, edits_of_sides, matches_to_check
 from matchmaking.sources.describing import changes_due
 from ratings.models import Match
 
@@ -38,10 +38,10 @@ HELD_PER_PAGE = 20
 def _tab_counts() -> dict[str, Any]:
     since = delivery.first_day_counted()
     return {
-        "held_count": delivery.held_results().count(),
+        "held_count": delivery.count_held(),
         "missing_count": delivery.count_missing(since),
         "missing_since": since,
-        "to_check_count": matches_to_check().count(),
+        "to_check_count": count_matches_to_check(),
         "undoable_count": ReceivedResult.objects.filter(status__in=UNDOABLE).count(),
     }
 

@@ -37,7 +37,7 @@ class ReceivedResult(HasMode):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
     imported_by = imported_by_field()
-    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+    received_at = models.DateTimeField(default=timezone.now)
     body = models.TextField(blank=True)
     record = models.JSONField()
     claimed_id = ExternalIdField()
@@ -70,8 +70,10 @@ class ReceivedResult(HasMode):
         constraints = [
             models.UniqueConstraint(fields=["claimed_id", "fingerprint"], name="one_row_per_report")
         ]
-        # Nearly every result is accepted. Given an index of the status alone, SQLite would read them all.
         indexes = [
+            # It holds all that a count needs, because the rows themselves are wide.
+            models.Index(fields=["received_at", "id", "imported_by"], name="result_by_time"),
+            # Nearly every result is accepted. Given an index of the status alone, SQLite would read them all.
             models.Index(fields=["status", "received_at"], name="result_by_status_and_time"),
             models.Index(fields=["filed_under", "status"], name="result_by_match"),
             models.Index(

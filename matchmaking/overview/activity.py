@@ -11,7 +11,7 @@ from django.utils import timezone
 from ratings.core.days import FIRST_DATED_DAY
 from ratings.core.eligibility import Unrated
 from ratings.core.records import Mode
-from ratings.ledger.played import NO_DAY, any_match_with_no_time, played_since
+from ratings.ledger.played import played_since
 from ratings.ledger.snapshots import tallies
 from ratings.ledger.trends import RatingBin, distribution
 from ratings.models import Generation, Match, MatchRating, PlayerRating
@@ -72,8 +72,7 @@ def measure_activity(generation: Generation) -> Activity:
 
 def _count_rated_since(generation: Generation, day: date) -> int:
     own_day = Subquery(Match.with_hidden.filter(pk=OuterRef("match")).values("played_on"))
-    rated = MatchRating.objects.filter(generation=generation, unrated="")
-    rated = rated.alias(played_on=own_day if any_match_with_no_time() else NO_DAY)
+    rated = MatchRating.objects.filter(generation=generation, unrated="").alias(played_on=own_day)
     return rated.filter(played_since(day)).count()
 
 

@@ -22,7 +22,7 @@ from matchmaking.overview.charts import activity_chart, distribution_chart
 from matchmaking.overview.checklist import dismiss_checklist, open_checklist
 from matchmaking.reviews.match_list import listed_matches
 from matchmaking.reviews.tables import MatchTable
-from matchmaking.sources.checking import matches_to_check
+from matchmaking.sources.checking import count_matches_to_check
 from ratings.ledger import trends
 from ratings.ledger.charts import drift_chart
 from ratings.models import Correction, Generation, Player, PlayerRating
@@ -47,7 +47,7 @@ class Overview(Page):
             "health_warnings": analysis.warnings if (analysis := latest_analysis()) else [],
             "advice": current_advice(live),
             "alerts": current_alerts(),
-            "to_check": matches_to_check().count(),
+            "to_check": count_matches_to_check(),
             "webhook_trouble": current_trouble(),
             "discord_troubles": [trouble for trouble in connecting.troubles() if trouble.has_stopped],
             "open_cases": Case.objects.filter(status=Case.Status.OPEN).count(),

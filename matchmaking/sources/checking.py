@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from more_itertools import chunked
 
+from elefrac_admin.db.prepared import prepared_count
 from elefrac_admin.jobs.reporting import Progress
 from matchmaking.core.differences import differences
 from matchmaking.models import Lobby, MatchToCheck, ReceivedResult
@@ -46,6 +47,9 @@ def matches_to_check() -> QuerySet[MatchToCheck]:
     reported = Match.objects.filter(external_id=OuterRef("external_id"), has_result=True)
     waiting = Lobby.objects.filter(~Exists(reported), external_id=OuterRef("match_id"), written_off=False)
     return MatchToCheck.objects.filter(~Q(doubt=Doubt.MAY_BE_LOST) | Exists(waiting)).order_by("pk")
+
+
+count_matches_to_check = prepared_count(matches_to_check)
 
 
 def has_everyone_on_one_side(facts: MatchFacts) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from ratings.core.days import Played
-from ratings.ledger.played import NO_DAY, any_match_with_no_time
+from ratings.ledger.played import any_match_with_no_time
 from ratings.models import Match, Participant, PlayerRating
 
 
 def with_last_day(ratings: QuerySet[PlayerRating]) -> QuerySet[PlayerRating]:
     """Lets a filter use `last_played_on`, which is the `played_on` of the player's last match."""
-    return ratings.alias(last_played_on=_last_day() if any_match_with_no_time() else NO_DAY)
+    return ratings.alias(last_played_on=_last_day())
 
 
 def last_played(ratings: Collection[PlayerRating]) -> dict[int, Played]:
